@@ -1,0 +1,9 @@
+//! What Reprise keeps on disk: scenarios, recordings, imports and exports. No physics, no window.
+//!
+//! This crate is the inside of `reprise-sim` and `reprise-viewer`. Programs use `reprise-sim`,
+//! which re-exports the types that are promised to stay; the modules here may change in any release.
+
+#[doc(hidden)]
+pub mod scenario;
+#[doc(hidden)]
+pub mod snapshot;

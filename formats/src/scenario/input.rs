@@ -1,0 +1,42 @@
+//! Inputs: the only thing besides physics that changes a world.
+
+use super::{Body, BodyRef, Group, Species};
+use crate::snapshot::Point;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub time: f64,
+    /// Repeats at `time + n * every`.
+    pub every: Option<f64>,
+    pub until: Option<f64>,
+    /// Made by hand in a live session, not written in the scenario.
+    pub interactive: bool,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    SpawnBody(Body),
+    SpawnGroup(Group),
+    RemoveBody(BodyRef),
+    /// Without a count, every body of the species.
+    RemoveSpecies {
+        species: String,
+        count: Option<usize>,
+    },
+    SetBody {
+        body: BodyRef,
+        position: Option<Point>,
+        velocity: Option<Point>,
+        mass: Option<f64>,
+        radius: Option<f64>,
+    },
+    Hold(BodyRef),
+    Release(BodyRef),
+    Scatter,
+    AddSpecies(Species),
+    Set {
+        key: String,
+        value: toml::Value,
+    },
+}

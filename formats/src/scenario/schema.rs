@@ -1,0 +1,138 @@
+//! A scenario: how to run, what to record, and the bodies at the start.
+
+use std::path::PathBuf;
+
+use super::{Input, Rules};
+use crate::snapshot::{EventKinds, Point};
+
+/// Everything that decides a run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    pub name: String,
+    pub dimensions: usize,
+    pub seed: u64,
+    pub run: Run,
+    pub record: Record,
+    pub rules: Rules,
+    pub bodies: Vec<Body>,
+    pub groups: Vec<Group>,
+    pub inputs: Vec<Input>,
+    /// The `[view]` table, which only the viewer reads.
+    pub view: toml::Table,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run {
+    pub duration: Option<f64>,
+    /// The step. Present exactly when the run has fixed steps.
+    pub dt: Option<f64>,
+    pub integrator: Integrator,
+    /// For [`Integrator::Adaptive`].
+    pub tolerance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Integrator {
+    Euler,
+    Leapfrog,
+    Yoshida4,
+    Adaptive,
+}
+
+/// What goes into the recording. None of it changes a state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Record {
+    /// Time between frames. Setup resolves it.
+    pub interval: Option<f64>,
+    /// The largest position error in a frame. Setup resolves it.
+    pub precision: Option<f64>,
+    pub velocities: bool,
+    pub events: EventKinds,
+    /// Without it, checkpoints are spaced by work done.
+    pub checkpoint_interval: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    pub name: Option<String>,
+    /// By name. Default: the first.
+    pub species: Option<String>,
+    pub mass: Option<f64>,
+    pub radius: Option<f64>,
+    pub density: Option<f64>,
+    pub position: Point,
+    pub velocity: Point,
+    pub fixed: bool,
+    /// In place of position and velocity.
+    pub orbit: Option<Orbit>,
+}
+
+/// A body, as a scenario names it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BodyRef {
+    Name(String),
+    Id(crate::snapshot::BodyId),
+}
+
+/// Angles are in degrees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Orbit {
+    pub primary: BodyRef,
+    pub a: f64,
+    pub e: f64,
+    pub inclination: f64,
+    pub node: f64,
+    pub periapsis: f64,
+    pub anomaly: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    pub layout: Layout,
+    pub count: usize,
+    /// By name, dealt in turn. Empty means all.
+    pub species: Vec<String>,
+    /// Low and high; equal for a single number.
+    pub mass: Option<[f64; 2]>,
+    pub radius: Option<[f64; 2]>,
+    pub density: Option<f64>,
+    pub region: Option<Region>,
+    pub temperature: Option<f64>,
+    pub velocity: Point,
+    pub fixed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Layout {
+    #[default]
+    Uniform,
+    Lattice {
+        spacing: Option<f64>,
+    },
+    Plummer {
+        scale: f64,
+    },
+    Disc {
+        primary: BodyRef,
+        inner: f64,
+        outer: f64,
+        e_rms: f64,
+        i_rms: f64,
+    },
+    File {
+        path: PathBuf,
+        bodies: Vec<Body>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub center: Point,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Box { size: Point },
+    Sphere { radius: f64 },
+}

@@ -1,0 +1,174 @@
+//! The things that happen at an instant.
+
+use super::{BodyId, Point};
+
+/// Something that happened, and when.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    /// The exact instant.
+    pub time: f64,
+    /// What happened.
+    pub what: Happening,
+}
+
+/// What happened in an [`Event`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Happening {
+    /// Two bodies bounced off each other.
+    Collision {
+        /// The lower id.
+        a: BodyId,
+        /// The higher id.
+        b: BodyId,
+    },
+    /// A body bounced off a wall.
+    Wall {
+        /// The body.
+        body: BodyId,
+    },
+    /// Two bodies became one.
+    Merge {
+        /// The body that goes on.
+        survivor: BodyId,
+        /// The body that is gone.
+        absorbed: BodyId,
+        /// Their centre of mass.
+        position: Point,
+        /// The masses of the survivor and the absorbed body, before they merged.
+        masses: [f64; 2],
+        /// Their relative speed.
+        speed: f64,
+    },
+    /// A body left the run.
+    Remove {
+        /// The body.
+        body: BodyId,
+        /// Why.
+        cause: RemovalCause,
+    },
+    /// A body entered the run.
+    Spawn {
+        /// The body.
+        body: BodyId,
+    },
+    /// A body came to rest on a wall.
+    Rest {
+        /// The body.
+        body: BodyId,
+    },
+    /// An input was applied.
+    Input {
+        /// Its position among all the inputs of the run.
+        number: u32,
+    },
+}
+
+/// Why a body was removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RemovalCause {
+    /// It reached `max_bounces`.
+    BounceLimit,
+    /// It touched a removing wall.
+    Wall,
+    /// It touched the zone with this number.
+    Zone(u32),
+    /// It touched the attractor with this number.
+    Attractor(u32),
+    /// An input removed it.
+    Input,
+}
+
+/// A [`Happening`] without its details.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    Collision,
+    Wall,
+    Merge,
+    Remove,
+    Spawn,
+    Rest,
+    Input,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 7] = [
+        Self::Collision,
+        Self::Wall,
+        Self::Merge,
+        Self::Remove,
+        Self::Spawn,
+        Self::Rest,
+        Self::Input,
+    ];
+
+    /// The word for it in scenarios and exports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Collision => "collision",
+            Self::Wall => "wall",
+            Self::Merge => "merge",
+            Self::Remove => "remove",
+            Self::Spawn => "spawn",
+            Self::Rest => "rest",
+            Self::Input => "input",
+        }
+    }
+}
+
+/// A set of [`EventKind`]s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EventKinds(u8);
+
+impl EventKinds {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self((1 << EventKind::ALL.len()) - 1);
+
+    #[inline]
+    pub fn contains(self, kind: EventKind) -> bool {
+        self.0 & (1 << kind as u8) != 0
+    }
+
+    #[must_use]
+    pub fn with(self, kind: EventKind) -> Self {
+        Self(self.0 | 1 << kind as u8)
+    }
+}
+
+impl FromIterator<EventKind> for EventKinds {
+    fn from_iter<I: IntoIterator<Item = EventKind>>(kinds: I) -> Self {
+        kinds.into_iter().fold(Self::NONE, Self::with)
+    }
+}
+
+impl Happening {
+    #[doc(hidden)]
+    #[inline]
+    pub fn kind(&self) -> EventKind {
+        match self {
+            Self::Collision { .. } => EventKind::Collision,
+            Self::Wall { .. } => EventKind::Wall,
+            Self::Merge { .. } => EventKind::Merge,
+            Self::Remove { .. } => EventKind::Remove,
+            Self::Spawn { .. } => EventKind::Spawn,
+            Self::Rest { .. } => EventKind::Rest,
+            Self::Input { .. } => EventKind::Input,
+        }
+    }
+
+    /// The bodies involved: the columns `a` and `b` of `sim events`.
+    #[inline]
+    pub fn bodies(&self) -> [Option<BodyId>; 2] {
+        match *self {
+            Self::Collision { a, b } | Self::Merge { survivor: a, absorbed: b, .. } => {
+                [Some(a), Some(b)]
+            }
+            Self::Wall { body }
+            | Self::Remove { body, .. }
+            | Self::Spawn { body }
+            | Self::Rest { body } => [Some(body), None],
+            Self::Input { .. } => [None, None],
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! What can go wrong.
+
+use reprise_formats::scenario::ScenarioError;
+
+/// Why a run could not start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scenario is malformed.
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
+    /// The scenario or an input asks for something that has no sound meaning.
+    #[error("{0}")]
+    Refused(String),
+    /// The physics cannot go on.
+    #[error("stopped at t = {time}: {reason}")]
+    Stopped {
+        /// The time reached.
+        time: f64,
+        /// The bodies and the likely cause.
+        reason: String,
+    },
+    /// The threads, instruction set or GPU asked for cannot be had.
+    #[error("{0}")]
+    Machine(String),
+}

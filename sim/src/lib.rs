@@ -1,0 +1,29 @@
+//! Reprise: a deterministic record/replay particle engine.
+
+// A module imports only those above it.
+mod error;
+mod machine;
+#[doc(hidden)]
+pub mod watch;
+
+mod math;
+
+mod world;
+
+mod setup;
+
+mod forces;
+
+mod stepper;
+
+mod inputs;
+
+mod simulation;
+
+pub use error::Error;
+pub use machine::{Device, Machine, Neighbors, SimdLevel};
+pub use reprise_formats::scenario::Scenario;
+pub use reprise_formats::snapshot::{
+    BodyId, Event, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
+};
+pub use simulation::Simulation;

@@ -1,0 +1,109 @@
+//! How a run uses the computer. Nothing here changes a result.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::Error;
+
+/// The vector instructions to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum SimdLevel {
+    /// The widest that the CPU has.
+    #[default]
+    Auto,
+    /// Those that every CPU of this architecture has.
+    Baseline,
+    /// x86-64 with AVX2 and FMA.
+    Avx2,
+    /// x86-64 with AVX-512, from Ice Lake and Zen 4 on.
+    Avx512,
+}
+
+/// The neighbour search for particle life.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Neighbors {
+    /// A k-d tree over tiles of nearby particles.
+    #[default]
+    Kdtree,
+    /// A grid of cells.
+    Grid,
+}
+
+/// Where life forces are computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Device {
+    /// On the CPU.
+    #[default]
+    Cpu,
+    /// On a GPU.
+    Gpu,
+}
+
+/// The threads, instructions and devices that simulations run on. Clones share their threads.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pool: Arc<ThreadPool>,
+    pub(crate) level: Level,
+    pub(crate) neighbors: Neighbors,
+    pub(crate) device: Device,
+}
+
+impl Machine {
+    /// A machine with this many threads, or with one for each core.
+    pub fn new(threads: Option<usize>) -> Result<Self, Error> {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads.unwrap_or(0))
+            .build()
+            .map_err(|error| Error::Machine(format!("cannot start threads: {error}")))?;
+        Ok(Self {
+            pool: Arc::new(pool),
+            level: Level::new(),
+            neighbors: Neighbors::default(),
+            device: Device::default(),
+        })
+    }
+
+    /// Fails if the CPU lacks these instructions.
+    pub fn with_simd(self, simd: SimdLevel) -> Result<Self, Error> {
+        let level = match simd {
+            SimdLevel::Auto => Some(Level::new()),
+            SimdLevel::Baseline => Some(Level::baseline()),
+            #[cfg(target_arch = "x86_64")]
+            SimdLevel::Avx2 => Level::new().as_avx2().map(Level::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            SimdLevel::Avx512 => Level::new().as_avx512().map(Level::Avx512),
+            #[cfg(not(target_arch = "x86_64"))]
+            SimdLevel::Avx2 | SimdLevel::Avx512 => None,
+        };
+        let name = format!("{simd:?}").to_lowercase();
+        let level = level
+            .ok_or_else(|| Error::Machine(format!("this CPU has no {name}; use --simd auto")))?;
+        Ok(Self { level, ..self })
+    }
+
+    /// Chooses the neighbour search.
+    #[must_use]
+    pub fn with_neighbors(self, neighbors: Neighbors) -> Self {
+        Self { neighbors, ..self }
+    }
+
+    /// Chooses where life forces are computed.
+    #[must_use]
+    pub fn with_device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Runs `work` so that its parallel loops use this machine's threads.
+    #[doc(hidden)]
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+}

@@ -1,0 +1,17 @@
+//! Arithmetic that gives the same bits on every machine.
+
+mod vector;
+
+pub(crate) use vector::Vector;
+
+/// The greater of two numbers. `f64::max` may return either of two signed zeros.
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}
+
+/// The lesser of two numbers; `a` if they are equal or unordered.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}

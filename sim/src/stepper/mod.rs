@@ -1,0 +1,3 @@
+//! Integrators.
+
+pub(crate) mod adaptive;

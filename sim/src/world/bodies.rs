@@ -1,0 +1,173 @@
+//! The bodies of a world, each stored as of its own last event.
+
+use reprise_formats::snapshot::{BodyId, SpeciesId};
+
+use crate::math::Vector;
+
+/// Where a body is stored. Flight moves bodies between slots to keep neighbours close in memory,
+/// so no result may depend on a slot.
+pub(crate) type Slot = u32;
+
+/// All that a contact time depends on: one cache line in two and three dimensions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(64))]
+pub(crate) struct Motion<const D: usize> {
+    pub position: Vector<D>,
+    pub velocity: Vector<D>,
+    /// When the body had that position and velocity.
+    pub time: f64,
+    pub radius: f64,
+}
+
+/// The rest of a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Traits {
+    pub mass: f64,
+    pub bounces: u64,
+    pub id: BodyId,
+    pub species: SpeciesId,
+    pub flags: Flags,
+}
+
+/// The bits are those that checkpoints store.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Flags(pub u8);
+
+impl Flags {
+    pub const FIXED: Self = Self(1);
+    pub const HELD: Self = Self(1 << 1);
+    /// Its last event was with a body, so it may not come to rest at the next wall.
+    pub const STRUCK: Self = Self(1 << 2);
+    /// Its slot is waiting to be reclaimed.
+    pub const REMOVED: Self = Self(1 << 3);
+    pub const RESTING: Self = Self(0xf0);
+
+    pub fn resting_on(axis: usize) -> Self {
+        Self(0x10 << axis)
+    }
+
+    /// Whether any of these flags is set.
+    #[inline(always)]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, flags: Self, on: bool) {
+        self.0 = if on { self.0 | flags.0 } else { self.0 & !flags.0 };
+    }
+
+    /// Fixed or held: infinite inertia, zero velocity, and no kicks.
+    #[inline(always)]
+    pub fn is_immovable(self) -> bool {
+        self.has(Self(Self::FIXED.0 | Self::HELD.0))
+    }
+}
+
+/// Columns by slot, and the slots in id order. A body's *row* is its place in id order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bodies<const D: usize> {
+    pub motion: Vec<Motion<D>>,
+    pub traits: Vec<Traits>,
+    /// Net periodic crossings, as of the body's last event.
+    pub images: Vec<[i32; D]>,
+    rows: Vec<Slot>,
+    has_removed_rows: bool,
+}
+
+impl<const D: usize> Bodies<D> {
+    /// The slots of the bodies in id order.
+    #[inline(always)]
+    pub fn rows(&self) -> &[Slot] {
+        &self.rows
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> (&Motion<D>, &Traits) {
+        let slot = self.rows[row] as usize;
+        (&self.motion[slot], &self.traits[slot])
+    }
+
+    /// The bodies in id order, without removed ones.
+    pub fn iter(&self) -> impl Iterator<Item = (&Motion<D>, &Traits)> + Clone {
+        (0..self.len())
+            .map(|row| self.row(row))
+            .filter(|(_, traits)| !traits.flags.has(Flags::REMOVED))
+    }
+
+    pub fn row_of(&self, id: BodyId) -> Option<usize> {
+        let row =
+            self.rows.binary_search_by_key(&id, |&slot| self.traits[slot as usize].id).ok()?;
+        (!self.row(row).1.flags.has(Flags::REMOVED)).then_some(row)
+    }
+
+    pub fn slot_of(&self, id: BodyId) -> Option<usize> {
+        self.row_of(id).map(|row| self.rows[row] as usize)
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.motion.reserve(additional);
+        self.traits.reserve(additional);
+        self.images.reserve(additional);
+        self.rows.reserve(additional);
+    }
+
+    /// Adds a body whose id is above all others, and returns its slot.
+    pub fn push(&mut self, motion: Motion<D>, traits: Traits) -> usize {
+        let slot = self.motion.len();
+        self.motion.push(motion);
+        self.traits.push(traits);
+        self.images.push([0; D]);
+        self.rows.push(slot as Slot);
+        slot
+    }
+
+    /// Marks a body as gone. Its row stays until [`Self::drop_removed_rows`].
+    pub fn remove(&mut self, slot: usize) {
+        self.traits[slot].flags.set(Flags::REMOVED, true);
+        // Neighbour lists may still name the slot; this fails every contact test.
+        self.motion[slot].position = Vector([f64::NAN; D]);
+        self.has_removed_rows = true;
+    }
+
+    /// The engine calls this before forces, samples and inputs, so those never see a removed row.
+    pub fn drop_removed_rows(&mut self) {
+        if std::mem::take(&mut self.has_removed_rows) {
+            self.rows.retain(|&slot| !self.traits[slot as usize].flags.has(Flags::REMOVED));
+        }
+    }
+
+    /// Reclaims the slots of removed bodies and stores the others in the order of `key`.
+    pub fn arrange_by<K: Ord>(&mut self, mut key: impl FnMut(&Motion<D>, &Traits) -> K) {
+        self.drop_removed_rows();
+        let mut order: Vec<(K, Slot)> = self
+            .rows
+            .iter()
+            .map(|&slot| (key(&self.motion[slot as usize], &self.traits[slot as usize]), slot))
+            .collect();
+        order.sort_unstable();
+        let mut destinations = vec![Slot::MAX; self.motion.len()];
+        for (destination, (_, slot)) in order.into_iter().enumerate() {
+            destinations[slot as usize] = destination as Slot;
+        }
+        self.rows.iter_mut().for_each(|slot| *slot = destinations[*slot as usize]);
+        // In place, because a second copy of the bodies would set the peak memory of a large run.
+        for slot in 0..destinations.len() {
+            while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {
+                let destination = destinations[slot] as usize;
+                self.motion.swap(slot, destination);
+                self.traits.swap(slot, destination);
+                self.images.swap(slot, destination);
+                destinations.swap(slot, destination);
+            }
+        }
+        self.motion.truncate(self.rows.len());
+        self.traits.truncate(self.rows.len());
+        self.images.truncate(self.rows.len());
+    }
+}

@@ -1,0 +1,126 @@
+//! The one world that every kind of scene lives in.
+
+mod bodies;
+mod boundary;
+
+pub(crate) use bodies::{Bodies, Flags, Motion, Slot, Traits};
+pub(crate) use boundary::{Boundary, ball_volume};
+use reprise_formats::scenario::Rules;
+use reprise_formats::snapshot::{BodyId, Ledger, Names, SpeciesId};
+
+use crate::math::Vector;
+
+#[derive(Clone, Debug)]
+pub(crate) struct World<const D: usize> {
+    /// Now. Each body is stored as of its own last event, which is no later.
+    pub time: f64,
+    pub bodies: Bodies<D>,
+    /// Change them through [`Self::set_rules`], which keeps `boundary` and `field` in step.
+    pub rules: Rules,
+    pub boundary: Boundary<D>,
+    /// Zero without `[field]`.
+    pub field: Vector<D>,
+    pub names: Names,
+    pub ledger: Ledger,
+    pub next_id: u32,
+}
+
+/// A body that is about to get an id.
+#[derive(Clone, Debug)]
+pub(crate) struct NewBody<const D: usize> {
+    pub name: Option<String>,
+    pub species: SpeciesId,
+    pub mass: f64,
+    pub radius: f64,
+    pub position: Vector<D>,
+    pub velocity: Vector<D>,
+    pub fixed: bool,
+}
+
+impl<const D: usize> World<D> {
+    /// A world with no bodies, at time 0.
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            time: 0.0,
+            bodies: Bodies::default(),
+            boundary: Boundary::new(rules.boundary.as_ref()),
+            field: rules.field.map_or(Vector::ZERO, |field| Vector::from_slice(&field)),
+            rules,
+            names: Names::new(),
+            ledger: Ledger::default(),
+            next_id: 0,
+        }
+    }
+
+    /// Where the field or the boundary changes, bring every body up to date first.
+    pub fn set_rules(&mut self, rules: Rules) {
+        Self { rules: self.rules, boundary: self.boundary, field: self.field, .. } =
+            Self::new(rules);
+    }
+
+    /// Adds a body as of now, and returns its slot.
+    pub fn add(&mut self, body: NewBody<D>) -> usize {
+        let id = BodyId(self.next_id);
+        self.next_id += 1;
+        if let Some(name) = body.name {
+            self.names.insert(id, name);
+        }
+        let (velocity, flags) = if body.fixed {
+            (Vector::ZERO, Flags::FIXED)
+        } else {
+            (body.velocity, Flags::default())
+        };
+        let mut position = body.position;
+        self.boundary.wrap(&mut position, &mut [0; D]);
+        self.bodies.push(
+            Motion { position, velocity, time: self.time, radius: body.radius },
+            Traits { mass: body.mass, bounces: 0, id, species: body.species, flags },
+        )
+    }
+
+    #[inline(always)]
+    pub fn has_field(&self) -> bool {
+        self.rules.field.is_some()
+    }
+
+    /// A body's acceleration in flight: the field, less what a wall or a hand carries.
+    #[inline(always)]
+    pub fn acceleration(&self, flags: Flags) -> Vector<D> {
+        let is_carried = |axis| flags.is_immovable() || flags.has(Flags::resting_on(axis));
+        Vector::from_fn(|axis| if is_carried(axis) { 0.0 } else { self.field[axis] })
+    }
+
+    /// A body's motion at another time of its present flight, not wrapped.
+    #[inline(always)]
+    pub fn motion_at(&self, slot: usize, time: f64) -> Motion<D> {
+        let Motion { position, velocity, time: since, radius } = self.bodies.motion[slot];
+        let elapsed = time - since;
+        if self.has_field() {
+            let gain = self.acceleration(self.bodies.traits[slot].flags) * elapsed;
+            Motion {
+                position: position + (velocity + gain * 0.5) * elapsed,
+                velocity: velocity + gain,
+                time,
+                radius,
+            }
+        } else {
+            Motion { position: position + velocity * elapsed, velocity, time, radius }
+        }
+    }
+
+    /// Makes now the time of a body's last event. This changes round-off, so it belongs to events,
+    /// kicks and inputs, never to looking.
+    #[inline(always)]
+    pub fn bring_up_to_date(&mut self, slot: usize) {
+        let mut motion = self.motion_at(slot, self.time);
+        self.boundary.wrap(&mut motion.position, &mut self.bodies.images[slot]);
+        self.bodies.motion[slot] = motion;
+    }
+
+    /// A body as messages name it.
+    pub fn describe(&self, id: BodyId) -> String {
+        self.names
+            .get(&id)
+            .map_or_else(|| format!("body {id}"), |name| format!("body {id} ({name:?})"))
+    }
+}
