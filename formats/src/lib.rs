@@ -4,6 +4,10 @@
 //! which re-exports the types that are promised to stay; the modules here may change in any release.
 
 #[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
+pub mod limits;
+#[doc(hidden)]
 pub mod scenario;
 #[doc(hidden)]
 pub mod snapshot;

@@ -14,6 +14,13 @@ pub struct Input {
     pub action: Action,
 }
 
+impl Input {
+    /// A scripted input that does not repeat.
+    pub fn once(time: f64, action: Action) -> Self {
+        Self { time, every: None, until: None, interactive: false, action }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     SpawnBody(Body),

@@ -1,55 +1,122 @@
 //! Scenarios: TOML text, parsed once into validated types.
 
+mod change;
+mod check;
+mod color;
+mod dotted;
+mod fault;
 mod input;
+mod read;
 mod rules;
 mod schema;
+mod source;
+mod values;
+mod words;
+mod write;
 
 use std::path::Path;
 
+use fault::Fault;
 pub use input::*;
+use read::{Context, RULE_KEYS};
 pub use rules::*;
 pub use schema::*;
+use source::Source;
+use values::Keys;
 
 /// Why a scenario, or a change to one, was refused.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ScenarioError(pub String);
+pub struct ScenarioError(#[doc(hidden)] pub String);
+
+impl From<Fault> for ScenarioError {
+    fn from(fault: Fault) -> Self {
+        Self(fault.describe())
+    }
+}
 
 impl Scenario {
     /// Reads a scenario file, with `KEY=VALUE` overrides as `--set` takes them.
-    pub fn load(_path: &Path, _overrides: &[String]) -> Result<Self, ScenarioError> {
-        todo!()
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self, ScenarioError> {
+        Source::file(path)?.scenario(overrides)
     }
 
-    /// Reads a scenario from text.
-    pub fn parse(_text: &str) -> Result<Self, ScenarioError> {
-        todo!()
+    /// Reads a scenario from text. Paths in it start from the working directory.
+    pub fn parse(text: &str) -> Result<Self, ScenarioError> {
+        Self::parse_with(text, &[])
     }
 
-    /// Text that parses back to an equal scenario.
+    /// Like [`Self::parse`], with overrides as [`Self::load`] takes them.
+    pub fn parse_with(text: &str, overrides: &[String]) -> Result<Self, ScenarioError> {
+        Source::text(text).scenario(overrides)
+    }
+
+    /// Text that parses back to an equal scenario, and needs no other file.
     pub fn to_toml(&self) -> String {
-        todo!()
+        write::scenario_table(self).to_string()
+    }
+
+    /// Checks a scenario whose inputs or run were changed in code, as parsing its text would.
+    #[doc(hidden)]
+    pub fn validate(&mut self) -> Result<(), ScenarioError> {
+        Ok(check::scenario(self)?)
     }
 }
 
 impl Rules {
-    pub fn parse(_text: &str, _dimensions: usize) -> Result<Self, ScenarioError> {
-        todo!()
+    pub fn parse(text: &str, dimensions: usize) -> Result<Self, ScenarioError> {
+        Source::text(text)
+            .read(|root| read::rules(Keys::of_table(root, &[RULE_KEYS])?, dimensions, &[]))
     }
 
-    pub fn to_toml(&self, _dimensions: usize) -> String {
-        todo!()
+    pub fn to_toml(&self, dimensions: usize) -> String {
+        write::rules_table(self, dimensions).to_string()
+    }
+
+    /// The rules after a `set` input. A matrix generator is left for the caller to run.
+    pub fn with_setting(
+        &self,
+        key: &str,
+        value: &toml::Value,
+        run: &Run,
+        dimensions: usize,
+    ) -> Result<Self, ScenarioError> {
+        Ok(check::setting(self, key, value, run, dimensions)?)
+    }
+
+    /// The rules after an `add_species` input, with zeros in the matrix for the new species.
+    pub fn with_species(&self, species: &Species) -> Result<Self, ScenarioError> {
+        Ok(change::add_species(self, species)?)
     }
 }
 
 impl Input {
     /// Reads a list of `[[input]]` tables.
-    pub fn parse_list(_text: &str, _dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
-        todo!()
+    pub fn parse_list(text: &str, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
+        Self::list_from(&Source::text(text), dimensions)
+    }
+
+    /// Reads a file of `[[input]]` tables.
+    pub fn load_list(path: &Path, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
+        Self::list_from(&Source::file(path)?, dimensions)
+    }
+
+    fn list_from(source: &Source, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
+        let context = Context { dimensions, folder: source.folder };
+        source.read(|root| read::inputs(Keys::of_table(root, &[&["input"]])?, context))
     }
 
     /// One `[[input]]` table.
-    pub fn to_toml(&self, _dimensions: usize) -> String {
-        todo!()
+    pub fn to_toml(&self, dimensions: usize) -> String {
+        write::input_table(self, dimensions).to_string()
+    }
+}
+
+impl Action {
+    /// The `set` action for a `KEY=VALUE` as `--set` takes it.
+    pub fn from_assignment(assignment: &str) -> Result<Self, ScenarioError> {
+        let (key, value) = dotted::assignment(assignment)
+            .map_err(|fault| source::override_error(assignment, &fault))?;
+        Ok(Self::Set { key: key.to_owned(), value })
     }
 }

@@ -1,7 +1,10 @@
 //! The laws of a scene: the part of a scenario that inputs can change during a run.
 
-use super::Region;
-use crate::snapshot::{MAX_DIMENSIONS, Point};
+use super::{Region, color};
+use crate::snapshot::{MAX_DIMENSIONS, Point, SpeciesId};
+
+/// The opening angle of the gravity tree that keeps the RMS force error under 2e-3.
+pub const DEFAULT_THETA: f64 = 0.75;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
@@ -16,6 +19,35 @@ pub struct Rules {
     pub species: Vec<Species>,
     pub attractors: Vec<Attractor>,
     pub zones: Vec<Zone>,
+}
+
+impl Rules {
+    pub fn species_names(&self) -> impl Iterator<Item = &str> {
+        self.species.iter().map(|species| species.name.as_str())
+    }
+
+    pub fn species_id(&self, name: &str) -> Option<SpeciesId> {
+        self.species_names().position(|other| other == name).map(|index| SpeciesId(index as u8))
+    }
+
+    /// Whether bodies bounce off each other.
+    pub fn has_bounces(&self) -> bool {
+        self.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Bounce)
+    }
+
+    pub fn has_stepped_force(&self) -> bool {
+        self.stepped_forces().iter().any(|&(_, is_on)| is_on)
+    }
+
+    /// The table of each stepped force, and whether the force is on.
+    pub(super) fn stepped_forces(&self) -> [(&'static str, bool); 4] {
+        [
+            ("gravity", self.gravity.is_some()),
+            ("life", self.life.is_some()),
+            ("attractor", !self.attractors.is_empty()),
+            ("friction", self.friction != Friction::default()),
+        ]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +112,12 @@ pub struct Life {
     pub matrix: Matrix,
 }
 
+impl Life {
+    /// The defaults of `radius` and `beta`.
+    pub(super) const RADIUS: f64 = 0.1;
+    pub(super) const BETA: f64 = 0.3;
+}
+
 /// A number for each ordered pair of species. The row is the species that feels the force.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ByPair {
@@ -92,6 +130,15 @@ impl ByPair {
         match self {
             Self::Same(value) => *value,
             Self::Rows(rows) => rows[row][column],
+        }
+    }
+
+    pub fn largest(&self) -> f64 {
+        match self {
+            Self::Same(value) => *value,
+            Self::Rows(rows) => {
+                rows.iter().flatten().copied().max_by(f64::total_cmp).unwrap_or(0.0)
+            }
         }
     }
 }
@@ -115,6 +162,14 @@ pub struct Species {
     pub density: Option<f64>,
     pub points: f64,
     pub respawn: Option<Point>,
+}
+
+impl Species {
+    /// A species with nothing set, coloured by its name or else by its place in the list.
+    pub fn named(name: String, index: usize) -> Self {
+        let color = color::default_for(&name, index);
+        Self { name, color, mass: None, radius: None, density: None, points: 0.0, respawn: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

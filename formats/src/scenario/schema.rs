@@ -1,9 +1,13 @@
 //! A scenario: how to run, what to record, and the bodies at the start.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Input, Rules};
+use crate::import::ListedBody;
 use crate::snapshot::{EventKinds, Point};
+
+/// A Plummer sphere ends at this many scale radii, unless its region has a radius.
+pub const PLUMMER_CUT: f64 = 20.0;
 
 /// Everything that decides a run.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +69,8 @@ pub struct Body {
     pub fixed: bool,
     /// In place of position and velocity.
     pub orbit: Option<Orbit>,
+    /// Those that it has had before the start.
+    pub bounces: u64,
 }
 
 /// A body, as a scenario names it.
@@ -102,6 +108,16 @@ pub struct Group {
     pub fixed: bool,
 }
 
+impl Group {
+    /// The bodies that its file lists; none in the other layouts.
+    pub fn listed(&self) -> &[ListedBody] {
+        match &self.layout {
+            Layout::File { bodies } => bodies,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Layout {
     #[default]
@@ -120,8 +136,7 @@ pub enum Layout {
         i_rms: f64,
     },
     File {
-        path: PathBuf,
-        bodies: Vec<Body>,
+        bodies: Arc<Vec<ListedBody>>,
     },
 }
 

@@ -1,0 +1,53 @@
+//! From bytes to text.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// Reads a text file of at most `limit` bytes. The error names the file.
+pub(crate) fn read_file(path: &Path, limit: u64) -> Result<String, String> {
+    let origin = path.display().to_string();
+    let file = File::open(path).map_err(|error| format!("cannot read {origin}: {error}"))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+        return Err(too_large(&origin, limit));
+    }
+    read(file, &origin, limit)
+}
+
+/// Reads UTF-8, or whatever a byte-order mark announces.
+pub(crate) fn read(source: impl Read, origin: &str, limit: u64) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    source
+        .take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("cannot read {origin}: {error}"))?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large(origin, limit));
+    }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let bad: &[char] = if is_malformed { &['\0', char::REPLACEMENT_CHARACTER] } else { &['\0'] };
+    match text.find(bad) {
+        Some(offset) => Err(format!(
+            "{origin}:{}: this is not UTF-8 text; if it is the right file, save it as UTF-8",
+            line_at(&text, offset)
+        )),
+        None => Ok(text.into_owned()),
+    }
+}
+
+/// The number, from 1, of the line that holds a byte.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// Users' text as messages quote it: escaped, and cut if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+fn too_large(origin: &str, limit: u64) -> String {
+    format!("{origin} is larger than the limit of {} MiB", limit >> 20)
+}

@@ -1,0 +1,34 @@
+//! The limits on what users hand in. docs/scenarios.md states each of them.
+
+/// A species is stored in one byte.
+pub const MAX_SPECIES: usize = 256;
+
+/// Bodies alive at one time.
+pub const MAX_BODIES: usize = 100_000_000;
+
+/// Attractors, and likewise zones. Every body is tested against each of them.
+pub const MAX_SITES: usize = 4096;
+
+/// The size of any number. Its cube is still finite.
+pub const MAX_MAGNITUDE: f64 = 1e100;
+
+/// Beyond this, `n * dt` no longer tells one step from the next.
+pub const MAX_STEPS: f64 = 1e15;
+
+/// The index of a recording is held in memory, an entry a frame.
+pub const MAX_FRAMES: f64 = 1e8;
+
+/// Repeats of one input.
+pub const MAX_REPEATS: f64 = 1e9;
+
+/// Bytes in the name of a scenario, body, species or zone.
+pub const MAX_NAME_BYTES: usize = 1024;
+
+/// Parsed TOML takes some tens of times the memory of its text.
+pub const MAX_SCENARIO_BYTES: u64 = 256 << 20;
+
+/// A CSV or XYZ file of bodies, or the input of `sim balls`.
+pub const MAX_BODY_FILE_BYTES: u64 = 1 << 30;
+
+/// A line of such a file.
+pub const MAX_LINE_BYTES: usize = 1 << 20;

@@ -1,0 +1,246 @@
+//! Combinations of keys that have no sound meaning.
+
+use std::collections::BTreeSet;
+
+use super::fault::{Checked, Fault};
+use super::words::{AXES, INTEGRATORS, word_for};
+use super::{
+    Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario, Shape,
+    Wall, change,
+};
+use crate::limits::{MAX_BODIES, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
+
+/// Checks a scenario as a whole, tries its scripted inputs, and drops a `dt` that nothing needs.
+pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {
+    if scenario.run.integrator == Integrator::Adaptive {
+        scenario.run.dt = None;
+    }
+    rules(&scenario.rules, &scenario.run, scenario.dimensions)?;
+    let mut rehearsal = Rehearsal::new(scenario);
+    for (index, body) in scenario.bodies.iter().enumerate() {
+        rehearsal.body(body).map_err(|fault| fault.at(index).at("body"))?;
+    }
+    let mut total = scenario.bodies.len();
+    for (index, group) in scenario.groups.iter().enumerate() {
+        rehearsal.group(group).map_err(|fault| fault.at(index).at("group"))?;
+        total += group.count;
+        if total > MAX_BODIES {
+            let predicate = format!("takes the scene past the limit of {MAX_BODIES} bodies");
+            return Err(Fault::value(predicate).at(index).at("group"));
+        }
+    }
+    if !rehearsal.inputs()? {
+        scenario.run.dt = None;
+    }
+    let duration = scenario.run.duration.unwrap_or(0.0);
+    at_most(duration, scenario.run.dt, MAX_STEPS, "steps").map_err(|f| f.under("run.dt"))?;
+    at_most(duration, scenario.record.interval, MAX_FRAMES, "frames")
+        .map_err(|fault| fault.under("record.interval"))
+}
+
+fn at_most(span: f64, spacing: Option<f64>, limit: f64, what: &str) -> Checked<()> {
+    match spacing.map(|spacing| span / spacing) {
+        Some(count) if count > limit => {
+            Err(Fault::value(format!("gives {count:.1e} {what}; the limit is {limit:e}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks that the rules suit each other and the run.
+pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> {
+    let walls = rules.boundary.as_ref().map_or(&[][..], |boundary| &boundary.walls[..dimensions]);
+    if matches!(run.integrator, Integrator::Yoshida4 | Integrator::Adaptive) {
+        let others = [
+            ("collisions", rules.collisions.is_some()),
+            ("boundary", walls.iter().any(|&wall| wall != Wall::Open)),
+            ("zone", !rules.zones.is_empty()),
+        ];
+        let mut tables = others.into_iter().chain(rules.stepped_forces());
+        if let Some((table, _)) = tables.find(|&(table, is_on)| is_on && table != "gravity") {
+            return Err(Fault::sentence(format!(
+                "the integrator {:?} takes only gravity and a field, not [{table}]; use \"leapfrog\"",
+                word_for(run.integrator, INTEGRATORS)
+            ))
+            .at(table));
+        }
+    }
+    if rules.gravity.is_some() && walls.contains(&Wall::Periodic) {
+        let message = "periodic walls cannot be combined with gravity, whose reach has no end";
+        return Err(Fault::sentence(message).under("boundary.walls"));
+    }
+    life_fits_period(rules, walls)?;
+    let stepped = rules.stepped_forces().into_iter().find(|&(_, is_on)| is_on);
+    match stepped {
+        Some((table, _)) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {
+            let message =
+                format!("[{table}] acts in steps, so the run needs run.dt from its start");
+            Err(Fault::sentence(message).at(table))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
+    let shape = rules.boundary.map(|boundary| boundary.region.shape);
+    let (Some(life), Some(Shape::Box { size })) = (&rules.life, shape) else { return Ok(()) };
+    let radius = life.radius.largest();
+    match (0..walls.len()).find(|&axis| walls[axis] == Wall::Periodic && radius > size[axis] / 2.0)
+    {
+        Some(axis) => Err(Fault::value(format!(
+            "{radius:?} is over half the periodic box, whose size along {} is {:?}",
+            AXES[axis], size[axis]
+        ))
+        .under("life.radius")),
+        None => Ok(()),
+    }
+}
+
+/// Follows the rules through a scenario, so that a typo is found before the run.
+struct Rehearsal<'a> {
+    scenario: &'a Scenario,
+    rules: Rules,
+    /// Of every body that the scenario or an input brings in.
+    names: BTreeSet<&'a str>,
+}
+
+impl<'a> Rehearsal<'a> {
+    fn new(scenario: &'a Scenario) -> Self {
+        let mut bodies: Vec<&Body> = scenario.bodies.iter().collect();
+        let mut groups: Vec<&Group> = scenario.groups.iter().collect();
+        for input in &scenario.inputs {
+            match &input.action {
+                Action::SpawnBody(body) => bodies.push(body),
+                Action::SpawnGroup(group) => groups.push(group),
+                _ => {}
+            }
+        }
+        let listed = groups.into_iter().flat_map(Group::listed).map(|body| &body.name);
+        let names = bodies.into_iter().map(|body| &body.name).chain(listed).flatten();
+        let names = names.map(String::as_str).collect();
+        let mut rehearsal = Self { scenario, rules: Rules::default(), names };
+        rehearsal.adopt(scenario.rules.clone());
+        rehearsal
+    }
+
+    fn adopt(&mut self, mut rules: Rules) {
+        // Any rows do in place of a generated matrix.
+        let species = rules.species.len();
+        if let Some(life) = rules.life.as_mut().filter(|l| !matches!(l.matrix, Matrix::Rows(_))) {
+            life.matrix = Matrix::Rows(vec![vec![0.0; species]; species]);
+        }
+        self.rules = rules;
+    }
+
+    /// Returns whether the run ever has a stepped force.
+    fn inputs(&mut self) -> Checked<bool> {
+        let mut inputs: Vec<(usize, &Input)> = self.scenario.inputs.iter().enumerate().collect();
+        inputs.sort_by(|(_, a), (_, b)| a.time.total_cmp(&b.time));
+        let mut has_steps = self.rules.has_stepped_force();
+        // A live session records refused inputs too, and may have made later scripted ones fail.
+        let mut is_scripted = true;
+        for (index, input) in inputs {
+            is_scripted &= !input.interactive;
+            if is_scripted {
+                self.input(input).map_err(|fault| fault.at(index).at("input"))?;
+            } else if !has_steps && self.scenario.run.dt.is_some() {
+                self.input(input).ok();
+            }
+            has_steps |= self.rules.has_stepped_force();
+        }
+        Ok(has_steps)
+    }
+
+    fn input(&mut self, input: &Input) -> Checked<()> {
+        let Scenario { run, dimensions, .. } = self.scenario;
+        let end = input.until.or(run.duration).unwrap_or(input.time + 1.0);
+        let span = if end > input.time { end } else { input.time };
+        at_most(span, input.every, MAX_REPEATS, "repeats").map_err(|fault| fault.at("every"))?;
+        match &input.action {
+            Action::SpawnBody(body) => self.body(body)?,
+            Action::SpawnGroup(group) => self.group(group)?,
+            Action::RemoveBody(body)
+            | Action::SetBody { body, .. }
+            | Action::Hold(body)
+            | Action::Release(body) => self.reference(body).map_err(|fault| fault.at("body"))?,
+            Action::RemoveSpecies { species, .. } => self.species(species)?,
+            Action::Scatter => {}
+            Action::AddSpecies(species) => self.adopt(change::add_species(&self.rules, species)?),
+            Action::Set { key, value } => {
+                let changed = setting(&self.rules, key, value, run, *dimensions);
+                self.adopt(changed.map_err(|fault| fault.at("key"))?);
+            }
+        }
+        Ok(())
+    }
+
+    fn body(&self, body: &Body) -> Checked<()> {
+        body.species.iter().try_for_each(|name| self.species(name))?;
+        self.mass(body.mass)?;
+        let Some(orbit) = &body.orbit else { return Ok(()) };
+        self.gravity("an orbit").map_err(|fault| fault.at("orbit"))?;
+        self.reference(&orbit.primary).map_err(|fault| fault.under("orbit.primary"))
+    }
+
+    fn group(&self, group: &Group) -> Checked<()> {
+        let listed = group.listed().iter().flat_map(|body| &body.species);
+        group.species.iter().chain(listed).try_for_each(|name| self.species(name))?;
+        self.mass(group.mass.map(|[_, high]| high))?;
+        match &group.layout {
+            Layout::Uniform | Layout::Lattice { spacing: None }
+                if group.region.is_none() && self.rules.boundary.is_none() =>
+            {
+                Err(Fault::value("needs a region, since there is no [boundary] to fill"))
+            }
+            Layout::Plummer { .. } => self.gravity("a Plummer sphere").map_err(|f| f.at("layout")),
+            Layout::Disc { primary, .. } => {
+                self.gravity("a disc").map_err(|fault| fault.at("layout"))?;
+                self.reference(primary).map_err(|fault| fault.at("primary"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn species(&self, name: &str) -> Checked<()> {
+        match self.rules.species_id(name) {
+            Some(_) => Ok(()),
+            None => Err(Fault::unknown("species", name, self.rules.species_names()).at("species")),
+        }
+    }
+
+    fn mass(&self, mass: Option<f64>) -> Checked<()> {
+        if mass == Some(0.0) && self.rules.has_bounces() {
+            return Err(Fault::value("must be above 0 where bodies bounce").at("mass"));
+        }
+        Ok(())
+    }
+
+    fn gravity(&self, what: &str) -> Checked<()> {
+        self.rules
+            .gravity
+            .map(drop)
+            .ok_or_else(|| Fault::sentence(format!("{what} needs [gravity]")))
+    }
+
+    fn reference(&self, body: &BodyRef) -> Checked<()> {
+        match body {
+            BodyRef::Name(name) if !self.names.contains(name.as_str()) => {
+                Err(Fault::unknown("body", name, &self.names))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The rules after a `set` input, if they still suit the run.
+pub(super) fn setting(
+    old: &Rules,
+    key: &str,
+    value: &toml::Value,
+    run: &Run,
+    dimensions: usize,
+) -> Checked<Rules> {
+    change::set(old, key, value, dimensions)
+        .and_then(|changed| rules(&changed, run, dimensions).map(|()| changed))
+        .map_err(|fault| Fault::sentence(format!("cannot set {key}: {}", fault.describe())))
+}

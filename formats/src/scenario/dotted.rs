@@ -1,0 +1,217 @@
+//! Dotted keys such as `life.matrix.red.blue`, as `--set` and the `set` input take them.
+
+use toml::{Table, Value};
+
+use super::Life;
+use super::fault::{Checked, Fault};
+use super::words::AXES;
+
+/// The value that takes a key, a table or an entry of a list away.
+const REMOVE: &str = "none";
+
+/// Keys whose text is the user's own, so that [`REMOVE`] is a value like any other.
+const TEXT_KEYS: [&str; 2] = ["name", "path"];
+
+const TABLE_LISTS: [&str; 6] = ["species", "body", "group", "attractor", "zone", "input"];
+
+/// More than any key of a scenario has.
+const MAX_STEPS: usize = 8;
+
+/// Splits `KEY=VALUE`. A value that is not TOML is text, since shells eat quotes.
+pub(super) fn assignment(text: &str) -> Checked<(&str, Value)> {
+    let (key, value) = text
+        .split_once('=')
+        .ok_or_else(|| Fault::sentence("expected KEY=VALUE, such as run.duration=10"))?;
+    let value = value.trim();
+    let parsed = match value.parse::<Value>() {
+        Ok(Value::Datetime(_)) => value.into(),
+        Ok(parsed) => parsed,
+        Err(error) if value.starts_with(['[', '{', '"']) => {
+            return Err(Fault::sentence(format!("the value is not TOML: {}", error.message())));
+        }
+        Err(_) => value.into(),
+    };
+    Ok((key.trim(), parsed))
+}
+
+/// The steps of a key. Double quotes keep the dots in a name.
+pub(super) fn split(key: &str) -> Checked<Vec<String>> {
+    let mut steps = vec![String::new()];
+    let mut is_quoted = false;
+    for letter in key.chars() {
+        match letter {
+            '"' => is_quoted = !is_quoted,
+            '.' if !is_quoted => steps.push(String::new()),
+            _ => steps.last_mut().expect("never empty").push(letter),
+        }
+    }
+    if is_quoted || steps.len() > MAX_STEPS || steps.iter().any(String::is_empty) {
+        return Err(Fault::sentence("expected a dotted key such as group.0.count"));
+    }
+    Ok(steps)
+}
+
+/// Whether the key is an entry of a matrix that is still to be generated.
+pub(super) fn is_in_generated_matrix(root: &Table, steps: &[String]) -> bool {
+    steps.len() > 2
+        && steps[..2] == ["life", "matrix"]
+        && root.get("life").is_some_and(|life| life.get("matrix").is_none_or(Value::is_str))
+}
+
+/// Puts a value under a key, and returns the key's steps with names replaced by list positions.
+pub(super) fn assign(root: &mut Table, steps: &[String], value: Value) -> Checked<Vec<String>> {
+    let species = species_names(root);
+    let dimensions = root.get("dimensions").and_then(Value::as_integer).unwrap_or(3).clamp(2, 4);
+    let is_removal =
+        value.as_str() == Some(REMOVE) && !TEXT_KEYS.contains(&steps[steps.len() - 1].as_str());
+    let mut whole = Value::Table(std::mem::take(root));
+    let mut walk = Walk { species, dimensions: dimensions as usize, taken: Vec::new() };
+    let outcome = walk.assign(&mut whole, steps, (!is_removal).then_some(value));
+    if let Value::Table(table) = whole {
+        *root = table;
+    }
+    outcome.map(|()| walk.taken)
+}
+
+fn species_names(root: &Table) -> Vec<String> {
+    let listed = root.get("species").and_then(Value::as_array).filter(|list| !list.is_empty());
+    let Some(listed) = listed else { return vec!["default".into()] };
+    let names = listed.iter().enumerate().map(|(index, species)| {
+        name_of(species).map_or_else(|| format!("species{index}"), str::to_owned)
+    });
+    names.collect()
+}
+
+fn name_of(item: &Value) -> Option<&str> {
+    item.get("name")?.as_str()
+}
+
+struct Walk {
+    species: Vec<String>,
+    dimensions: usize,
+    taken: Vec<String>,
+}
+
+impl Walk {
+    fn assign(&mut self, place: &mut Value, steps: &[String], value: Option<Value>) -> Checked<()> {
+        let [step, rest @ ..] = steps else { return Ok(()) };
+        self.spread(place);
+        let inner = match place {
+            Value::Table(table) => {
+                self.taken.push(step.clone());
+                if value.is_none() && (rest.is_empty() || !table.contains_key(step)) {
+                    // An unknown key stays, so that the reader names it.
+                    if table.remove(step).is_none() && !self.is_optional() {
+                        table.insert(step.clone(), REMOVE.into());
+                    }
+                    return Ok(());
+                }
+                self.drop_rivals(table, step);
+                table.entry(step).or_insert_with(|| self.unwritten())
+            }
+            Value::Array(items) => {
+                let index = self.position(items, step)?;
+                self.taken.push(index.to_string());
+                if index == items.len() {
+                    items.push(Table::new().into());
+                }
+                if rest.is_empty() && value.is_none() {
+                    items.remove(index);
+                    return Ok(());
+                }
+                &mut items[index]
+            }
+            _ => {
+                let owner = self.taken.join(".");
+                return Err(Fault::sentence(format!("{owner} has no part {step:?}")));
+            }
+        };
+        match value {
+            Some(value) if rest.is_empty() => *inner = value,
+            value => self.assign(inner, rest, value)?,
+        }
+        Ok(())
+    }
+
+    /// Whether the key reached is one that can be absent, so that removing it twice is no mistake.
+    fn is_optional(&self) -> bool {
+        const OPTIONAL: &str = "boundary collisions field friction gravity life attractor zone \
+            input body group view duration dt interval precision checkpoint_interval max_bounces \
+            rest_speed half_life deceleration mass radius density respawn reach temperature region";
+        OPTIONAL.split(' ').any(|key| self.is_at(key))
+    }
+
+    fn is_at(&self, key: &str) -> bool {
+        self.taken.last().is_some_and(|last| last == key)
+    }
+
+    fn is_in_life(&self) -> bool {
+        self.taken.first().is_some_and(|first| first == "life")
+    }
+
+    /// What stands in for a key that the text leaves out, so that a part of it can be set.
+    fn unwritten(&self) -> Value {
+        match self.taken.last().map_or("", String::as_str) {
+            key if self.taken.len() == 1 && TABLE_LISTS.contains(&key) => Value::Array(Vec::new()),
+            "radius" if self.is_in_life() => Life::RADIUS.into(),
+            "beta" if self.is_in_life() => Life::BETA.into(),
+            "walls" => "reflect".into(),
+            "position" | "velocity" | "center" | "acceleration" => {
+                vec![0.0; self.dimensions].into()
+            }
+            _ => Table::new().into(),
+        }
+    }
+
+    /// Turns one value for all axes, or for all pairs of species, into a value for each.
+    fn spread(&self, place: &mut Value) {
+        if place.is_array() || place.is_table() {
+            return;
+        }
+        if self.is_at("size") || self.is_at("walls") {
+            *place = vec![place.clone(); self.dimensions].into();
+        } else if self.is_in_life() && (self.is_at("radius") || self.is_at("beta")) {
+            *place = vec![vec![place.clone(); self.species.len()]; self.species.len()].into();
+        }
+    }
+
+    /// A size makes a region a box and a radius makes it a sphere, whatever it was before.
+    fn drop_rivals(&self, table: &mut Table, key: &str) {
+        let [.., owner, _] = &self.taken[..] else { return };
+        let rival = match key {
+            "size" => "radius",
+            "radius" => "size",
+            _ => return,
+        };
+        if (owner == "boundary" || owner == "region") && table.remove(rival).is_some() {
+            table.remove("shape");
+        }
+    }
+
+    /// An entry of a list, by name or by number. A list of tables grows by one at its end.
+    fn position(&self, items: &[Value], step: &str) -> Checked<usize> {
+        let is_table_list = self.taken.len() == 1;
+        let names: Vec<Option<&str>> = if is_table_list {
+            items.iter().map(name_of).collect()
+        } else if self.is_in_life() {
+            self.species.iter().take(items.len()).map(|name| Some(name.as_str())).collect()
+        } else {
+            AXES.into_iter().take(items.len()).map(Some).collect()
+        };
+        let owner = self.taken.join(".");
+        match (names.iter().position(|&name| name == Some(step)), step.parse::<usize>()) {
+            (Some(index), _) => Ok(index),
+            (None, Ok(index)) if index < items.len() + usize::from(is_table_list) => Ok(index),
+            (None, Ok(index)) => Err(Fault::sentence(format!(
+                "there is no {owner}.{index}: {owner} has {} entries, counted from 0",
+                items.len()
+            ))),
+            (None, Err(_)) if names.iter().all(Option::is_none) => Err(Fault::sentence(format!(
+                "{owner} is a list: say which entry, as in {owner}.0.{step}"
+            ))),
+            (None, Err(_)) => {
+                Err(Fault::unknown(&format!("entry of {owner}"), step, names.iter().flatten()))
+            }
+        }
+    }
+}

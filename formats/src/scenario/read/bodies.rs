@@ -1,0 +1,186 @@
+//! The `[[body]]` and `[[group]]` tables.
+
+use toml::Value;
+
+use super::Context;
+use super::rules::region;
+use crate::limits::MAX_BODIES;
+use crate::scenario::fault::{Checked, Fault};
+use crate::scenario::values::{
+    Keys, choice, expected, flag, list, name, non_negative, number, number_that, positive, range,
+    table, vector, whole,
+};
+use crate::scenario::{Body, BodyRef, Group, Layout, Orbit, PLUMMER_CUT, Region, Shape};
+use crate::snapshot::{BodyId, Point};
+
+/// The keys that bodies and groups have in common.
+pub(super) const SHARED_KEYS: &[&str] =
+    &["species", "mass", "radius", "density", "velocity", "fixed"];
+pub(super) const BODY_KEYS: &[&str] = &["name", "position", "orbit", "bounces"];
+pub(super) const GROUP_KEYS: &[&str] = &[
+    "layout",
+    "count",
+    "region",
+    "temperature",
+    "spacing",
+    "scale",
+    "primary",
+    "inner",
+    "outer",
+    "e_rms",
+    "i_rms",
+    "path",
+    "data",
+];
+
+type ReadLayout = fn(Keys, Context) -> Checked<Layout>;
+
+/// Each layout with those of the group's keys that it takes.
+const LAYOUTS: [(&str, (&[&str], ReadLayout)); 5] = [
+    ("uniform", (&["count", "region", "temperature"], |_, _| Ok(Layout::Uniform))),
+    ("lattice", (&["count", "region", "temperature", "spacing"], lattice)),
+    ("plummer", (&["count", "region", "scale"], plummer)),
+    ("disc", (&["count", "primary", "inner", "outer", "e_rms", "i_rms"], disc)),
+    ("file", (&["temperature", "path", "data"], file)),
+];
+
+pub(super) fn body(value: &Value, dimensions: usize) -> Checked<Body> {
+    body_from(Keys::of_table(table(value)?, &[BODY_KEYS, SHARED_KEYS])?, dimensions)
+}
+
+pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
+    if keys.has("orbit") {
+        keys.refuse(&["position", "velocity"], "cannot be given with an orbit, which sets it")?;
+    }
+    let (fixed, velocity) = fixed_and_velocity(keys, dimensions)?;
+    Ok(Body {
+        name: keys.optional("name", name)?,
+        species: keys.optional("species", name)?,
+        mass: keys.optional("mass", non_negative)?,
+        radius: keys.optional("radius", non_negative)?,
+        density: keys.optional("density", positive)?,
+        position: keys.or("position", Point::default(), vector(dimensions))?,
+        velocity,
+        fixed,
+        orbit: keys.optional("orbit", |value| orbit(value, dimensions))?,
+        bounces: keys.or("bounces", 0, |value| whole(value, 0, u64::MAX))?,
+    })
+}
+
+fn fixed_and_velocity(keys: Keys, dimensions: usize) -> Checked<(bool, Point)> {
+    let fixed = keys.or("fixed", false, flag)?;
+    let velocity = keys.or("velocity", Point::default(), vector(dimensions))?;
+    if fixed && velocity != Point::default() {
+        return Err(Fault::value("must be zero: a fixed body cannot move").at("velocity"));
+    }
+    Ok((fixed, velocity))
+}
+
+pub(super) fn body_ref(value: &Value) -> Checked<BodyRef> {
+    match value {
+        Value::String(_) => name(value).map(BodyRef::Name),
+        Value::Integer(_) => Ok(BodyRef::Id(BodyId(whole(value, 0, u32::MAX.into())? as u32))),
+        _ => Err(expected("a body's name or id", value)),
+    }
+}
+
+fn orbit(value: &Value, dimensions: usize) -> Checked<Orbit> {
+    let known = ["primary", "a", "e", "inclination", "node", "periapsis", "anomaly"];
+    let keys = Keys::of(value, &known)?;
+    let orbit = Orbit {
+        primary: keys.required("primary", body_ref)?,
+        a: keys.required("a", number)?,
+        e: keys.or("e", 0.0, non_negative)?,
+        inclination: keys.or("inclination", 0.0, number)?,
+        node: keys.or("node", 0.0, number)?,
+        periapsis: keys.or("periapsis", 0.0, number)?,
+        anomaly: keys.or("anomaly", 0.0, number)?,
+    };
+    if orbit.a * (1.0 - orbit.e) <= 0.0 {
+        let predicate = "needs a > 0 and e < 1 for an ellipse, or a < 0 and e > 1 for a hyperbola";
+        return Err(Fault::value(predicate));
+    }
+    if 1.0 + orbit.e * libm::cos(orbit.anomaly.to_radians()) <= 0.0 {
+        return Err(Fault::value("is beyond the asymptotes of the hyperbola").at("anomaly"));
+    }
+    if dimensions == 2 && orbit.inclination % 180.0 != 0.0 {
+        return Err(Fault::value("must be 0 or 180 in two dimensions").at("inclination"));
+    }
+    Ok(orbit)
+}
+
+pub(super) fn group(value: &Value, context: Context) -> Checked<Group> {
+    group_from(Keys::of_table(table(value)?, &[GROUP_KEYS, SHARED_KEYS])?, context)
+}
+
+pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
+    let (own_keys, read_layout) =
+        keys.or("layout", LAYOUTS[0].1, |value| choice(value, "layout", &LAYOUTS))?;
+    if let Some(key) = GROUP_KEYS[1..].iter().find(|key| keys.has(key) && !own_keys.contains(key)) {
+        let owners = LAYOUTS.iter().filter(|(_, (keys, _))| keys.contains(key));
+        let owners: Vec<_> = owners.map(|(layout, _)| format!("{layout:?}")).collect();
+        return Err(Fault::value(format!("is for layout = {}", owners.join(" or "))).at(key));
+    }
+    let layout = read_layout(keys, context)?;
+    let (fixed, velocity) = fixed_and_velocity(keys, context.dimensions)?;
+    Ok(Group {
+        count: match &layout {
+            Layout::File { bodies } => bodies.len(),
+            _ => keys.required("count", count)?,
+        },
+        species: keys.or("species", Vec::new(), |value| match value {
+            Value::Array(_) => list(value, name),
+            _ => Ok(vec![name(value)?]),
+        })?,
+        mass: keys.optional("mass", range)?,
+        radius: keys.optional("radius", range)?,
+        density: keys.optional("density", positive)?,
+        region: keys
+            .optional("region", |value| group_region(value, &layout, context.dimensions))?,
+        temperature: keys.optional("temperature", non_negative)?,
+        velocity,
+        fixed,
+        layout,
+    })
+}
+
+pub(super) fn count(value: &Value) -> Checked<usize> {
+    Ok(whole(value, 0, MAX_BODIES as u64)? as usize)
+}
+
+fn group_region(value: &Value, layout: &Layout, dimensions: usize) -> Checked<Region> {
+    let keys = Keys::of(value, &["center", "size", "radius", "shape"])?;
+    let Layout::Plummer { scale } = layout else { return region(keys, dimensions, non_negative) };
+    keys.refuse(&["size", "shape"], "is not for a Plummer sphere; a radius cuts one off")?;
+    Ok(Region {
+        center: keys.or("center", Point::default(), vector(dimensions))?,
+        shape: Shape::Sphere { radius: keys.or("radius", PLUMMER_CUT * scale, positive)? },
+    })
+}
+
+fn lattice(keys: Keys, _: Context) -> Checked<Layout> {
+    Ok(Layout::Lattice { spacing: keys.optional("spacing", positive)? })
+}
+
+fn plummer(keys: Keys, _: Context) -> Checked<Layout> {
+    Ok(Layout::Plummer { scale: keys.or("scale", 1.0, positive)? })
+}
+
+fn disc(keys: Keys, context: Context) -> Checked<Layout> {
+    let (inner, outer) = (keys.required("inner", positive)?, keys.required("outer", positive)?);
+    if outer < inner {
+        return Err(Fault::value(format!("must be at least inner, {inner:?}")).at("outer"));
+    }
+    let i_rms = keys.or("i_rms", 0.0, non_negative)?;
+    if context.dimensions == 2 && i_rms > 0.0 {
+        return Err(Fault::value("must be 0 in two dimensions").at("i_rms"));
+    }
+    let e_rms = keys.or("e_rms", 0.0, |value| {
+        number_that(value, "0 or more, and below 1", |e| (0.0..1.0).contains(&e))
+    })?;
+    Ok(Layout::Disc { primary: keys.required("primary", body_ref)?, inner, outer, e_rms, i_rms })
+}
+
+fn file(_: Keys, context: Context) -> Checked<Layout> {
+    Err(Fault::sentence(format!("cannot read groups from {} yet", context.folder.display())))
+}

@@ -1,0 +1,107 @@
+//! From TOML tables to the scenario's types, each key checked on its own.
+
+mod bodies;
+mod input;
+mod rules;
+
+use std::path::Path;
+
+pub(super) use input::inputs;
+pub(super) use rules::{RULE_KEYS, rules};
+use toml::{Table, Value};
+
+use super::fault::Checked;
+use super::values::{Keys, choice, expected, flag, list, name, positive, table, whole};
+use super::words::INTEGRATORS;
+use super::{Integrator, Record, Run, Scenario};
+use crate::limits::MAX_BODIES;
+use crate::snapshot::{EventKind, EventKinds};
+
+pub(super) const SCENE_KEYS: &[&str] =
+    &["name", "dimensions", "seed", "run", "record", "body", "group", "input", "view"];
+
+const DEFAULT_TOLERANCE: f64 = 1e-9;
+
+/// What the keys of a table are read against.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub dimensions: usize,
+    /// Where relative paths start.
+    pub folder: &'a Path,
+}
+
+pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
+    let keys = Keys::of_table(root, &[SCENE_KEYS, RULE_KEYS])?;
+    let dimensions = keys.or("dimensions", 3, |value| whole(value, 2, 4))? as usize;
+    let context = Context { dimensions, folder };
+    let groups = keys.tables("group", MAX_BODIES, |value| bodies::group(value, context))?;
+    let rules = rules(keys, dimensions, &groups)?;
+    let integrator = if rules.life.is_some() { Integrator::Euler } else { Integrator::Leapfrog };
+    let usual_run = Run { integrator, ..Run::default() };
+    Ok(Scenario {
+        name: keys.or("name", String::new(), name)?,
+        dimensions,
+        seed: keys.or("seed", 0, |value| whole(value, 0, u64::MAX))?,
+        run: keys.or("run", usual_run, |value| run(value, integrator))?,
+        record: keys.or("record", Record::default(), record)?,
+        rules,
+        bodies: keys.tables("body", MAX_BODIES, |value| bodies::body(value, dimensions))?,
+        groups,
+        inputs: inputs(keys, context)?,
+        view: keys.optional("view", table)?.cloned().unwrap_or_default(),
+    })
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        let integrator = Integrator::Leapfrog;
+        Self { duration: None, dt: None, integrator, tolerance: DEFAULT_TOLERANCE }
+    }
+}
+
+fn run(value: &Value, integrator: Integrator) -> Checked<Run> {
+    let keys = Keys::of(value, &["duration", "dt", "integrator", "tolerance"])?;
+    Ok(Run {
+        duration: keys.optional("duration", super::values::non_negative)?,
+        dt: keys.optional("dt", positive)?,
+        integrator: keys
+            .or("integrator", integrator, |value| choice(value, "integrator", INTEGRATORS))?,
+        tolerance: keys.or("tolerance", DEFAULT_TOLERANCE, positive)?,
+    })
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        Self {
+            interval: None,
+            precision: None,
+            velocities: false,
+            events: EventKinds::ALL,
+            checkpoint_interval: None,
+        }
+    }
+}
+
+fn record(value: &Value) -> Checked<Record> {
+    let known = ["interval", "precision", "velocities", "events", "checkpoint_interval"];
+    let keys = Keys::of(value, &known)?;
+    Ok(Record {
+        interval: keys.optional("interval", positive)?,
+        precision: keys.optional("precision", positive)?,
+        velocities: keys.or("velocities", false, flag)?,
+        events: keys.or("events", EventKinds::ALL, event_kinds)?.with(EventKind::Input),
+        checkpoint_interval: keys.optional("checkpoint_interval", positive)?,
+    })
+}
+
+fn event_kinds(value: &Value) -> Checked<EventKinds> {
+    let kinds = EventKind::ALL.map(|kind| (kind.name(), kind));
+    match value {
+        Value::Boolean(true) => Ok(EventKinds::ALL),
+        Value::Boolean(false) => Ok(EventKinds::NONE),
+        Value::Array(_) => {
+            Ok(list(value, |kind| choice(kind, "kind of event", &kinds))?.into_iter().collect())
+        }
+        _ => Err(expected("true, false or a list of kinds of event", value)),
+    }
+}

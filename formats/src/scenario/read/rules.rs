@@ -1,0 +1,245 @@
+//! The tables that make up the rules.
+
+use toml::Value;
+
+use crate::limits::{MAX_SITES, MAX_SPECIES};
+use crate::scenario::fault::{Checked, Fault};
+use crate::scenario::values::{
+    Keys, choice, expected, fraction, list, name, non_negative, number, number_that, positive,
+    text, vector, vector_of, whole,
+};
+use crate::scenario::words::{COLLISION_MODES, GRAVITY_METHODS, UNITS, WALLS};
+use crate::scenario::{
+    Attractor, Boundary, ByPair, CollisionMode, Collisions, DEFAULT_THETA, Friction, Gravity,
+    GravityMethod, Group, Life, Matrix, Region, Rules, Shape, Species, Wall, Zone, color,
+};
+use crate::snapshot::{MAX_DIMENSIONS, Point};
+
+pub const RULE_KEYS: &[&str] = &[
+    "boundary",
+    "collisions",
+    "field",
+    "friction",
+    "gravity",
+    "life",
+    "species",
+    "attractor",
+    "zone",
+];
+
+pub(super) const SPECIES_KEYS: &[&str] =
+    &["name", "color", "mass", "radius", "density", "points", "respawn"];
+
+/// With no `[[species]]`, the files of `groups` may name some.
+pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> {
+    let species = all_species(keys, dimensions, groups)?;
+    Ok(Rules {
+        boundary: keys.optional("boundary", |value| boundary(value, dimensions))?,
+        collisions: keys.optional("collisions", collisions)?,
+        field: keys.optional("field", |value| {
+            Keys::of(value, &["acceleration"])?.required("acceleration", vector(dimensions))
+        })?,
+        friction: keys.or("friction", Friction::default(), friction)?,
+        gravity: keys.optional("gravity", gravity)?,
+        life: keys.optional("life", |value| life(value, species.len()))?,
+        species,
+        attractors: keys.tables("attractor", MAX_SITES, |value| attractor(value, dimensions))?,
+        zones: keys.tables("zone", MAX_SITES, |value| zone(value, dimensions))?,
+    })
+}
+
+fn boundary(value: &Value, dimensions: usize) -> Checked<Boundary> {
+    let known = ["shape", "size", "radius", "center", "walls", "restitution", "friction"];
+    let keys = Keys::of(value, &known)?;
+    let region = region(keys, dimensions, positive)?;
+    let walls =
+        keys.or("walls", vec![Wall::Reflect; dimensions], |value| walls(value, dimensions))?;
+    if matches!(region.shape, Shape::Sphere { .. })
+        && walls.iter().any(|&wall| wall != walls[0] || wall == Wall::Periodic)
+    {
+        let predicate = "of a sphere must be one of \"reflect\", \"remove\" and \"open\"";
+        return Err(Fault::value(predicate).at("walls"));
+    }
+    Ok(Boundary {
+        region,
+        // Axes that the scene lacks repeat the last, so that they add no kind of wall.
+        walls: std::array::from_fn(|axis| walls[axis.min(dimensions - 1)]),
+        restitution: keys.or("restitution", 1.0, fraction)?,
+        friction: keys.or("friction", 0.0, non_negative)?,
+    })
+}
+
+fn walls(value: &Value, dimensions: usize) -> Checked<Vec<Wall>> {
+    let wall = |value| choice(value, "kind of wall", WALLS);
+    match value.as_array() {
+        None => Ok(vec![wall(value)?; dimensions]),
+        Some(items) if items.len() == dimensions => list(value, wall),
+        Some(_) => Err(expected(&format!("one word, or one for each of {dimensions} axes"), value)),
+    }
+}
+
+/// `center`, and `size` or `radius`; `length` checks each of those.
+pub(super) fn region(
+    keys: Keys,
+    dimensions: usize,
+    length: fn(&Value) -> Checked<f64>,
+) -> Checked<Region> {
+    let shapes = [("box", false), ("sphere", true)];
+    let shape = if keys.or("shape", keys.has("radius"), |value| choice(value, "shape", &shapes))? {
+        keys.refuse(&["size"], "is for a box; a sphere has a radius")?;
+        Shape::Sphere { radius: keys.required("radius", length)? }
+    } else {
+        keys.refuse(&["radius"], "is for a sphere; a box has a size")?;
+        let size = keys.required("size", |value| match value {
+            Value::Array(_) => vector_of(value, dimensions, length),
+            _ => length(value).map(|side| cube(side, dimensions)),
+        })?;
+        Shape::Box { size }
+    };
+    Ok(Region { center: keys.or("center", [0.0; MAX_DIMENSIONS], vector(dimensions))?, shape })
+}
+
+fn cube(side: f64, dimensions: usize) -> Point {
+    std::array::from_fn(|axis| if axis < dimensions { side } else { 0.0 })
+}
+
+fn collisions(value: &Value) -> Checked<Collisions> {
+    let keys = Keys::of(value, &["mode", "restitution", "max_bounces", "rest_speed"])?;
+    Ok(Collisions {
+        mode: keys
+            .or("mode", CollisionMode::Bounce, |value| choice(value, "mode", COLLISION_MODES))?,
+        restitution: keys.or("restitution", 1.0, fraction)?,
+        max_bounces: keys.optional("max_bounces", |value| whole(value, 1, u64::MAX))?,
+        rest_speed: keys.optional("rest_speed", non_negative)?,
+    })
+}
+
+fn friction(value: &Value) -> Checked<Friction> {
+    let keys = Keys::of(value, &["half_life", "deceleration"])?;
+    Ok(Friction {
+        half_life: keys.optional("half_life", positive)?,
+        deceleration: keys.or("deceleration", 0.0, non_negative)?,
+    })
+}
+
+fn gravity(value: &Value) -> Checked<Gravity> {
+    let keys = Keys::of(value, &["g", "softening", "method", "theta"])?;
+    Ok(Gravity {
+        g: keys.or("g", 1.0, |value| match value {
+            Value::String(_) => choice(value, "system of units", UNITS),
+            _ => non_negative(value),
+        })?,
+        softening: keys.or("softening", 0.0, non_negative)?,
+        method: keys
+            .or("method", GravityMethod::Auto, |value| choice(value, "method", GRAVITY_METHODS))?,
+        theta: keys.or("theta", DEFAULT_THETA, |value| {
+            number_that(value, "from 0 to 2", |theta| (0.0..=2.0).contains(&theta))
+        })?,
+    })
+}
+
+fn life(value: &Value, species: usize) -> Checked<Life> {
+    let keys = Keys::of(value, &["radius", "beta", "strength", "matrix"])?;
+    let by_pair = |value: &Value, entry: fn(&Value) -> Checked<f64>| match value {
+        Value::Array(_) => rows(value, species, entry).map(ByPair::Rows),
+        _ => entry(value).map(ByPair::Same),
+    };
+    let beta = |value: &Value| number_that(value, "above 0 and below 1", |b| b > 0.0 && b < 1.0);
+    Ok(Life {
+        radius: keys.or("radius", ByPair::Same(Life::RADIUS), |value| by_pair(value, positive))?,
+        beta: keys.or("beta", ByPair::Same(Life::BETA), |value| by_pair(value, beta))?,
+        strength: keys.or("strength", 1.0, number)?,
+        matrix: keys.or("matrix", Matrix::Random, |value| matrix(value, species))?,
+    })
+}
+
+fn matrix(value: &Value, species: usize) -> Checked<Matrix> {
+    let generators = [
+        ("random", &Matrix::Random),
+        ("symmetric", &Matrix::Symmetric),
+        ("chains", &Matrix::Chains),
+    ];
+    match value {
+        Value::String(_) => choice(value, "matrix generator", &generators).cloned(),
+        _ => rows(value, species, number).map(Matrix::Rows),
+    }
+}
+
+fn rows(
+    value: &Value,
+    species: usize,
+    entry: fn(&Value) -> Checked<f64>,
+) -> Checked<Vec<Vec<f64>>> {
+    let one_each = |value: &Value, what: &str| match value.as_array() {
+        Some(items) if items.len() == species => Ok(()),
+        _ => Err(expected(&format!("a list of {species}, {what} for each [[species]]"), value)),
+    };
+    one_each(value, "a row")?;
+    list(value, |row| one_each(row, "a number").and_then(|()| list(row, entry)))
+}
+
+fn all_species(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Vec<Species>> {
+    let mut names: Vec<String> = Vec::new();
+    let listed = keys.tables("species", MAX_SPECIES, |value| {
+        let keys = Keys::of(value, SPECIES_KEYS)?;
+        let name = keys.or("name", format!("species{}", names.len()), name)?;
+        if names.contains(&name) {
+            return Err(Fault::value(format!("{name:?} is taken already")).at("name"));
+        }
+        names.push(name.clone());
+        species(keys, dimensions, Species::named(name, names.len() - 1))
+    })?;
+    if !listed.is_empty() {
+        return Ok(listed);
+    }
+    for name in groups.iter().flat_map(Group::listed).filter_map(|body| body.species.as_ref()) {
+        if !names.contains(name) {
+            names.push(name.clone());
+        }
+        if names.len() > MAX_SPECIES {
+            let message = format!("the files name more than the limit of {MAX_SPECIES} species");
+            return Err(Fault::sentence(message).at("group"));
+        }
+    }
+    if names.is_empty() {
+        names.push("default".into());
+    }
+    Ok(names.into_iter().enumerate().map(|(index, name)| Species::named(name, index)).collect())
+}
+
+pub(super) fn species(keys: Keys, dimensions: usize, plain: Species) -> Checked<Species> {
+    Ok(Species {
+        name: plain.name,
+        color: keys.or("color", plain.color, |value| {
+            color::parse(text(value)?)
+                .ok_or_else(|| expected("a colour such as \"#e5484d\" or \"red\"", value))
+        })?,
+        mass: keys.optional("mass", non_negative)?,
+        radius: keys.optional("radius", non_negative)?,
+        density: keys.optional("density", positive)?,
+        points: keys.or("points", 0.0, number)?,
+        respawn: keys.optional("respawn", vector(dimensions))?,
+    })
+}
+
+fn attractor(value: &Value, dimensions: usize) -> Checked<Attractor> {
+    let keys = Keys::of(value, &["position", "strength", "reach", "radius"])?;
+    Ok(Attractor {
+        position: keys.required("position", vector(dimensions))?,
+        strength: keys.required("strength", number)?,
+        reach: keys.or("reach", f64::INFINITY, |value| match *value {
+            Value::Float(f64::INFINITY) => Ok(f64::INFINITY),
+            _ => positive(value),
+        })?,
+        radius: keys.or("radius", 0.0, non_negative)?,
+    })
+}
+
+fn zone(value: &Value, dimensions: usize) -> Checked<Zone> {
+    let keys = Keys::of(value, &["name", "position", "radius"])?;
+    Ok(Zone {
+        name: keys.optional("name", name)?,
+        position: keys.required("position", vector(dimensions))?,
+        radius: keys.required("radius", positive)?,
+    })
+}

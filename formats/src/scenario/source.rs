@@ -1,0 +1,90 @@
+//! A scenario's text and overrides, and which of them an error points at.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use toml::Table;
+
+use super::fault::{Checked, Fault};
+use super::{Action, Input, Scenario, ScenarioError, check, dotted, read};
+use crate::import::text::{self, line_at};
+use crate::limits::MAX_SCENARIO_BYTES;
+
+pub(super) struct Source<'a> {
+    /// What errors call it.
+    origin: String,
+    text: Cow<'a, str>,
+    /// Where relative paths start.
+    pub folder: &'a Path,
+}
+
+impl<'a> Source<'a> {
+    pub fn file(path: &'a Path) -> Result<Self, ScenarioError> {
+        Ok(Self {
+            origin: path.display().to_string(),
+            text: text::read_file(path, MAX_SCENARIO_BYTES).map_err(ScenarioError)?.into(),
+            folder: path.parent().unwrap_or(Path::new("")),
+        })
+    }
+
+    pub fn text(text: &'a str) -> Self {
+        Self { origin: "scenario".into(), text: text.into(), folder: Path::new("") }
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Table) -> Checked<T>) -> Result<T, ScenarioError> {
+        let outcome = read(&self.table()?);
+        outcome.map_err(|fault| self.error(&fault))
+    }
+
+    pub fn scenario(&self, overrides: &[String]) -> Result<Scenario, ScenarioError> {
+        let mut root = self.table()?;
+        let mut overridden: Vec<(Vec<String>, &String)> = Vec::new();
+        let mut first_inputs: Vec<(Input, &String)> = Vec::new();
+        for assignment in overrides {
+            let blame = |fault| override_error(assignment, &fault);
+            let (key, value) = dotted::assignment(assignment).map_err(blame)?;
+            let steps = dotted::split(key).map_err(blame)?;
+            if dotted::is_in_generated_matrix(&root, &steps) {
+                // The rows exist only once the run starts; an input at 0 comes before any force.
+                let action = Action::Set { key: key.to_owned(), value };
+                first_inputs.push((Input::once(0.0, action), assignment));
+            } else {
+                overridden
+                    .push((dotted::assign(&mut root, &steps, value).map_err(blame)?, assignment));
+            }
+        }
+        let outcome = read::scenario(&root, self.folder).and_then(|mut scenario| {
+            let scripted = scenario.inputs.len();
+            for (index, (input, assignment)) in first_inputs.into_iter().enumerate() {
+                overridden.push((vec!["input".into(), (scripted + index).to_string()], assignment));
+                scenario.inputs.push(input);
+            }
+            check::scenario(&mut scenario).map(|()| scenario)
+        });
+        drop(root);
+        outcome.map_err(|fault| {
+            let is_cause = |path: &[String]| path.iter().zip(&fault.path).all(|(a, b)| a == b);
+            match overridden.iter().rfind(|(path, _)| is_cause(path)) {
+                Some((_, assignment)) => override_error(assignment, &fault),
+                None => self.error(&fault),
+            }
+        })
+    }
+
+    fn table(&self) -> Result<Table, ScenarioError> {
+        self.text.parse().map_err(|error: toml::de::Error| {
+            let line = line_at(&self.text, error.span().map_or(0, |span| span.start));
+            let found = text::quoted(self.text.lines().nth(line - 1).unwrap_or_default().trim());
+            ScenarioError(format!("{}:{line}: {} in {found}", self.origin, error.message()))
+        })
+    }
+
+    fn error(&self, fault: &Fault) -> ScenarioError {
+        let line = fault.line_in(&self.text).map(|line| format!(":{line}")).unwrap_or_default();
+        ScenarioError(format!("{}{line}: {}", self.origin, fault.describe()))
+    }
+}
+
+pub(super) fn override_error(assignment: &str, fault: &Fault) -> ScenarioError {
+    ScenarioError(format!("{assignment}: {}", fault.describe()))
+}

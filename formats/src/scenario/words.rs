@@ -1,0 +1,43 @@
+//! The words that scenarios use for choices, read and written from the same lists.
+
+use super::{CollisionMode, GravityMethod, Integrator, Wall};
+
+pub(super) const INTEGRATORS: &[(&str, Integrator)] = &[
+    ("euler", Integrator::Euler),
+    ("leapfrog", Integrator::Leapfrog),
+    ("yoshida4", Integrator::Yoshida4),
+    ("adaptive", Integrator::Adaptive),
+];
+
+pub(super) const WALLS: &[(&str, Wall)] = &[
+    ("reflect", Wall::Reflect),
+    ("periodic", Wall::Periodic),
+    ("remove", Wall::Remove),
+    ("open", Wall::Open),
+];
+
+pub(super) const COLLISION_MODES: &[(&str, CollisionMode)] =
+    &[("bounce", CollisionMode::Bounce), ("merge", CollisionMode::Merge)];
+
+pub(super) const GRAVITY_METHODS: &[(&str, GravityMethod)] = &[
+    ("auto", GravityMethod::Auto),
+    ("direct", GravityMethod::Direct),
+    ("tree", GravityMethod::Tree),
+];
+
+/// Gauss's constant: the square root of `g` in astronomical units, days and solar masses.
+const GAUSS: f64 = 0.017_202_098_95;
+const DAYS_IN_YEAR: f64 = 365.25;
+
+/// The gravitational constant in each system of units.
+pub(super) const UNITS: &[(&str, f64)] = &[
+    ("si", 6.674_30e-11),
+    ("au-year-sun", GAUSS * GAUSS * DAYS_IN_YEAR * DAYS_IN_YEAR),
+    ("au-day-sun", GAUSS * GAUSS),
+];
+
+pub(super) const AXES: [&str; 4] = ["x", "y", "z", "w"];
+
+pub(super) fn word_for<T: PartialEq>(meaning: T, words: &[(&'static str, T)]) -> &'static str {
+    words.iter().find(|(_, other)| *other == meaning).expect("every choice has a word").0
+}

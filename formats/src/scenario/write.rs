@@ -1,0 +1,281 @@
+//! From the scenario's types to TOML tables that read back the same.
+
+use toml::{Table, Value};
+
+use super::words::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
+use super::{
+    Action, Attractor, Body, BodyRef, Boundary, ByPair, Collisions, Friction, Gravity, Group,
+    Input, Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape,
+    Species, Zone,
+};
+use crate::snapshot::{EventKind, EventKinds, Point};
+
+/// A table under construction, in a scene of some dimension.
+struct Out {
+    table: Table,
+    dimensions: usize,
+}
+
+impl Out {
+    fn new(dimensions: usize) -> Self {
+        Self { table: Table::new(), dimensions }
+    }
+
+    fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.table.insert(key.to_owned(), value.into());
+        self
+    }
+
+    fn maybe(self, key: &str, value: Option<impl Into<Value>>) -> Self {
+        match value {
+            Some(value) => self.with(key, value),
+            None => self,
+        }
+    }
+
+    fn vector(self, key: &str, point: impl Into<Option<Point>>) -> Self {
+        let components = point.into().map(|point| point[..self.dimensions].to_vec());
+        self.maybe(key, components)
+    }
+
+    /// Leaves out a vector of zeros, unless one of them is a negative zero.
+    fn vector_unless_zero(self, key: &str, point: Point) -> Self {
+        self.vector(key, Some(point).filter(|point| point.map(f64::to_bits) != [0; 4]))
+    }
+
+    fn table<T>(self, key: &str, item: Option<&T>, write: fn(Self, &T) -> Self) -> Self {
+        let table = item.map(|item| write(Self::new(self.dimensions), item).table);
+        self.maybe(key, table)
+    }
+
+    fn tables<T>(self, key: &str, items: &[T], write: fn(Self, &T) -> Self) -> Self {
+        let tables: Vec<Table> =
+            items.iter().map(|item| write(Self::new(self.dimensions), item).table).collect();
+        self.maybe(key, (!items.is_empty()).then_some(tables))
+    }
+}
+
+pub(super) fn scenario_table(scenario: &Scenario) -> Table {
+    let head = Out::new(scenario.dimensions)
+        .maybe("name", Some(scenario.name.as_str()).filter(|name| !name.is_empty()))
+        .with("dimensions", scenario.dimensions as i64)
+        .with("seed", scenario.seed as i64)
+        .table("run", Some(&scenario.run), run)
+        .table("record", Some(&scenario.record), record);
+    rules(head, &scenario.rules)
+        .maybe("view", Some(scenario.view.clone()).filter(|view| !view.is_empty()))
+        .tables("body", &scenario.bodies, body)
+        .tables("group", &scenario.groups, group)
+        .tables("input", &scenario.inputs, input)
+        .table
+}
+
+pub(super) fn rules_table(value: &Rules, dimensions: usize) -> Table {
+    rules(Out::new(dimensions), value).table
+}
+
+pub(super) fn input_table(value: &Input, dimensions: usize) -> Table {
+    Out::new(dimensions).tables("input", std::slice::from_ref(value), input).table
+}
+
+fn run(out: Out, run: &Run) -> Out {
+    let has_tolerance =
+        run.integrator == Integrator::Adaptive || run.tolerance != Run::default().tolerance;
+    out.maybe("duration", run.duration)
+        .maybe("dt", run.dt)
+        .with("integrator", word_for(run.integrator, INTEGRATORS))
+        .maybe("tolerance", has_tolerance.then_some(run.tolerance))
+}
+
+fn record(out: Out, record: &Record) -> Out {
+    let kept = EventKind::ALL.into_iter().filter(|&kind| record.events.contains(kind));
+    let kept: Vec<_> = kept.filter(|&kind| kind != EventKind::Input).map(EventKind::name).collect();
+    let events = match record.events {
+        EventKinds::ALL => Value::from(true),
+        _ if kept.is_empty() => Value::from(false),
+        _ => Value::from(kept),
+    };
+    out.maybe("interval", record.interval)
+        .maybe("precision", record.precision)
+        .with("velocities", record.velocities)
+        .with("events", events)
+        .maybe("checkpoint_interval", record.checkpoint_interval)
+}
+
+fn rules(out: Out, rules: &Rules) -> Out {
+    let has_friction = rules.friction != Friction::default();
+    out.table("boundary", rules.boundary.as_ref(), boundary)
+        .table("collisions", rules.collisions.as_ref(), collisions)
+        .table("field", rules.field.as_ref(), |out, field| out.vector("acceleration", *field))
+        .table("friction", has_friction.then_some(&rules.friction), friction)
+        .table("gravity", rules.gravity.as_ref(), gravity)
+        .table("life", rules.life.as_ref(), life)
+        .tables("species", &rules.species, species)
+        .tables("attractor", &rules.attractors, attractor)
+        .tables("zone", &rules.zones, zone)
+}
+
+fn region(out: Out, region: &Region) -> Out {
+    match region.shape {
+        Shape::Box { size } => out.vector("size", size),
+        Shape::Sphere { radius } => out.with("radius", radius),
+    }
+    .vector("center", region.center)
+}
+
+fn boundary(out: Out, boundary: &Boundary) -> Out {
+    let walls: Vec<_> =
+        boundary.walls[..out.dimensions].iter().map(|&wall| word_for(wall, WALLS)).collect();
+    let is_same = walls.iter().all(|&wall| wall == walls[0]);
+    let is_box = matches!(boundary.region.shape, Shape::Box { .. });
+    region(out.with("shape", if is_box { "box" } else { "sphere" }), &boundary.region)
+        .with("walls", if is_same { Value::from(walls[0]) } else { Value::from(walls) })
+        .with("restitution", boundary.restitution)
+        .with("friction", boundary.friction)
+}
+
+fn collisions(out: Out, collisions: &Collisions) -> Out {
+    out.with("mode", word_for(collisions.mode, COLLISION_MODES))
+        .with("restitution", collisions.restitution)
+        .maybe("max_bounces", collisions.max_bounces.map(|limit| limit as i64))
+        .maybe("rest_speed", collisions.rest_speed)
+}
+
+fn friction(out: Out, friction: &Friction) -> Out {
+    out.maybe("half_life", friction.half_life).with("deceleration", friction.deceleration)
+}
+
+fn gravity(out: Out, gravity: &Gravity) -> Out {
+    out.with("g", gravity.g)
+        .with("softening", gravity.softening)
+        .with("method", word_for(gravity.method, GRAVITY_METHODS))
+        .with("theta", gravity.theta)
+}
+
+fn life(out: Out, life: &Life) -> Out {
+    let by_pair = |values: &ByPair| match values {
+        ByPair::Same(value) => Value::from(*value),
+        ByPair::Rows(rows) => Value::from(rows.clone()),
+    };
+    let matrix = match &life.matrix {
+        Matrix::Rows(rows) => Value::from(rows.clone()),
+        Matrix::Random => Value::from("random"),
+        Matrix::Symmetric => Value::from("symmetric"),
+        Matrix::Chains => Value::from("chains"),
+    };
+    out.with("radius", by_pair(&life.radius))
+        .with("beta", by_pair(&life.beta))
+        .with("strength", life.strength)
+        .with("matrix", matrix)
+}
+
+fn species(out: Out, species: &Species) -> Out {
+    let [red, green, blue] = species.color;
+    out.with("name", species.name.as_str())
+        .with("color", format!("#{red:02x}{green:02x}{blue:02x}"))
+        .maybe("mass", species.mass)
+        .maybe("radius", species.radius)
+        .maybe("density", species.density)
+        .maybe("points", Some(species.points).filter(|&points| points != 0.0))
+        .vector("respawn", species.respawn)
+}
+
+fn attractor(out: Out, attractor: &Attractor) -> Out {
+    out.vector("position", attractor.position)
+        .with("strength", attractor.strength)
+        .maybe("reach", Some(attractor.reach).filter(|reach| reach.is_finite()))
+        .with("radius", attractor.radius)
+}
+
+fn zone(out: Out, zone: &Zone) -> Out {
+    out.maybe("name", zone.name.as_deref())
+        .vector("position", zone.position)
+        .with("radius", zone.radius)
+}
+
+fn body(out: Out, body: &Body) -> Out {
+    out.maybe("name", body.name.as_deref())
+        .maybe("species", body.species.as_deref())
+        .maybe("mass", body.mass)
+        .maybe("radius", body.radius)
+        .maybe("density", body.density)
+        .vector("position", body.orbit.is_none().then_some(body.position))
+        .vector_unless_zero("velocity", body.velocity)
+        .maybe("fixed", body.fixed.then_some(true))
+        .maybe("bounces", (body.bounces > 0).then_some(body.bounces as i64))
+        .table("orbit", body.orbit.as_ref(), orbit)
+}
+
+fn body_ref(body: &BodyRef) -> Value {
+    match body {
+        BodyRef::Name(name) => name.as_str().into(),
+        BodyRef::Id(id) => id.0.into(),
+    }
+}
+
+fn orbit(out: Out, orbit: &Orbit) -> Out {
+    out.with("primary", body_ref(&orbit.primary))
+        .with("a", orbit.a)
+        .with("e", orbit.e)
+        .with("inclination", orbit.inclination)
+        .with("node", orbit.node)
+        .with("periapsis", orbit.periapsis)
+        .with("anomaly", orbit.anomaly)
+}
+
+fn group(out: Out, group: &Group) -> Out {
+    let range = |[low, high]: [f64; 2]| {
+        if low == high { Value::from(low) } else { Value::from(vec![low, high]) }
+    };
+    let counted = |out: Out, layout| out.with("layout", layout).with("count", group.count as i64);
+    let out = match &group.layout {
+        Layout::Uniform => counted(out, "uniform"),
+        Layout::Lattice { spacing } => counted(out, "lattice").maybe("spacing", *spacing),
+        Layout::Plummer { scale } => counted(out, "plummer").with("scale", *scale),
+        Layout::Disc { primary, inner, outer, e_rms, i_rms } => counted(out, "disc")
+            .with("primary", body_ref(primary))
+            .with("inner", *inner)
+            .with("outer", *outer)
+            .with("e_rms", *e_rms)
+            .with("i_rms", *i_rms),
+        Layout::File { .. } => out.with("layout", "file"),
+    };
+    out.maybe("species", Some(group.species.clone()).filter(|names| !names.is_empty()))
+        .maybe("mass", group.mass.map(range))
+        .maybe("radius", group.radius.map(range))
+        .maybe("density", group.density)
+        .maybe("temperature", group.temperature)
+        .vector_unless_zero("velocity", group.velocity)
+        .maybe("fixed", group.fixed.then_some(true))
+        .table("region", group.region.as_ref(), region)
+}
+
+fn input(out: Out, input: &Input) -> Out {
+    let out = out
+        .with("time", input.time)
+        .maybe("every", input.every)
+        .maybe("until", input.until)
+        .maybe("interactive", input.interactive.then_some(true));
+    let action = |word: &str| out.with("action", word);
+    match &input.action {
+        Action::SpawnBody(new) => body(action("spawn"), new),
+        Action::SpawnGroup(new) => group(action("spawn"), new),
+        Action::RemoveBody(body) => action("remove").with("body", body_ref(body)),
+        Action::RemoveSpecies { species, count } => action("remove")
+            .with("species", species.as_str())
+            .maybe("count", count.map(|count| count as i64)),
+        Action::SetBody { body, position, velocity, mass, radius } => action("set_body")
+            .with("body", body_ref(body))
+            .vector("position", *position)
+            .vector("velocity", *velocity)
+            .maybe("mass", *mass)
+            .maybe("radius", *radius),
+        Action::Hold(body) => action("hold").with("body", body_ref(body)),
+        Action::Release(body) => action("release").with("body", body_ref(body)),
+        Action::Scatter => action("scatter"),
+        Action::AddSpecies(new) => species(action("add_species"), new),
+        Action::Set { key, value } => {
+            action("set").with("key", key.as_str()).with("value", value.clone())
+        }
+    }
+}
