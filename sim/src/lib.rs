@@ -12,6 +12,8 @@ mod world;
 
 mod setup;
 
+mod search;
+
 mod forces;
 
 mod stepper;

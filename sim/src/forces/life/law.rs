@@ -1,0 +1,75 @@
+//! The force law, scaled to lattice steps and whole quanta of acceleration.
+//!
+//! With `nearness = R/|d|`, the acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
+//! `min(1 - beta * nearness, nearness - 1) * slope * weight * d`, where the slope is `repulsion`
+//! if the first term is negative and `attraction` otherwise. docs/life.md gives the definition.
+
+use reprise_formats::scenario::{ByPair, Life, Matrix};
+
+use crate::math::greater;
+use crate::search::power_of_two;
+
+/// The strongest pair gives this many quanta, or up to twice as many.
+const QUANTA_IN_PAIR: f64 = (1 << 20) as f64;
+
+/// No two sites are closer than this share of a radius, so a smaller beta would mean the same.
+const LEAST_BETA: f64 = 1.0 / (1 << 24) as f64;
+
+// The coefficients of a pair of species.
+pub(super) const RADIUS: usize = 0;
+pub(super) const BETA: usize = 1;
+pub(super) const REPULSION: usize = 2;
+pub(super) const ATTRACTION: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Law {
+    /// The acceleration that a sum of 1 stands for: a power of two.
+    pub quantum: f64,
+    pub species: usize,
+    /// At `feels * species + exerts`.
+    pub pairs: Vec<[f32; 4]>,
+    /// Whether a coefficient differs between pairs.
+    pub varies: [bool; 4],
+    /// The rules, the step and the heaviest mass that all this was derived from.
+    source: Option<(Life, f64, f64)>,
+}
+
+impl Law {
+    pub fn update(&mut self, life: &Life, step: f64, heaviest: f64) {
+        if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2) != (life, step, heaviest)) {
+            *self = Self::new(life, step, heaviest);
+        }
+    }
+
+    fn new(life: &Life, step: f64, heaviest: f64) -> Self {
+        let Matrix::Rows(matrix) = &life.matrix else {
+            unreachable!("setup turns generators into rows")
+        };
+        let strongest = matrix.iter().flatten().map(|entry| entry.abs()).fold(1.0, greater);
+        let pull = life.strength * heaviest;
+        let most = pull.abs() * strongest * greater(widest_radius(life), step);
+        let quantum = power_of_two(most / QUANTA_IN_PAIR);
+        let gain = pull * step / quantum;
+        let species = matrix.len();
+        let pairs: Vec<[f32; 4]> = (0..species * species)
+            .map(|pair| {
+                let (feels, exerts) = (pair / species, pair % species);
+                let radius = life.radius.get(feels, exerts) / step;
+                let beta = f64::from(greater(LEAST_BETA, life.beta.get(feels, exerts)) as f32);
+                let attraction = gain * matrix[feels][exerts] * 2.0 / (1.0 - beta);
+                [radius, beta, gain / beta, if beta < 1.0 { attraction } else { 0.0 }]
+                    .map(|coefficient| coefficient as f32)
+            })
+            .collect();
+        let varies =
+            std::array::from_fn(|which| pairs.iter().any(|pair| pair[which] != pairs[0][which]));
+        Self { quantum, species, pairs, varies, source: Some((life.clone(), step, heaviest)) }
+    }
+}
+
+pub(super) fn widest_radius(life: &Life) -> f64 {
+    match &life.radius {
+        ByPair::Same(radius) => *radius,
+        ByPair::Rows(rows) => rows.iter().flatten().copied().fold(0.0, greater),
+    }
+}
