@@ -15,6 +15,8 @@ pub struct Checkpoint {
     pub inputs_applied: u64,
     /// The rules as inputs have left them, with every default resolved.
     pub rules: Rules,
+    /// The speed from which the default `rest_speed` follows.
+    pub rest_scale: f64,
     pub names: Names,
     pub ledger: Ledger,
     /// What the adaptive integrator carries from step to step; empty for the others.
