@@ -8,6 +8,8 @@ pub mod import;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
+pub mod recording;
+#[doc(hidden)]
 pub mod scenario;
 #[doc(hidden)]
 pub mod snapshot;

@@ -63,6 +63,55 @@ impl Snapshot {
     }
 }
 
+#[doc(hidden)]
+impl Snapshot {
+    /// Leaves no bodies, and keeps the memory.
+    pub fn reset(&mut self, time: f64, dimensions: usize) {
+        (self.time, self.dimensions) = (time, dimensions);
+        self.ids.clear();
+        self.species.clear();
+        self.masses.clear();
+        self.radii.clear();
+        self.fixed.clear();
+        self.positions.clear();
+        self.images.clear();
+        self.velocities.clear();
+        self.bounces.clear();
+    }
+
+    /// Appends a row of another snapshot.
+    pub fn push_row(&mut self, from: &Self, row: usize) {
+        self.ids.push(from.ids[row]);
+        self.species.push(from.species[row]);
+        self.masses.push(from.masses[row]);
+        self.radii.push(from.radii[row]);
+        self.fixed.push(from.fixed[row]);
+        self.positions.extend(from.position(row));
+        self.images.extend(&from.images[row * from.dimensions..][..from.dimensions]);
+        self.velocities.extend(from.velocity(row).unwrap_or_default());
+        self.bounces.push(from.bounces[row]);
+    }
+}
+
+impl Sample for Snapshot {
+    fn time(&self) -> f64 {
+        self.time
+    }
+
+    fn body_count(&self) -> usize {
+        self.len()
+    }
+
+    fn row_of(&self, id: BodyId) -> Option<usize> {
+        self.row_of(id)
+    }
+
+    fn read(&self, rows: Range<usize>, into: &mut Snapshot) {
+        into.reset(self.time, self.dimensions);
+        rows.for_each(|row| into.push_row(self, row));
+    }
+}
+
 /// The exact state at one instant, read a range at a time so that nobody needs a second copy of a
 /// large scene. Rows are in id order.
 pub trait Sample: Sync {
@@ -86,22 +135,41 @@ pub trait Sample: Sync {
 /// bounces (u64), little-endian, in id order.
 pub fn state_hash(sample: &dyn Sample) -> u64 {
     const ROWS_IN_CACHE: usize = 256;
-    let mut hasher = Xxh3Default::new();
-    let mut part = Snapshot::default();
-    let mut bytes = Vec::new();
+    let mut hasher = StateHasher::default();
+    let (mut part, mut bytes) = Default::default();
     for start in (0..sample.body_count()).step_by(ROWS_IN_CACHE) {
         sample.read(start..sample.body_count().min(start + ROWS_IN_CACHE), &mut part);
-        bytes.clear();
-        for row in 0..part.len() {
-            bytes.extend(part.ids[row].0.to_le_bytes());
-            bytes.push(part.species[row].0);
-            let scalars = [part.masses[row], part.radii[row]];
-            for column in [&scalars, part.position(row), part.velocity(row).unwrap_or_default()] {
-                column.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
-            }
-            bytes.extend(part.bounces[row].to_le_bytes());
-        }
+        hashed_bytes(&part, &mut bytes);
         hasher.update(&bytes);
     }
     hasher.digest()
+}
+
+pub(crate) type StateHasher = Xxh3Default;
+
+/// Replaces `bytes` by what these bodies add to the state hash.
+pub(crate) fn hashed_bytes(bodies: &Snapshot, bytes: &mut Vec<u8>) {
+    match bodies.dimensions {
+        2 => lay_out::<2>(bodies, bytes),
+        3 => lay_out::<3>(bodies, bytes),
+        _ => lay_out::<4>(bodies, bytes),
+    }
+}
+
+/// With a constant dimension, each field is one store.
+fn lay_out<const D: usize>(bodies: &Snapshot, bytes: &mut Vec<u8>) {
+    let width = 29 + 16 * D;
+    bytes.resize(bodies.len() * width, 0);
+    let positions = bodies.positions.as_chunks::<D>().0;
+    let velocities = bodies.velocities.as_chunks::<D>().0;
+    for (row, bytes) in bytes.chunks_exact_mut(width).enumerate() {
+        bytes[..4].copy_from_slice(&bodies.ids[row].0.to_le_bytes());
+        bytes[4] = bodies.species[row].0;
+        let words = bytes[5..].as_chunks_mut().0;
+        words[0] = bodies.masses[row].to_le_bytes();
+        words[1] = bodies.radii[row].to_le_bytes();
+        words[2..2 + D].copy_from_slice(&positions[row].map(f64::to_le_bytes));
+        words[2 + D..2 + 2 * D].copy_from_slice(&velocities[row].map(f64::to_le_bytes));
+        words[2 + 2 * D] = bodies.bounces[row].to_le_bytes();
+    }
 }

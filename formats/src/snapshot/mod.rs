@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use bodies::{Sample, Snapshot, state_hash};
+pub(crate) use bodies::{StateHasher, hashed_bytes};
 pub use checkpoint::{Checkpoint, Ledger, StoredBodies};
 pub use event::{Event, EventKind, EventKinds, Happening, RemovalCause};
 pub use stats::Stats;

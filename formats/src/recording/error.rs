@@ -1,0 +1,69 @@
+//! What can go wrong with a recording.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a recording could not be read or written. The message names the file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct RecordingError {
+    path: PathBuf,
+    problem: Problem,
+}
+
+#[doc(hidden)]
+impl RecordingError {
+    pub fn new(path: &Path, problem: Problem) -> Self {
+        Self { path: path.to_owned(), problem }
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("cannot write: {0}; what was written opens, and `sim resume` continues it")]
+    Write(io::Error),
+    #[error("not a Reprise recording")]
+    NotARecording,
+    #[error("the recording was cut off before its scenario; run it again")]
+    NoStart,
+    #[error("{0} is newer than this program reads; install a newer Reprise")]
+    Newer(String),
+    #[error("{what} is damaged at offset {offset}: {reason}")]
+    Damaged { what: String, offset: u64, reason: String },
+    #[error("there is no {0}")]
+    Missing(String),
+    #[error("another process is writing it")]
+    Locked,
+    #[error("{0}; use --force to replace it")]
+    Protected(&'static str),
+    #[error("it was replaced by another recording")]
+    Replaced,
+}
+
+/// Bytes that pass their checksum but make no sense.
+#[derive(Debug)]
+pub(super) struct Malformed(pub String);
+
+impl Malformed {
+    pub fn unless(is_sound: bool, reason: &str) -> Result<(), Self> {
+        if is_sound { Ok(()) } else { Err(reason.into()) }
+    }
+}
+
+impl From<&str> for Malformed {
+    fn from(reason: &str) -> Self {
+        Self(reason.to_owned())
+    }
+}
+
+impl From<crate::scenario::ScenarioError> for Malformed {
+    fn from(error: crate::scenario::ScenarioError) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -1,0 +1,62 @@
+//! Positions as whole steps from an origin.
+
+use crate::snapshot::{Point, Snapshot};
+
+/// In place of a coordinate that is off the grid, and is stored exactly instead.
+pub(super) const FAR: i32 = i32::MIN;
+
+/// What all the frames of a recording share.
+#[derive(Clone, Copy)]
+pub(in crate::recording) struct Grid {
+    pub dimensions: usize,
+    /// The largest error in a coordinate: half a step.
+    pub precision: f64,
+}
+
+/// The median of a few bodies on each axis, so that runaways do not drag it away from the crowd.
+pub(super) fn origin_for(bodies: &Snapshot) -> Point {
+    let mut origin = Point::default();
+    for axis in 0..bodies.dimensions {
+        let rows = (0..bodies.len()).step_by(bodies.len().div_ceil(31));
+        let mut some: Vec<f64> = rows.map(|row| bodies.position(row)[axis]).collect();
+        some.sort_by(f64::total_cmp);
+        origin[axis] = some[some.len() / 2];
+    }
+    origin
+}
+
+impl Grid {
+    /// The steps of each coordinate, and the bits of those that are [`FAR`].
+    pub(super) fn quantise(self, positions: &[f64], origin: Point) -> (Vec<i32>, Vec<u64>) {
+        /// Adding this leaves the nearest integer in the low bits of a number. Unlike `round`, it
+        /// vectorises on every CPU.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        /// A multiple of every dimension.
+        const RUN: usize = 48;
+        let origins: [f64; RUN] = std::array::from_fn(|place| origin[place % self.dimensions]);
+        let (step, per_step) = (2.0 * self.precision, 0.5 / self.precision);
+        let mut steps = vec![0; positions.len()];
+        for (steps, run) in steps.chunks_mut(RUN).zip(positions.chunks(RUN)) {
+            for ((steps, &x), &origin) in steps.iter_mut().zip(run).zip(&origins) {
+                let nearest = ((x - origin) * per_step + ROUNDER).to_bits() as i32;
+                let error = (origin + f64::from(nearest) * step - x).abs();
+                *steps = if error <= self.precision { nearest } else { FAR };
+            }
+        }
+        let mut far = Vec::new();
+        if steps.contains(&FAR) {
+            let off_grid = positions.iter().zip(&steps).filter(|&(_, &steps)| steps == FAR);
+            far.extend(off_grid.map(|(x, _)| x.to_bits()));
+        }
+        (steps, far)
+    }
+
+    pub(super) fn restore(self, steps: &[i32], far: &[u64], origin: Point, into: &mut Vec<f64>) {
+        let mut far = far.iter().map(|&bits| f64::from_bits(bits));
+        let origins = origin[..self.dimensions].iter().cycle();
+        into.extend(steps.iter().zip(origins).map(|(&steps, origin)| match steps {
+            FAR => far.next().unwrap_or(0.0),
+            _ => origin + f64::from(steps) * (2.0 * self.precision),
+        }));
+    }
+}

@@ -1,0 +1,109 @@
+//! Frames: the bodies to within `precision`, each frame stored as its change from the one before.
+
+mod block;
+mod grid;
+mod steady;
+
+use std::ops::Range;
+
+use block::{BLOCK_IDS, Block};
+pub(super) use grid::Grid;
+use rayon::prelude::*;
+
+use super::error::Malformed;
+use super::v1;
+use crate::snapshot::{Sample, Snapshot, StateHasher, hashed_bytes};
+
+/// The most blocks that are encoded side by side. Each needs most of a megabyte of scratch.
+const MOST_AT_ONCE: usize = 16;
+
+/// What the next frame is a change from. The default has no past, and so makes a key frame.
+#[derive(Default)]
+pub(super) struct History {
+    blocks: Vec<Block>,
+}
+
+/// Room for the exact bodies of some blocks and for the bytes of their hash.
+#[derive(Default)]
+pub(super) struct Scratch(Vec<(Snapshot, Vec<u8>)>);
+
+impl History {
+    /// The next frame, and the hash of the exact state.
+    pub fn encode(
+        &mut self,
+        sample: &dyn Sample,
+        grid: Grid,
+        has_velocities: bool,
+        scratch: &mut Scratch,
+    ) -> (v1::Frame, u64) {
+        let at_once = rayon::current_num_threads().min(MOST_AT_ONCE);
+        scratch.0.resize_with(at_once, Default::default);
+        let (numbers, rows): (Vec<_>, Vec<_>) = rows_by_block(sample).into_iter().unzip();
+        self.keep(numbers);
+        let mut hasher = StateHasher::default();
+        let mut blocks = Vec::with_capacity(rows.len());
+        for (batch, rows) in self.blocks.chunks_mut(at_once).zip(rows.chunks(at_once)) {
+            let jobs = batch.par_iter_mut().zip(rows).zip(&mut scratch.0);
+            blocks.par_extend(jobs.map(|((block, rows), (bodies, bytes))| {
+                sample.read(rows.clone(), bodies);
+                hashed_bytes(bodies, bytes);
+                block.encode(bodies, grid, has_velocities)
+            }));
+            scratch.0[..rows.len()].iter().for_each(|(_, bytes)| hasher.update(bytes));
+        }
+        (v1::Frame { has_velocities, blocks }, hasher.digest())
+    }
+
+    pub fn decode(&mut self, payload: &[u8], grid: Grid) -> Result<(), Malformed> {
+        let frame: v1::Frame = v1::from_bytes(payload)?;
+        let numbers: Vec<u32> = frame.blocks.iter().map(|block| block.number).collect();
+        Malformed::unless(
+            numbers.is_sorted_by(|a, b| a < b)
+                && numbers.last() <= Some(&(u32::MAX / BLOCK_IDS as u32)),
+            "its blocks are out of order",
+        )?;
+        self.keep(numbers);
+        let jobs = self.blocks.par_iter_mut().zip(&frame.blocks);
+        jobs.try_for_each(|(block, stored)| block.decode(stored, grid, frame.has_velocities))
+    }
+
+    /// Replaces everything in `into` by the frame decoded last.
+    pub fn read(&self, time: f64, grid: Grid, into: &mut Snapshot) {
+        into.reset(time, grid.dimensions);
+        self.blocks.iter().for_each(|block| block.append_to(into, grid));
+    }
+
+    /// Leaves exactly these blocks, with their past if they have one.
+    fn keep(&mut self, numbers: Vec<u32>) {
+        let mut old = std::mem::take(&mut self.blocks).into_iter().peekable();
+        self.blocks.extend(numbers.into_iter().map(|number| {
+            while old.next_if(|block| block.number < number).is_some() {}
+            old.next_if(|block| block.number == number).unwrap_or_else(|| Block::empty(number))
+        }));
+    }
+}
+
+/// The number and the rows of each block that has bodies.
+fn rows_by_block(sample: &dyn Sample) -> Vec<(u32, Range<usize>)> {
+    let mut one = Snapshot::default();
+    let mut id_in = |row: usize| {
+        sample.read(row..row + 1, &mut one);
+        one.ids[0].0 as usize
+    };
+    let mut blocks = Vec::new();
+    let mut start = 0;
+    while start < sample.body_count() {
+        let first = id_in(start);
+        let next_block = (first / BLOCK_IDS + 1) * BLOCK_IDS;
+        let mut end = sample.body_count().min(start + next_block - first);
+        // Unless bodies are gone, the first probe settles it.
+        let (mut inside, mut probe) = (start, end - 1);
+        while inside + 1 < end {
+            *if id_in(probe) < next_block { &mut inside } else { &mut end } = probe;
+            probe = inside.midpoint(end);
+        }
+        blocks.push(((first / BLOCK_IDS) as u32, start..end));
+        start = end;
+    }
+    blocks
+}

@@ -1,0 +1,30 @@
+//! Recordings: one self-contained file for a run. docs/format.md gives the bytes.
+
+// A module imports only those above it.
+mod error;
+
+mod pack;
+
+mod v1;
+
+pub mod container;
+
+mod catalog;
+
+mod checkpoints;
+mod events;
+mod frames;
+
+mod reader;
+
+mod output;
+
+mod writer;
+
+mod recorder;
+
+pub use container::FORMAT_VERSION;
+pub use error::{Problem, RecordingError};
+pub use output::{Claim, Output, is_recording};
+pub use reader::{FrameDecoder, Reader, SavedCheckpoint};
+pub use recorder::Recorder;

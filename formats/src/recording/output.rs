@@ -1,0 +1,101 @@
+//! Who may write a file, and what may be replaced.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::container::MAGIC;
+use super::error::{Problem, RecordingError};
+use super::reader::Reader;
+
+/// Where a new recording goes.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub path: PathBuf,
+    /// Replace a file even if it cannot be made again.
+    pub force: bool,
+}
+
+impl Output {
+    /// Refuses to replace what running a scenario again would not bring back.
+    pub fn check(&self) -> Result<(), RecordingError> {
+        let has_content = self.path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        if self.force || !has_content {
+            return Ok(());
+        }
+        let is_interactive = |reader: &Reader| {
+            reader.scenario().map(|scenario| scenario.inputs.iter().any(|input| input.interactive))
+        };
+        let reason = match Reader::open(&self.path) {
+            Err(error) if matches!(error.problem(), Problem::Io(_)) => return Err(error),
+            Err(_) if !is_recording(&self.path) => "it exists and is not a recording",
+            Ok(reader) if !reader.is_complete() => {
+                "it is an unfinished recording, which `sim resume` can continue"
+            }
+            opened => match opened.and_then(|reader| is_interactive(&reader)) {
+                Ok(false) => return Ok(()),
+                Ok(true) => "it holds interactive inputs, which no scenario has",
+                Err(_) => "it is a recording that this program cannot read",
+            },
+        };
+        Err(RecordingError::new(&self.path, Problem::Protected(reason)))
+    }
+
+    /// Takes the file for a new recording. Nothing in it changes yet.
+    pub fn claim(&self) -> Result<Claim, RecordingError> {
+        let claim = Claim::new(&self.path, true)?;
+        self.check()?;
+        Ok(claim)
+    }
+}
+
+/// Whether a file starts as a recording does.
+pub fn is_recording(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == MAGIC
+}
+
+/// The sole right to write a file. The system takes it back when the process ends, however it ends.
+pub struct Claim {
+    pub(super) file: File,
+    pub(super) path: PathBuf,
+}
+
+impl Claim {
+    /// Takes a recording in order to continue it.
+    pub fn existing(path: &Path) -> Result<Self, RecordingError> {
+        Self::new(path, false)
+    }
+
+    fn new(path: &Path, create: bool) -> Result<Self, RecordingError> {
+        let claim = || {
+            let file = File::options().write(true).create(create).truncate(false).open(path)?;
+            // Any number of runs may write to a device such as /dev/null. Some cluster file systems
+            // have no locks, and that is no reason not to run.
+            if file.metadata()?.is_file()
+                && matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+            {
+                return Err(Problem::Locked);
+            }
+            Ok(Self { file, path: path.to_owned() })
+        };
+        claim().map_err(|problem| RecordingError::new(path, problem))
+    }
+
+    /// Drops all but the first `length` bytes, and writes on from there.
+    pub(super) fn cut(&mut self, length: u64) -> Result<(), RecordingError> {
+        let mut cut = || {
+            let metadata = self.file.metadata()?;
+            if metadata.is_file() {
+                if metadata.len() != length {
+                    self.file.set_len(length)?;
+                }
+                io::Seek::seek(&mut self.file, io::SeekFrom::Start(length))?;
+            }
+            Ok(())
+        };
+        cut().map_err(|problem| RecordingError::new(&self.path, problem))
+    }
+}

@@ -1,0 +1,242 @@
+//! Reading a recording: finished, cut short, damaged, or still being written.
+
+mod check;
+mod checkpoints;
+mod events;
+mod frames;
+
+use std::fs::File;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use checkpoints::SavedCheckpoint;
+pub use frames::FrameDecoder;
+
+use super::catalog::{Catalog, Entry, Source};
+use super::container::{Kind, PREAMBLE_BYTES, read_preamble};
+use super::error::{Malformed, Problem, RecordingError};
+use super::frames::Grid;
+use super::v1;
+use crate::scenario::{Input, Rules, Scenario};
+use crate::snapshot::{MAX_DIMENSIONS, Names};
+
+type Result<T> = std::result::Result<T, RecordingError>;
+
+/// A recording as it was when opened or last refreshed. Clones share the open file.
+#[derive(Clone)]
+pub struct Reader(Arc<Shared>);
+
+struct Shared {
+    path: PathBuf,
+    catalog: Catalog,
+    physics_version: u32,
+    start: v1::Start,
+    last: Entry,
+    /// Parsed on first use: a scenario may list a hundred thousand bodies.
+    scenario: OnceLock<Arc<Scenario>>,
+    names: OnceLock<Arc<Names>>,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            // Opening a pipe would wait for its writer.
+            if !path.metadata()?.is_file() {
+                return Err(Problem::NotARecording);
+            }
+            Self::new(path, Source::new(Box::new(File::open(path)?))?)
+        };
+        open().map_err(|problem| RecordingError::new(path, problem))
+    }
+
+    /// Reads a recording that is in memory.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        let path = Path::new("recording");
+        let open = || Self::new(path, Source::new(Box::new(Cursor::new(bytes)))?);
+        open().map_err(|problem| RecordingError::new(path, problem))
+    }
+
+    fn new(path: &Path, source: Source) -> std::result::Result<Self, Problem> {
+        let physics_version = read_preamble(&source.read(0..PREAMBLE_BYTES)?)?;
+        let catalog = Catalog::open(source)?;
+        let last = catalog.last_entry()?.filter(|last| last.kind != Kind::Start);
+        let last = last.ok_or(Problem::NoStart)?;
+        let entry = catalog.entry(Kind::Start, 0).map_err(|problem| match problem {
+            Problem::Missing(what) => {
+                let reason = "its header is unreadable".to_owned();
+                Problem::Damaged { what, offset: PREAMBLE_BYTES, reason }
+            }
+            problem => problem,
+        })?;
+        let start = v1::from_bytes::<v1::Start>(&catalog.payload(&entry)?).ok().filter(|start| {
+            (2..=MAX_DIMENSIONS).contains(&start.dimensions.into()) && start.precision > 0.0
+        });
+        let start = start.ok_or_else(|| entry.damaged("its values are impossible"))?;
+        let (scenario, names) = Default::default();
+        let path = path.to_owned();
+        Ok(Self(Arc::new(Shared { path, catalog, physics_version, start, last, scenario, names })))
+    }
+
+    /// Takes in what a writer has added, and returns whether anything changed.
+    pub fn refresh(&mut self) -> Result<bool> {
+        let metadata = self.path().metadata().map_err(|error| self.error(error.into()))?;
+        if metadata.len() == self.byte_count() {
+            return Ok(false);
+        }
+        let fresh = Self::open(self.path())?;
+        if fresh.0.start != self.0.start {
+            return Err(self.error(Problem::Replaced));
+        }
+        let is_unchanged = |kind| fresh.count(kind) == self.count(kind);
+        if let Some(scenario) = self.0.scenario.get()
+            && is_unchanged(Kind::Input)
+            && is_unchanged(Kind::Duration)
+        {
+            fresh.0.scenario.get_or_init(|| Arc::clone(scenario));
+        }
+        if let Some(names) = self.0.names.get().filter(|_| is_unchanged(Kind::Names)) {
+            fresh.0.names.get_or_init(|| Arc::clone(names));
+        }
+        *self = fresh;
+        Ok(true)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    pub fn byte_count(&self) -> u64 {
+        self.catalog().source.length
+    }
+
+    pub fn physics_version(&self) -> u32 {
+        self.0.physics_version
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.0.start.dimensions.into()
+    }
+
+    /// The largest error in a coordinate of a frame.
+    pub fn precision(&self) -> f64 {
+        self.0.start.precision
+    }
+
+    /// Whether it is a file of events alone, as `--events` writes.
+    pub fn is_event_log(&self) -> bool {
+        !self.0.start.has_frames
+    }
+
+    /// Whether the run reached its end.
+    pub fn is_complete(&self) -> bool {
+        self.0.last.kind == Kind::End && self.0.last.end() == self.byte_count()
+    }
+
+    /// The time of the last frame; in a file of events alone, the last time that it knows of.
+    pub fn end_time(&self) -> f64 {
+        if self.is_event_log() { self.reached_time() } else { self.last_time(Kind::Frame) }
+    }
+
+    /// The latest time of any record: an unfinished run may have events past its last frame.
+    pub fn reached_time(&self) -> f64 {
+        let kinds = [Kind::Frame, Kind::Events, Kind::Checkpoint, Kind::End];
+        kinds.map(|kind| self.last_time(kind)).into_iter().max_by(f64::total_cmp).unwrap_or(0.0)
+    }
+
+    /// The resolved scenario, with every input so far and the latest duration.
+    pub fn scenario(&self) -> Result<&Scenario> {
+        if let Some(scenario) = self.0.scenario.get() {
+            return Ok(scenario);
+        }
+        let mut scenario = self.read(Kind::Scenario, 0, |payload, _| {
+            let scenario = Scenario::parse(&v1::Text::decode(payload)?)?;
+            Malformed::unless(scenario.dimensions == self.dimensions(), "its dimensions differ")?;
+            Ok(scenario)
+        })?;
+        for number in 0..self.count(Kind::Input) {
+            scenario.inputs.extend(self.read(Kind::Input, number, |payload, _| {
+                Ok(Input::parse_list(&v1::Text::decode(payload)?, self.dimensions())?)
+            })?);
+        }
+        if self.count(Kind::Duration) > 0 {
+            scenario.run.duration = Some(self.last_time(Kind::Duration));
+        }
+        Ok(self.0.scenario.get_or_init(|| Arc::new(scenario)))
+    }
+
+    /// The names of all bodies that have had one.
+    pub fn names(&self) -> Result<&Names> {
+        if let Some(names) = self.0.names.get() {
+            return Ok(names);
+        }
+        let mut names = Names::new();
+        for number in 0..self.count(Kind::Names) {
+            names.extend(self.read(Kind::Names, number, |payload, _| {
+                v1::from_bytes::<v1::Names>(payload)?.into_map()
+            })?);
+        }
+        Ok(self.0.names.get_or_init(|| Arc::new(names)))
+    }
+
+    /// The rules in force at a frame. This parses them: see [`Self::rules_number_at`].
+    pub fn rules_at(&self, frame: usize) -> Result<Rules> {
+        self.read(Kind::Rules, self.rules_number_at(frame), |payload, _| {
+            Ok(Rules::parse(&v1::Text::decode(payload)?, self.dimensions())?)
+        })
+    }
+
+    /// A number that two frames share if no input changed the rules between them.
+    pub fn rules_number_at(&self, frame: usize) -> u64 {
+        let time = self.frame_time(frame);
+        self.catalog().count_while(Kind::Rules, |since| since <= time).saturating_sub(1)
+    }
+
+    pub(super) fn catalog(&self) -> &Catalog {
+        &self.0.catalog
+    }
+
+    pub(super) fn start(&self) -> v1::Start {
+        self.0.start
+    }
+
+    pub(super) fn last_entry(&self) -> Entry {
+        self.0.last
+    }
+
+    pub(super) fn grid(&self) -> Grid {
+        Grid { dimensions: self.dimensions(), precision: self.precision() }
+    }
+
+    pub(super) fn count(&self, kind: Kind) -> u64 {
+        self.catalog().totals.count(kind)
+    }
+
+    fn last_time(&self, kind: Kind) -> f64 {
+        self.catalog().totals.last_time(kind)
+    }
+
+    pub(super) fn error(&self, problem: Problem) -> RecordingError {
+        RecordingError::new(self.path(), problem)
+    }
+
+    pub(super) fn entry(&self, kind: Kind, number: u64) -> Result<Entry> {
+        self.catalog().entry(kind, number).map_err(|problem| self.error(problem))
+    }
+
+    pub(super) fn payload(&self, entry: &Entry) -> Result<Vec<u8>> {
+        self.catalog().payload(entry).map_err(|problem| self.error(problem))
+    }
+
+    /// Finds a record, checks its checksum and decodes it.
+    pub(super) fn read<T>(
+        &self,
+        kind: Kind,
+        number: u64,
+        decode: impl FnOnce(&[u8], &Entry) -> std::result::Result<T, Malformed>,
+    ) -> Result<T> {
+        let entry = self.entry(kind, number)?;
+        decode(&self.payload(&entry)?, &entry)
+            .map_err(|Malformed(reason)| self.error(entry.damaged(reason)))
+    }
+}

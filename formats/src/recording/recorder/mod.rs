@@ -1,0 +1,220 @@
+//! Turning what a run produces into records.
+//!
+//! Where a record starts and ends depends on the run alone, never on the clock or on a flush, so
+//! a run that is killed and resumed writes the bytes of one that was not.
+
+mod copy;
+mod resume;
+
+use std::ops::Range;
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::checkpoints::{self, PART_ROWS, Place};
+use super::container::{KEY_FRAME, Kind};
+use super::error::RecordingError;
+use super::events::{BLOCK_EVENTS, EventBlock};
+use super::frames::{Grid, History, Scratch};
+use super::output::Claim;
+use super::v1;
+use super::writer::{Label, Writer};
+use crate::scenario::{Input, Rules, Scenario};
+use crate::snapshot::{BodyId, Checkpoint, Event, Names, Sample, Stats, StoredBodies};
+
+type Result<T = ()> = std::result::Result<T, RecordingError>;
+
+/// The most frames from one key frame to the next. More would save bytes and slow a jump.
+const KEY_FRAME_SPACING: u64 = 32;
+
+pub struct Recorder {
+    writer: Writer,
+    /// The file of events alone, if one was asked for.
+    event_log: Option<Writer>,
+    grid: Grid,
+    has_velocities: bool,
+    history: History,
+    scratch: Scratch,
+    /// The frames that depend on the last key frame, itself included; 0 asks for a new one.
+    frames_since_key: u64,
+    events: EventBlock,
+    /// After a resume: the events that will come again and are in the file already.
+    events_to_skip: u64,
+    /// The rules as last written, and their text.
+    rules: (Option<Rules>, String),
+    last_named: Option<BodyId>,
+}
+
+impl Recorder {
+    /// Starts a recording of a scenario whose defaults are resolved.
+    pub fn create(claim: Claim, scenario: &Scenario, physics_version: u32) -> Result<Self> {
+        let text = scenario.to_toml();
+        let start = v1::Start {
+            dimensions: scenario.dimensions as u8,
+            has_frames: true,
+            precision: scenario.record.precision.expect("the scenario is resolved"),
+            scenario_hash: xxh3_64(text.as_bytes()),
+        };
+        let mut writer = Writer::create(claim, physics_version, &start)?;
+        writer.append(Label::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
+        writer.flush()?;
+        let grid = Grid { dimensions: scenario.dimensions, precision: start.precision };
+        Ok(Self::new(writer, grid, scenario.record.velocities))
+    }
+
+    fn new(writer: Writer, grid: Grid, has_velocities: bool) -> Self {
+        Self {
+            writer,
+            event_log: None,
+            grid,
+            has_velocities,
+            history: History::default(),
+            scratch: Scratch::default(),
+            frames_since_key: 0,
+            events: EventBlock::default(),
+            events_to_skip: 0,
+            rules: (None, String::new()),
+            last_named: None,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.writer.path()
+    }
+
+    pub fn frame_count(&self) -> u64 {
+        self.writer.totals.count(Kind::Frame)
+    }
+
+    pub fn last_frame_time(&self) -> Option<f64> {
+        (self.frame_count() > 0).then(|| self.writer.totals.last_time(Kind::Frame))
+    }
+
+    /// Whether events that are in the file have yet to come again.
+    pub fn expects_known_events(&self) -> bool {
+        self.events_to_skip > 0
+    }
+
+    #[inline]
+    pub fn event(&mut self, event: &Event) -> Result {
+        if self.events_to_skip > 0 {
+            self.events_to_skip -= 1;
+            return Ok(());
+        }
+        self.events.push(event);
+        if self.events.len() == BLOCK_EVENTS { self.close_event_block() } else { Ok(()) }
+    }
+
+    /// Writes the events that are waiting for their block to fill.
+    pub fn close_event_block(&mut self) -> Result {
+        let count = self.events.len() as u32;
+        if count == 0 {
+            return Ok(());
+        }
+        let label = Label { count, ..Label::new(Kind::Events, self.events.last_time) };
+        let payload = self.events.take();
+        self.append(label, &payload)
+    }
+
+    pub fn frame(
+        &mut self,
+        sample: &dyn Sample,
+        stats: &Stats,
+        rules: &Rules,
+        names: &Names,
+    ) -> Result {
+        let time = sample.time();
+        self.close_event_block()?;
+        self.note_rules(rules, time)?;
+        self.note_names(names, time)?;
+        let is_key = self.frames_since_key % KEY_FRAME_SPACING == 0;
+        if is_key {
+            self.history = History::default();
+        }
+        self.frames_since_key += 1;
+        let (frame, hash) =
+            self.history.encode(sample, self.grid, self.has_velocities, &mut self.scratch);
+        self.append(Label::new(Kind::Stats, time), &v1::to_bytes(&v1::Stats::new(stats, hash)))?;
+        let flags = if is_key { KEY_FRAME } else { 0 };
+        self.append(Label { flags, ..Label::new(Kind::Frame, time) }, &v1::to_bytes(&frame))
+    }
+
+    fn note_rules(&mut self, rules: &Rules, time: f64) -> Result {
+        if self.rules.0.as_ref() != Some(rules) {
+            let text = rules.to_toml(self.grid.dimensions);
+            if text != self.rules.1 {
+                self.append(Label::new(Kind::Rules, time), &v1::Text::encode(text.clone()))?;
+            }
+            self.rules = (Some(rules.clone()), text);
+        }
+        Ok(())
+    }
+
+    fn note_names(&mut self, names: &Names, time: f64) -> Result {
+        let last = names.keys().next_back().copied();
+        if last > self.last_named {
+            let first_new = self.last_named.map_or(0, |id| id.0 + 1);
+            let new = v1::Names::new(names.range(BodyId(first_new)..));
+            self.append(Label::new(Kind::Names, time), &v1::to_bytes(&new))?;
+            self.last_named = last;
+        }
+        Ok(())
+    }
+
+    /// Writes the exact state, asking for its bodies a range of rows at a time.
+    pub fn checkpoint(
+        &mut self,
+        checkpoint: &Checkpoint,
+        bodies: impl Fn(Range<usize>) -> StoredBodies,
+    ) -> Result {
+        self.close_event_block()?;
+        // The next frame stands alone, so that damage before a checkpoint ends there.
+        (self.history, self.frames_since_key) = (History::default(), 0);
+        let (time, rows) = (checkpoint.time, checkpoint.body_count as usize);
+        let first_part = self.writer.totals.count(Kind::Bodies);
+        for start in (0..rows).step_by(PART_ROWS) {
+            let payload = checkpoints::encode_bodies(bodies(start..rows.min(start + PART_ROWS)));
+            self.append(Label::new(Kind::Bodies, time), &payload)?;
+        }
+        let totals = self.writer.totals;
+        let place = Place {
+            parts: first_part..totals.count(Kind::Bodies),
+            frames_before: totals.count(Kind::Frame),
+            events_before: totals.count(Kind::Events),
+        };
+        let payload = checkpoints::encode(checkpoint, &place, self.grid.dimensions);
+        self.append(Label::new(Kind::Checkpoint, time), &payload)
+    }
+
+    /// Adds an input to the scenario's, and hands it to the system at once.
+    pub fn input(&mut self, input: &Input) -> Result {
+        let text = input.to_toml(self.grid.dimensions);
+        self.append(Label::new(Kind::Input, input.time), &v1::Text::encode(text))?;
+        self.flush()
+    }
+
+    /// Replaces the scenario's duration.
+    pub fn duration(&mut self, duration: f64) -> Result {
+        self.append(Label::new(Kind::Duration, duration), &[])
+    }
+
+    /// Marks the run as complete, and waits until it is on the disk.
+    pub fn end(&mut self, time: f64) -> Result {
+        self.close_event_block()?;
+        self.append(Label::new(Kind::End, time), &[])?;
+        self.event_log.iter_mut().chain([&mut self.writer]).try_for_each(Writer::sync)
+    }
+
+    /// Hands all whole records to the system, where readers see them and a kill cannot lose them.
+    pub fn flush(&mut self) -> Result {
+        [&mut self.writer].into_iter().chain(&mut self.event_log).try_for_each(Writer::flush)
+    }
+
+    fn append(&mut self, label: Label, payload: &[u8]) -> Result {
+        self.writer.append(label, payload)?;
+        match &mut self.event_log {
+            Some(log) if copy::belongs_in_event_log(label.kind) => log.append(label, payload),
+            _ => Ok(()),
+        }
+    }
+}

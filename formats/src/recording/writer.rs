@@ -1,0 +1,153 @@
+//! Appending records to a file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::catalog::{Entry, Totals};
+use super::container::{Header, Kind, PREAMBLE_BYTES, preamble};
+use super::error::{Problem, RecordingError};
+use super::output::Claim;
+use super::reader::Reader;
+use super::v1;
+
+/// The records in the first span. Each later span has one more, so that both a span and the chain
+/// of index records grow only as the square root of a file's length.
+const FIRST_SPAN_RECORDS: u64 = 256;
+
+/// What a record's writer chooses of its header.
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub kind: Kind,
+    pub time: f64,
+    pub count: u32,
+    pub flags: u8,
+}
+
+impl Label {
+    pub fn new(kind: Kind, time: f64) -> Self {
+        Self { kind, time, count: 1, flags: 0 }
+    }
+
+    pub fn of(entry: &Entry) -> Self {
+        let Header { time, count, flags, .. } = entry.header;
+        Self { kind: entry.kind, time, count, flags }
+    }
+}
+
+pub(super) struct Writer {
+    file: BufWriter<File>,
+    path: PathBuf,
+    offset: u64,
+    pub totals: Totals,
+    last_index: u64,
+    records_in_span: u64,
+    /// After a write that failed part-way, another would bury a torn record inside the file.
+    has_failed: bool,
+}
+
+impl Writer {
+    /// Empties the file and starts a recording in it.
+    pub fn create(
+        mut claim: Claim,
+        physics_version: u32,
+        start: &v1::Start,
+    ) -> Result<Self, RecordingError> {
+        claim.cut(0)?;
+        let mut writer = Self::new(claim, PREAMBLE_BYTES);
+        writer.attempt(|file| file.write_all(&preamble(physics_version)))?;
+        writer.append(Label::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
+        Ok(writer)
+    }
+
+    /// Goes on after the last record that `reader` has.
+    pub fn append_to(mut claim: Claim, reader: &Reader) -> Result<Self, RecordingError> {
+        let (catalog, last) = (reader.catalog(), reader.last_entry());
+        let span = catalog.records(catalog.span_count() - 1).map_err(|it| reader.error(it))?;
+        claim.cut(last.end())?;
+        Ok(Self {
+            totals: catalog.totals,
+            last_index: last.header.index,
+            records_in_span: span.by_kind.iter().map(|entries| entries.len() as u64).sum(),
+            ..Self::new(claim, last.end())
+        })
+    }
+
+    fn new(claim: Claim, offset: u64) -> Self {
+        Self {
+            file: BufWriter::with_capacity(1 << 16, claim.file),
+            path: claim.path,
+            offset,
+            totals: Totals::default(),
+            last_index: 0,
+            records_in_span: 0,
+            has_failed: false,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn into_claim(mut self) -> Result<Claim, RecordingError> {
+        self.flush()?;
+        Ok(Claim { file: self.file.into_parts().0, path: self.path })
+    }
+
+    pub fn append(&mut self, label: Label, payload: &[u8]) -> Result<(), RecordingError> {
+        if self.records_in_span >= FIRST_SPAN_RECORDS + self.totals.count(Kind::Index) {
+            let Totals { counts, last_times } = self.totals;
+            let (offset, index) = (self.offset, v1::Index { counts, last_times });
+            self.records_in_span = 0;
+            self.put(Label::new(Kind::Index, label.time), &v1::to_bytes(&index))?;
+            self.last_index = offset;
+        }
+        self.put(label, payload)
+    }
+
+    fn put(&mut self, label: Label, payload: &[u8]) -> Result<(), RecordingError> {
+        let header = Header {
+            kind: label.kind as u8,
+            flags: label.flags,
+            count: label.count,
+            length: payload.len() as u64,
+            number: self.totals.count(label.kind),
+            time: label.time,
+            index: self.last_index,
+        };
+        self.attempt(|file| {
+            file.write_all(&header.to_bytes())?;
+            file.write_all(payload)?;
+            file.write_all(&crc32fast::hash(payload).to_le_bytes())
+        })?;
+        self.offset += header.record_bytes();
+        self.records_in_span += 1;
+        self.totals.add(label.kind, &header);
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<(), RecordingError> {
+        self.attempt(BufWriter::flush)
+    }
+
+    /// Waits for the disk. Network file systems report a full quota only now.
+    pub fn sync(&mut self) -> Result<(), RecordingError> {
+        self.flush()?;
+        self.attempt(|file| {
+            if file.get_ref().metadata()?.is_file() { file.get_ref().sync_data() } else { Ok(()) }
+        })
+    }
+
+    fn attempt(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<(), RecordingError> {
+        let outcome = if self.has_failed {
+            Err(io::Error::other("an earlier write failed"))
+        } else {
+            write(&mut self.file)
+        };
+        self.has_failed = outcome.is_err();
+        outcome.map_err(|error| RecordingError::new(&self.path, Problem::Write(error)))
+    }
+}
