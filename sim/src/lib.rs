@@ -16,9 +16,19 @@ mod search;
 
 mod forces;
 
+mod log;
+mod prefetch;
+
+mod flight;
+
 mod stepper;
 
+mod checkpoint;
 mod inputs;
+mod observe;
+mod schedule;
+
+mod engine;
 
 mod simulation;
 

@@ -7,6 +7,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::Error;
 
+/// Bodies in one task of a parallel loop: enough work to be worth waking a thread for.
+pub(crate) const BODIES_PER_TASK: usize = 2048;
+
 /// The vector instructions to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

@@ -1,47 +1,101 @@
-//! The engine's public face.
+//! The engine's public face. It is not generic, so the dimension stays private.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use reprise_formats::scenario::{Input, Rules, Scenario};
-use reprise_formats::snapshot::{Checkpoint, Names, Point, Sample, Snapshot, Stats, StoredBodies};
+use reprise_formats::snapshot::{
+    Checkpoint, Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash,
+};
 
+use crate::checkpoint::store_bodies;
+use crate::engine::Engine;
 use crate::error::Error;
-use crate::machine::Machine;
+use crate::log::Log;
+use crate::machine::{Device, Machine};
+use crate::schedule::snap;
 use crate::watch::{Progress, Watcher};
 
-/// A running scene.
-pub struct Simulation {}
+enum AnyEngine {
+    Two(Box<Engine<2>>),
+    Three(Box<Engine<3>>),
+    Four(Box<Engine<4>>),
+}
 
-#[allow(unused_variables)]
+/// Evaluates an expression with the engine, whatever its dimension.
+macro_rules! with_engine {
+    ($any:expr, $engine:ident => $body:expr) => {
+        match $any {
+            AnyEngine::Two($engine) => $body,
+            AnyEngine::Three($engine) => $body,
+            AnyEngine::Four($engine) => $body,
+        }
+    };
+}
+
+/// Makes an engine of the dimension asked for.
+macro_rules! in_dimensions {
+    ($dimensions:expr, $make:expr) => {
+        match $dimensions {
+            2 => AnyEngine::Two(Box::new($make)),
+            3 => AnyEngine::Three(Box::new($make)),
+            4 => AnyEngine::Four(Box::new($make)),
+            other => {
+                return Err(Error::Refused(format!("a scene has 2, 3 or 4 dimensions, not {other}")))
+            }
+        }
+    };
+}
+
+/// A running scene.
+pub struct Simulation {
+    engine: AnyEngine,
+    scenario: Arc<Scenario>,
+    machine: Machine,
+}
+
 impl Simulation {
     /// Builds the scene at time 0.
     pub fn new(scenario: &Scenario, machine: &Machine) -> Result<Self, Error> {
-        todo!()
+        machine.install(|| {
+            let resolved;
+            let engine = in_dimensions!(scenario.dimensions, {
+                let engine;
+                (engine, resolved) = Engine::start(scenario, machine)?;
+                engine
+            });
+            Ok(Self { engine, scenario: Arc::new(resolved), machine: machine.clone() })
+        })
     }
+
     /// The present time.
     pub fn time(&self) -> f64 {
-        todo!()
+        self.sample().time()
     }
-    /// Advances to `time`, or with fixed steps to the step nearest to it.
+
+    /// Advances to `time`, or with fixed steps to the step nearest to it. Where a run stops on the
+    /// way never changes a result.
     pub fn advance(&mut self, time: f64) -> Result<(), Error> {
-        todo!()
+        self.advance_watched(time, &mut ()).map(drop)
     }
+
     /// The exact state of all bodies.
     pub fn snapshot(&self) -> Snapshot {
-        todo!()
+        self.sample().snapshot()
     }
+
     /// Energy, momentum and the running totals.
     pub fn stats(&mut self) -> Stats {
-        todo!()
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.stats()))
     }
+
     /// A hash of the exact state.
     pub fn state_hash(&self) -> u64 {
-        todo!()
+        state_hash(self.sample())
     }
 }
 
 #[doc(hidden)]
-#[allow(unused_variables)]
 impl Simulation {
     /// Continues from a checkpoint. `scenario` is the resolved one, with every input so far.
     pub fn restore(
@@ -50,60 +104,91 @@ impl Simulation {
         bodies: &mut dyn Iterator<Item = Result<StoredBodies, Error>>,
         machine: &Machine,
     ) -> Result<Self, Error> {
-        todo!()
+        let engine = in_dimensions!(
+            scenario.dimensions,
+            Engine::restore(scenario, &checkpoint, bodies, machine)?
+        );
+        Ok(Self { engine, scenario: Arc::new(scenario.clone()), machine: machine.clone() })
     }
-    /// An independent copy, without pending inputs being lost: for previews and predicted paths.
+
+    /// An independent copy, pending inputs included: for previews and predicted paths.
     pub fn branch(&self) -> Result<Self, Error> {
-        todo!()
+        let machine = self.machine.clone().with_device(Device::Cpu);
+        let engine = match &self.engine {
+            AnyEngine::Two(engine) => AnyEngine::Two(Box::new(engine.branch(&machine)?)),
+            AnyEngine::Three(engine) => AnyEngine::Three(Box::new(engine.branch(&machine)?)),
+            AnyEngine::Four(engine) => AnyEngine::Four(Box::new(engine.branch(&machine)?)),
+        };
+        Ok(Self { engine, scenario: Arc::clone(&self.scenario), machine })
     }
+
     /// The scenario with every default resolved. Inputs pushed later are not in it.
     pub fn scenario(&self) -> &Scenario {
-        todo!()
+        &self.scenario
     }
+
     pub fn machine(&self) -> &Machine {
-        todo!()
+        &self.machine
     }
+
     /// The time that `advance(time)` reaches.
     pub fn snap(&self, time: f64) -> f64 {
-        todo!()
+        snap(time, self.scenario.run.dt)
     }
+
+    /// At the present time this does nothing: events at time 0, and those that inputs cause, come
+    /// after the state at their instant.
     pub fn advance_watched(
         &mut self,
         time: f64,
         watcher: &mut dyn Watcher,
     ) -> Result<Progress, Error> {
-        todo!()
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.advance(time, &mut Log::new(watcher))))
     }
+
     /// Queues an input for now or later, after all others of its instant, and returns its number.
     pub fn push_input(&mut self, input: Input) -> Result<u32, Error> {
-        todo!()
+        with_engine!(&mut self.engine, engine => engine.push_input(input))
     }
+
     /// Applies the inputs of the present instant, which advancing would do first. The state is then
     /// no longer "the state at t": take no frame or checkpoint before advancing.
     pub fn apply_due_inputs(&mut self, watcher: &mut dyn Watcher) -> Result<(), Error> {
-        todo!()
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.apply_due_inputs(&mut Log::new(watcher))))
     }
+
     pub fn sample(&self) -> &dyn Sample {
-        todo!()
+        with_engine!(&self.engine, engine => &engine.world)
     }
+
     /// Each body's present acceleration, in id order.
     pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
-        todo!()
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.accelerations()))
     }
+
     pub fn rules(&self) -> &Rules {
-        todo!()
+        with_engine!(&self.engine, engine => &engine.world.rules)
     }
+
     pub fn names(&self) -> &Names {
-        todo!()
+        with_engine!(&self.engine, engine => &engine.world.names)
     }
+
+    /// The rest speed in force, given or derived.
+    pub fn rest_speed(&self) -> f64 {
+        with_engine!(&self.engine, engine => engine.world.rest_speed())
+    }
+
     /// Body-steps plus events so far.
     pub fn work(&self) -> u64 {
-        todo!()
+        with_engine!(&self.engine, engine => engine.world.ledger.work)
     }
+
     pub fn checkpoint(&self) -> Checkpoint {
-        todo!()
+        with_engine!(&self.engine, engine => engine.checkpoint())
     }
+
     pub fn stored_bodies(&self, rows: Range<usize>) -> StoredBodies {
-        todo!()
+        with_engine!(&self.engine, engine => store_bodies(&engine.world, rows))
     }
 }

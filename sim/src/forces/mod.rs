@@ -3,3 +3,82 @@
 
 pub(crate) mod gravity;
 pub(crate) mod life;
+pub(crate) mod local;
+
+use gravity::GravitySolver;
+use life::LifeSolver;
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::machine::{BODIES_PER_TASK, Machine};
+use crate::math::Vector;
+use crate::world::World;
+
+/// All the stepped forces of a world, and their last sum.
+pub(crate) struct Forces<const D: usize> {
+    machine: Machine,
+    /// Made when life first appears, since it may open a GPU.
+    life: Option<LifeSolver<D>>,
+    pub gravity: GravitySolver<D>,
+    accelerations: Vec<Vector<D>>,
+    is_current: bool,
+}
+
+impl<const D: usize> Forces<D> {
+    pub fn new(world: &World<D>, machine: &Machine) -> Result<Self, Error> {
+        Ok(Self {
+            machine: machine.clone(),
+            life: world.rules.life.as_ref().map(|_| LifeSolver::new(machine)).transpose()?,
+            gravity: GravitySolver::new(machine),
+            accelerations: Vec::new(),
+            is_current: false,
+        })
+    }
+
+    /// Call when bodies have moved or rules have changed.
+    pub fn forget(&mut self) {
+        self.is_current = false;
+    }
+
+    /// Life, plus gravity, plus attractors, by row. A closing kick and the next opening kick share
+    /// one evaluation.
+    pub fn accelerations(&mut self, world: &World<D>) -> Result<&[Vector<D>], Error> {
+        if self.is_current {
+            return Ok(&self.accelerations);
+        }
+        let accelerations = &mut self.accelerations;
+        accelerations.resize(world.bodies.len(), Vector::ZERO);
+        if let Some(life) = &world.rules.life {
+            let solver = match &mut self.life {
+                Some(solver) => solver,
+                none => none.insert(LifeSolver::new(&self.machine)?),
+            };
+            solver.set_accelerations(world, life, accelerations)?;
+        } else {
+            accelerations.fill(Vector::ZERO);
+        }
+        if let Some(gravity) = &world.rules.gravity {
+            self.gravity.add_accelerations(world, gravity, accelerations)?;
+        }
+        if !world.rules.attractors.is_empty() {
+            accelerations.par_iter_mut().enumerate().with_min_len(BODIES_PER_TASK).for_each(
+                |(row, acceleration)| {
+                    local::add_attraction(world, world.bodies.row(row).0.position, acceleration);
+                },
+            );
+        }
+        self.is_current = true;
+        Ok(&self.accelerations)
+    }
+}
+
+/// The energy that the world would lose with this body. Life has no energy to account for.
+pub(crate) fn energy_of<const D: usize>(world: &World<D>, slot: usize) -> f64 {
+    if world.rules.life.is_some() {
+        return 0.0;
+    }
+    let [kinetic, potential] = local::energies(world, slot);
+    let mutual =
+        world.rules.gravity.map_or(0.0, |rules| gravity::potential_energy_of(world, &rules, slot));
+    kinetic + potential + mutual
+}

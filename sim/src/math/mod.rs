@@ -1,5 +1,6 @@
 //! Arithmetic that gives the same bits on every machine.
 
+pub(crate) mod roots;
 mod vector;
 
 pub(crate) use vector::Vector;

@@ -1,3 +1,5 @@
 //! Integrators.
 
 pub(crate) mod adaptive;
+pub(crate) mod fixed;
+mod kick;

@@ -19,6 +19,22 @@ pub(crate) struct Motion<const D: usize> {
     pub radius: f64,
 }
 
+impl<const D: usize> Motion<D> {
+    /// The position and velocity after flying for `elapsed`, on a parabola or a straight line.
+    #[inline(always)]
+    pub fn after(&self, elapsed: f64, acceleration: Option<Vector<D>>) -> Self {
+        let Some(acceleration) = acceleration else {
+            return Self { position: self.position + self.velocity * elapsed, ..*self };
+        };
+        let gain = acceleration * elapsed;
+        Self {
+            position: self.position + (self.velocity + gain * 0.5) * elapsed,
+            velocity: self.velocity + gain,
+            ..*self
+        }
+    }
+}
+
 /// The rest of a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Traits {
@@ -41,6 +57,9 @@ impl Flags {
     /// Its slot is waiting to be reclaimed.
     pub const REMOVED: Self = Self(1 << 3);
     pub const RESTING: Self = Self(0xf0);
+    /// It has no events of its own.
+    pub const INERT: Self = Self(Self::FIXED.0 | Self::HELD.0 | Self::REMOVED.0);
+    pub const INERT_OR_RESTING: Self = Self(Self::INERT.0 | Self::RESTING.0);
 
     pub fn resting_on(axis: usize) -> Self {
         Self(0x10 << axis)
@@ -62,6 +81,13 @@ impl Flags {
     pub fn is_immovable(self) -> bool {
         self.has(Self(Self::FIXED.0 | Self::HELD.0))
     }
+
+    /// An acceleration, less what a wall or a hand carries.
+    #[inline(always)]
+    pub fn share_of<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {
+        let is_carried = |axis| self.is_immovable() || self.has(Self::resting_on(axis));
+        Vector::from_fn(|axis| if is_carried(axis) { 0.0 } else { acceleration[axis] })
+    }
 }
 
 /// Columns by slot, and the slots in id order. A body's *row* is its place in id order.
@@ -73,6 +99,7 @@ pub(crate) struct Bodies<const D: usize> {
     pub images: Vec<[i32; D]>,
     rows: Vec<Slot>,
     has_removed_rows: bool,
+    is_out_of_order: bool,
 }
 
 impl<const D: usize> Bodies<D> {
@@ -98,6 +125,11 @@ impl<const D: usize> Bodies<D> {
         (0..self.len())
             .map(|row| self.row(row))
             .filter(|(_, traits)| !traits.flags.has(Flags::REMOVED))
+    }
+
+    /// Whether each body's slot is its row.
+    pub fn is_in_id_order(&self) -> bool {
+        !self.is_out_of_order
     }
 
     pub fn row_of(&self, id: BodyId) -> Option<usize> {
@@ -132,7 +164,7 @@ impl<const D: usize> Bodies<D> {
         self.traits[slot].flags.set(Flags::REMOVED, true);
         // Neighbour lists may still name the slot; this fails every contact test.
         self.motion[slot].position = Vector([f64::NAN; D]);
-        self.has_removed_rows = true;
+        (self.has_removed_rows, self.is_out_of_order) = (true, true);
     }
 
     /// The engine calls this before forces, samples and inputs, so those never see a removed row.
@@ -156,6 +188,7 @@ impl<const D: usize> Bodies<D> {
             destinations[slot as usize] = destination as Slot;
         }
         self.rows.iter_mut().for_each(|slot| *slot = destinations[*slot as usize]);
+        self.is_out_of_order = !self.rows.is_sorted();
         // In place, because a second copy of the bodies would set the peak memory of a large run.
         for slot in 0..destinations.len() {
             while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {

@@ -2,7 +2,10 @@
 
 use reprise_formats::scenario::{self, Shape, Wall};
 
-use crate::math::Vector;
+use crate::math::{Vector, lesser};
+
+/// Adding and removing 1.5 * 2^52 rounds to the nearest integer without a library call.
+pub(crate) const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Boundary<const D: usize> {
@@ -18,6 +21,8 @@ pub(crate) struct Boundary<const D: usize> {
     pub period: Vector<D>,
     /// One over the period, and 0 where there is none.
     pub inverse_period: Vector<D>,
+    /// Infinite if no axis is periodic.
+    pub shortest_period: f64,
     pub restitution: f64,
     pub friction: f64,
 }
@@ -41,6 +46,10 @@ impl<const D: usize> Boundary<D> {
             walls,
             period: Vector::from_fn(|axis| if_periodic(axis, size[axis])),
             inverse_period: Vector::from_fn(|axis| if_periodic(axis, 1.0 / size[axis])),
+            shortest_period: (0..D)
+                .filter(|&axis| walls[axis] == Wall::Periodic)
+                .map(|axis| size[axis])
+                .fold(f64::INFINITY, lesser),
             restitution: rules.map_or(1.0, |rules| rules.restitution),
             friction: rules.map_or(0.0, |rules| rules.friction),
         }
@@ -71,8 +80,6 @@ impl<const D: usize> Boundary<D> {
     /// How many periods to take off a separation to make it shortest, by axis.
     #[inline(always)]
     pub fn image_of(&self, separation: Vector<D>) -> Vector<D> {
-        // Adding and removing 1.5 * 2^52 rounds to the nearest integer without a library call.
-        const ROUNDER: f64 = 6_755_399_441_055_744.0;
         Vector::from_fn(|axis| (separation[axis] * self.inverse_period[axis] + ROUNDER) - ROUNDER)
     }
 

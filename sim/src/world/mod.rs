@@ -2,9 +2,12 @@
 
 mod bodies;
 mod boundary;
+mod faults;
+mod rest;
+mod sample;
 
 pub(crate) use bodies::{Bodies, Flags, Motion, Slot, Traits};
-pub(crate) use boundary::{Boundary, ball_volume};
+pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::{BodyId, Ledger, Names, SpeciesId};
 
@@ -20,6 +23,8 @@ pub(crate) struct World<const D: usize> {
     pub boundary: Boundary<D>,
     /// Zero without `[field]`.
     pub field: Vector<D>,
+    /// What the default rest speed follows from.
+    pub rest_scale: f64,
     pub names: Names,
     pub ledger: Ledger,
     pub next_id: u32,
@@ -46,6 +51,7 @@ impl<const D: usize> World<D> {
             boundary: Boundary::new(rules.boundary.as_ref()),
             field: rules.field.map_or(Vector::ZERO, |field| Vector::from_slice(&field)),
             rules,
+            rest_scale: 0.0,
             names: Names::new(),
             ledger: Ledger::default(),
             next_id: 0,
@@ -86,26 +92,23 @@ impl<const D: usize> World<D> {
     /// A body's acceleration in flight: the field, less what a wall or a hand carries.
     #[inline(always)]
     pub fn acceleration(&self, flags: Flags) -> Vector<D> {
-        let is_carried = |axis| flags.is_immovable() || flags.has(Flags::resting_on(axis));
-        Vector::from_fn(|axis| if is_carried(axis) { 0.0 } else { self.field[axis] })
+        flags.share_of(self.field)
     }
 
     /// A body's motion at another time of its present flight, not wrapped.
     #[inline(always)]
     pub fn motion_at(&self, slot: usize, time: f64) -> Motion<D> {
-        let Motion { position, velocity, time: since, radius } = self.bodies.motion[slot];
-        let elapsed = time - since;
-        if self.has_field() {
-            let gain = self.acceleration(self.bodies.traits[slot].flags) * elapsed;
-            Motion {
-                position: position + (velocity + gain * 0.5) * elapsed,
-                velocity: velocity + gain,
-                time,
-                radius,
-            }
-        } else {
-            Motion { position: position + velocity * elapsed, velocity, time, radius }
-        }
+        let motion = &self.bodies.motion[slot];
+        let acceleration =
+            self.has_field().then(|| self.acceleration(self.bodies.traits[slot].flags));
+        Motion { time, ..motion.after(time - motion.time, acceleration) }
+    }
+
+    /// Whether no body moves, or ever will by itself.
+    pub fn is_still(&self) -> bool {
+        self.bodies.iter().all(|(motion, traits)| {
+            motion.velocity == Vector::ZERO && self.acceleration(traits.flags) == Vector::ZERO
+        })
     }
 
     /// Makes now the time of a body's last event. This changes round-off, so it belongs to events,

@@ -1,0 +1,294 @@
+//! The order within an instant: events, closing kick, sample, inputs, opening kick.
+
+use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
+use reprise_formats::snapshot::{Checkpoint, Happening, Point, Stats};
+
+use crate::checkpoint::{Parts, restore_world};
+use crate::error::Error;
+use crate::flight::Flight;
+use crate::forces::Forces;
+use crate::log::Log;
+use crate::machine::Machine;
+use crate::math::{Vector, greater, lesser};
+use crate::schedule::{Schedule, snap};
+use crate::stepper::adaptive::Adaptive;
+use crate::stepper::fixed::FixedSteps;
+use crate::watch::Progress;
+use crate::world::World;
+use crate::{inputs, observe, setup};
+
+enum Stepper<const D: usize> {
+    /// No stepped force, so no steps: one flight from input to input.
+    None,
+    Fixed(FixedSteps),
+    Adaptive(Box<Adaptive<D>>),
+}
+
+pub(crate) struct Engine<const D: usize> {
+    pub world: World<D>,
+    run: Run,
+    seed: u64,
+    schedule: Schedule,
+    inputs_applied: u64,
+    stepper: Stepper<D>,
+    forces: Forces<D>,
+    flight: Flight<D>,
+    /// Interrupted, so the present instant or step may have events left.
+    is_midway: bool,
+}
+
+impl<const D: usize> Engine<D> {
+    /// The engine at time 0, and the resolved scenario.
+    pub fn start(scenario: &Scenario, machine: &Machine) -> Result<(Self, Scenario), Error> {
+        let (world, scenario) = setup::build::<D>(scenario)?;
+        let mut engine = Self::assemble(world, &scenario, &[], machine)?;
+        engine.world.check_all_finite()?;
+        if engine.world.rules.gravity.is_some() {
+            // Finds coincident points before anything is written.
+            engine.forces.accelerations(&engine.world)?;
+        }
+        engine.measure_rest_scale()?;
+        Ok((engine, scenario))
+    }
+
+    pub fn restore(
+        scenario: &Scenario,
+        checkpoint: &Checkpoint,
+        parts: Parts,
+        machine: &Machine,
+    ) -> Result<Self, Error> {
+        let engine = Self::assemble(
+            restore_world(checkpoint, parts)?,
+            scenario,
+            &checkpoint.stepper,
+            machine,
+        )?;
+        Ok(Self { inputs_applied: checkpoint.inputs_applied, ..engine })
+    }
+
+    fn assemble(
+        world: World<D>,
+        scenario: &Scenario,
+        saved_stepper: &[f64],
+        machine: &Machine,
+    ) -> Result<Self, Error> {
+        let run = scenario.run;
+        let stepper = match (run.integrator, run.dt) {
+            (Integrator::Adaptive, _) if saved_stepper.is_empty() => {
+                Stepper::Adaptive(Box::new(Adaptive::start(&world, run.tolerance)))
+            }
+            (Integrator::Adaptive, _) => Stepper::Adaptive(Box::new(Adaptive::restore(
+                &world,
+                run.tolerance,
+                saved_stepper,
+            )?)),
+            (integrator, Some(dt)) => Stepper::Fixed(FixedSteps::new(integrator, dt, world.time)),
+            (_, None) => Stepper::None,
+        };
+        Ok(Self {
+            run,
+            seed: scenario.seed,
+            schedule: Schedule::new(&scenario.inputs, run.dt, world.time),
+            inputs_applied: 0,
+            stepper,
+            forces: Forces::new(&world, machine)?,
+            flight: Flight::new(machine.level),
+            is_midway: false,
+            world,
+        })
+    }
+
+    /// A copy without the caches.
+    pub fn branch(&self, machine: &Machine) -> Result<Self, Error> {
+        let stepper = match &self.stepper {
+            Stepper::None => Stepper::None,
+            Stepper::Fixed(steps) => Stepper::Fixed(*steps),
+            Stepper::Adaptive(adaptive) => Stepper::Adaptive(Box::new(Adaptive::restore(
+                &self.world,
+                self.run.tolerance,
+                &adaptive.save(),
+            )?)),
+        };
+        Ok(Self {
+            world: self.world.clone(),
+            schedule: self.schedule.clone(),
+            stepper,
+            forces: Forces::new(&self.world, machine)?,
+            flight: Flight::new(machine.level),
+            ..*self
+        })
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let world = &self.world;
+        Checkpoint {
+            time: world.time,
+            body_count: world.bodies.len() as u64,
+            next_id: world.next_id,
+            inputs_applied: self.inputs_applied,
+            rules: world.rules.clone(),
+            rest_scale: world.rest_scale,
+            names: world.names.clone(),
+            ledger: world.ledger,
+            stepper: if let Stepper::Adaptive(adaptive) = &self.stepper {
+                adaptive.save()
+            } else {
+                Vec::new()
+            },
+        }
+    }
+
+    pub fn stats(&mut self) -> Stats {
+        observe::stats(&self.world, &mut self.forces.gravity)
+    }
+
+    /// Each body's acceleration by the field and the stepped forces, in id order.
+    pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
+        let stepped = self.forces.accelerations(&self.world)?;
+        let total = self
+            .world
+            .bodies
+            .iter()
+            .zip(stepped)
+            .map(|((_, traits), &stepped)| traits.flags.share_of(self.world.field + stepped));
+        let total = total.map(Vector::to_point).collect();
+        if self.is_midway {
+            self.forces.forget();
+        }
+        Ok(total)
+    }
+
+    pub fn push_input(&mut self, input: Input) -> Result<u32, Error> {
+        let now = self.world.time;
+        if input.every.is_none() && (input.time.is_nan() || snap(input.time, self.run.dt) < now) {
+            return Err(Error::Refused(format!(
+                "an input at t = {} comes too late: the run is at t = {now}",
+                input.time
+            )));
+        }
+        Ok(self.schedule.push(input, now))
+    }
+
+    pub fn advance(&mut self, until: f64, log: &mut Log) -> Result<Progress, Error> {
+        let until = snap(until, self.run.dt);
+        if until.is_nan() || until < self.world.time {
+            return Err(Error::Refused(format!(
+                "cannot advance to t = {until}: the run is at t = {}",
+                self.world.time
+            )));
+        }
+        while self.world.time < until || self.is_midway {
+            self.apply_due_inputs(log)?;
+            let stop = lesser(until, self.schedule.next_time());
+            let progress = match &mut self.stepper {
+                Stepper::None => self.fly(stop, log)?,
+                Stepper::Fixed(steps) => {
+                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, log)?
+                }
+                Stepper::Adaptive(adaptive) => {
+                    self.forces.forget();
+                    adaptive.advance(
+                        &mut self.world,
+                        &mut self.forces.gravity,
+                        stop,
+                        log.watcher,
+                    )?
+                }
+            };
+            self.is_midway = progress == Progress::Interrupted;
+            if progress != Progress::Reached {
+                return Ok(progress);
+            }
+            if self.world.time < until && !log.keep_going(self.world.time) {
+                return Ok(Progress::Interrupted);
+            }
+        }
+        Ok(Progress::Reached)
+    }
+
+    /// One flight, in a scene without steps.
+    fn fly(&mut self, stop: f64, log: &mut Log) -> Result<Progress, Error> {
+        let (start, work_before) = (self.world.time, self.world.ledger.work);
+        self.forces.forget();
+        if self.flight.run(&mut self.world, stop, f64::INFINITY, log)? == Progress::Interrupted {
+            return Ok(Progress::Interrupted);
+        }
+        let world = &mut self.world;
+        if log.wants.stop_when_settled
+            && self.schedule.next_time() == f64::INFINITY
+            && world.is_still()
+        {
+            // Events at the very start of a flight come after the state at that instant.
+            if world.time == start && world.ledger.work > work_before {
+                world.time = start.next_up();
+            }
+            return Ok(Progress::Settled);
+        }
+        world.time = lesser(stop, f64::MAX);
+        world.check_all_finite()?;
+        Ok(if stop == f64::INFINITY { Progress::Settled } else { Progress::Reached })
+    }
+
+    pub fn apply_due_inputs(&mut self, log: &mut Log) -> Result<(), Error> {
+        let now = self.world.time;
+        if self.is_midway || self.schedule.next_time() > now {
+            return Ok(());
+        }
+        let mut energy = observe::total_energy(&self.world, &mut self.forces.gravity);
+        let mut happenings = Vec::new();
+        let applied_before = self.inputs_applied;
+        while let Some((number, input)) = self.schedule.pop_due(now) {
+            happenings.clear();
+            if let Err(error) = inputs::apply(
+                &mut self.world,
+                &input.action,
+                &self.run,
+                self.seed,
+                self.inputs_applied,
+                &mut happenings,
+            ) {
+                log.watcher.refused(number, now, &error.to_string());
+                continue;
+            }
+            self.inputs_applied += 1;
+            self.world.bodies.drop_removed_rows();
+            let before = std::mem::replace(
+                &mut energy,
+                observe::total_energy(&self.world, &mut self.forces.gravity),
+            );
+            if let (Some(before), Some(after)) = (before, energy) {
+                self.world.ledger.dissipated += before - after;
+            }
+            for happening in [Happening::Input { number }].into_iter().chain(happenings.drain(..)) {
+                log.tell(&mut self.world, happening);
+            }
+        }
+        if self.inputs_applied == applied_before {
+            return Ok(());
+        }
+        self.flight.forget();
+        self.forces.forget();
+        if let Stepper::Adaptive(adaptive) = &mut self.stepper {
+            **adaptive = Adaptive::start(&self.world, self.run.tolerance);
+        }
+        self.measure_rest_scale()
+    }
+
+    /// An input can set a still scene moving or put it in a field, so this follows each of them too.
+    fn measure_rest_scale(&mut self) -> Result<(), Error> {
+        if self.world.has_bounces() {
+            let field = self.world.field;
+            let stepped = self.forces.accelerations(&self.world)?;
+            let movable = self
+                .world
+                .bodies
+                .iter()
+                .zip(stepped)
+                .filter(|((_, traits), _)| !traits.flags.is_immovable());
+            let largest =
+                movable.map(|(_, &stepped)| (field + stepped).norm()).fold(field.norm(), greater);
+            self.world.rest_scale = self.world.natural_rest_scale(largest);
+        }
+        Ok(())
+    }
+}

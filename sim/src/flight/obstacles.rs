@@ -1,0 +1,96 @@
+//! When a body meets a wall, a zone or an attractor.
+
+use reprise_formats::scenario::Wall;
+use reprise_formats::snapshot::RemovalCause;
+
+use super::predict::{ROUND_OFF, Relative, earliest_image};
+use crate::math::{Vector, lesser};
+use crate::world::{Flags, World};
+
+/// A sphere that removes the bodies that touch it.
+pub(super) struct Trap<const D: usize> {
+    position: Vector<D>,
+    radius: f64,
+    pub cause: RemovalCause,
+}
+
+/// The zones, then the attractors that capture.
+pub(super) fn traps<const D: usize>(world: &World<D>) -> Vec<Trap<D>> {
+    let trap =
+        |position, radius, cause| Trap { position: Vector::from_slice(position), radius, cause };
+    let zones = (0..).zip(&world.rules.zones);
+    let attractors =
+        (0..).zip(&world.rules.attractors).filter(|(_, attractor)| attractor.radius > 0.0);
+    zones
+        .map(|(number, zone)| trap(&zone.position, zone.radius, RemovalCause::Zone(number)))
+        .chain(attractors.map(|(number, hole)| {
+            trap(&hole.position, hole.radius, RemovalCause::Attractor(number))
+        }))
+        .collect()
+}
+
+impl<const D: usize> Trap<D> {
+    /// When a body touches the trap. A time after `horizon` may be left out.
+    pub fn contact_time(&self, world: &World<D>, slot: usize, horizon: f64) -> Option<f64> {
+        let motion = &world.bodies.motion[slot];
+        let relative = Relative::to_point(
+            self.position,
+            motion,
+            world.acceleration(world.bodies.traits[slot].flags),
+        );
+        let distance = self.radius + motion.radius;
+        let times = [motion.time, world.time, horizon];
+        earliest_image(&world.boundary, relative, distance, times, |relative| {
+            relative.delay_to_touch(distance)
+        })
+        .map(|contact| contact.time)
+    }
+}
+
+/// When a body next meets a solid wall, and that wall's axis. A sphere counts as axis 0.
+#[inline]
+pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, usize) {
+    let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
+    let flags = world.bodies.traits[slot].flags;
+    let acceleration = world.acceleration(flags);
+    if let Some(radius) = boundary.sphere {
+        let delay = Relative::to_point(boundary.center, motion, acceleration)
+            .delay_to_leave(radius - motion.radius);
+        return (motion.time + delay.unwrap_or(f64::INFINITY), 0);
+    }
+    let mut next = (f64::INFINITY, 0);
+    for axis in 0..D {
+        if !matches!(boundary.walls[axis], Wall::Reflect | Wall::Remove)
+            || flags.has(Flags::resting_on(axis))
+        {
+            continue;
+        }
+        let (x, v, a) = (motion.position[axis], motion.velocity[axis], acceleration[axis]);
+        let (low, high) = (boundary.low[axis], boundary.high[axis]);
+        let tolerance = ROUND_OFF * (low.abs() + high.abs());
+        let snapped = |gap: f64| if gap <= tolerance { 0.0 } else { gap };
+        let (below, above) = (snapped(x - motion.radius - low), snapped(high - motion.radius - x));
+        let delay = if a != 0.0 {
+            lesser(delay_to_fall(below, -v, -a), delay_to_fall(above, v, a))
+        } else {
+            // 0 / 0 is NaN, which is never the earliest.
+            (if v > 0.0 { above } else { below }) / v.abs()
+        };
+        if motion.time + delay < next.0 {
+            next = (motion.time + delay, axis);
+        }
+    }
+    next
+}
+
+/// The first `t` with `speed t + acceleration t^2 / 2 = gap` at which the gap is closing.
+fn delay_to_fall(gap: f64, speed: f64, acceleration: f64) -> f64 {
+    let discriminant = speed * speed + 2.0 * acceleration * gap;
+    if speed > 0.0 && discriminant > 0.0 {
+        2.0 * gap / (speed + discriminant.sqrt())
+    } else if acceleration > 0.0 {
+        (discriminant.sqrt() - speed) / acceleration
+    } else {
+        f64::INFINITY
+    }
+}

@@ -1,0 +1,191 @@
+//! What a contact does to the bodies and the ledger.
+
+use reprise_formats::snapshot::{Happening, RemovalCause};
+
+use crate::forces::energy_of;
+use crate::math::{Vector, greater};
+use crate::setup::move_to_free_spot;
+use crate::world::{Flags, NewBody, World};
+
+/// Contacts slower than this many rest speeds are the jitter of a pile: neither logged nor counted.
+const JITTER: f64 = 4.0;
+
+/// Bounces two bodies off each other with an impulse along `separation`, the vector from the first
+/// to the second. Returns whether the bounce counts.
+#[inline]
+pub(super) fn bounce<const D: usize>(
+    world: &mut World<D>,
+    slots: [usize; 2],
+    separation: Vector<D>,
+    restitution: f64,
+    rest_speed: f64,
+) -> bool {
+    let [first, second] = slots.map(|slot| world.bodies.traits[slot]);
+    let [before_first, before_second] =
+        slots.map(|slot| world.motion_at(slot, world.time).velocity);
+    let distance = separation.norm();
+    let normal = separation / distance;
+    let approach = (before_first - before_second).dot(normal);
+    let change = greater(0.0, approach + greater(restitution * approach, rest_speed));
+    // Each body takes the other's share of the total mass.
+    let (shares, reduced_mass) = if first.flags.is_immovable() {
+        ([0.0, 1.0], second.mass)
+    } else if second.flags.is_immovable() {
+        ([-1.0, 0.0], first.mass)
+    } else {
+        let total = first.mass + second.mass;
+        ([-second.mass / total, first.mass / total], first.mass * (second.mass / total))
+    };
+    let counts = approach >= JITTER * rest_speed;
+    for (slot, share) in slots.into_iter().zip(shares) {
+        world.bodies.traits[slot].bounces += u64::from(counts);
+        // An obstacle keeps its time, so that every other prediction against it stays good.
+        if !world.bodies.traits[slot].flags.is_immovable() {
+            world.bring_up_to_date(slot);
+            world.bodies.motion[slot].velocity += normal * (change * share);
+            let flags = &mut world.bodies.traits[slot].flags;
+            flags.set(Flags::RESTING, false);
+            flags.set(Flags::STRUCK, true);
+        }
+    }
+    let impulse = reduced_mass * change;
+    world.ledger.dissipated += impulse * (approach - 0.5 * change);
+    world.ledger.virial += impulse * distance;
+    world.ledger.collisions += u64::from(counts);
+    counts
+}
+
+/// What a wall did to a body.
+pub(super) struct WallHit {
+    pub counts: bool,
+    pub rests: bool,
+}
+
+pub(super) fn bounce_off_wall<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    axis: usize,
+    rest_speed: f64,
+) -> WallHit {
+    world.bring_up_to_date(slot);
+    let boundary = &world.boundary;
+    let (motion, traits) = (&mut world.bodies.motion[slot], &mut world.bodies.traits[slot]);
+    let from_center = motion.position - boundary.center;
+    let outward = match boundary.sphere {
+        Some(_) => from_center / from_center.norm(),
+        None => Vector::from_fn(
+            |other| if other == axis { 1f64.copysign(from_center[axis]) } else { 0.0 },
+        ),
+    };
+    let approach = motion.velocity.dot(outward);
+    let is_pressed = boundary.sphere.is_none() && world.field.dot(outward) > 0.0;
+    let rests = is_pressed
+        && boundary.restitution * approach <= rest_speed
+        && !traits.flags.has(Flags::STRUCK);
+    let rebound = if rests { 0.0 } else { greater(boundary.restitution * approach, rest_speed) };
+
+    let mut sliding = motion.velocity - outward * approach;
+    let mut lost = approach * approach - rebound * rebound;
+    if boundary.friction > 0.0 {
+        // Coulomb: the tangential impulse is at most mu times the normal one.
+        let (speed, braking) =
+            (sliding.norm(), boundary.friction * greater(0.0, approach + rebound));
+        let kept = if speed > braking { 1.0 - braking / speed } else { 0.0 };
+        sliding = sliding * kept;
+        lost += speed * speed * (1.0 - kept * kept);
+    }
+    motion.velocity = sliding - outward * rebound;
+    world.ledger.dissipated += 0.5 * traits.mass * lost;
+
+    let counts = approach > 0.0 && approach >= JITTER * rest_speed;
+    traits.bounces += u64::from(counts);
+    traits.flags.set(Flags::STRUCK, false);
+    traits.flags.set(Flags::resting_on(axis), rests);
+    WallHit { counts, rests }
+}
+
+/// Merges two bodies, given in id order with the vector from the first to the second. Returns the
+/// survivor's slot, the other's, and what happened.
+pub(super) fn merge<const D: usize>(
+    world: &mut World<D>,
+    slots: [usize; 2],
+    separation: Vector<D>,
+) -> ([usize; 2], Happening) {
+    let weight = |slot: usize| {
+        (world.bodies.traits[slot].flags.is_immovable(), world.bodies.traits[slot].mass)
+    };
+    let (slots, separation) = if weight(slots[1]) > weight(slots[0]) {
+        ([slots[1], slots[0]], -separation)
+    } else {
+        (slots, separation)
+    };
+    let [survivor, absorbed] = slots.map(|slot| world.bodies.traits[slot]);
+    let [kept, gone] = slots.map(|slot| world.motion_at(slot, world.time));
+
+    let mut energy = energy_of(world, slots[1]);
+    world.bodies.remove(slots[1]);
+    energy += energy_of(world, slots[0]);
+
+    let mass = survivor.mass + absorbed.mass;
+    let share = if survivor.flags.is_immovable() {
+        0.0
+    } else if mass > 0.0 {
+        absorbed.mass / mass
+    } else {
+        0.5
+    };
+    let cube = |radius: f64| radius * radius * radius;
+    let (motion, traits) = (&mut world.bodies.motion[slots[0]], &mut world.bodies.traits[slots[0]]);
+    motion.time = world.time;
+    motion.position = kept.position + separation * share;
+    motion.velocity = kept.velocity + (gone.velocity - kept.velocity) * share;
+    motion.radius = libm::cbrt(cube(kept.radius) + cube(gone.radius));
+    world.boundary.wrap(&mut motion.position, &mut world.bodies.images[slots[0]]);
+    traits.mass = mass;
+    traits.flags.set(Flags::RESTING, false);
+    traits.flags.set(Flags::STRUCK, true);
+    let happening = Happening::Merge {
+        survivor: survivor.id,
+        absorbed: absorbed.id,
+        position: motion.position.to_point(),
+        masses: [survivor.mass, absorbed.mass],
+        speed: (gone.velocity - kept.velocity).norm(),
+    };
+    world.ledger.dissipated += energy - energy_of(world, slots[0]);
+    (slots, happening)
+}
+
+/// Removes a body and scores it. Returns the body to put back, if its species respawns.
+pub(super) fn remove<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    cause: RemovalCause,
+) -> Option<NewBody<D>> {
+    let (traits, radius) = (world.bodies.traits[slot], world.bodies.motion[slot].radius);
+    world.ledger.dissipated += energy_of(world, slot);
+    world.bodies.remove(slot);
+    let species = &world.rules.species[traits.species.index()];
+    if matches!(cause, RemovalCause::Zone(_)) {
+        world.ledger.score += species.points;
+    }
+    // The bounce limit is there to end a run, so nothing comes back from it.
+    let home = species.respawn.filter(|_| cause != RemovalCause::BounceLimit)?;
+    let mut body = NewBody {
+        name: world.names.get(&traits.id).cloned(),
+        species: traits.species,
+        mass: traits.mass,
+        radius,
+        position: Vector::from_slice(&home),
+        velocity: Vector::ZERO,
+        fixed: false,
+    };
+    world.bodies.drop_removed_rows();
+    move_to_free_spot(world, &mut body).then_some(body)
+}
+
+/// Adds a body with a new id, and returns its slot.
+pub(super) fn respawn<const D: usize>(world: &mut World<D>, body: NewBody<D>) -> usize {
+    let slot = world.add(body);
+    world.ledger.dissipated -= energy_of(world, slot);
+    slot
+}

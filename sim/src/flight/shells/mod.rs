@@ -1,0 +1,261 @@
+//! Which pairs to ask. Each body stays inside a sphere, its shell, and lists the bodies whose shells
+//! overlap it. Before it would leave, it gets a new shell.
+//!
+//! A list may also name bodies that are no longer near, or name one twice: asking is harmless, and
+//! cheaper than keeping every list exact.
+
+mod grid;
+mod lattice;
+mod lists;
+mod size;
+
+use std::array::from_fn;
+
+use fearless_simd::Level;
+use grid::{Ball, Finds, Grid};
+use lattice::Lattice;
+use lists::{Lists, Shell};
+use size::{Budget, LEAST_SHELL, TIERS, smallest_shell};
+
+use super::predict::TRAVEL_PER_PERIOD;
+use crate::math::{Vector, greater, lesser};
+use crate::prefetch::prefetch;
+use crate::world::{Flags, Motion, Slot, World};
+
+/// Up to this many bodies all list each other, and never need a new shell.
+const FEW_BODIES: usize = 24;
+
+/// Covers the rounding of centres to the lattice and of distances to `f32`.
+const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
+
+/// After this many new shells a body, the scene may have another density, and bodies have strayed
+/// from their neighbours in memory.
+const MOVES_PER_BUILD: usize = 96;
+
+pub(super) struct Shells<const D: usize> {
+    level: Level,
+    lattice: Lattice<D>,
+    /// Infinite where there are few bodies.
+    smallest: f64,
+    /// The furthest that a body may stray from its shell's centre, whatever the shell's size.
+    longest_leash: f64,
+    /// By tier, up to the highest in use.
+    grids: Vec<Grid<D>>,
+    lists: Lists<D>,
+    finds: Finds,
+    scratch: Vec<Slot>,
+    usual_neighbors: usize,
+    /// Counts down to the next build.
+    credit: isize,
+}
+
+/// The distance within which shells of two tiers overlap, in radii of the smallest.
+#[inline(always)]
+fn reach(tier: usize, other: usize) -> f32 {
+    ((1u32 << tier) + (1u32 << other)) as f32 * OVERLAP_MARGIN
+}
+
+impl<const D: usize> Shells<D> {
+    /// Gives every body a shell. This moves bodies to other slots.
+    pub fn build(world: &mut World<D>, level: Level) -> Self {
+        world.bodies.drop_removed_rows();
+        let (count, now) = (world.bodies.len(), world.time);
+        let budget = Budget::new::<D>(count);
+        let (smallest, lattice) = if count <= FEW_BODIES && !world.boundary.is_periodic() {
+            (f64::INFINITY, Lattice::POINT)
+        } else {
+            let smallest = smallest_shell(world, budget.neighbors);
+            (smallest, Lattice::new(&world.boundary, smallest))
+        };
+        world.bodies.arrange_by(|motion, _| {
+            lattice.curve_key(lattice.site(motion.position + motion.velocity * (now - motion.time)))
+        });
+        let mut shells = Self {
+            level,
+            lattice,
+            smallest,
+            longest_leash: 0.5 * TRAVEL_PER_PERIOD * world.boundary.shortest_period,
+            grids: Vec::new(),
+            lists: Lists::new(count, budget.stride),
+            finds: Finds::default(),
+            scratch: Vec::new(),
+            usual_neighbors: budget.neighbors,
+            credit: 0,
+        };
+        shells.make_grids(world);
+        for slot in 0..count {
+            shells.join(world, slot, None, 0.0);
+        }
+        shells.credit = (MOVES_PER_BUILD * (count + FEW_BODIES)) as isize;
+        shells
+    }
+
+    fn make_grids(&mut self, world: &World<D>) {
+        let mut tiers = [(0, Vector([f64::INFINITY; D]), Vector([f64::NEG_INFINITY; D])); TIERS];
+        for slot in 0..world.bodies.len() {
+            let Motion { position, radius, .. } = world.motion_at(slot, world.time);
+            let (count, low, high) = &mut tiers[self.tier_for(radius)];
+            *count += 1;
+            *low = Vector::from_fn(|axis| lesser(low[axis], position[axis]));
+            *high = Vector::from_fn(|axis| greater(high[axis], position[axis]));
+        }
+        let used = tiers.iter().rposition(|&(count, ..)| count > 0).map_or(0, |tier| tier + 1);
+        for (tier, &(count, low, high)) in tiers[..used].iter().enumerate() {
+            let extent = from_fn(|axis| (high[axis] - low[axis]) / self.smallest);
+            self.grids.push(Grid::new(&self.lattice, reach(tier, tier), count, extent));
+        }
+    }
+
+    /// Whether to build afresh before the next event.
+    #[inline(always)]
+    pub fn is_worn(&self) -> bool {
+        self.credit < 0
+    }
+
+    #[inline(always)]
+    fn radius_of(&self, tier: usize) -> f64 {
+        self.smallest * f64::from(1u32 << tier)
+    }
+
+    #[inline(always)]
+    fn tier_for(&self, radius: f64) -> usize {
+        (0..TIERS).find(|&tier| self.radius_of(tier) >= LEAST_SHELL * radius).unwrap_or(TIERS - 1)
+    }
+
+    /// How far a body's centre may be from its shell's.
+    #[inline(always)]
+    fn leash(&self, tier: usize, radius: f64) -> f64 {
+        lesser(self.radius_of(tier) - radius, self.longest_leash)
+    }
+
+    #[inline(always)]
+    pub fn neighbors(&self, slot: usize) -> &[Slot] {
+        self.lists.neighbors(slot)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, slot: usize) {
+        let record = self.lists.record(slot);
+        prefetch(&record[0]);
+        prefetch(&record[record.len() - 1]);
+    }
+
+    /// A time at which the body is still inside its shell.
+    #[inline(always)]
+    pub fn exit_time(&self, world: &World<D>, slot: usize) -> f64 {
+        if self.smallest == f64::INFINITY {
+            return f64::INFINITY;
+        }
+        let (shell, motion) = (self.lists.shell(slot), world.motion_at(slot, world.time));
+        let offset = self.lattice.offset(shell.center, motion.position);
+        exit_time(world, slot, offset, motion.velocity, self.leash(shell.tier, motion.radius))
+    }
+
+    /// Gives a body a new shell where it is now. `flight` is how long it may be expected to keep its
+    /// course: the shell is placed ahead by that much.
+    pub fn renew(&mut self, world: &World<D>, slot: usize, flight: f64) {
+        let former = self.lists.shell(slot);
+        self.grids[former.tier].remove(slot as Slot, former.center);
+        self.join(world, slot, Some(former), flight);
+    }
+
+    /// Gives a shell to a body in a new slot.
+    pub fn add(&mut self, world: &World<D>, slot: usize) {
+        self.lists.add_slot();
+        self.join(world, slot, None, 0.0);
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        let shell = self.lists.shell(slot);
+        self.grids[shell.tier].remove(slot as Slot, shell.center);
+        // Build afresh by the time that half the slots are empty.
+        self.credit -= 2 * MOVES_PER_BUILD as isize;
+    }
+
+    fn join(&mut self, world: &World<D>, slot: usize, former: Option<Shell<D>>, flight: f64) {
+        let motion = world.motion_at(slot, world.time);
+        let tier = self.tier_for(motion.radius);
+        let mut center = motion.position;
+        if flight > 0.0 && self.smallest < f64::INFINITY && motion.velocity != Vector::ZERO {
+            let furthest =
+                self.leash(tier, motion.radius) * if world.has_field() { 0.5 } else { 0.9 };
+            center += motion.velocity * lesser(flight, furthest / motion.velocity.norm());
+        }
+        let shell = Shell { center: self.lattice.site(center), tier };
+        while self.grids.len() <= tier {
+            self.grids.push(Grid::new(
+                &self.lattice,
+                reach(self.grids.len(), self.grids.len()),
+                0,
+                [0.0; D],
+            ));
+        }
+
+        self.finds.clear();
+        for (other, grid) in self.grids.iter().enumerate().filter(|(_, grid)| grid.count > 0) {
+            let ball =
+                |shell: Shell<D>| Ball { center: shell.center, reach: reach(shell.tier, other) };
+            let former = former.map_or(Ball { center: shell.center, reach: 0.0 }, ball);
+            grid.search(self.level, &self.lattice, ball(shell), former, &mut self.finds);
+        }
+        self.grids[tier].insert(slot as Slot, shell.center);
+        self.lists.set_shell(slot, shell, world.bodies.traits[slot].flags.is_immovable());
+        self.lists.set_neighbors(slot, self.finds.all(), 0);
+        for index in 0..self.finds.newcomers().len() {
+            let other = self.finds.newcomers()[index] as usize;
+            if !self.lists.try_add(other, slot as Slot) {
+                self.weed(world, other);
+                self.lists.try_add(other, slot as Slot);
+            }
+        }
+
+        // Lists that are far too short or too long bring the next build forward.
+        let (found, usual) = (self.finds.all().len(), self.usual_neighbors);
+        self.credit -= if found < usual / 3 || found > 2 * usual { 12 } else { 1 };
+        if self.grids[tier].count > self.grids[tier].capacity
+            || self.radius_of(tier) < LEAST_SHELL * motion.radius
+        {
+            self.credit = -1;
+        }
+    }
+
+    /// Makes room in a full list by dropping repeats and those that are no longer near.
+    #[inline(never)]
+    fn weed(&mut self, world: &World<D>, slot: usize) {
+        let shell = self.lists.shell(slot);
+        self.scratch.clear();
+        self.scratch.extend(self.lists.neighbors(slot).iter().filter(|&&other| {
+            let other_shell = self.lists.shell(other as usize);
+            let reach = reach(shell.tier, other_shell.tier);
+            self.lattice.distance_squared(shell.center, other_shell.center) < reach * reach
+                && !world.bodies.traits[other as usize].flags.has(Flags::REMOVED)
+        }));
+        self.scratch.sort_unstable();
+        self.scratch.dedup();
+        self.lists.set_neighbors(slot, &self.scratch, 2);
+    }
+}
+
+/// A time before a body, now at `offset` from a point, is further than `leash` from it.
+#[inline(always)]
+pub(super) fn exit_time<const D: usize>(
+    world: &World<D>,
+    slot: usize,
+    offset: Vector<D>,
+    velocity: Vector<D>,
+    mut leash: f64,
+) -> f64 {
+    let mut delay = f64::INFINITY;
+    if world.has_field() {
+        // A quarter of the leash is for the bend of the path, and the rest for its straight part.
+        delay = (0.5 * leash / world.acceleration(world.bodies.traits[slot].flags).norm()).sqrt();
+        leash *= 0.75;
+    }
+    let (b, room) = (offset.dot(velocity), leash * leash - offset.norm_squared());
+    let speed_squared = velocity.norm_squared();
+    let straight = ((b * b + speed_squared * room).sqrt() - b) / speed_squared;
+    delay = if room > 0.0 { lesser(delay, straight) } else { 0.0 };
+    // A body too fast for the clock's resolution must not stop the clock.
+    let least = if room > 0.0 { 4.0 * f64::EPSILON * world.time } else { 0.0 };
+    world.time + greater(delay, least)
+}

@@ -1,0 +1,47 @@
+//! States that a run cannot go on from.
+
+use reprise_formats::scenario::Wall;
+
+use super::World;
+use crate::error::Error;
+
+impl<const D: usize> World<D> {
+    #[cold]
+    fn stop(&self, slot: usize, what: &str) -> Error {
+        Error::Stopped {
+            time: self.time,
+            reason: format!("{} {what}", self.describe(self.bodies.traits[slot].id)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn check_finite(&self, slot: usize) -> Result<(), Error> {
+        let motion = self.motion_at(slot, self.time);
+        if (motion.position.abs_sum() + motion.velocity.abs_sum()).is_finite() {
+            return Ok(());
+        }
+        Err(self.stop(
+            slot,
+            "no longer has a finite position and velocity. A force or a speed is probably far too large; \
+             try a smaller dt, or some softening",
+        ))
+    }
+
+    pub fn check_all_finite(&self) -> Result<(), Error> {
+        self.bodies.rows().iter().try_for_each(|&slot| self.check_finite(slot as usize))
+    }
+
+    /// A body that grows by merging must still fit between the walls, and clear its own images.
+    pub fn check_fits(&self, slot: usize) -> Result<(), Error> {
+        let (boundary, diameter) = (&self.boundary, 2.0 * self.bodies.motion[slot].radius);
+        let is_too_narrow = |axis: usize| {
+            matches!(boundary.walls[axis], Wall::Reflect | Wall::Periodic)
+                && diameter >= boundary.high[axis] - boundary.low[axis]
+        };
+        if (0..D).any(is_too_narrow) {
+            Err(self.stop(slot, "has grown wider than the boundary by merging"))
+        } else {
+            Ok(())
+        }
+    }
+}

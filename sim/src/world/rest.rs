@@ -1,0 +1,86 @@
+//! `rest_speed`: the slowest that a contact separates, which keeps inelastic bodies from colliding
+//! without end.
+
+use reprise_formats::scenario::{CollisionMode, Wall};
+
+use super::World;
+use crate::math::{Vector, greater, lesser};
+
+impl<const D: usize> World<D> {
+    /// Whether anything can bounce, and so needs a rest speed.
+    pub fn has_bounces(&self) -> bool {
+        self.body_restitution().is_some() || self.wall_restitution().is_some()
+    }
+
+    fn body_restitution(&self) -> Option<f64> {
+        let collisions = self.rules.collisions?;
+        (collisions.mode == CollisionMode::Bounce).then_some(collisions.restitution)
+    }
+
+    fn wall_restitution(&self) -> Option<f64> {
+        self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution)
+    }
+
+    /// The scenario's own, or else the default for the present rules.
+    pub fn rest_speed(&self) -> f64 {
+        let rules = &self.rules;
+        if let Some(speed) = rules.collisions.and_then(|collisions| collisions.rest_speed) {
+            return speed;
+        }
+        let is_elastic = [self.body_restitution(), self.wall_restitution()]
+            .into_iter()
+            .flatten()
+            .all(|e| e == 1.0);
+        let has_forces = self.has_field()
+            || rules.gravity.is_some()
+            || rules.life.is_some()
+            || !rules.attractors.is_empty();
+        match (is_elastic, has_forces) {
+            (false, _) => self.rest_scale,
+            (true, true) => self.rest_scale / 1000.0,
+            (true, false) => 0.0,
+        }
+    }
+
+    /// Under forces, `sqrt(a r) / 16`: a hop at that speed is a five-hundredth of the smallest
+    /// radius high. Without them, a thousandth of the RMS speed about the mean.
+    pub fn natural_rest_scale(&self, largest_acceleration: f64) -> f64 {
+        let movable = || {
+            let slots = self.bodies.rows().iter().map(|&slot| slot as usize);
+            slots
+                .filter(|&slot| !self.bodies.traits[slot].flags.is_immovable())
+                .map(|slot| self.motion_at(slot, self.time))
+        };
+        if largest_acceleration > 0.0 {
+            let smallest =
+                movable().map(|motion| motion.radius).filter(|&radius| radius > 0.0).reduce(lesser);
+            return (largest_acceleration * smallest.unwrap_or_else(|| self.extent() / 1000.0))
+                .sqrt()
+                / 16.0;
+        }
+        let count = movable().count().max(1) as f64;
+        let rms_about = |mean: Vector<D>| {
+            (movable().fold(0.0, |sum, motion| sum + (motion.velocity - mean).norm_squared())
+                / count)
+                .sqrt()
+        };
+        let spread =
+            rms_about(movable().fold(Vector::ZERO, |sum, motion| sum + motion.velocity) / count);
+        // Bodies that all move alike still meet walls and obstacles at their full speed.
+        let speed = rms_about(Vector::ZERO);
+        1e-3 * if spread > 1e-12 * speed { spread } else { speed }
+    }
+
+    /// The longest side of the boundary, or else of the box around the bodies.
+    fn extent(&self) -> f64 {
+        let side = |axis: usize| {
+            if self.rules.boundary.is_some() {
+                return self.boundary.high[axis] - self.boundary.low[axis];
+            }
+            let coordinates = || self.bodies.iter().map(move |(motion, _)| motion.position[axis]);
+            coordinates().fold(f64::NEG_INFINITY, greater)
+                - coordinates().fold(f64::INFINITY, lesser)
+        };
+        (0..D).map(side).fold(0.0, greater)
+    }
+}
