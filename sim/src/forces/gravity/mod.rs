@@ -1,41 +1,156 @@
-//! Softened gravity.
+//! Softened gravity: `a_i = g * sum m_j d / (|d|^2 + eps^2)^1.5`, and the potential to match.
 
-use reprise_formats::scenario::Gravity;
+mod direct;
+mod particle;
+mod probe;
+mod tree;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+use reprise_formats::scenario::{Gravity, GravityMethod};
+
+use direct::Direct;
+pub(crate) use particle::Particle;
+pub(crate) use probe::{potential_energy_of, potential_lost_by_merging};
+use tree::Tree;
 
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::math::Vector;
 use crate::world::World;
 
+/// Up to this many bodies with mass, `auto` means the direct sum.
+const MOST_DIRECT_SOURCES: usize = 1024;
+/// Fewer rows are not worth copying on another thread.
+const ROWS_PER_TASK: usize = 8192;
+
 /// Memory kept from step to step. No result depends on it.
-pub(crate) struct GravitySolver<const D: usize> {}
+pub(crate) struct GravitySolver<const D: usize> {
+    level: Level,
+    /// By row.
+    particles: Vec<Particle<D>>,
+    /// The rows that have mass.
+    sources: Vec<u32>,
+    pulls: Vec<Vector<D>>,
+    bindings: Vec<f64>,
+    tree: Tree<D>,
+}
 
 impl<const D: usize> GravitySolver<D> {
-    pub fn new(_machine: &Machine) -> Self {
-        Self {}
+    pub fn new(machine: &Machine) -> Self {
+        Self {
+            level: machine.level,
+            particles: Vec::new(),
+            sources: Vec::new(),
+            pulls: Vec::new(),
+            bindings: Vec::new(),
+            tree: Tree::new(machine.level),
+        }
     }
 
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Adds to the rows of the bodies that can move.
     pub fn add_accelerations(
         &mut self,
-        _world: &World<D>,
-        _gravity: &Gravity,
-        _accelerations: &mut [Vector<D>],
+        world: &World<D>,
+        gravity: &Gravity,
+        accelerations: &mut [Vector<D>],
     ) -> Result<(), Error> {
-        todo!()
+        self.load(world);
+        let failed_row = if self.uses_tree(gravity) {
+            self.tree.build(&self.particles, &self.sources, gravity.theta);
+            self.tree.find_pulls(&self.particles, gravity.softening);
+            add_pulls(world, gravity.g, accelerations, |row| self.tree.pull(row))
+        } else {
+            let Self { level, particles, sources, pulls, .. } = self;
+            pulls.resize(particles.len(), Vector::ZERO);
+            Direct { level: *level, particles, sources, softening: gravity.softening }.pulls(pulls);
+            add_pulls(world, gravity.g, accelerations, |row| pulls[row])
+        };
+        failed_row.map_or(Ok(()), |row| Err(self.explain_infinite_pull(world, row)))
     }
 
-    /// The potential energy of all pairs.
-    pub fn potential_energy(&mut self, _world: &World<D>, _gravity: &Gravity) -> f64 {
-        todo!()
+    /// The potential energy of all pairs, but for unsoftened ones at one place.
+    pub fn potential_energy(&mut self, world: &World<D>, gravity: &Gravity) -> f64 {
+        self.load(world);
+        let binding = if self.uses_tree(gravity) {
+            self.tree.build(&self.particles, &self.sources, gravity.theta);
+            self.tree.binding(&self.particles, gravity.softening)
+        } else {
+            let Self { level, particles, sources, bindings, .. } = self;
+            Direct { level: *level, particles, sources, softening: gravity.softening }
+                .binding(bindings)
+        };
+        0.0 - gravity.g * binding
+    }
+
+    fn uses_tree(&self, gravity: &Gravity) -> bool {
+        match gravity.method {
+            GravityMethod::Auto => self.sources.len() > MOST_DIRECT_SOURCES,
+            GravityMethod::Direct => false,
+            GravityMethod::Tree => true,
+        }
+    }
+
+    fn load(&mut self, world: &World<D>) {
+        self.particles.resize(world.bodies.len(), Particle::NONE);
+        let fill = |(task, particles): (usize, &mut [Particle<D>])| {
+            let mut sources = 0;
+            for (particle, row) in particles.iter_mut().zip(task * ROWS_PER_TASK..) {
+                *particle = Particle::in_slot(world, world.bodies.rows()[row] as usize);
+                sources += usize::from(particle.mass > 0.0);
+            }
+            sources
+        };
+        let count = self.particles.len();
+        let source_count = if count <= ROWS_PER_TASK {
+            fill((0, &mut self.particles))
+        } else {
+            let tasks = self.particles.par_chunks_mut(ROWS_PER_TASK).enumerate();
+            tasks.map(fill).reduce(|| 0, |a, b| a + b)
+        };
+        // Ascending rows below `count`: if there are `count` of them, they are all of them.
+        let was_all = self.sources.len() == count && self.sources.last() < Some(&(count as u32));
+        if source_count < count || !was_all {
+            self.sources.clear();
+            let rows = 0..count as u32;
+            self.sources.extend(rows.filter(|&row| self.particles[row as usize].mass > 0.0));
+        }
+    }
+
+    #[cold]
+    fn explain_infinite_pull(&self, world: &World<D>, row: usize) -> Error {
+        let reason = Particle::explain_infinite_pull(world, &self.particles, row);
+        Error::Stopped { time: world.time, reason }
     }
 }
 
-/// The potential energy between the body in `slot` and all others as of `world.time`, which may be
-/// in the middle of a flight, with removed rows still present.
-pub(crate) fn potential_energy_of<const D: usize>(
-    _world: &World<D>,
-    _gravity: &Gravity,
-    _slot: usize,
-) -> f64 {
-    todo!()
+/// Returns the first row whose acceleration is not finite.
+#[inline(always)]
+fn add_pulls<const D: usize>(
+    world: &World<D>,
+    g: f64,
+    accelerations: &mut [Vector<D>],
+    pull: impl Fn(usize) -> Vector<D> + Sync,
+) -> Option<usize> {
+    let add = |(task, accelerations): (usize, &mut [Vector<D>])| {
+        for (acceleration, row) in accelerations.iter_mut().zip(task * ROWS_PER_TASK..) {
+            if !world.bodies.row(row).1.flags.is_immovable() {
+                let gain = pull(row) * g;
+                if !gain.is_finite() {
+                    return Some(row);
+                }
+                *acceleration += gain;
+            }
+        }
+        None
+    };
+    if accelerations.len() <= ROWS_PER_TASK {
+        add((0, accelerations))
+    } else {
+        accelerations.par_chunks_mut(ROWS_PER_TASK).enumerate().filter_map(add).min()
+    }
 }

@@ -1,0 +1,107 @@
+//! The field of a walk's sources at each body of its group.
+//!
+//! Nearly all pairs are computed in f32 lanes. The few for which f32 has too few digits (close
+//! ones) or too little range (remote ones) are computed here in f64.
+
+use fearless_simd::prelude::*;
+
+use super::Particle;
+use super::frame::Frame;
+use super::lanes::{Lanes, squared_distance};
+use super::moments::Multipole;
+use super::walk::Walk;
+use crate::math::Vector;
+
+/// Sources summed in f32 before the sum moves to f64.
+const BATCH: usize = 2048;
+
+/// Without the factor g. Only the part that was asked for is complete.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Field<const D: usize> {
+    /// `sum m d / (|d|^2 + eps^2)^1.5`
+    pub pull: Vector<D>,
+    /// `sum m / (|d|^2 + eps^2)^0.5`
+    pub depth: f64,
+}
+
+impl<const D: usize> Field<D> {
+    const ZERO: Self = Self { pull: Vector::ZERO, depth: 0.0 };
+
+    /// Adds a source at offset `d`, to second order in its spread.
+    fn add(&mut self, d: Vector<D>, source: &Multipole<D>, softening: f64) {
+        let squared = d.norm_squared() + softening * softening;
+        let inverse = 1.0 / squared;
+        let depth = source.monopole.mass * inverse.sqrt();
+        let skew = Vector::from_fn(|axis| Vector(source.spread[axis]).dot(d) * inverse);
+        let (along, trace) = (skew.dot(d) * inverse, source.trace() * inverse);
+        self.pull += (d * (1.0 + 7.5 * along - 1.5 * trace) - skew * 3.0) * (depth * inverse);
+        self.depth += if squared > 0.0 { depth * (1.0 + 1.5 * along - 0.5 * trace) } else { 0.0 };
+    }
+}
+
+/// Fills `fields` with the depth or the pull at each body of `group`.
+#[inline(always)]
+pub(super) fn evaluate<S: Simd, const D: usize, const DEPTH: bool>(
+    simd: S,
+    frame: &Frame<D>,
+    walk: &Walk<D>,
+    group: &[Particle<D>],
+    fields: &mut Vec<Field<D>>,
+) {
+    fields.clear();
+    fields.resize(group.len(), Field::ZERO);
+    let width = S::f32s::LEN;
+    for (targets, fields) in group.chunks(width).zip(fields.chunks_mut(width)) {
+        let mut lanes = Lanes::<S, D, DEPTH>::new(simd, frame, targets);
+        for batch in walk.quadrupoles.chunks(BATCH) {
+            lanes.add_clouds(batch, fields);
+        }
+        for batch in walk.monopoles.chunks(BATCH) {
+            lanes.add_points::<false>(batch, fields);
+        }
+        for batch in walk.bodies.chunks(BATCH) {
+            lanes.add_points::<true>(batch, fields);
+        }
+        for (lane, (target, field)) in targets.iter().zip(fields).enumerate() {
+            // A body with mass is close to itself, but in a pile that one source stands for all.
+            let itself = f32::from(target.mass > 0.0 && frame.close > 0.0);
+            let has_close = lanes.close_count(lane) > itself;
+            if has_close || !walk.remote.is_empty() {
+                add_left_out(field, target, frame, walk, has_close);
+            }
+        }
+    }
+}
+
+#[cold]
+fn add_left_out<const D: usize>(
+    field: &mut Field<D>,
+    target: &Particle<D>,
+    frame: &Frame<D>,
+    walk: &Walk<D>,
+    has_close: bool,
+) {
+    // The target itself is among the sources, so the mass at its position is counted apart.
+    let mut mass_here = 0.0;
+    let mut add = |source: &Multipole<D>| {
+        let d = source.monopole.position - target.position;
+        if d == Vector::ZERO {
+            mass_here += source.monopole.mass;
+        } else {
+            field.add(d, source, frame.softening);
+        }
+    };
+    if has_close {
+        let (here, close) = (frame.point(target), frame.close_square());
+        for (body, point) in walk.leaves.iter().copied().flatten().zip(&walk.bodies) {
+            if squared_distance(&here, point) <= close {
+                add(&Multipole::of_body(*body));
+            }
+        }
+    }
+    walk.remote.iter().for_each(add);
+    if mass_here > target.mass {
+        let others = Particle { mass: mass_here - target.mass, ..*target };
+        field.add(Vector::ZERO, &Multipole::of_body(others), frame.softening);
+    }
+}

@@ -1,0 +1,122 @@
+//! How the mass of a cell is spread, and from how far that says enough about it.
+
+use std::array::from_fn;
+
+use super::Particle;
+use super::bounds::Bounds;
+use crate::math::{Vector, greater};
+
+/// A cell as seen from afar.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Multipole<const D: usize> {
+    /// The whole mass at its centre.
+    pub monopole: Particle<D>,
+    /// The mean of `x_i x_j` about that centre, by mass.
+    pub spread: [[f64; D]; D],
+}
+
+impl<const D: usize> Multipole<D> {
+    pub const NONE: Self = Self::of_body(Particle::NONE);
+
+    #[inline(always)]
+    pub const fn of_body(body: Particle<D>) -> Self {
+        Self { monopole: body, spread: [[0.0; D]; D] }
+    }
+
+    #[inline(always)]
+    pub fn trace(&self) -> f64 {
+        (1..D).fold(self.spread[0][0], |sum, i| sum + self.spread[i][i])
+    }
+
+    /// The squared norm of the part of the spread that a monopole gets wrong: all but an even spread over
+    /// three dimensions.
+    #[inline(always)]
+    fn quadrupole_squared(&self) -> f64 {
+        let even = self.trace() * (1.0 / 3.0);
+        let mut squared = if D == 2 { even * even } else { 0.0 };
+        for i in 0..D {
+            squared += (self.spread[i][i] - even) * (self.spread[i][i] - even);
+            for j in 0..i {
+                squared += 2.0 * self.spread[i][j] * self.spread[i][j];
+            }
+        }
+        squared
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moments<const D: usize> {
+    pub multipole: Multipole<D>,
+    bounds: Bounds<D>,
+}
+
+impl<const D: usize> Moments<D> {
+    pub const NONE: Self = Self { multipole: Multipole::NONE, bounds: Bounds::EMPTY };
+
+    #[inline(always)]
+    pub fn of_body(body: Particle<D>) -> Self {
+        let bounds = Bounds { low: body.position, high: body.position };
+        Self { multipole: Multipole::of_body(body), bounds }
+    }
+
+    /// The moments of some parts, added in order.
+    #[inline(always)]
+    pub fn of(parts: impl Iterator<Item = Self> + Clone) -> Self {
+        // Offsets from a point inside keep their digits far from the origin.
+        let anchor = parts.clone().next().unwrap_or(Self::NONE).multipole.monopole.position;
+        let (mut whole, mut lever, mut second) = (0.0, Vector::ZERO, [[0.0; D]; D]);
+        let mut bounds = Bounds::EMPTY;
+        for part in parts {
+            let Multipole { monopole: Particle { position, mass }, spread } = part.multipole;
+            let offset = position - anchor;
+            bounds = bounds.union(part.bounds);
+            whole += mass;
+            lever += offset * mass;
+            for i in 0..D {
+                for j in 0..=i {
+                    second[i][j] += (spread[i][j] + offset[i] * offset[j]) * mass;
+                }
+            }
+        }
+        let inverse = 1.0 / greater(whole, f64::MIN_POSITIVE);
+        let center = lever * inverse;
+        let monopole = Particle { position: anchor + center, mass: whole };
+        let spread =
+            from_fn(|i| from_fn(|j| second[i.max(j)][i.min(j)] * inverse - center[i] * center[j]));
+        Self { multipole: Multipole { monopole, spread }, bounds }
+    }
+
+    pub fn is_point(&self) -> bool {
+        self.bounds.size() == Vector::ZERO
+    }
+
+    /// `count` bodies are in the cell, of `total` in the tree.
+    #[inline(always)]
+    pub fn limits(&self, count: f64, total: f64, theta: f64) -> Limits {
+        let reach = self.bounds.reach_from(self.multipole.monopole.position).norm_squared();
+        let (quadrupole, trace) = (self.multipole.quadrupole_squared(), self.multipole.trace());
+        // The errors of lumpy cells cancel, but those of flat ones add up. So what counts most is
+        // the quadrupole beyond that of so many bodies placed at random.
+        let chance = if D == 2 { 0.0 } else { trace * trace / count };
+        let flatness = if trace > 0.0 { greater(0.0, quadrupole - chance) / trace } else { 0.0 };
+        // A small part of the whole gives a small part of the force, and may be rougher.
+        let weight = (count / total).sqrt().sqrt().sqrt();
+        let size = 2.0 * weight * reach + 4.0 * quadrupole.sqrt() + 32.0 * flatness;
+        let per_angle = 1.0 / (theta * theta);
+        Limits {
+            reach,
+            opening: greater(reach, size * per_angle),
+            monopole: greater(0.0, 1024.0 * flatness * per_angle),
+        }
+    }
+}
+
+/// Squared distances from a cell's centre of mass.
+pub(super) struct Limits {
+    /// To the farthest corner of the box around its bodies.
+    pub reach: f64,
+    /// Within this, the cell is opened. It is at least `reach`, so no cell acts on its own bodies.
+    pub opening: f64,
+    /// Beyond this, the cell counts as a point.
+    pub monopole: f64,
+}
