@@ -1,0 +1,175 @@
+//! The adaptive integrator, for gravity and the field alone: Gauss-Radau steps of order 15.
+//!
+//! It needs smooth forces, so it always sums gravity directly.
+
+mod pace;
+mod pulls;
+mod radau;
+mod state;
+mod step;
+
+use std::array::from_fn;
+
+use fearless_simd::{Level, dispatch};
+
+use crate::error::Error;
+use crate::forces::gravity::GravitySolver;
+use crate::math::Vector;
+use crate::watch::{Progress, Watcher};
+use crate::world::World;
+use pace::Quickest;
+use pulls::Laws;
+use radau::AtNodes;
+use state::{Body, Compensated, Course};
+use step::Stepper;
+
+/// The integrator's own state, as of its last whole step. The world holds a sample of it.
+pub(crate) struct Adaptive<const D: usize> {
+    time: Compensated,
+    /// The length of the last step; infinite before the first.
+    last_step: f64,
+    bodies: Vec<Body<D>>,
+    laws: Laws<D>,
+    /// A step's length as a part of the quickest pair's time.
+    part: f64,
+    stepper: Stepper<D>,
+    /// Where samples are taken.
+    copy: Vec<Body<D>>,
+}
+
+impl<const D: usize> Adaptive<D> {
+    /// Starts from the world as it is: at time 0, and again after each input.
+    pub fn start(world: &World<D>, tolerance: f64) -> Self {
+        let body = |&slot: &u32| {
+            let motion = world.motion_at(slot as usize, world.time);
+            let traits = &world.bodies.traits[slot as usize];
+            Body {
+                position: motion.position.0.map(Compensated::new),
+                velocity: motion.velocity.0.map(Compensated::new),
+                acceleration: Course { start: [0.0; D], change: [AtNodes::default(); D] },
+                mass: traits.mass,
+                moves: !traits.flags.is_immovable(),
+            }
+        };
+        Self {
+            time: Compensated::new(world.time),
+            last_step: f64::INFINITY,
+            bodies: world.bodies.rows().iter().map(body).collect(),
+            laws: Laws::of(world),
+            part: pace::part_for(tolerance),
+            stepper: Stepper::new(world.bodies.len(), tolerance),
+            copy: Vec::new(),
+        }
+    }
+
+    /// Takes the whole steps that end by `until`, then writes into the world (bodies, their times
+    /// and `world.time`) the result of a shortened step on a copy.
+    pub fn advance(
+        &mut self,
+        world: &mut World<D>,
+        gravity: &mut GravitySolver<D>,
+        until: f64,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Progress, Error> {
+        let level = gravity.level();
+        loop {
+            let quickest = Quickest::find(&self.laws, &self.bodies);
+            let length = self.part * quickest.time();
+            let end = self.time.plus(length, 0.0);
+            if length == f64::INFINITY || end.value > until {
+                break;
+            }
+            if self.time.value + length == self.time.value {
+                return Err(self.collision(world, quickest));
+            }
+            let ratio = length / self.last_step;
+            let rounds =
+                take_step(level, &mut self.stepper, &self.laws, &mut self.bodies, length, ratio);
+            (self.time, self.last_step) = (end, length);
+            world.ledger.work += rounds * self.bodies.len() as u64;
+            if !watcher.keep_going(end.value) {
+                write(&self.bodies, end.value, world)?;
+                return Ok(Progress::Interrupted);
+            }
+        }
+        if until == f64::INFINITY {
+            return Ok(Progress::Settled);
+        }
+        let length = (until - self.time.value) - self.time.rest;
+        self.copy.clone_from(&self.bodies);
+        take_step(
+            level,
+            &mut self.stepper,
+            &self.laws,
+            &mut self.copy,
+            length,
+            length / self.last_step,
+        );
+        write(&self.copy, until, world)?;
+        Ok(Progress::Reached)
+    }
+
+    pub fn save(&self) -> Vec<f64> {
+        let mut saved = vec![self.time.value, self.time.rest, self.last_step];
+        for mut body in self.bodies.iter().copied() {
+            saved.extend(body.numbers().map(|number| *number));
+        }
+        saved
+    }
+
+    pub fn restore(world: &World<D>, tolerance: f64, saved: &[f64]) -> Result<Self, Error> {
+        let mut adaptive = Self::start(world, tolerance);
+        match *saved {
+            [value, rest, last_step, ref numbers @ ..]
+                if numbers.len() == world.bodies.len() * Body::<D>::NUMBERS
+                    && value <= world.time
+                    && rest.is_finite()
+                    && last_step > 0.0 =>
+            {
+                (adaptive.time, adaptive.last_step) = (Compensated { value, rest }, last_step);
+                let places = adaptive.bodies.iter_mut().flat_map(Body::numbers);
+                places.zip(numbers).for_each(|(place, number)| *place = *number);
+                Ok(adaptive)
+            }
+            _ => Err(Error::Refused(
+                "the checkpoint's state of the adaptive integrator does not fit its bodies".into(),
+            )),
+        }
+    }
+
+    #[cold]
+    fn collision(&self, world: &World<D>, Quickest { rows, .. }: Quickest) -> Error {
+        let name = |row: usize| world.describe(world.bodies.row(row).1.id);
+        let reason = format!(
+            "{} and {} collide, so the steps have become too short to advance the time; set \
+             gravity.softening, or merge them with [collisions] and \"leapfrog\"",
+            name(rows[0].min(rows[1])),
+            name(rows[0].max(rows[1])),
+        );
+        Error::Stopped { time: self.time.value, reason }
+    }
+}
+
+#[inline(never)]
+fn take_step<const D: usize>(
+    level: Level,
+    stepper: &mut Stepper<D>,
+    laws: &Laws<D>,
+    bodies: &mut [Body<D>],
+    length: f64,
+    ratio: f64,
+) -> u64 {
+    dispatch!(level, simd => stepper.step(simd, laws, bodies, length, ratio))
+}
+
+fn write<const D: usize>(bodies: &[Body<D>], time: f64, world: &mut World<D>) -> Result<(), Error> {
+    world.time = time;
+    for (row, body) in bodies.iter().enumerate() {
+        let slot = world.bodies.rows()[row] as usize;
+        let motion = &mut world.bodies.motion[slot];
+        motion.position = Vector(from_fn(|axis| body.position[axis].value));
+        motion.velocity = Vector(from_fn(|axis| body.velocity[axis].value));
+        motion.time = time;
+    }
+    world.check_all_finite()
+}

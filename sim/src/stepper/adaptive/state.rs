@@ -1,0 +1,65 @@
+//! What the integrator carries from step to step.
+
+use super::radau::AtNodes;
+
+/// A running sum that keeps what each addition rounds away.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Compensated {
+    /// The nearest f64.
+    pub value: f64,
+    pub rest: f64,
+}
+
+impl Compensated {
+    pub fn new(value: f64) -> Self {
+        Self { value, rest: 0.0 }
+    }
+
+    /// Adds a term and a much smaller one.
+    #[inline(always)]
+    #[must_use]
+    pub fn plus(self, large: f64, small: f64) -> Self {
+        let first = Self::sum(self.value, large);
+        Self::sum(first.value, (first.rest + self.rest) + small)
+    }
+
+    /// Exact: Knuth's two-sum.
+    #[inline(always)]
+    fn sum(a: f64, b: f64) -> Self {
+        let value = a + b;
+        let taken = value - a;
+        Self { value, rest: (a - (value - taken)) + (b - taken) }
+    }
+}
+
+/// An acceleration during a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Course<const D: usize> {
+    pub start: [f64; D],
+    /// At each node, less `start`.
+    pub change: [AtNodes; D],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Body<const D: usize> {
+    pub position: [Compensated; D],
+    pub velocity: [Compensated; D],
+    /// During a step, the present estimate. After it, the first guess for the next comes from it.
+    pub acceleration: Course<D>,
+    pub mass: f64,
+    pub moves: bool,
+}
+
+impl<const D: usize> Body<D> {
+    /// How many numbers [`Self::numbers`] gives.
+    pub const NUMBERS: usize = 13 * D;
+
+    /// All that the world does not hold, in the order in which checkpoints store it.
+    pub fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
+        let sums = self.position.iter_mut().chain(&mut self.velocity);
+        let Course { start, change } = &mut self.acceleration;
+        sums.flat_map(|sum| [&mut sum.value, &mut sum.rest])
+            .chain(start)
+            .chain(change.iter_mut().flat_map(|nodes| &mut nodes.0))
+    }
+}
