@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::fault::{Checked, Fault};
 use super::words::{AXES, INTEGRATORS, word_for};
 use super::{
-    Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario, Shape,
-    Wall, change,
+    Action, Body, BodyRef, GravityMethod, Group, Input, Integrator, Layout, Matrix, Rules, Run,
+    Scenario, Shape, Wall, change,
 };
 use crate::limits::{MAX_BODIES, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
 
@@ -70,6 +70,13 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
         return Err(Fault::sentence(message).under("boundary.walls"));
     }
     life_fits_period(rules, walls)?;
+    let has_tree = rules.gravity.is_some_and(|gravity| gravity.method == GravityMethod::Tree);
+    if has_tree && run.integrator == Integrator::Adaptive {
+        let message = "the integrator \"adaptive\" needs smooth forces, which a tree does not give; \
+                       use the method \"direct\", or the integrator \"leapfrog\"";
+        return Err(Fault::sentence(message.to_owned()).at("method").at("gravity"));
+    }
+
     let stepped = rules.stepped_forces().into_iter().find(|&(_, is_on)| is_on);
     match stepped {
         Some((table, _)) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {

@@ -2,7 +2,7 @@
 
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use crate::forces::energy_of;
+use crate::forces::{energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::setup::move_to_free_spot;
 use crate::world::{Flags, NewBody, World};
@@ -122,10 +122,6 @@ pub(super) fn merge<const D: usize>(
     let [survivor, absorbed] = slots.map(|slot| world.bodies.traits[slot]);
     let [kept, gone] = slots.map(|slot| world.motion_at(slot, world.time));
 
-    let mut energy = energy_of(world, slots[1]);
-    world.bodies.remove(slots[1]);
-    energy += energy_of(world, slots[0]);
-
     let mass = survivor.mass + absorbed.mass;
     let share = if survivor.flags.is_immovable() {
         0.0
@@ -134,10 +130,14 @@ pub(super) fn merge<const D: usize>(
     } else {
         0.5
     };
+    let position = kept.position + separation * share;
+    let energy = energy_before_merging(world, slots, position);
+    world.bodies.remove(slots[1]);
+
     let cube = |radius: f64| radius * radius * radius;
     let (motion, traits) = (&mut world.bodies.motion[slots[0]], &mut world.bodies.traits[slots[0]]);
     motion.time = world.time;
-    motion.position = kept.position + separation * share;
+    motion.position = position;
     motion.velocity = kept.velocity + (gone.velocity - kept.velocity) * share;
     motion.radius = libm::cbrt(cube(kept.radius) + cube(gone.radius));
     world.boundary.wrap(&mut motion.position, &mut world.bodies.images[slots[0]]);
@@ -151,7 +151,7 @@ pub(super) fn merge<const D: usize>(
         masses: [survivor.mass, absorbed.mass],
         speed: (gone.velocity - kept.velocity).norm(),
     };
-    world.ledger.dissipated += energy - energy_of(world, slots[0]);
+    world.ledger.dissipated += energy - own_energy(world, slots[0]);
     (slots, happening)
 }
 

@@ -74,11 +74,30 @@ impl<const D: usize> Forces<D> {
 
 /// The energy that the world would lose with this body. Life has no energy to account for.
 pub(crate) fn energy_of<const D: usize>(world: &World<D>, slot: usize) -> f64 {
+    let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
+    own_energy(world, slot)
+        + rules.map_or(0.0, |rules| gravity::potential_energy_of(world, &rules, slot))
+}
+
+/// The part of [`energy_of`] that involves no other body.
+pub(crate) fn own_energy<const D: usize>(world: &World<D>, slot: usize) -> f64 {
     if world.rules.life.is_some() {
         return 0.0;
     }
     let [kinetic, potential] = local::energies(world, slot);
-    let mutual =
-        world.rules.gravity.map_or(0.0, |rules| gravity::potential_energy_of(world, &rules, slot));
-    kinetic + potential + mutual
+    kinetic + potential
+}
+
+/// The energy that the world loses when two bodies become one at `position`, plus that one's
+/// [`own_energy`].
+pub(crate) fn energy_before_merging<const D: usize>(
+    world: &World<D>,
+    slots: [usize; 2],
+    position: Vector<D>,
+) -> f64 {
+    let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
+    own_energy(world, slots[0])
+        + own_energy(world, slots[1])
+        + rules
+            .map_or(0.0, |rules| gravity::potential_lost_by_merging(world, &rules, slots, position))
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use reprise_formats::scenario::{Gravity, GravityMethod};
 
 use direct::Direct;
-pub(crate) use particle::Particle;
+use particle::Particle;
 pub(crate) use probe::{potential_energy_of, potential_lost_by_merging};
 use tree::Tree;
 

@@ -6,7 +6,7 @@ use crate::world::World;
 /// A point mass: a body, or a cell of the tree seen from afar.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub(crate) struct Particle<const D: usize> {
+pub(super) struct Particle<const D: usize> {
     pub position: Vector<D>,
     pub mass: f64,
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use reprise_formats::scenario::Gravity;
 
 use super::{Particle, ROWS_PER_TASK};
+use crate::math::Vector;
 use crate::world::{Flags, Slot, World};
 
 /// Rows gathered before the vector loop reads them. A multiple of its eight lanes.
@@ -22,16 +23,17 @@ pub(crate) fn potential_energy_of<const D: usize>(
     energy
 }
 
-/// The potential energy that goes when `merged` takes the place of two bodies, in one pass.
+/// The potential energy that goes when two bodies become one at `position`, in one pass.
 pub(crate) fn potential_lost_by_merging<const D: usize>(
     world: &World<D>,
     gravity: &Gravity,
     slots: [usize; 2],
-    merged: Particle<D>,
+    position: Vector<D>,
 ) -> f64 {
     let [a, b] = slots.map(|slot| Particle::in_slot(world, slot));
     let squared = (b.position - a.position).norm_squared() + gravity.softening * gravity.softening;
     let mutual = if squared > 0.0 { -gravity.g * a.mass * (b.mass / squared.sqrt()) } else { 0.0 };
+    let merged = Particle { position, mass: a.mass + b.mass };
     let [a, b, merged] = energies(world, gravity, [a, b, merged], slots);
     mutual + (a + b - merged)
 }
