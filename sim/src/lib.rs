@@ -38,4 +38,6 @@ pub use reprise_formats::scenario::Scenario;
 pub use reprise_formats::snapshot::{
     BodyId, Event, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
 };
+#[doc(hidden)]
+pub use setup::orbit;
 pub use simulation::Simulation;

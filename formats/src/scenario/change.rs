@@ -22,14 +22,11 @@ pub(super) fn set(rules: &Rules, key: &str, value: &Value, dimensions: usize) ->
     dotted::assign(&mut root, &steps, value.clone())?;
     root.remove("dimensions");
     let keys = Keys::of_table(&root, &[RULE_KEYS])?;
-    let mut changed = read::rules(keys, dimensions, &[])?;
+    let changed = read::rules(keys, dimensions, &[])?;
     if !changed.species_names().eq(rules.species_names()) {
         let message = "species cannot be renamed or removed during a run, and only the action \
                        \"add_species\" adds one";
         return Err(Fault::sentence(message));
-    }
-    if let (Some(old), Some(new)) = (rules.collisions, &mut changed.collisions) {
-        new.rest_speed = new.rest_speed.or(old.rest_speed);
     }
     Ok(changed)
 }

@@ -1,20 +1,85 @@
 //! Applying inputs to a world.
 
+mod bodies;
+mod settings;
+mod spawn;
+
 use reprise_formats::scenario::{Action, Run};
-use reprise_formats::snapshot::Happening;
+use reprise_formats::snapshot::{BodyId, Happening, RemovalCause};
 
 use crate::error::Error;
-use crate::world::World;
+use crate::math::Key;
+use crate::setup::{find_body, species_id};
+use crate::world::{Flags, World};
 
 /// Applies an action as of `world.time`, and lists the spawns and removals in `happenings`.
 /// `seed` and `serial` key its random numbers. An error leaves the world as it was.
 pub(crate) fn apply<const D: usize>(
-    _world: &mut World<D>,
-    _action: &Action,
-    _run: &Run,
-    _seed: u64,
-    _serial: u64,
-    _happenings: &mut Vec<Happening>,
+    world: &mut World<D>,
+    action: &Action,
+    run: &Run,
+    seed: u64,
+    serial: u64,
+    happenings: &mut Vec<Happening>,
 ) -> Result<(), Error> {
-    todo!()
+    let (key, first_new) = (Key::Input { seed, serial }, world.next_id);
+    let mut act = || match action {
+        Action::SpawnBody(body) => spawn::body(world, body),
+        Action::SpawnGroup(group) => spawn::group(world, group, key),
+        Action::RemoveBody(body) => {
+            let slot = find_body(world, body)?;
+            remove(world, &[slot], happenings);
+            Ok(())
+        }
+        Action::RemoveSpecies { species, count } => {
+            let species = species_id(&world.rules, species)?;
+            let mut slots = slots_in_id_order(world);
+            slots.retain(|&slot| world.bodies.traits[slot].species == species);
+            let kept = count.map_or(0, |count| slots.len().saturating_sub(count));
+            remove(world, &slots[kept..], happenings);
+            Ok(())
+        }
+        &Action::SetBody { ref body, position, velocity, mass, radius } => {
+            let slot = find_body(world, body)?;
+            bodies::set(world, slot, bodies::Change { position, velocity, mass, radius })
+        }
+        Action::Hold(body) => bodies::hold(world, find_body(world, body)?, true),
+        Action::Release(body) => bodies::hold(world, find_body(world, body)?, false),
+        Action::Scatter => bodies::scatter(world, key),
+        Action::AddSpecies(species) => settings::add_species(world, species, key),
+        Action::Set { key: setting, value } => settings::set(world, setting, value, run, key),
+    };
+    act().map_err(Error::Refused)?;
+    happenings.extend((first_new..world.next_id).map(|id| Happening::Spawn { body: BodyId(id) }));
+    Ok(())
+}
+
+fn remove<const D: usize>(world: &mut World<D>, slots: &[usize], happenings: &mut Vec<Happening>) {
+    for &slot in slots {
+        let body = world.bodies.traits[slot].id;
+        happenings.push(Happening::Remove { body, cause: RemovalCause::Input });
+        world.bodies.remove(slot);
+    }
+    world.bodies.drop_removed_rows();
+}
+
+fn slots_in_id_order<const D: usize>(world: &World<D>) -> Vec<usize> {
+    world.bodies.rows().iter().map(|&slot| slot as usize).collect()
+}
+
+/// Makes a change that may fail part-way, and undoes it if it does.
+fn all_or_nothing<const D: usize>(
+    world: &mut World<D>,
+    change: impl FnOnce(&mut World<D>) -> Result<(), String>,
+) -> Result<(), String> {
+    let before = world.clone();
+    change(world).inspect_err(|_| *world = before)
+}
+
+/// Starts a new flight for a body, which then rests on nothing.
+fn disturb<const D: usize>(world: &mut World<D>, slot: usize) {
+    world.bring_up_to_date(slot);
+    let flags = &mut world.bodies.traits[slot].flags;
+    flags.set(Flags::RESTING, false);
+    flags.set(Flags::STRUCK, false);
 }

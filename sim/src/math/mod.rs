@@ -1,8 +1,10 @@
 //! Arithmetic that gives the same bits on every machine.
 
+mod random;
 pub(crate) mod roots;
 mod vector;
 
+pub(crate) use random::{Key, Purpose, Random};
 pub(crate) use vector::Vector;
 
 /// The greater of two numbers. `f64::max` may return either of two signed zeros.

@@ -1,17 +1,78 @@
 //! From a scenario to a world.
 
-use reprise_formats::scenario::Scenario;
+mod body;
+mod defaults;
+mod group;
+mod lattice;
+pub(crate) mod matrix;
+mod occupancy;
+pub mod orbit;
+mod plummer;
+mod room;
+mod start;
+mod uniform;
+
+use std::collections::BTreeMap;
+
+pub(crate) use body::{add_body, check_size, find_body, new_body, reserve, species_id};
+pub(crate) use group::Draft;
+use reprise_formats::scenario::{BodyRef, Scenario};
+pub(crate) use room::{Ball, Room, largest_first, move_to_free_spot};
+pub(crate) use start::DEEPEST_CONTACT;
+pub(crate) use uniform::{bounding_region, scatter};
 
 use crate::error::Error;
-use crate::world::{NewBody, World};
+use crate::math::{Key, Purpose, Random};
+use crate::world::World;
 
 /// The world at time 0, and the scenario with every default but `rest_speed` resolved.
-pub(crate) fn build<const D: usize>(_scenario: &Scenario) -> Result<(World<D>, Scenario), Error> {
-    todo!()
+pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Scenario), Error> {
+    let key = |number: usize| Key::Group { seed: scenario.seed, number: number as u64 };
+    let label = |number: usize| move |reason: String| format!("group.{number}: {reason}");
+    let mut rules = scenario.rules.clone();
+    matrix::generate(&mut rules, &mut Random::new(key(0), Purpose::Matrix));
+    let mut world = World::new(rules);
+
+    let mut populate = || -> Result<(), String> {
+        for (number, group) in scenario.groups.iter().enumerate() {
+            Draft::check_packing(&world, group, key(number)).map_err(label(number))?;
+        }
+        let in_groups: usize = scenario.groups.iter().map(|group| group.count).sum();
+        reserve(&mut world, scenario.bodies.len() + in_groups)?;
+        add_bodies(&mut world, scenario)?;
+        let mut drafts = Vec::new();
+        for (number, group) in scenario.groups.iter().enumerate() {
+            drafts
+                .push((number, Draft::new(&mut world, group, key(number)).map_err(label(number))?));
+        }
+        // Random groups make way for bodies whose places are given, and small bodies for large.
+        let mut room = start::check(&world)?;
+        drafts.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
+        drafts.into_iter().try_for_each(|(number, draft)| {
+            draft.finish(&mut world, &mut room).map_err(label(number))
+        })
+    };
+    populate().map_err(Error::Refused)?;
+
+    let record = defaults::record(&world, scenario);
+    let resolved = Scenario { record, rules: world.rules.clone(), ..scenario.clone() };
+    Ok((world, resolved))
 }
 
-/// Moves a body to the nearest spot where, as of `world.time`, it is inside the walls and touches
-/// no body, zone or capturing attractor. Returns false if there is none.
-pub(crate) fn move_to_free_spot<const D: usize>(_world: &World<D>, _body: &mut NewBody<D>) -> bool {
-    todo!()
+fn add_bodies<const D: usize>(world: &mut World<D>, scenario: &Scenario) -> Result<(), String> {
+    let mut slots_by_name = BTreeMap::new();
+    for (number, body) in scenario.bodies.iter().enumerate() {
+        let primary = body.orbit.as_ref().map(|orbit| {
+            let slot = match &orbit.primary {
+                BodyRef::Name(name) => slots_by_name.get(name).copied(),
+                BodyRef::Id(id) => world.bodies.slot_of(*id),
+            };
+            slot.ok_or_else(|| format!("body.{number}: list a primary before what orbits it"))
+        });
+        let new = new_body(world, body, primary.transpose()?)
+            .map_err(|reason| format!("body.{number}: {reason}"))?;
+        let slot = add_body(world, new, body.bounces)?;
+        slots_by_name.extend(body.name.as_ref().map(|name| (name, slot)));
+    }
+    Ok(())
 }

@@ -1,0 +1,83 @@
+//! Inputs that change the rules.
+
+use reprise_formats::scenario::{Rules, Run, Species};
+
+use super::bodies::{put, settle};
+use super::{all_or_nothing, disturb, slots_in_id_order};
+use crate::math::{Key, Purpose, Random};
+use crate::setup::{Ball, DEEPEST_CONTACT, Room, check_size, largest_first, matrix};
+use crate::world::{Flags, World};
+
+/// A body that is brought inside lands a random part of this share of the width from the wall, so
+/// that those from beyond a corner do not all land on one point.
+const JUST_INSIDE: f64 = 1e-3;
+
+pub(super) fn add_species<const D: usize>(
+    world: &mut World<D>,
+    species: &Species,
+    key: Key,
+) -> Result<(), String> {
+    let mut rules = world.rules.with_species(species).map_err(|error| error.0)?;
+    matrix::draw_newest(&mut rules, &mut Random::new(key, Purpose::Matrix));
+    world.set_rules(rules);
+    Ok(())
+}
+
+pub(super) fn set<const D: usize>(
+    world: &mut World<D>,
+    setting: &str,
+    value: &toml::Value,
+    run: &Run,
+    key: Key,
+) -> Result<(), String> {
+    let mut rules = world.rules.with_setting(setting, value, run, D).map_err(|error| error.0)?;
+    matrix::generate(&mut rules, &mut Random::new(key, Purpose::Matrix));
+    let starts_bouncing = rules.has_bounces() && !world.rules.has_bounces();
+    if rules.boundary != world.rules.boundary || starts_bouncing {
+        return all_or_nothing(world, |world| refit(world, rules, key))
+            .map_err(|reason| format!("cannot set {setting}: {reason}"));
+    }
+    if rules.field != world.rules.field {
+        slots_in_id_order(world).into_iter().for_each(|slot| disturb(world, slot));
+    }
+    world.set_rules(rules);
+    Ok(())
+}
+
+/// Adopts rules under which bodies may be outside or overlapping, and moves those that are.
+fn refit<const D: usize>(world: &mut World<D>, rules: Rules, key: Key) -> Result<(), String> {
+    let slots = slots_in_id_order(world);
+    slots.iter().for_each(|&slot| disturb(world, slot));
+    let old_period = world.boundary.period;
+    world.set_rules(rules);
+
+    let mut room = Room::empty(world, world.rules.has_bounces()).without_traps();
+    let mut random = Random::new(key, Purpose::Positions);
+    let (mut staying, mut moving) = (Vec::new(), Vec::new());
+    for slot in slots {
+        let (ball, traits) = (Ball::of(world, slot), world.bodies.traits[slot]);
+        check_size(world, traits.mass, ball.radius, ball.is_fixed)
+            .map_err(|predicate| format!("{} {predicate}", world.describe(traits.id)))?;
+        let position = room.brought_inside(ball, JUST_INSIDE * (1.0 - random.unit()));
+        put(world, slot, position);
+        // Crossings of another period say nothing about the path.
+        for axis in (0..D).filter(|&axis| world.boundary.period[axis] != old_period[axis]) {
+            world.bodies.images[slot][axis] = 0;
+        }
+        if traits.flags.has(Flags::FIXED) {
+            room.occupy(Ball::of(world, slot), slot);
+        } else if world.bodies.motion[slot].position == ball.position {
+            staying.push(slot);
+        } else {
+            moving.push(slot);
+        }
+    }
+    for slot in largest_first(world, staying.into_iter()).into_iter().map(|slot| slot as usize) {
+        let ball = Ball::of(world, slot);
+        match room.overlapping(ball, DEEPEST_CONTACT) {
+            Some(_) => moving.push(slot),
+            None => room.occupy(ball, slot),
+        }
+    }
+    settle(world, &mut room, moving.into_iter())
+}

@@ -1,0 +1,42 @@
+//! Inputs that add bodies.
+
+use reprise_formats::scenario::{Body, Group};
+
+use super::all_or_nothing;
+use super::bodies::{refuse_coincidence, settle};
+use crate::math::Key;
+use crate::setup::{
+    Draft, Room, add_body, check_size, find_body, move_to_free_spot, new_body, reserve,
+};
+use crate::world::World;
+
+pub(super) fn body<const D: usize>(world: &mut World<D>, body: &Body) -> Result<(), String> {
+    let primary = body.orbit.as_ref().map(|orbit| find_body(world, &orbit.primary)).transpose()?;
+    let mut new = new_body(world, body, primary)?;
+    check_size(world, new.mass, new.radius, new.fixed)
+        .map_err(|predicate| format!("the new body {predicate}"))?;
+    if !move_to_free_spot(world, &mut new) {
+        return Err("there is no free spot for the new body".into());
+    }
+    refuse_coincidence(world, new.position, new.mass, None)?;
+    reserve(world, 1)?;
+    add_body(world, new, body.bounces).map(drop)
+}
+
+pub(super) fn group<const D: usize>(
+    world: &mut World<D>,
+    group: &Group,
+    key: Key,
+) -> Result<(), String> {
+    Draft::check_packing(world, group, key)?;
+    all_or_nothing(world, |world| {
+        reserve(world, group.count)?;
+        let draft = Draft::new(world, group, key)?;
+        let is_old = |slot| !draft.slots.contains(&slot);
+        let mut room = Room::holding(world, world.rules.has_bounces(), is_old);
+        if draft.has_positions() {
+            settle(world, &mut room, draft.slots.clone())?;
+        }
+        draft.finish(world, &mut room)
+    })
+}

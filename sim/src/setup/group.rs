@@ -1,0 +1,261 @@
+//! A group of bodies: species and sizes first, then positions, then velocities.
+
+use std::ops::Range;
+
+use reprise_formats::import::ListedBody;
+use reprise_formats::scenario::{Group, Layout, Region, Rules, Shape};
+use reprise_formats::snapshot::SpeciesId;
+
+use super::body::{Size, add_body, find_body, species_id};
+use super::orbit::{Elements, Primary};
+use super::room::Room;
+use super::{lattice, plummer, uniform};
+use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
+use crate::world::{Flags, Motion, NewBody, World, ball_volume};
+
+/// By dimension from 2, the share of space that equal balls can fill.
+const CLOSE_PACKING: [f64; 3] = [0.907, 0.741, 0.617];
+
+/// The share past which placing a crowd of equal balls at random would only run out of tries.
+const RANDOM_PACKING: [f64; 3] = [0.52, 0.33, 0.2];
+const CROWD: usize = 100_000;
+
+/// A group whose bodies are in the world, but have no position yet if chance decides it.
+pub(crate) struct Draft<'a> {
+    group: &'a Group,
+    key: Key,
+    pub slots: Range<usize>,
+    pub largest_radius: f64,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new<const D: usize>(
+        world: &mut World<D>,
+        group: &'a Group,
+        key: Key,
+    ) -> Result<Self, String> {
+        let first = world.bodies.motion.len();
+        let mut dealer = Dealer::new(&world.rules, group, key)?;
+        let mut largest_radius = 0.0;
+        let unlisted = ListedBody { position: [f64::NAN; 4], ..ListedBody::default() };
+        for index in 0..group.count {
+            let listed = group.listed().get(index).unwrap_or(&unlisted);
+            let (species, mass, radius) = dealer.deal(&world.rules, index, listed)?;
+            largest_radius = greater(largest_radius, radius);
+            let body = NewBody {
+                name: listed.name.clone(),
+                species,
+                mass,
+                radius,
+                position: Vector::from_slice(&listed.position),
+                velocity: Vector::from_slice(&listed.velocity),
+                fixed: group.fixed || listed.fixed,
+            };
+            add_body(world, body, listed.bounces)?;
+        }
+        if let (Layout::Lattice { spacing }, 1..) = (&group.layout, group.count) {
+            let (boundary, region) = (world.boundary, region_of(&world.rules, group));
+            let mut motions = world.bodies.motion[first..].iter_mut();
+            let bodies = (group.count, largest_radius);
+            lattice::sites(&boundary, region.as_ref(), *spacing, bodies, &mut |mut site| {
+                boundary.wrap(&mut site, &mut [0; D]);
+                motions.next().expect("a site for each body").position = site;
+            })?;
+        }
+        Ok(Self { group, key, slots: first..first + group.count, largest_radius })
+    }
+
+    /// Whether the positions were given, so that [`Self::finish`] leaves them alone.
+    pub fn has_positions(&self) -> bool {
+        matches!(self.group.layout, Layout::Lattice { .. } | Layout::File { .. })
+    }
+
+    /// Draws the positions that are missing, and sets the velocities.
+    pub fn finish<const D: usize>(
+        self,
+        world: &mut World<D>,
+        room: &mut Room<D>,
+    ) -> Result<(), String> {
+        let Self { group, key, slots, .. } = self;
+        let random = &mut Random::new(key, Purpose::Positions);
+        match &group.layout {
+            _ if slots.is_empty() => return Ok(()),
+            Layout::Lattice { .. } | Layout::File { .. } => {}
+            Layout::Uniform => {
+                let region = region_of(&world.rules, group).ok_or("a group needs a region")?;
+                uniform::scatter(world, room, slots.clone(), &region, random)?;
+            }
+            Layout::Plummer { scale } => {
+                plummer::place(
+                    world,
+                    room,
+                    slots.clone(),
+                    (*scale, group.region.as_ref()),
+                    random,
+                )?;
+            }
+            Layout::Disc { primary, inner, outer, e_rms, i_rms } => {
+                let primary = Primary::new(world, find_body(world, primary)?)?;
+                uniform::place_each(world, room, slots.clone(), |mass, _| {
+                    let elements = Elements::in_disc(random, [*inner, *outer], *e_rms, *i_rms);
+                    let (position, velocity) = primary.satellite(&elements, mass);
+                    (position, Some(velocity))
+                })?;
+            }
+        }
+        let flags = |slot: &usize| world.bodies.traits[*slot].flags;
+        let free: Vec<usize> = slots.filter(|slot| !flags(slot).has(Flags::FIXED)).collect();
+        if let Some(temperature) = group.temperature {
+            heat(world, &free, temperature, &mut Random::new(key, Purpose::Velocities))?;
+        }
+        let common = Vector::from_slice(&group.velocity);
+        // Adding zero would turn a file's -0.0 into 0.0.
+        if common != Vector::ZERO {
+            free.iter().for_each(|&slot| world.bodies.motion[slot].velocity += common);
+        }
+        Ok(())
+    }
+
+    /// Refuses, before any memory is taken, a group of bouncing bodies that is far too large.
+    pub fn check_packing<const D: usize>(
+        world: &World<D>,
+        group: &Group,
+        key: Key,
+    ) -> Result<(), String> {
+        let fills = matches!(group.layout, Layout::Uniform | Layout::Lattice { .. });
+        let region = region_of(&world.rules, group).filter(|_| fills && group.count > 0);
+        let Some(region) = region else { return Ok(()) };
+        let [low, high] = uniform::centers_box(&world.boundary, &region, 0.0);
+        let is_uniform = group.layout == Layout::Uniform;
+        if (0..D).any(|axis| low[axis] > high[axis]) && (is_uniform || !group.fixed) {
+            return Err("the region is outside the walls".into());
+        }
+        if !world.rules.has_bounces() || (group.fixed && !is_uniform) {
+            return Ok(());
+        }
+        let mut dealer = Dealer::new(&world.rules, group, key)?;
+        let radii: Vec<f64> = (0..group.count.min(1024))
+            .map(|index| Ok(dealer.deal(&world.rules, index, &ListedBody::default())?.2))
+            .collect::<Result<_, String>>()?;
+        let largest = radii.iter().copied().fold(0.0, greater);
+        let mean = radii.iter().map(|&r| ball_volume::<D>(r)).sum::<f64>() / radii.len() as f64;
+        let filled = mean * group.count as f64 / volume_within_reach(world, &region, largest);
+        let are_equal = radii.iter().all(|&radius| radius == largest);
+        let (limit, advice) = match (group.count >= CROWD, are_equal) {
+            (true, true) if is_uniform && filled < CLOSE_PACKING[D - 2] => {
+                (RANDOM_PACKING[D - 2], ", or layout = \"lattice\"")
+            }
+            (true, true) => (CLOSE_PACKING[D - 2], ""),
+            _ => (1.0, ""),
+        };
+        if filled > limit * (1.0 + 1e-9) {
+            return Err(format!(
+                "{} bodies do not fit: they would fill {:.0}% of the region, and {:.0}% is the \
+                 most; use fewer or smaller bodies{advice}",
+                group.count,
+                100.0 * filled,
+                100.0 * limit
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn region_of(rules: &Rules, group: &Group) -> Option<Region> {
+    group.region.or(rules.boundary.map(|boundary| boundary.region))
+}
+
+/// No less than the volume that bodies of this radius can cover from inside the region.
+fn volume_within_reach<const D: usize>(world: &World<D>, region: &Region, radius: f64) -> f64 {
+    let around = match region.shape {
+        Shape::Sphere { radius: reach } => ball_volume::<D>(reach + radius),
+        Shape::Box { size } => size[..D].iter().map(|side| side + 2.0 * radius).product(),
+    };
+    lesser(around, world.boundary.volume().unwrap_or(f64::INFINITY))
+}
+
+/// Gives each body of a group its species, mass and radius.
+struct Dealer<'a> {
+    group: &'a Group,
+    species: Vec<SpeciesId>,
+    random: Random,
+}
+
+impl<'a> Dealer<'a> {
+    fn new(rules: &Rules, group: &'a Group, key: Key) -> Result<Self, String> {
+        let species = if group.species.is_empty() {
+            (0..rules.species.len()).map(|index| SpeciesId(index as u8)).collect()
+        } else {
+            group.species.iter().map(|name| species_id(rules, name)).collect::<Result<_, _>>()?
+        };
+        Ok(Self { group, species, random: Random::new(key, Purpose::Sizes) })
+    }
+
+    fn deal(
+        &mut self,
+        rules: &Rules,
+        index: usize,
+        listed: &ListedBody,
+    ) -> Result<(SpeciesId, f64, f64), String> {
+        let species = match &listed.species {
+            Some(name) => species_id(rules, name)?,
+            None => self.species[index % self.species.len()],
+        };
+        let mut draw = |[low, high]: [f64; 2]| self.random.between(low, high);
+        let size = Size {
+            mass: listed.mass.or(self.group.mass.map(&mut draw)),
+            radius: listed.radius.or(self.group.radius.map(&mut draw)),
+            density: self.group.density,
+        };
+        let (mass, radius) = size.resolve(&rules.species[species.index()]);
+        Ok((species, mass, radius))
+    }
+}
+
+/// Maxwell velocities with no net momentum and a kinetic energy of exactly `count D T / 2`.
+fn heat<const D: usize>(
+    world: &mut World<D>,
+    slots: &[usize],
+    temperature: f64,
+    random: &mut Random,
+) -> Result<(), String> {
+    for &slot in slots {
+        let mass = world.bodies.traits[slot].mass;
+        if mass == 0.0 {
+            return Err("a temperature needs bodies with mass".into());
+        }
+        world.bodies.motion[slot].velocity = random.normal() / mass.sqrt();
+    }
+    // One body cannot have energy without momentum.
+    if slots.len() > 1 {
+        let drift = mass_weighted_mean(world, slots.iter().copied(), |motion| motion.velocity);
+        slots.iter().for_each(|&slot| world.bodies.motion[slot].velocity -= drift);
+    }
+    let wanted = (slots.len() * D) as f64 * temperature;
+    let factor = (wanted / twice_kinetic(world, slots.iter().copied())).sqrt();
+    for &slot in slots {
+        let velocity = &mut world.bodies.motion[slot].velocity;
+        *velocity = if temperature > 0.0 { *velocity * factor } else { Vector::ZERO };
+    }
+    Ok(())
+}
+
+pub(super) fn mass_weighted_mean<const D: usize>(
+    world: &World<D>,
+    slots: impl Iterator<Item = usize>,
+    quantity: impl Fn(&Motion<D>) -> Vector<D>,
+) -> Vector<D> {
+    let (sum, total) = slots.fold((Vector::ZERO, 0.0), |(sum, total), slot| {
+        let mass = world.bodies.traits[slot].mass;
+        (sum + quantity(&world.bodies.motion[slot]) * mass, total + mass)
+    });
+    sum / total
+}
+
+pub(super) fn twice_kinetic<const D: usize>(
+    world: &World<D>,
+    slots: impl Iterator<Item = usize>,
+) -> f64 {
+    let bodies = &world.bodies;
+    slots.map(|slot| bodies.traits[slot].mass * bodies.motion[slot].velocity.norm_squared()).sum()
+}

@@ -1,0 +1,198 @@
+//! Where a body may be put: inside the walls, and clear of other bodies and of what would remove it.
+
+use std::cmp::Reverse;
+
+use reprise_formats::scenario::Wall;
+
+use super::occupancy::{Occupancy, Occupant};
+use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
+use crate::world::{Boundary, Flags, NewBody, World};
+
+/// A body that gives way leaves this share of the contact distance free, and one that is asked for
+/// at a spot may overlap by as much: it is round-off, as in radii of 0.05 at 0.2 and 0.3.
+const HAIR: f64 = 1e-9;
+
+/// Directions tried at each distance in the search for a free spot, for each of `D - 1` dimensions.
+const DIRECTIONS: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ball<const D: usize> {
+    pub position: Vector<D>,
+    pub radius: f64,
+    /// A fixed body may overlap other fixed bodies and the walls.
+    pub is_fixed: bool,
+}
+
+impl<const D: usize> Ball<D> {
+    /// The body in a slot, as of now.
+    pub fn of(world: &World<D>, slot: usize) -> Self {
+        let motion = world.motion_at(slot, world.time);
+        let is_fixed = world.bodies.traits[slot].flags.has(Flags::FIXED);
+        Self { position: motion.position, radius: motion.radius, is_fixed }
+    }
+
+    pub fn at(self, position: Vector<D>) -> Self {
+        Self { position, ..self }
+    }
+}
+
+pub(crate) struct Room<const D: usize> {
+    pub boundary: Boundary<D>,
+    /// Zones and capturing attractors.
+    traps: Vec<(Vector<D>, f64)>,
+    /// None where bodies need not avoid each other.
+    bodies: Option<Occupancy<D>>,
+}
+
+impl<const D: usize> Room<D> {
+    /// With no body in it yet. If `is_solid`, any of the world's bodies can then take up space.
+    pub fn empty(world: &World<D>, is_solid: bool) -> Self {
+        let zones = world.rules.zones.iter().map(|zone| (zone.position, zone.radius));
+        let attractors = world.rules.attractors.iter().map(|site| (site.position, site.radius));
+        let traps = zones.chain(attractors).filter(|&(_, radius)| radius > 0.0);
+        let radii = world.bodies.iter().map(|(motion, _)| motion.radius);
+        Self {
+            boundary: world.boundary,
+            traps: traps.map(|(point, radius)| (Vector::from_slice(&point), radius)).collect(),
+            bodies: is_solid.then(|| Occupancy::new(world.boundary, radii)),
+        }
+    }
+
+    /// With the bodies whose slots are `present`.
+    pub fn holding(world: &World<D>, is_solid: bool, present: impl Fn(usize) -> bool) -> Self {
+        let mut room = Self::empty(world, is_solid);
+        let slots = world.bodies.rows().iter().map(|&slot| slot as usize);
+        for slot in slots.take_while(|_| is_solid).filter(|&slot| present(slot)) {
+            if !world.bodies.traits[slot].flags.has(Flags::REMOVED) {
+                room.occupy(Ball::of(world, slot), slot);
+            }
+        }
+        room
+    }
+
+    /// For bodies that are moved on purpose, perhaps into a zone.
+    pub fn without_traps(self) -> Self {
+        Self { traps: Vec::new(), ..self }
+    }
+
+    pub fn occupy(&mut self, ball: Ball<D>, slot: usize) {
+        if let Some(bodies) = &mut self.bodies {
+            bodies.insert(ball, slot);
+        }
+    }
+
+    /// The slot of a body that is nearer than `share` of the contact distance.
+    pub fn overlapping(&self, ball: Ball<D>, share: f64) -> Option<usize> {
+        self.occupant(ball, share).map(Occupant::slot)
+    }
+
+    fn occupant(&self, ball: Ball<D>, share: f64) -> Option<&Occupant<D>> {
+        self.bodies.as_ref()?.overlapping(ball, share, |other| !(ball.is_fixed && other.is_fixed()))
+    }
+
+    /// The centre and radius of something in the ball's way.
+    fn obstacle(&self, ball: Ball<D>) -> Option<(Vector<D>, f64)> {
+        let trap = self.traps.iter().find(|(position, radius)| {
+            let contact = radius + ball.radius;
+            let separation = self.boundary.shortest(*position - ball.position);
+            !ball.is_fixed && separation.norm_squared() <= contact * contact
+        });
+        let body = || self.occupant(ball, 1.0 - HAIR).map(|other| (other.position, other.radius));
+        trap.copied().or_else(body)
+    }
+
+    pub fn is_free(&self, ball: Ball<D>) -> bool {
+        self.is_inside(ball, 0.0) && self.obstacle(ball).is_none()
+    }
+
+    /// Whether the ball is inside the solid walls, but for `slack` and round-off.
+    pub fn is_inside(&self, ball: Ball<D>, slack: f64) -> bool {
+        let Boundary { center, low, high, sphere, walls, .. } = &self.boundary;
+        let offset = ball.position - *center;
+        let fits = |axis: usize, distance: f64| {
+            let round_off = 1e-14 * (low[axis].abs() + high[axis].abs());
+            distance + ball.radius <= (high[axis] - low[axis]) / 2.0 + slack + round_off
+        };
+        match sphere {
+            _ if ball.is_fixed => true,
+            Some(_) => !is_solid(walls[0]) || fits(0, offset.norm()),
+            None => (0..D).all(|axis| !is_solid(walls[axis]) || fits(axis, offset[axis].abs())),
+        }
+    }
+
+    /// The nearest position inside the solid walls. Where the ball is past one, it ends up `margin`
+    /// of the free width clear of it.
+    pub fn brought_inside(&self, ball: Ball<D>, margin: f64) -> Vector<D> {
+        let Boundary { center, low, high, sphere, walls, .. } = &self.boundary;
+        if self.is_inside(ball, 0.0) {
+            return ball.position;
+        }
+        let offset = ball.position - *center;
+        let leeway = |axis: usize| greater((high[axis] - low[axis]) / 2.0 - ball.radius, 0.0);
+        if sphere.is_some() {
+            return *center + offset * (leeway(0) * (1.0 - margin) / offset.norm());
+        }
+        Vector::from_fn(|axis| {
+            if is_solid(walls[axis]) && offset[axis].abs() > leeway(axis) {
+                center[axis] + (leeway(axis) * (1.0 - margin)).copysign(offset[axis])
+            } else {
+                ball.position[axis]
+            }
+        })
+    }
+
+    /// The ball's own position if that is free, or else the nearest free one that a search on
+    /// widening spheres finds. It is not wrapped.
+    pub fn nearest_free(&self, ball: Ball<D>) -> Option<Vector<D>> {
+        let start = self.brought_inside(ball, HAIR);
+        let Some((center, radius)) = self.obstacle(ball.at(start)) else { return Some(start) };
+        // Nothing is free before the surface of the first obstacle, and straight out is nearest.
+        let outwards = self.boundary.shortest(start - center);
+        let contact = (radius + ball.radius) * (1.0 + HAIR);
+        let mut distance = contact - outwards.norm();
+        let straight_out = Some(outwards / outwards.norm()).filter(|unit| unit.is_finite());
+        let mut random = Random::new(Key::Group { seed: 0, number: 0 }, Purpose::Directions);
+        let is_closed = !self.boundary.walls.contains(&Wall::Open);
+        let diagonal = (self.boundary.high - self.boundary.low).norm();
+        let least_step = lesser(contact, greater(ball.radius, contact / 16.0)) / 4.0;
+        while distance.is_finite() && !(is_closed && distance > diagonal) {
+            // Axes before chance, so that a scene that lies in a plane tends to stay in it.
+            let axes = (0..2 * D).map(|side| {
+                Vector::from_fn(|axis| if axis == side / 2 { [1.0, -1.0][side % 2] } else { 0.0 })
+            });
+            let others = (0..DIRECTIONS * (D - 1)).map(|_| random.direction());
+            let mut spots = (straight_out.into_iter().chain(axes).chain(others))
+                .map(|direction| self.brought_inside(ball.at(start + direction * distance), HAIR));
+            if let Some(spot) = spots.find(|&spot| self.obstacle(ball.at(spot)).is_none()) {
+                return Some(spot);
+            }
+            distance += greater(least_step, distance / 32.0);
+        }
+        None
+    }
+}
+
+pub(super) fn is_solid(wall: Wall) -> bool {
+    matches!(wall, Wall::Reflect | Wall::Remove)
+}
+
+/// These slots from the largest body to the smallest, and otherwise in the order given.
+pub(crate) fn largest_first<const D: usize>(
+    world: &World<D>,
+    slots: impl Iterator<Item = usize>,
+) -> Vec<u32> {
+    let mut slots: Vec<u32> = slots.map(|slot| slot as u32).collect();
+    let key = |slot: &u32| Reverse(world.bodies.motion[*slot as usize].radius.abs().to_bits());
+    if !slots.is_sorted_by_key(key) {
+        slots.sort_by_cached_key(key);
+    }
+    slots
+}
+
+/// Moves a body to the nearest spot where, as of `world.time`, it is inside the walls and touches
+/// no zone, no capturing attractor and, if bodies collide, no body. Returns false if there is none.
+pub(crate) fn move_to_free_spot<const D: usize>(world: &World<D>, body: &mut NewBody<D>) -> bool {
+    let room = Room::holding(world, world.rules.collisions.is_some(), |_| true);
+    let ball = Ball { position: body.position, radius: body.radius, is_fixed: body.fixed };
+    room.nearest_free(ball).map(|spot| body.position = spot).is_some()
+}

@@ -1,0 +1,42 @@
+//! The checks on bodies whose places the scenario gives.
+
+use super::room::{Ball, Room, largest_first};
+use crate::world::World;
+
+/// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that far.
+pub(crate) const DEEPEST_CONTACT: f64 = 0.999 * (1.0 - 1e-9);
+
+/// Refuses bodies that are outside the walls or bounce and overlap, and returns the room that they
+/// leave. Bodies that have no position yet are passed over.
+pub(super) fn check<const D: usize>(world: &World<D>) -> Result<Room<D>, String> {
+    let describe = |slot: usize| world.describe(world.bodies.traits[slot].id);
+    let motion = &world.bodies.motion;
+    let mut room = Room::empty(world, world.rules.has_bounces());
+    let merges = world.rules.collisions.is_some() && !world.rules.has_bounces();
+    let placed = (0..motion.len()).filter(|&slot| motion[slot].position.is_finite());
+    for slot in largest_first(world, placed).into_iter().map(|slot| slot as usize) {
+        let ball = Ball::of(world, slot);
+        // A merger can leave a body bulging through a wall.
+        let bulge = if merges { 1.0 } else { 1.0 - DEEPEST_CONTACT };
+        if !room.is_inside(ball, bulge * ball.radius) {
+            return Err(format!(
+                "{} starts outside the walls: it is at {:?} with radius {:?}",
+                describe(slot),
+                ball.position.0,
+                ball.radius
+            ));
+        }
+        if let Some(other) = room.overlapping(ball, DEEPEST_CONTACT) {
+            return Err(format!(
+                "{} and {} start overlapped: their centres are {:?} apart, and their radii add up \
+                 to {:?}",
+                describe(other.min(slot)),
+                describe(other.max(slot)),
+                world.boundary.shortest(motion[other].position - ball.position).norm(),
+                motion[other].radius + ball.radius
+            ));
+        }
+        room.occupy(ball, slot);
+    }
+    Ok(room)
+}
