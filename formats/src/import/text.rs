@@ -37,7 +37,17 @@ pub(crate) fn read(source: impl Read, origin: &str, limit: u64) -> Result<String
 
 /// The number, from 1, of the line that holds a byte.
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    let end = line_end(text) as u8;
+    1 + text.bytes().take(offset).filter(|&byte| byte == end).count()
+}
+
+/// The lines with their numbers. One that ends in CRLF keeps its CR.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.split(line_end(text)))
+}
+
+fn line_end(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
 }
 
 /// Users' text as messages quote it: escaped, and cut if it is long.

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::fault::{Checked, Fault};
-use super::words::{AXES, INTEGRATORS, word_for};
+use super::words::{INTEGRATORS, word_for};
 use super::{
     Action, Body, BodyRef, GravityMethod, Group, Input, Integrator, Layout, Matrix, Rules, Run,
     Scenario, Shape, Wall, change,
 };
 use crate::limits::{MAX_BODIES, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
+use crate::snapshot::AXES;
 
 /// Checks a scenario as a whole, tries its scripted inputs, and drops a `dt` that nothing needs.
 pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::Life;
 use super::fault::{Checked, Fault};
-use super::words::AXES;
+use crate::snapshot::AXES;
 
 /// The value that takes a key, a table or an entry of a list away.
 const REMOVE: &str = "none";

@@ -1,5 +1,6 @@
 //! Scenarios: TOML text, parsed once into validated types.
 
+mod balls;
 mod change;
 mod check;
 mod color;

@@ -36,8 +36,6 @@ pub(super) const UNITS: &[(&str, f64)] = &[
     ("au-day-sun", GAUSS * GAUSS),
 ];
 
-pub(super) const AXES: [&str; 4] = ["x", "y", "z", "w"];
-
 pub(super) fn word_for<T: PartialEq>(meaning: T, words: &[(&'static str, T)]) -> &'static str {
     words.iter().find(|(_, other)| *other == meaning).expect("every choice has a word").0
 }

@@ -8,6 +8,7 @@ use super::{
     Input, Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape,
     Species, Zone,
 };
+use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
 
 /// A table under construction, in a scene of some dimension.
@@ -238,7 +239,10 @@ fn group(out: Out, group: &Group) -> Out {
             .with("outer", *outer)
             .with("e_rms", *e_rms)
             .with("i_rms", *i_rms),
-        Layout::File { .. } => out.with("layout", "file"),
+        Layout::File { bodies } => {
+            let data = import::to_csv(bodies, out.dimensions);
+            out.with("layout", "file").with("data", data)
+        }
     };
     out.maybe("species", Some(group.species.clone()).filter(|names| !names.is_empty()))
         .maybe("mass", group.mass.map(range))

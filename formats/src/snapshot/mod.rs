@@ -17,6 +17,9 @@ pub use stats::Stats;
 /// The most dimensions a scene can have.
 pub const MAX_DIMENSIONS: usize = 4;
 
+/// The names of the axes.
+pub const AXES: [&str; MAX_DIMENSIONS] = ["x", "y", "z", "w"];
+
 /// A position or a direction. Components past the scene's dimensions are zero.
 pub type Point = [f64; MAX_DIMENSIONS];
 

@@ -4,11 +4,12 @@ use toml::Value;
 
 use super::Context;
 use super::rules::region;
+use crate::import::{self, Format};
 use crate::limits::MAX_BODIES;
 use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::values::{
     Keys, choice, expected, flag, list, name, non_negative, number, number_that, positive, range,
-    table, vector, whole,
+    table, text, vector, whole,
 };
 use crate::scenario::{Body, BodyRef, Group, Layout, Orbit, PLUMMER_CUT, Region, Shape};
 use crate::snapshot::{BodyId, Point};
@@ -181,6 +182,16 @@ fn disc(keys: Keys, context: Context) -> Checked<Layout> {
     Ok(Layout::Disc { primary: keys.required("primary", body_ref)?, inner, outer, e_rms, i_rms })
 }
 
-fn file(_: Keys, context: Context) -> Checked<Layout> {
-    Err(Fault::sentence(format!("cannot read groups from {} yet", context.folder.display())))
+fn file(keys: Keys, Context { dimensions, folder }: Context) -> Checked<Layout> {
+    let bodies = if keys.has("data") {
+        keys.refuse(&["path"], "cannot be given together with data")?;
+        keys.required("data", |value| {
+            import::parse(text(value)?, Format::Csv, dimensions, "data").map_err(Fault::sentence)
+        })?
+    } else {
+        keys.required("path", |value| {
+            import::load(&folder.join(text(value)?), dimensions).map_err(Fault::sentence)
+        })?
+    };
+    Ok(Layout::File { bodies: bodies.into() })
 }
