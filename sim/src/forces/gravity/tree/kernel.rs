@@ -50,16 +50,19 @@ pub(super) fn evaluate<S: Simd, const D: usize, const DEPTH: bool>(
 ) {
     fields.clear();
     fields.resize(group.len(), Field::ZERO);
+    // With enough softening no pair is close, and a body's pull on itself is zero.
+    let is_soft = !DEPTH && frame.softening > 16.0 * frame.close;
+    let (apart, maybe_close) = walk.bodies.split_at(if is_soft { walk.bodies.len() } else { 0 });
     let width = S::f32s::LEN;
     for (targets, fields) in group.chunks(width).zip(fields.chunks_mut(width)) {
         let mut lanes = Lanes::<S, D, DEPTH>::new(simd, frame, targets);
         for batch in walk.quadrupoles.chunks(BATCH) {
             lanes.add_clouds(batch, fields);
         }
-        for batch in walk.monopoles.chunks(BATCH) {
+        for batch in walk.monopoles.chunks(BATCH).chain(apart.chunks(BATCH)) {
             lanes.add_points::<false>(batch, fields);
         }
-        for batch in walk.bodies.chunks(BATCH) {
+        for batch in maybe_close.chunks(BATCH) {
             lanes.add_points::<true>(batch, fields);
         }
         for (lane, (target, field)) in targets.iter().zip(fields).enumerate() {

@@ -73,7 +73,9 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
         for source in sources {
             let d = self.offsets(source);
             let distance = Self::dot(d, d);
-            let (seed, correction) = self.inverse_root(distance + softening, &fit);
+            let squared =
+                if MAY_BE_CLOSE { distance + softening } else { self.softened(d, softening) };
+            let (seed, correction) = self.inverse_root(squared, &fit);
             let mut weight = seed * source.mass;
             weight = if DEPTH { weight } else { weight * (seed * seed) } * correction;
             if MAY_BE_CLOSE {
@@ -101,7 +103,7 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
         let (mut pull, mut depth) = ([zero; D], zero);
         for source in sources {
             let d = self.offsets(&source.point);
-            let (seed, correction) = self.inverse_root(Self::dot(d, d) + softening, &INVERSE_ROOT);
+            let (seed, correction) = self.inverse_root(self.softened(d, softening), &INVERSE_ROOT);
             let inverse = seed * INVERSE_ROOT.factor * correction;
             let inverse_square = inverse * inverse;
             let mut skew = [zero; D];
@@ -144,6 +146,15 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
         let mut sum = a[0] * b[0];
         for axis in 1..D {
             sum = a[axis].mul_add_precise(b[axis], sum);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn softened(&self, d: [S::f32s; D], softening_square: f32) -> S::f32s {
+        let mut sum = S::f32s::splat(self.simd, softening_square);
+        for axis in 0..D {
+            sum = d[axis].mul_add_precise(d[axis], sum);
         }
         sum
     }
