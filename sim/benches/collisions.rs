@@ -1,0 +1,106 @@
+//! Collisions per second on one thread. An argument picks the scenes whose names contain it.
+//!
+//!     cargo bench --bench collisions -- fluid-4000
+
+use std::f64::consts::PI;
+use std::time::Instant;
+
+use reprise_sim::{Error, Machine, Scenario, Simulation};
+
+struct Scene {
+    name: String,
+    text: String,
+    /// Simulated time to reach equilibrium, and then to measure over.
+    warm_up: f64,
+    duration: f64,
+}
+
+fn periodic_cube(count: usize, packing: f64) -> String {
+    let size = libm::cbrt(count as f64 * PI / 6.0 / packing);
+    format!(
+        "collisions = {{}}\nboundary = {{ shape = 'box', size = {size}, walls = 'periodic' }}\n"
+    )
+}
+
+fn spheres(count: usize, layout: &str) -> String {
+    format!("[[group]]\nlayout = '{layout}'\ncount = {count}\nradius = 0.5\ntemperature = 1\n")
+}
+
+fn scenes() -> Vec<Scene> {
+    let mut scenes = Vec::new();
+    let mut add = |name: &str, text: String, warm_up, duration| {
+        scenes.push(Scene { name: name.into(), text, warm_up, duration })
+    };
+    for count in [4000, 32_000, 256_000, 1_000_000] {
+        for (packing, rate) in [(0.30, 10.1), (0.49, 37.8)] {
+            // One sphere too many takes the next larger lattice, whose vacancies melt it quickly.
+            let layout = if packing < 0.35 {
+                spheres(count, "uniform")
+            } else {
+                spheres(count + 1, "lattice")
+            };
+            let duration = 6e6 / (rate * count as f64);
+            let warm_up = if packing < 0.35 { 0.3 } else { 2.0 };
+            add(
+                &format!("fluid-{count}-{packing:.2}"),
+                periodic_cube(count, packing) + &layout,
+                warm_up,
+                duration,
+            );
+        }
+    }
+    let gas = spheres(100_000, "uniform");
+    add("plain", periodic_cube(100_000, 0.25) + &gas, 0.3, 4.0);
+    let large = "[[body]]\nposition = [0, 0, 0]\nradius = 10\nmass = 8000\n";
+    add("large-sphere", periodic_cube(108_000, 0.25) + large + &gas, 0.3, 4.0);
+    add("dilute-0.01", periodic_cube(100_000, 0.01) + &gas, 1.0, 100.0);
+    add("dilute-0.001", periodic_cube(100_000, 0.001) + &gas, 1.0, 400.0);
+    add("dilute-0.0001", periodic_cube(100_000, 0.0001) + &gas, 1.0, 1000.0);
+    add(
+        "open-space",
+        format!("collisions = {{}}\n{gas}region = {{ center = [0, 0, 0], radius = 37 }}"),
+        0.01,
+        50.0,
+    );
+    let pegs = "dimensions = 2\ncollisions = {}\nboundary = { shape = 'box', size = 200 }
+        [[group]]\nlayout = 'lattice'\ncount = 10000\nradius = 0.4\nfixed = true
+        [[group]]\ncount = 1000\nradius = 0.3\ntemperature = 1\n";
+    add("pegs", pegs.into(), 1.0, 2000.0);
+    add("pegs-in-a-field", format!("field = {{ acceleration = [0, -0.1] }}\n{pegs}"), 1.0, 200.0);
+    scenes
+}
+
+fn peak_bytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(1024.0 * line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()?)
+}
+
+fn main() -> Result<(), Error> {
+    let filters: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let machine = Machine::new(Some(1))?;
+    for scene in scenes().iter().filter(|scene| {
+        filters.is_empty() || filters.iter().any(|filter| scene.name.contains(filter))
+    }) {
+        let mut simulation = Simulation::new(&Scenario::parse(&scene.text)?, &machine)?;
+        simulation.advance(scene.warm_up)?;
+        let (before, work, start) = (simulation.stats(), simulation.work(), Instant::now());
+        simulation.advance(scene.warm_up + scene.duration)?;
+        let (seconds, events) = (start.elapsed().as_secs_f64(), (simulation.work() - work) as f64);
+        let after = simulation.stats();
+        let compressibility = after
+            .pressure_since(&before, 3)
+            .zip(after.volume)
+            .map(|(p, v)| p * v / after.bodies as f64);
+        println!(
+            "{:20} {:9.0} events/s {:6.0} ns/event   Z {:6.3}   peak so far {:5.0} bytes/body",
+            scene.name,
+            events / seconds,
+            1e9 * seconds / events,
+            compressibility.filter(|_| scene.name.starts_with("fluid")).unwrap_or(f64::NAN),
+            peak_bytes().unwrap_or(f64::NAN) / after.bodies as f64,
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! The tests to run after every change.
+
+#[path = "../reference/mod.rs"]
+mod reference;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod agreement;
+mod collisions;

@@ -1,0 +1,262 @@
+//! Flight: find the first event of all, do it, and look again.
+
+use reprise_formats::scenario::{CollisionMode, Shape, Wall};
+use reprise_formats::snapshot::{Event, Happening, RemovalCause};
+
+use super::contact::{Path, flat_wall};
+use super::vector::Vector;
+use super::{Body, Reference};
+
+#[derive(Clone, Copy)]
+enum Met<const D: usize> {
+    Body { index: usize, shift: Vector<D> },
+    Wall { axis: usize },
+    Trap(RemovalCause),
+}
+
+fn at_least(floor: f64, value: f64) -> f64 {
+    if floor > value { floor } else { value }
+}
+
+impl<const D: usize> Reference<D> {
+    pub(super) fn fly(&mut self, until: f64) {
+        loop {
+            // Listed by lower id, then higher id, with a body's own events last: the first of equal times wins.
+            let all = (0..self.bodies.len()).flat_map(|i| {
+                self.contacts_of(i, until).into_iter().map(move |(t, met)| (t, i, met))
+            });
+            let first = all
+                .filter(|&(time, ..)| time <= until)
+                .reduce(|a, b| if b.0 < a.0 { b } else { a });
+            let Some((time, i, met)) = first else { break };
+            assert!(time >= self.time, "an event at {time} lies before {}", self.time);
+            self.time = time;
+            match met {
+                Met::Body { index, shift } => self.collide(i, index, shift),
+                Met::Wall { axis } => self.hit_wall(i, axis),
+                Met::Trap(cause) => self.remove(i, cause),
+            }
+        }
+        self.time = until;
+    }
+
+    fn path(&self, from: &Body<D>, to: &Body<D>) -> Path<D> {
+        Path {
+            d: to.position - from.position,
+            v: to.velocity - from.velocity,
+            a: self.acceleration(to) - self.acceleration(from),
+            coordinates: from.position.abs_sum() + to.position.abs_sum(),
+            speeds: from.velocity.abs_sum() + to.velocity.abs_sum(),
+        }
+    }
+
+    fn path_from_point(&self, point: &[f64], body: &Body<D>) -> Path<D> {
+        self.path(
+            &Body {
+                position: Vector::from_slice(point),
+                velocity: Vector::ZERO,
+                immovable: true,
+                ..*body
+            },
+            body,
+        )
+    }
+
+    fn contacts_of(&self, i: usize, until: f64) -> Vec<(f64, Met<D>)> {
+        let (body, mut contacts) = (&self.bodies[i], Vec::new());
+        for (index, other) in self.bodies.iter().enumerate().skip(i + 1) {
+            let (Some(collisions), s) = (self.rules.collisions, body.radius + other.radius) else {
+                break;
+            };
+            if s == 0.0 || (body.immovable && other.immovable) {
+                continue;
+            }
+            let since = at_least(body.time, other.time);
+            let path = self.path(&self.at(body, since), &self.at(other, since));
+            for (shift, path) in path.images(self.period(), s, until - since) {
+                let delay = if collisions.mode == CollisionMode::Merge {
+                    path.touch(s)
+                } else {
+                    path.bounce(s, self.rest_speed)
+                };
+                contacts.extend(delay.map(|delay| (since + delay, Met::Body { index, shift })));
+            }
+        }
+        if body.immovable {
+            return contacts;
+        }
+        for axis in 0..D {
+            contacts.extend(
+                self.wall_delays(body, axis)
+                    .into_iter()
+                    .flatten()
+                    .map(|delay| (body.time + delay, Met::Wall { axis })),
+            );
+        }
+        let zones = (0..)
+            .zip(&self.rules.zones)
+            .map(|(n, zone)| (zone.position, zone.radius, RemovalCause::Zone(n)));
+        let holes = (0..)
+            .zip(&self.rules.attractors)
+            .map(|(n, hole)| (hole.position, hole.radius, RemovalCause::Attractor(n)));
+        for (position, radius, cause) in zones.chain(holes.filter(|hole| hole.1 > 0.0)) {
+            let s = radius + body.radius;
+            for (_, path) in
+                self.path_from_point(&position, body).images(self.period(), s, until - body.time)
+            {
+                contacts.extend(path.touch(s).map(|delay| (body.time + delay, Met::Trap(cause))));
+            }
+        }
+        contacts
+    }
+
+    fn wall_delays(&self, body: &Body<D>, axis: usize) -> [Option<f64>; 2] {
+        let is_solid = |wall| matches!(wall, Wall::Reflect | Wall::Remove);
+        let Some(boundary) = self
+            .rules
+            .boundary
+            .filter(|boundary| is_solid(boundary.walls[axis]) && !body.resting[axis])
+        else {
+            return [None; 2];
+        };
+        if let Shape::Sphere { radius } = boundary.region.shape {
+            return [
+                self.path_from_point(&boundary.region.center, body).leave(radius - body.radius),
+                None,
+            ];
+        }
+        let (walls, x, v, a) = (
+            self.walls(axis).0,
+            body.position[axis],
+            body.velocity[axis],
+            self.acceleration(body)[axis],
+        );
+        [
+            flat_wall(x - body.radius - walls[0], -v, -a, walls),
+            flat_wall(walls[1] - body.radius - x, v, a, walls),
+        ]
+    }
+
+    fn log(&mut self, what: Happening) {
+        self.events.push(Event { time: self.time, what });
+    }
+
+    fn collide(&mut self, i: usize, j: usize, shift: Vector<D>) {
+        let collisions = self.rules.collisions.expect("only colliding bodies meet");
+        let (a, b) = (self.at(&self.bodies[i], self.time), self.at(&self.bodies[j], self.time));
+        let d = (b.position - a.position) - shift;
+        if collisions.mode == CollisionMode::Merge {
+            let b_survives = (b.immovable, b.mass) > (a.immovable, a.mass);
+            return if b_survives {
+                self.merge([j, i], [b, a], -d)
+            } else {
+                self.merge([i, j], [a, b], d)
+            };
+        }
+        let normal = d / d.norm();
+        let u = (a.velocity - b.velocity).dot(normal);
+        let change = at_least(u + at_least(self.rest_speed, collisions.restitution * u), 0.0);
+        let counts = u >= 4.0 * self.rest_speed;
+        for (index, body, other, sign) in [(i, a, b, -1.0), (j, b, a, 1.0)] {
+            if !body.immovable {
+                let share =
+                    sign * if other.immovable { 1.0 } else { other.mass / (a.mass + b.mass) };
+                let velocity = body.velocity + normal * (change * share);
+                self.bodies[index] =
+                    Body { velocity, struck: true, resting: [false; D], ..self.wrapped(body) };
+            }
+            self.bodies[index].bounces += u64::from(counts);
+        }
+        if counts {
+            self.log(Happening::Collision { a: a.id, b: b.id });
+        }
+        let first_is_gone = self.remove_if_spent(i);
+        self.remove_if_spent(j - usize::from(first_is_gone));
+    }
+
+    fn merge(
+        &mut self,
+        [kept_index, gone_index]: [usize; 2],
+        [kept, gone]: [Body<D>; 2],
+        d: Vector<D>,
+    ) {
+        let mass = kept.mass + gone.mass;
+        let share = match (kept.immovable, mass > 0.0) {
+            (true, _) => 0.0,
+            (false, true) => gone.mass / mass,
+            (false, false) => 0.5,
+        };
+        let merged = self.wrapped(Body {
+            mass,
+            radius: libm::cbrt(
+                kept.radius * kept.radius * kept.radius + gone.radius * gone.radius * gone.radius,
+            ),
+            position: kept.position + d * share,
+            velocity: kept.velocity + (gone.velocity - kept.velocity) * share,
+            struck: true,
+            resting: [false; D],
+            ..kept
+        });
+        self.bodies[kept_index] = merged;
+        self.bodies.remove(gone_index);
+        self.log(Happening::Merge {
+            survivor: kept.id,
+            absorbed: gone.id,
+            position: merged.position.to_point(),
+            masses: [kept.mass, gone.mass],
+            speed: (gone.velocity - kept.velocity).norm(),
+        });
+    }
+
+    fn hit_wall(&mut self, i: usize, axis: usize) {
+        let boundary = self.rules.boundary.expect("only a boundary has walls");
+        if boundary.walls[axis] == Wall::Remove {
+            return self.remove(i, RemovalCause::Wall);
+        }
+        let mut body = self.wrapped(self.at(&self.bodies[i], self.time));
+        let from_center = body.position - Vector::from_slice(&boundary.region.center);
+        let is_flat = matches!(boundary.region.shape, Shape::Box { .. });
+        let mut outward = from_center / from_center.norm();
+        if is_flat {
+            outward = Vector::ZERO;
+            outward[axis] = from_center[axis].signum();
+        }
+        let u = body.velocity.dot(outward);
+        let rests = is_flat
+            && self.field().dot(outward) > 0.0
+            && boundary.restitution * u <= self.rest_speed
+            && !body.struck;
+        let rebound = if rests { 0.0 } else { at_least(self.rest_speed, boundary.restitution * u) };
+        let mut along = body.velocity - outward * u;
+        if boundary.friction > 0.0 {
+            let braking = boundary.friction * at_least(u + rebound, 0.0);
+            along = along * if along.norm() > braking { 1.0 - braking / along.norm() } else { 0.0 };
+        }
+        body.velocity = along - outward * rebound;
+        (body.struck, body.resting[axis]) = (false, rests);
+        if u > 0.0 && u >= 4.0 * self.rest_speed {
+            body.bounces += 1;
+            self.log(Happening::Wall { body: body.id });
+        }
+        if rests {
+            self.log(Happening::Rest { body: body.id });
+        }
+        self.bodies[i] = body;
+        self.remove_if_spent(i);
+    }
+
+    fn remove_if_spent(&mut self, i: usize) -> bool {
+        let limit = self.rules.collisions.and_then(|collisions| collisions.max_bounces);
+        let is_spent =
+            !self.bodies[i].immovable && limit.is_some_and(|limit| self.bodies[i].bounces >= limit);
+        if is_spent {
+            self.remove(i, RemovalCause::BounceLimit);
+        }
+        is_spent
+    }
+
+    fn remove(&mut self, i: usize, cause: RemovalCause) {
+        let body = self.bodies.remove(i).id;
+        self.log(Happening::Remove { body, cause });
+    }
+}

@@ -1,0 +1,84 @@
+//! Steps: kicks around flights.
+
+use reprise_formats::scenario::Integrator;
+
+use super::vector::Vector;
+use super::{Body, Reference, gravity, life};
+
+impl<const D: usize> Reference<D> {
+    /// The step from `n * dt` to `(n + 1) * dt`.
+    pub(super) fn step(&mut self, n: u64, dt: f64) {
+        let end = (n + 1) as f64 * dt;
+        if self.run.integrator == Integrator::Yoshida4 {
+            let outer = 1.351_207_191_959_657_8;
+            self.time = end;
+            self.bodies.iter_mut().for_each(|body| body.time = end);
+            for h in [outer, 1.0 - 2.0 * outer, outer].map(|weight| weight * dt) {
+                self.kick(0.5 * h, true);
+                self.bodies = self.bodies.iter().map(|body| self.after(body, h)).collect();
+                self.kick(0.5 * h, true);
+            }
+            return;
+        }
+        let is_leapfrog = self.run.integrator == Integrator::Leapfrog;
+        self.kick(if is_leapfrog { 0.5 * dt } else { dt }, true);
+        self.fly(end);
+        self.bodies = self.bodies.iter().map(|body| self.wrapped(self.at(body, end))).collect();
+        if is_leapfrog {
+            self.kick(0.5 * dt, false);
+        }
+    }
+
+    fn kick(&mut self, h: f64, is_opening: bool) {
+        let snapshot = self.snapshot();
+        let by_life = self.rules.life.as_ref().map(|_| life::accelerations(&self.rules, &snapshot));
+        let by_gravity = gravity::accelerations(&self.rules, &snapshot);
+        let drag =
+            self.rules.friction.half_life.map_or(1.0, |half_life| libm::exp2(-h / half_life));
+        let braking = self.rules.friction.deceleration * h;
+        let field = self.field();
+        for i in 0..self.bodies.len() {
+            let mut body = self.bodies[i];
+            if body.immovable {
+                continue;
+            }
+            let mut a =
+                by_life.as_ref().map_or(Vector::ZERO, |by_life| Vector::from_slice(&by_life[i]));
+            a += Vector::from_slice(&by_gravity[i]);
+            self.add_attraction(&body, &mut a);
+            for axis in 0..D {
+                body.resting[axis] &= (field[axis] + a[axis]) * field[axis] > 0.0;
+                if body.resting[axis] {
+                    a[axis] = 0.0;
+                }
+            }
+            body.velocity = if is_opening {
+                body.velocity * drag + a * h
+            } else {
+                (body.velocity + a * h) * drag
+            };
+            if braking > 0.0 {
+                let speed = body.velocity.norm();
+                body.velocity = if speed > braking {
+                    body.velocity * (1.0 - braking / speed)
+                } else {
+                    Vector::ZERO
+                };
+            }
+            self.bodies[i] = body;
+        }
+    }
+
+    fn add_attraction(&self, body: &Body<D>, a: &mut Vector<D>) {
+        for attractor in &self.rules.attractors {
+            let mut d = Vector::<D>::from_slice(&attractor.position) - body.position;
+            for axis in (0..D).filter(|&axis| self.period()[axis] > 0.0) {
+                d[axis] -= (d[axis] / self.period()[axis]).round() * self.period()[axis];
+            }
+            let r = d.norm();
+            if r > 0.0 && r < attractor.reach {
+                *a += d * (attractor.strength / (r * r * r));
+            }
+        }
+    }
+}
