@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use reprise_formats::recording::RecordingError;
 use reprise_formats::scenario::ScenarioError;
 
 /// Why a run could not start or go on.
@@ -18,6 +19,17 @@ pub enum Error {
         /// The time reached.
         time: f64,
         /// The bodies and the likely cause.
+        reason: String,
+    },
+    /// A recording cannot be read or written.
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    /// A replay does not give what the recording holds.
+    #[error("the replay differs at t = {time}: {reason}")]
+    Diverged {
+        /// The first time at which it was seen to differ.
+        time: f64,
+        /// The file, and what differs.
         reason: String,
     },
     /// The threads, instruction set or GPU asked for cannot be had.

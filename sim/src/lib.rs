@@ -32,9 +32,22 @@ mod engine;
 
 mod simulation;
 
+#[doc(hidden)]
+pub mod replay;
+
+#[doc(hidden)]
+pub mod session;
+
+mod recording;
+
+#[doc(hidden)]
+pub mod starters;
+
 pub use error::Error;
 pub use machine::{Device, Machine, Neighbors, SimdLevel};
-pub use reprise_formats::scenario::Scenario;
+pub use recording::Recording;
+pub use reprise_formats::recording::RecordingError;
+pub use reprise_formats::scenario::{Scenario, ScenarioError};
 pub use reprise_formats::snapshot::{
     BodyId, Event, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
 };

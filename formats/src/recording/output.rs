@@ -18,7 +18,7 @@ pub struct Output {
 
 impl Output {
     /// Refuses to replace what running a scenario again would not bring back.
-    pub fn check(&self) -> Result<(), RecordingError> {
+    fn check(&self) -> Result<(), RecordingError> {
         let has_content = self.path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         if self.force || !has_content {
             return Ok(());
@@ -39,6 +39,17 @@ impl Output {
             },
         };
         Err(RecordingError::new(&self.path, Problem::Protected(reason)))
+    }
+
+    /// Fails now if [`Self::claim`] would, as far as that can be told without making the file.
+    pub fn probe(&self) -> Result<(), RecordingError> {
+        if self.path.is_file() || self.path.is_dir() {
+            return self.claim().map(drop);
+        }
+        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        folder
+            .map_or(Ok(()), |folder| folder.metadata().map(drop))
+            .map_err(|error| RecordingError::new(&self.path, error.into()))
     }
 
     /// Takes the file for a new recording. Nothing in it changes yet.

@@ -1,6 +1,6 @@
 //! The laws of a scene: the part of a scenario that inputs can change during a run.
 
-use super::{Region, color};
+use super::{Region, Shape, color};
 use crate::snapshot::{MAX_DIMENSIONS, Point, SpeciesId};
 
 /// The opening angle of the gravity tree that keeps the RMS force error under 2e-3.
@@ -28,6 +28,18 @@ impl Rules {
 
     pub fn species_id(&self, name: &str) -> Option<SpeciesId> {
         self.species_names().position(|other| other == name).map(|index| SpeciesId(index as u8))
+    }
+
+    /// The size of the box along each periodic axis, and 0 along the others.
+    pub fn periods(&self) -> Point {
+        std::array::from_fn(|axis| match self.boundary {
+            Some(Boundary { region: Region { shape: Shape::Box { size }, .. }, walls, .. })
+                if walls[axis] == Wall::Periodic =>
+            {
+                size[axis]
+            }
+            _ => 0.0,
+        })
     }
 
     /// Whether bodies bounce off each other.

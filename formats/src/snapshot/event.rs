@@ -134,6 +134,11 @@ impl EventKinds {
     pub fn with(self, kind: EventKind) -> Self {
         Self(self.0 | 1 << kind as u8)
     }
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
 impl FromIterator<EventKind> for EventKinds {

@@ -13,9 +13,11 @@ pub(in crate::recording) trait Bytes: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Bytes for T {}
 
+type Buffered = BufReader<Box<dyn Bytes>>;
+
 pub(in crate::recording) struct Source {
     /// With its position, unless a failure left that unknown.
-    reader: Mutex<(BufReader<Box<dyn Bytes>>, Option<u64>)>,
+    reader: Mutex<(Buffered, Option<u64>)>,
     /// The length when it was opened. What a writer has added since is not looked at.
     pub length: u64,
 }

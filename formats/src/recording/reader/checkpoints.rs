@@ -14,6 +14,13 @@ pub struct SavedCheckpoint {
     pub(in crate::recording) offset: u64,
 }
 
+impl SavedCheckpoint {
+    /// The number of frames that were written before it.
+    pub fn frames_before(&self) -> usize {
+        self.place.frames_before as usize
+    }
+}
+
 impl Reader {
     pub fn checkpoint_count(&self) -> u64 {
         self.count(Kind::Checkpoint)

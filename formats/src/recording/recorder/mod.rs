@@ -127,7 +127,7 @@ impl Recorder {
         self.close_event_block()?;
         self.note_rules(rules, time)?;
         self.note_names(names, time)?;
-        let is_key = self.frames_since_key % KEY_FRAME_SPACING == 0;
+        let is_key = self.frames_since_key.is_multiple_of(KEY_FRAME_SPACING);
         if is_key {
             self.history = History::default();
         }

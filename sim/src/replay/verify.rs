@@ -1,0 +1,142 @@
+//! Simulating a whole recording again and comparing everything in it.
+
+use reprise_formats::recording::{FrameDecoder, Reader, RecordingError};
+use reprise_formats::snapshot::{Event, EventKind, EventKinds, Sample, Snapshot};
+
+use super::{check_frame, diverged, restore};
+use crate::error::Error;
+use crate::machine::Machine;
+use crate::simulation::Simulation;
+use crate::watch::{Progress, Wants, Watcher};
+
+/// Compares every hash, frame, event and checkpoint with a replay from the start. Of `watcher`,
+/// only `keep_going` is used.
+pub fn verify(
+    reader: &Reader,
+    machine: &Machine,
+    watcher: &mut dyn Watcher,
+) -> Result<Progress, Error> {
+    let first = (reader.checkpoint_count() > 0).then(|| reader.checkpoint(0)).transpose()?;
+    let simulation = restore(reader, first.as_ref(), machine)?;
+    let kinds = simulation.scenario().record.events.with(EventKind::Input);
+    let stored = Box::new(reader.events(0.0, f64::INFINITY));
+    let events = EventCheck { reader, kinds, stored, fault: None, watcher };
+    machine.install(|| Verifier { reader, simulation, events }.run())
+}
+
+struct Verifier<'a> {
+    reader: &'a Reader,
+    simulation: Simulation,
+    events: EventCheck<'a>,
+}
+
+impl Verifier<'_> {
+    fn run(mut self) -> Result<Progress, Error> {
+        let reader = self.reader;
+        let (mut decoder, mut bodies) = (FrameDecoder::default(), Snapshot::default());
+        let (mut frame, mut checkpoint) = (0, 0);
+        while frame < reader.frame_count() || checkpoint < reader.checkpoint_count() {
+            let frame_time = (frame < reader.frame_count()).then(|| reader.frame_time(frame));
+            let checkpoint_time = (checkpoint < reader.checkpoint_count())
+                .then(|| reader.checkpoint_time(checkpoint))
+                .transpose()?;
+            let next = frame_time.into_iter().chain(checkpoint_time).min_by(f64::total_cmp);
+            if self.advance(next.unwrap_or_default())? == Progress::Interrupted {
+                return Ok(Progress::Interrupted);
+            }
+            if next == checkpoint_time {
+                self.compare_checkpoint(checkpoint)?;
+                checkpoint += 1;
+            } else {
+                check_frame(reader, frame, &self.simulation)?;
+                decoder.read(reader, frame, &mut bodies)?;
+                self.compare_frame(frame, &bodies)?;
+                frame += 1;
+            }
+        }
+        // An unfinished run may have events past its last frame, and some at the very last instant.
+        let mut end = reader.reached_time();
+        if !reader.is_complete() {
+            end = end.next_up() + self.simulation.scenario().run.dt.unwrap_or(0.0);
+        }
+        match self.advance(end) {
+            // That is why the run is unfinished.
+            Err(Error::Stopped { .. }) if !reader.is_complete() => {}
+            Ok(Progress::Reached) => {}
+            other => return other,
+        }
+        match self.events.stored.next().transpose()? {
+            Some(extra) => Err(self.differs(&format!("the replay lacks the event {extra:?}"))),
+            None => Ok(Progress::Reached),
+        }
+    }
+
+    fn advance(&mut self, time: f64) -> Result<Progress, Error> {
+        let progress = self.simulation.advance_watched(time, &mut self.events);
+        let keeps_going = self.events.keep_going(time);
+        match self.events.fault.take() {
+            Some(fault) => Err(fault),
+            None if keeps_going => progress,
+            None => Ok(Progress::Interrupted),
+        }
+    }
+
+    fn compare_frame(&self, number: usize, frame: &Snapshot) -> Result<(), Error> {
+        let exact = self.simulation.snapshot();
+        let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= self.reader.precision();
+        let agrees = (&frame.ids, &frame.species, &frame.fixed)
+            == (&exact.ids, &exact.species, &exact.fixed)
+            && (&frame.masses, &frame.radii) == (&exact.masses, &exact.radii)
+            && (&frame.images, &frame.bounces) == (&exact.images, &exact.bounces)
+            && frame.positions.iter().zip(&exact.positions).all(is_near);
+        if agrees { Ok(()) } else { Err(self.differs(&format!("frame {number} has other bodies"))) }
+    }
+
+    fn compare_checkpoint(&self, number: u64) -> Result<(), Error> {
+        let saved = self.reader.checkpoint(number)?;
+        let mut agrees = saved.state == self.simulation.checkpoint();
+        let mut row = 0;
+        for part in self.reader.checkpoint_bodies(&saved) {
+            let part = part?;
+            agrees = agrees && part == self.simulation.stored_bodies(row..row + part.ids.len());
+            row += part.ids.len();
+        }
+        if agrees { Ok(()) } else { Err(self.differs(&format!("checkpoint {number} differs"))) }
+    }
+
+    fn differs(&self, what: &str) -> Error {
+        diverged(self.reader, self.simulation.time(), what)
+    }
+}
+
+/// Compares the events of the replay with the stored ones as they come.
+struct EventCheck<'a> {
+    reader: &'a Reader,
+    kinds: EventKinds,
+    stored: Box<dyn Iterator<Item = Result<Event, RecordingError>> + Send>,
+    fault: Option<Error>,
+    watcher: &'a mut dyn Watcher,
+}
+
+impl Watcher for EventCheck<'_> {
+    fn wants(&self) -> Wants {
+        Wants { kinds: self.kinds, ..Wants::NOTHING }
+    }
+
+    fn event(&mut self, event: &Event, _: Option<&dyn Sample>) {
+        let stored = match self.stored.next() {
+            _ if self.fault.is_some() => return,
+            Some(Ok(stored)) if stored == *event => return,
+            None if !self.reader.is_complete() && event.time >= self.reader.end_time() => return,
+            Some(Err(damage)) => return self.fault = Some(damage.into()),
+            Some(Ok(stored)) => format!("{stored:?}"),
+            None => "none".to_owned(),
+        };
+        let what = format!("the replay has the event {event:?} where the recording has {stored}");
+        self.fault = Some(diverged(self.reader, event.time, &what));
+    }
+
+    fn keep_going(&mut self, time: f64) -> bool {
+        self.fault.is_none() && self.watcher.keep_going(time)
+    }
+}

@@ -1,0 +1,91 @@
+//! What stands between a running simulation, its recorder and whoever else is watching.
+
+use std::time::{Duration, Instant};
+
+use reprise_formats::recording::{Recorder, RecordingError};
+use reprise_formats::snapshot::{Event, EventKinds, Happening, Sample};
+
+use crate::watch::{Wants, Watcher};
+
+/// Records reach the system within about this long.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Flushes by the clock, which moves no record boundary.
+pub(super) struct Flusher {
+    last: Instant,
+    /// Calls to let pass between readings of the clock, which costs as much as a tiny scene's step.
+    patience: usize,
+    calls: usize,
+}
+
+impl Flusher {
+    pub fn new() -> Self {
+        Self { last: Instant::now(), patience: 0, calls: 0 }
+    }
+
+    /// Call after writing a frame or checkpoint. A large scene's next step may take long.
+    pub fn wrote(&mut self, recorder: &mut Recorder, bodies: usize) -> Result<(), RecordingError> {
+        self.patience = (1000 / bodies.max(1)).min(32);
+        if self.patience == 0 { recorder.flush() } else { self.tick(recorder) }
+    }
+
+    fn tick(&mut self, recorder: &mut Recorder) -> Result<(), RecordingError> {
+        self.calls += 1;
+        if self.calls > self.patience {
+            self.calls = 0;
+            if self.last.elapsed() >= FLUSH_INTERVAL {
+                self.last = Instant::now();
+                recorder.flush()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Tap<'a> {
+    pub recorder: &'a mut Recorder,
+    pub flusher: &'a mut Flusher,
+    pub recorded: EventKinds,
+    pub stop_when_settled: bool,
+    pub last_input_time: &'a mut Option<f64>,
+    pub watcher: &'a mut dyn Watcher,
+    pub wanted: Wants,
+    /// The first write that failed. The simulation is then told to stop.
+    pub failure: Option<RecordingError>,
+}
+
+impl Watcher for Tap<'_> {
+    fn wants(&self) -> Wants {
+        Wants {
+            kinds: self.recorded.union(self.wanted.kinds),
+            state: self.wanted.state,
+            stop_when_settled: self.stop_when_settled,
+        }
+    }
+
+    fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
+        let kind = event.what.kind();
+        if self.recorded.contains(kind)
+            && let Err(error) = self.recorder.event(event)
+        {
+            self.failure.get_or_insert(error);
+        }
+        if let Happening::Input { .. } = event.what {
+            *self.last_input_time = Some(event.time);
+        }
+        if self.wanted.kinds.contains(kind) {
+            self.watcher.event(event, state);
+        }
+    }
+
+    fn refused(&mut self, number: u32, time: f64, reason: &str) {
+        self.watcher.refused(number, time, reason);
+    }
+
+    fn keep_going(&mut self, time: f64) -> bool {
+        if let Err(error) = self.flusher.tick(self.recorder) {
+            self.failure.get_or_insert(error);
+        }
+        self.failure.is_none() && self.watcher.keep_going(time)
+    }
+}

@@ -1,0 +1,107 @@
+//! When a run stops for a frame or a checkpoint.
+//!
+//! Every answer is a function of the run's own state, so a resumed run stops where the first did.
+
+use reprise_formats::scenario::{Rules, Scenario};
+
+use crate::math::{greater, lesser};
+use crate::schedule::snap;
+use crate::simulation::Simulation;
+
+/// A run that goes on until nothing can happen keeps its frame interval for this many frames, and
+/// then doubles it every [`FRAMES_PER_DOUBLING`]: its last ball may be very slow.
+const EVEN_FRAMES: u64 = 10_000;
+const FRAMES_PER_DOUBLING: u64 = 250;
+
+/// The work between the first checkpoints: a few seconds of life steps on one core.
+const FIRST_WORK: f64 = 3e7;
+
+/// The least work between checkpoints for each body, so that they stay a small share of the cost.
+const WORK_PER_BODY: f64 = 50.0;
+
+pub(super) struct Timetable {
+    dt: Option<f64>,
+    frame_interval: f64,
+    checkpoint_interval: Option<f64>,
+    widens: bool,
+    /// The time and the work at the latest checkpoint.
+    pub last_checkpoint: Option<(f64, u64)>,
+}
+
+impl Timetable {
+    pub fn new(scenario: &Scenario, widens: bool, last_checkpoint: Option<(f64, u64)>) -> Self {
+        Self {
+            dt: scenario.run.dt,
+            frame_interval: scenario.record.interval.unwrap_or(f64::MAX),
+            checkpoint_interval: scenario.record.checkpoint_interval,
+            widens,
+            last_checkpoint,
+        }
+    }
+
+    /// The time of the frame that follows `count` frames, the last of them at `last`.
+    pub fn next_frame(&self, last: Option<f64>, count: u64) -> f64 {
+        let doublings = if self.widens { count.saturating_sub(EVEN_FRAMES) } else { 0 };
+        let interval =
+            libm::scalbn(self.frame_interval, doublings.div_ceil(FRAMES_PER_DOUBLING) as i32);
+        last.map_or(0.0, |last| self.next_multiple(interval, last))
+    }
+
+    pub fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
+        let Some((time, work)) = self.last_checkpoint else { return true };
+        match self.checkpoint_interval {
+            Some(interval) => simulation.time() >= self.next_multiple(interval, time),
+            None => simulation.work().saturating_sub(work) as f64 >= work_allowance(simulation),
+        }
+    }
+
+    /// The next time at which a checkpoint may be due, however far off the next frame is.
+    pub fn next_look(&self, simulation: &Simulation) -> f64 {
+        let now = simulation.time();
+        if let Some(interval) = self.checkpoint_interval {
+            return self.next_multiple(interval, now);
+        }
+        // A quarter of the allowance at the mean pace so far, and at most as long again as so far.
+        let share = lesser(1.0, 0.25 * work_allowance(simulation) / simulation.work() as f64);
+        let stride = if now > 0.0 { now * share } else { self.frame_interval / 1e6 };
+        greater(snap(now + stride, self.dt), self.instant_after(now))
+    }
+
+    /// The next step, or without steps the next number.
+    pub fn instant_after(&self, time: f64) -> f64 {
+        self.dt.map_or(time.next_up(), |dt| snap(time + dt, self.dt))
+    }
+
+    fn next_multiple(&self, interval: f64, time: f64) -> f64 {
+        let interval = greater(interval, self.dt.unwrap_or(0.0));
+        let multiple = |extra: f64| {
+            let time = ((time / interval).floor() + extra) * interval;
+            if self.dt.is_some() { snap(time, self.dt) } else { tidy(time) }
+        };
+        let later = [1.0, 2.0].into_iter().map(multiple).find(|&multiple| multiple > time);
+        later.unwrap_or_else(|| self.instant_after(time))
+    }
+}
+
+/// Rounds to 15 digits, so that the third frame at intervals of 0.1 is at 0.3.
+fn tidy(time: f64) -> f64 {
+    format!("{time:.14e}").parse().unwrap_or(time)
+}
+
+/// The work from one checkpoint to the next. It grows as the square root of the work so far, and so
+/// do the checkpoints' bytes and the time that a kill can cost.
+fn work_allowance(simulation: &Simulation) -> f64 {
+    let bodies = simulation.sample().body_count();
+    let first = greater(
+        FIRST_WORK / cost_of_work(simulation.rules(), bodies),
+        WORK_PER_BODY * bodies as f64,
+    );
+    greater(first, (first * simulation.work() as f64).sqrt())
+}
+
+/// Roughly what a body-step or an event costs, in life steps.
+fn cost_of_work(rules: &Rules, bodies: usize) -> f64 {
+    let gravity = if rules.gravity.is_some() { (bodies / 200).min(10) } else { 0 };
+    let collisions = if rules.collisions.is_some() { 3 } else { 0 };
+    (1 + gravity + collisions) as f64
+}

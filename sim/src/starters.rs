@@ -1,0 +1,37 @@
+//! The scenarios that `sim new` prints and the viewer offers.
+
+pub struct Starter {
+    pub name: &'static str,
+    /// Commented TOML, whose first line says what it is.
+    pub text: &'static str,
+}
+
+impl Starter {
+    pub fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
+    }
+}
+
+macro_rules! starters {
+    ($($name:literal,)*) => {
+        &[$(Starter { name: $name, text: include_str!(concat!("../scenarios/", $name, ".toml")) }),*]
+    };
+}
+
+pub const STARTERS: &[Starter] = starters![
+    // Collisions
+    "smash-up",
+    "bouncing-ball",
+    "billiards",
+    "cradle",
+    "galton-board",
+    "granular-pile",
+    "hard-sphere-gas",
+    "pi",
+    // Gravity
+    // Particle life
+];
+
+pub fn find(name: &str) -> Option<&'static Starter> {
+    STARTERS.iter().find(|starter| starter.name.eq_ignore_ascii_case(name))
+}
