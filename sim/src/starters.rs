@@ -30,6 +30,7 @@ pub const STARTERS: &[Starter] = starters![
     "pi",
     // Gravity
     // Particle life
+    "life-3d",
 ];
 
 pub fn find(name: &str) -> Option<&'static Starter> {
