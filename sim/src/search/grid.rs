@@ -1,4 +1,4 @@
-//! A grid of cells over the centres of tiles. Only occupied cells are stored, in order, so empty
+//! A grid of cells over the centres of blocks. Only occupied cells are stored, in order, so empty
 //! space costs neither time nor memory.
 
 use rayon::prelude::*;

@@ -1,4 +1,4 @@
-//! A k-d tree over the centres of tiles.
+//! A k-d tree over the centres of blocks.
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 
@@ -9,7 +9,7 @@ pub(super) struct Tree<const D: usize>(Option<ImmutableKdTree<f64, D>>);
 impl<const D: usize> Tree<D> {
     pub fn rebuild(&mut self, points: &[[f64; D]]) {
         self.0 = (!points.is_empty()).then(|| {
-            ImmutableKdTree::new_from_slice(points).expect("there are fewer than 2^32 tiles")
+            ImmutableKdTree::new_from_slice(points).expect("there are fewer than 2^32 blocks")
         });
     }
 

@@ -1,4 +1,4 @@
-//! For each block, the tiles that may be within reach of it.
+//! For each block, the blocks that may be within reach of it.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -9,41 +9,55 @@ use super::bounds::Bounds;
 use super::grid::Grid;
 use super::kdtree::Tree;
 use super::lattice::{Lattice, low_bits};
-use super::partition::WIDEST_BLOCK;
-use super::tiles::{Region, Tiles};
+use super::partition::{TILES_IN_BLOCK, WIDEST_BLOCK};
+use super::sieve::Boxes;
+use super::tiles::Tiles;
 use crate::machine::Neighbors;
 use crate::math::{Vector, greater};
 
-/// How far a tile may move before the lists are made anew, in radii.
-const LEASH: f64 = 0.3;
+/// How far a block may spread before the lists are made anew, in radii.
+const LEASH: f64 = 0.5;
 
-/// Tiles are searched in classes by size, each up to twice as wide as the last, so that a few wide
-/// tiles do not widen every query. The last class takes all that are left.
+/// Blocks are searched in classes by size, each up to twice as wide as the last, so that a few wide
+/// blocks do not widen every query. The last class takes all that are left.
 const CLASSES: usize = 8;
 
-#[derive(Default)]
+const BLOCKS_IN_TASK: usize = 32;
+
 pub(crate) struct Block<const D: usize> {
     pub tiles: Range<usize>,
+    pub(super) bounds: Bounds<D>,
+    /// The lists hold while every block stays inside its leash.
+    leash: Bounds<D>,
     near: Vec<u32>,
-    /// For each periodic image of the block: its shift, and where its tiles end in `near`.
+    /// For each periodic image of the block: its shift, and where its neighbours end in `near`.
     images: Vec<([i32; D], u32)>,
 }
 
 impl<const D: usize> Block<D> {
-    /// The shift of each periodic image of the block, and the tiles near that image. All their
+    /// The shift of each periodic image of the block, and the blocks near that image. All their
     /// bodies are within 2^31 steps of it along every axis.
     #[inline(always)]
-    pub fn images(&self) -> impl Iterator<Item = ([i32; D], &[u32])> {
+    pub(super) fn images(&self) -> impl Iterator<Item = ([i32; D], &[u32])> {
         self.images.iter().scan(0, |start, &(shift, end)| {
             Some((shift, &self.near[std::mem::replace(start, end) as usize..end as usize]))
         })
     }
 }
 
-/// Tiles of about one size.
+/// What has become of the blocks; the worst counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Condition {
+    Leashed,
+    Strayed,
+    /// Two neighbours could span 2^31 steps, which the low bits of sites cannot tell from less.
+    TooWide,
+}
+
+/// Blocks of about one size.
 #[derive(Default)]
 struct Class<const D: usize> {
-    tiles: Vec<u32>,
+    blocks: Vec<(Bounds<D>, u32)>,
     centers: Vec<[f64; D]>,
     /// The farthest that the corner of a leash is from its centre.
     radius: f64,
@@ -53,64 +67,83 @@ struct Class<const D: usize> {
 
 #[derive(Default)]
 pub(super) struct Lists<const D: usize> {
-    blocks: Vec<Block<D>>,
+    pub blocks: Vec<Block<D>>,
+    /// By block, the boxes of its tiles.
+    pub boxes: Vec<Boxes<D, TILES_IN_BLOCK>>,
     classes: [Class<D>; CLASSES],
 }
 
 impl<const D: usize> Lists<D> {
-    pub fn blocks(&self) -> &[Block<D>] {
-        &self.blocks
-    }
-
     /// Makes blocks of these numbers of tiles, keeping the memory of earlier ones.
     pub fn assign(&mut self, tile_counts: impl Iterator<Item = usize>) {
         let (mut blocks, mut tiles) = (0, 0);
         for count in tile_counts {
             if blocks == self.blocks.len() {
-                self.blocks.push(Block::default());
+                let (bounds, leash) = (Bounds::EMPTY, Bounds::EMPTY);
+                self.blocks.push(Block {
+                    tiles: 0..0,
+                    bounds,
+                    leash,
+                    near: Vec::new(),
+                    images: Vec::new(),
+                });
             }
             self.blocks[blocks].tiles = tiles..tiles + count;
             (blocks, tiles) = (blocks + 1, tiles + count);
         }
         self.blocks.truncate(blocks);
+        self.boxes.clear();
+        self.boxes.resize(blocks, Boxes::EMPTY);
     }
 
-    /// Whether two neighbouring blocks, with their leashes, still span less than 2^31 steps.
-    pub fn are_blocks_narrow(&self, tiles: &Tiles<D>) -> bool {
-        self.blocks.iter().all(|block| {
-            let regions = tiles.regions[block.tiles.clone()].iter();
-            let bounds = regions.map(|region| region.bounds).fold(Bounds::EMPTY, Bounds::union);
-            bounds.sides().iter().all(|&side| side < 1.75 * f64::from(WIDEST_BLOCK))
-        })
-    }
-
-    pub fn rebuild(&mut self, neighbors: Neighbors, tiles: &mut Tiles<D>, lattice: &Lattice<D>) {
-        let scene = self.classify(&mut tiles.regions, lattice.reach);
-        self.classes.par_iter_mut().for_each(|class| match neighbors {
-            Neighbors::Kdtree => class.tree.rebuild(&class.centers),
-            Neighbors::Grid => class.grid.rebuild(&class.centers, class.radius + lattice.reach),
+    /// Draws each block's boxes around its tiles.
+    pub fn follow(&mut self, tiles: &Tiles<D>) -> Condition {
+        let blocks = self.blocks.par_iter_mut().zip(&mut self.boxes).with_min_len(BLOCKS_IN_TASK);
+        let conditions = blocks.map(|(block, boxes)| {
+            block.bounds = Bounds::EMPTY;
+            for (lane, tile) in block.tiles.clone().enumerate() {
+                boxes.set(lane, tile, &tiles.corners[tile]);
+                block.bounds = block.bounds.union(tiles.regions[tile].bounds);
+            }
+            if block.bounds.sides().iter().any(|&side| side > 1.75 * f64::from(WIDEST_BLOCK)) {
+                Condition::TooWide
+            } else if block.leash.contains(&block.bounds) {
+                Condition::Leashed
+            } else {
+                Condition::Strayed
+            }
         });
-        let query =
-            Query { neighbors, classes: &self.classes, regions: &tiles.regions, lattice, scene };
-        self.blocks.par_iter_mut().with_min_len(8).for_each(|block| query.list(block));
+        conditions.max().unwrap_or(Condition::Leashed)
     }
 
-    /// Gives each tile a new leash and a class, and returns the box around all leashes.
-    fn classify(&mut self, regions: &mut [Region<D>], reach: f64) -> Bounds<D> {
+    pub fn rebuild(&mut self, neighbors: Neighbors, lattice: &Lattice<D>) {
+        let scene = self.classify(lattice.reach);
         for class in &mut self.classes {
-            class.tiles.clear();
+            match neighbors {
+                Neighbors::Kdtree => class.tree.rebuild(&class.centers),
+                Neighbors::Grid => class.grid.rebuild(&class.centers, class.radius + lattice.reach),
+            }
+        }
+        let query = Query { neighbors, classes: &self.classes, lattice, scene };
+        self.blocks.par_iter_mut().with_min_len(BLOCKS_IN_TASK).for_each(|block| query.list(block));
+    }
+
+    /// Gives each block a new leash and a class, and returns the box around all leashes.
+    fn classify(&mut self, reach: f64) -> Bounds<D> {
+        for class in &mut self.classes {
+            class.blocks.clear();
             class.centers.clear();
             class.radius = 0.0;
         }
         let mut scene = Bounds::EMPTY;
-        for (tile, region) in regions.iter_mut().enumerate() {
-            region.leash = region.bounds.widened(LEASH * reach);
-            scene = scene.union(region.leash);
-            let radius = Vector(region.leash.half_sides()).norm();
+        for (block, number) in self.blocks.iter_mut().zip(0..) {
+            block.leash = block.bounds.widened(LEASH * reach);
+            scene = scene.union(block.leash);
+            let radius = Vector(block.leash.half_sides()).norm();
             let size = ((radius / reach) as u32).max(1).ilog2() as usize;
             let class = &mut self.classes[size.min(CLASSES - 1)];
-            class.tiles.push(tile as u32);
-            class.centers.push(region.leash.center());
+            class.blocks.push((block.leash, number));
+            class.centers.push(block.leash.center());
             class.radius = greater(class.radius, radius);
         }
         scene
@@ -120,7 +153,6 @@ impl<const D: usize> Lists<D> {
 struct Query<'a, const D: usize> {
     neighbors: Neighbors,
     classes: &'a [Class<D>],
-    regions: &'a [Region<D>],
     lattice: &'a Lattice<D>,
     scene: Bounds<D>,
 }
@@ -129,11 +161,9 @@ impl<const D: usize> Query<'_, D> {
     fn list(&self, block: &mut Block<D>) {
         block.near.clear();
         block.images.clear();
-        let regions = self.regions[block.tiles.clone()].iter();
-        let leash = regions.map(|region| region.leash).fold(Bounds::EMPTY, Bounds::union);
-        for shift in self.shifts(leash) {
+        for shift in self.shifts(block.leash) {
             let before = block.near.len();
-            self.find(leash.shifted(shift), &mut block.near);
+            self.find(block.leash.shifted(shift), &mut block.near);
             if block.near.len() > before {
                 block.images.push((shift.map(low_bits), block.near.len() as u32));
             }
@@ -162,11 +192,11 @@ impl<const D: usize> Query<'_, D> {
 
     fn find(&self, leash: Bounds<D>, near: &mut Vec<u32>) {
         let reach = self.lattice.reach;
-        for class in self.classes.iter().filter(|class| !class.tiles.is_empty()) {
+        for class in self.classes.iter().filter(|class| !class.blocks.is_empty()) {
             let consider = |entry: u32| {
-                let tile = class.tiles[entry as usize];
-                if self.regions[tile as usize].leash.is_within(reach, &leash) {
-                    near.push(tile);
+                let (other, number) = &class.blocks[entry as usize];
+                if other.is_within(reach, &leash) {
+                    near.push(*number);
                 }
             };
             match self.neighbors {

@@ -3,15 +3,18 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::lattice::Lattice;
 use super::tiles::TILE;
-use crate::world::Bodies;
+use crate::math::Vector;
+
+pub(super) const TILES_IN_BLOCK: usize = 8;
 
 /// The most bodies in a block.
-const BLOCK: usize = 8 * TILE;
+const BLOCK: usize = TILES_IN_BLOCK * TILE;
 
 /// The longest side of a new block in steps, which is 64 radii or more.
 pub(super) const WIDEST_BLOCK: f32 = (1 << 29) as f32;
@@ -34,11 +37,11 @@ pub(super) struct Partition<const D: usize> {
 }
 
 impl<const D: usize> Partition<D> {
-    pub fn arrange(&mut self, level: Level, bodies: &Bodies<D>, lattice: &Lattice<D>) {
+    pub fn arrange(&mut self, level: Level, positions: &[Vector<D>], lattice: &Lattice<D>) {
         let lanes = dispatch!(level, simd => lane_count(simd));
-        let cutter = Cutter { level, lanes, bodies, lattice };
-        self.members.resize(bodies.len(), Member { offset: [0.0; D], row: 0 });
-        self.block_lengths.resize(bodies.len(), 0);
+        let cutter = Cutter { level, lanes, positions, lattice };
+        self.members.resize(positions.len(), Member { offset: [0.0; D], row: 0 });
+        self.block_lengths.resize(positions.len(), 0);
         self.members.par_chunks_mut(BODIES_IN_TASK).enumerate().for_each(|(task, members)| {
             for (member, row) in members.iter_mut().zip(task * BODIES_IN_TASK..) {
                 member.row = row as u32;
@@ -55,22 +58,22 @@ impl<const D: usize> Partition<D> {
     }
 }
 
-fn lane_count<S: fearless_simd::Simd>(_: S) -> usize {
-    <S::f32s as fearless_simd::SimdBase<S>>::LEN
+fn lane_count<S: Simd>(_: S) -> usize {
+    S::f32s::LEN
 }
 
 struct Cutter<'a, const D: usize> {
     level: Level,
     /// The kernel takes this many bodies at a time, so shorter runs need no order.
     lanes: usize,
-    bodies: &'a Bodies<D>,
+    positions: &'a [Vector<D>],
     lattice: &'a Lattice<D>,
 }
 
 impl<const D: usize> Cutter<'_, D> {
     #[inline(always)]
     fn site(&self, member: &Member<D>) -> [f64; D] {
-        self.lattice.site(self.bodies.row(member.row as usize).0.position)
+        self.lattice.site(self.positions[member.row as usize])
     }
 
     fn measure_from(&self, origin: [f64; D], members: &mut [Member<D>]) {

@@ -21,11 +21,12 @@ pub fn accelerations(rules: &Rules, bodies: &Snapshot) -> Vec<Point> {
     let quantum = power_of_two(pull.abs() * strongest * largest(widest, [step]) / two_to(20));
     let gain = pull * step / quantum;
     let period = period.map(|side| (side / step).ceil());
+    let edge = two_to(120);
     let snap = |x: f64, corner: f64| ((x - corner) / step).round_ties_even();
     let sites: Vec<Point> = (0..bodies.len())
         .map(|row| {
             let snapped = |axis| bodies.position(row).get(axis).map(|&x| snap(x, corner[axis]));
-            [0, 1, 2, 3].map(|axis| snapped(axis).unwrap_or(0.0).clamp(-two_to(120), two_to(120)))
+            [0, 1, 2, 3].map(|axis| snapped(axis).unwrap_or(0.0).clamp(-edge, edge))
         })
         .collect();
 

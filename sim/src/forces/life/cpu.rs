@@ -45,16 +45,18 @@ impl<const D: usize> Cpu<D> {
         life: &Life,
         accelerations: &mut [Vector<D>],
     ) {
-        self.search.update(bodies, lattice, self.candidates);
-        let tiles = self.search.tiles();
-        self.law.update(life, lattice.step, tiles.heaviest);
+        // Until the kernel fills them in, the accelerations serve the search as working memory.
+        self.search.update(bodies, lattice, self.candidates, accelerations);
+        self.law.update(life, lattice.step, self.search.heaviest());
         self.scratch.resize_with(rayon::current_num_threads(), || Mutex::new(Scratch::new()));
         for scratch in &mut self.scratch {
             scratch.get_mut().unwrap_or_else(PoisonError::into_inner).prepare(&self.law);
         }
         let output = Output::new(accelerations);
-        let kernel = Kernel { tiles, law: &self.law, reach: lattice.reach as f32, output };
-        self.candidates = (self.search.blocks().par_iter().with_max_len(BLOCKS_IN_TASK))
+        let kernel = Kernel { search: &self.search, law: &self.law, output };
+        self.candidates = (0..self.search.blocks().len())
+            .into_par_iter()
+            .with_max_len(BLOCKS_IN_TASK)
             .map(|block| {
                 let scratch = &self.scratch[rayon::current_thread_index().unwrap_or(0)];
                 let mut scratch = scratch.lock().unwrap_or_else(PoisonError::into_inner);

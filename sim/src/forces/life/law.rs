@@ -4,7 +4,8 @@
 //! `min(1 - beta * nearness, nearness - 1) * slope * weight * d`, where the slope is `repulsion`
 //! if the first term is negative and `attraction` otherwise. docs/life.md gives the definition.
 
-use reprise_formats::scenario::{ByPair, Life, Matrix};
+use reprise_formats::limits::MAX_SPECIES;
+use reprise_formats::scenario::{Life, Matrix};
 
 use crate::math::greater;
 use crate::search::power_of_two;
@@ -25,9 +26,8 @@ pub(super) const ATTRACTION: usize = 3;
 pub(super) struct Law {
     /// The acceleration that a sum of 1 stands for: a power of two.
     pub quantum: f64,
-    pub species: usize,
-    /// At `feels * species + exerts`.
-    pub pairs: Vec<[f32; 4]>,
+    /// By the species that exerts the force, the coefficient, and the species that feels it.
+    pub table: Vec<[[f32; MAX_SPECIES]; 4]>,
     /// Whether a coefficient differs between pairs.
     pub varies: [bool; 4],
     /// The rules, the step and the heaviest mass that all this was derived from.
@@ -35,10 +35,14 @@ pub(super) struct Law {
 }
 
 impl Law {
-    pub fn update(&mut self, life: &Life, step: f64, heaviest: f64) {
-        if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2) != (life, step, heaviest)) {
+    /// Returns whether anything has changed.
+    pub fn update(&mut self, life: &Life, step: f64, heaviest: f64) -> bool {
+        let is_stale =
+            self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2) != (life, step, heaviest));
+        if is_stale {
             *self = Self::new(life, step, heaviest);
         }
+        is_stale
     }
 
     fn new(life: &Life, step: f64, heaviest: f64) -> Self {
@@ -47,29 +51,23 @@ impl Law {
         };
         let strongest = matrix.iter().flatten().map(|entry| entry.abs()).fold(1.0, greater);
         let pull = life.strength * heaviest;
-        let most = pull.abs() * strongest * greater(widest_radius(life), step);
+        let most = pull.abs() * strongest * greater(life.radius.largest(), step);
         let quantum = power_of_two(most / QUANTA_IN_PAIR);
         let gain = pull * step / quantum;
         let species = matrix.len();
-        let pairs: Vec<[f32; 4]> = (0..species * species)
-            .map(|pair| {
-                let (feels, exerts) = (pair / species, pair % species);
-                let radius = life.radius.get(feels, exerts) / step;
-                let beta = f64::from(greater(LEAST_BETA, life.beta.get(feels, exerts)) as f32);
-                let attraction = gain * matrix[feels][exerts] * 2.0 / (1.0 - beta);
-                [radius, beta, gain / beta, if beta < 1.0 { attraction } else { 0.0 }]
-                    .map(|coefficient| coefficient as f32)
-            })
-            .collect();
-        let varies =
-            std::array::from_fn(|which| pairs.iter().any(|pair| pair[which] != pairs[0][which]));
-        Self { quantum, species, pairs, varies, source: Some((life.clone(), step, heaviest)) }
-    }
-}
-
-pub(super) fn widest_radius(life: &Life) -> f64 {
-    match &life.radius {
-        ByPair::Same(radius) => *radius,
-        ByPair::Rows(rows) => rows.iter().flatten().copied().fold(0.0, greater),
+        let mut table = vec![[[0.0; MAX_SPECIES]; 4]; species];
+        let mut varies = [false; 4];
+        for (exerts, feels) in (0..species * species).map(|pair| (pair / species, pair % species)) {
+            let radius = life.radius.get(feels, exerts) / step;
+            let beta = f64::from(greater(LEAST_BETA, life.beta.get(feels, exerts)) as f32);
+            let attraction = gain * matrix[feels][exerts] * 2.0 / (1.0 - beta);
+            let coefficients =
+                [radius, beta, gain / beta, if beta < 1.0 { attraction } else { 0.0 }];
+            for which in [RADIUS, BETA, REPULSION, ATTRACTION] {
+                table[exerts][which][feels] = coefficients[which] as f32;
+                varies[which] |= table[exerts][which][feels] != table[0][which][0];
+            }
+        }
+        Self { quantum, table, varies, source: Some((life.clone(), step, heaviest)) }
     }
 }

@@ -1,6 +1,8 @@
 //! Particle life. docs/life.md defines it, and `tests/reference/life.rs` is its plain twin.
 
 mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod kernel;
 mod law;
 mod output;
@@ -10,20 +12,33 @@ mod tests;
 use reprise_formats::scenario::Life;
 
 use crate::error::Error;
-use crate::machine::Machine;
+use crate::machine::{Device, Machine};
 use crate::math::Vector;
 use crate::search::Lattice;
 use crate::world::World;
 use cpu::Cpu;
 
 /// Memory kept from step to step. No result depends on it.
-pub(crate) struct LifeSolver<const D: usize> {
-    cpu: Cpu<D>,
+pub(crate) struct LifeSolver<const D: usize>(Processor<D>);
+
+enum Processor<const D: usize> {
+    Cpu(Box<Cpu<D>>),
+    #[cfg(feature = "gpu")]
+    Gpu(Box<gpu::Gpu<D>>),
 }
 
 impl<const D: usize> LifeSolver<D> {
     pub fn new(machine: &Machine) -> Result<Self, Error> {
-        Ok(Self { cpu: Cpu::new(machine) })
+        match machine.device {
+            Device::Cpu => Ok(Self(Processor::Cpu(Box::new(Cpu::new(machine))))),
+            #[cfg(feature = "gpu")]
+            Device::Gpu => Ok(Self(Processor::Gpu(Box::new(gpu::Gpu::new(machine)?)))),
+            #[cfg(not(feature = "gpu"))]
+            Device::Gpu => Err(Error::Machine(
+                "this build has no GPU support; use --device cpu, or build with the `gpu` feature"
+                    .to_owned(),
+            )),
+        }
     }
 
     /// Overwrites `accelerations`, by row.
@@ -33,9 +48,15 @@ impl<const D: usize> LifeSolver<D> {
         life: &Life,
         accelerations: &mut [Vector<D>],
     ) -> Result<(), Error> {
-        if world.bodies.len() > 0 {
-            let lattice = Lattice::new(law::widest_radius(life), &world.boundary);
-            self.cpu.set_accelerations(&world.bodies, &lattice, life, accelerations);
+        let bodies = &world.bodies;
+        if bodies.len() == 0 {
+            return Ok(());
+        }
+        let lattice = Lattice::new(life.radius.largest(), &world.boundary);
+        match &mut self.0 {
+            Processor::Cpu(cpu) => cpu.set_accelerations(bodies, &lattice, life, accelerations),
+            #[cfg(feature = "gpu")]
+            Processor::Gpu(gpu) => gpu.set_accelerations(bodies, &lattice, life, accelerations)?,
         }
         Ok(())
     }

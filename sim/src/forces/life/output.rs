@@ -6,6 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::math::Vector;
+use crate::prefetch::prefetch;
 
 #[derive(Clone, Copy)]
 pub(super) struct Output<'a, const D: usize>(&'a [[AtomicU64; D]]);
@@ -18,6 +19,12 @@ impl<'a, const D: usize> Output<'a, D> {
         // SAFETY: `Vector<D>` is a transparent `[f64; D]`, which has the size and alignment of
         // `[AtomicU64; D]`; any bits are valid in both; and the borrow is exclusive for `'a`.
         Self(unsafe { std::slice::from_raw_parts(start.cast(), rows) })
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, row: usize) {
+        prefetch(&self.0[row][0]);
+        prefetch(&self.0[row][D - 1]);
     }
 
     #[inline(always)]

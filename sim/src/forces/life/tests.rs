@@ -56,19 +56,10 @@ impl Dice {
         let walls = [0; 4].map(|_| self.pick(&[Wall::Periodic, Wall::Periodic, Wall::Open]));
         let region = Region { center: [self.pick(&[0.0, 0.3]); 4], shape: Shape::Box { size } };
         let boundary = Boundary { region, walls, restitution: 1.0, friction: 0.0 };
-        let kind = Species {
-            name: String::new(),
-            color: [0; 3],
-            mass: None,
-            radius: None,
-            density: None,
-            points: 0.0,
-            respawn: None,
-        };
         Rules {
             boundary: self.pick(&[Some(boundary), Some(boundary), None]),
             life: Some(life),
-            species: vec![kind; species],
+            species: vec![Species::named("any".into(), 0); species],
             ..Rules::default()
         }
     }
@@ -118,7 +109,7 @@ impl Dice {
             _ => {}
         }
         world.bodies.drop_removed_rows();
-        let radius = super::law::widest_radius(world.rules.life.as_ref().unwrap());
+        let radius = world.rules.life.as_ref().unwrap().radius.largest();
         let (drift, jitter) = (self.pick(&[0.0, 0.0, 0.2]), self.pick(&[0.01, 0.1, 0.5]) * radius);
         for motion in &mut world.bodies.motion {
             motion.position += Vector::from_fn(|_| drift + self.between(-jitter, jitter));

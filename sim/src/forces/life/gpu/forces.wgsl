@@ -1,0 +1,217 @@
+// Particle life in four stages: `tally`, `reserve` and `bin` sort the bodies into hashed cells, and
+// `pull` adds up the pairs. Their order within a cell is left to chance; integer sums do not care.
+// The host defines D and WORKGROUP.
+
+struct Scene {
+    // The cells in a period and the low bits of its steps; 0 along axes that are not periodic.
+    cells: vec4<i32>,
+    period: vec4<i32>,
+    count: u32,
+    // A power of two.
+    buckets: u32,
+    reach_squared: f32,
+    zero: u32,
+}
+
+struct Body {
+    site: vec4<i32>,
+    cell: vec4<i32>,
+    weight: f32,
+    species: u32,
+    row: u32,
+}
+
+struct Bucket {
+    // `tally` counts in `end`; `reserve` sets both to the start; `bin` moves `end` on again.
+    start: u32,
+    end: atomic<u32>,
+}
+
+// How far `pull` has come with a body.
+struct Cursor {
+    cells_opened: u32,
+    next: u32,
+    end: u32,
+}
+
+struct Results {
+    unfinished: atomic<u32>,
+    reserved: atomic<u32>,
+    // By row and axis: the low and high word of a sum.
+    sums: array<vec2<u32>>,
+}
+
+@group(0) @binding(0) var<uniform> scene: Scene;
+// By row: D sites, D cells, weight, species.
+@group(0) @binding(1) var<storage, read_write> words: array<i32>;
+// By the species that exerts the force, the coefficient, and the species that feels it.
+@group(0) @binding(2) var<storage, read_write> law: array<array<array<f32, 256>, 4>>;
+@group(0) @binding(3) var<storage, read_write> buckets: array<Bucket>;
+@group(0) @binding(4) var<storage, read_write> binned: array<Body>;
+@group(0) @binding(5) var<storage, read_write> cursors: array<Cursor>;
+@group(0) @binding(6) var<storage, read_write> results: Results;
+
+const RADIUS = 0;
+const BETA = 1;
+const REPULSION = 2;
+const ATTRACTION = 3;
+
+// 1 along the axes that exist.
+const AXES = vec4(1, 1, i32(D > 2u), i32(D > 3u));
+const NEAR_CELLS = u32(9 * (1 + 2 * AXES.z) * (1 + 2 * AXES.w));
+
+// Drivers stop a shader that runs for long, so a crowd takes several passes of this many turns.
+const TURNS = 8192u;
+
+// Adding 1.5 * 2^23 rounds to the nearest integer, and leaves it in the last bits.
+const ROUNDER = vec4(12582912.0f);
+
+struct Thread {
+    @builtin(global_invocation_id) id: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+}
+
+fn number(thread: Thread) -> u32 {
+    return thread.id.y * thread.groups.x * WORKGROUP + thread.id.x;
+}
+
+fn vector_at(start: u32) -> vec4<i32> {
+    return vec4(words[start], words[start + 1u], words[start + min(2u, D - 1u)], words[start + D - 1u]) * AXES;
+}
+
+fn body_in(row: u32) -> Body {
+    let start = row * (2u * D + 2u);
+    let weight = bitcast<f32>(words[start + 2u * D]);
+    return Body(vector_at(start), vector_at(start + D), weight, u32(words[start + 2u * D + 1u]), row);
+}
+
+// Cells next to each other along x get buckets next to each other.
+fn bucket_of(cell: vec4<i32>) -> u32 {
+    let mixed = dot(bitcast<vec3<u32>>(cell.yzw), vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du));
+    return (bitcast<u32>(cell.x) + (mixed ^ (mixed >> 15u))) & (scene.buckets - 1u);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn tally(thread: Thread) {
+    if number(thread) < scene.count {
+        atomicAdd(&buckets[bucket_of(body_in(number(thread)).cell)].end, 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn reserve(thread: Thread) {
+    let bucket = number(thread);
+    if bucket < scene.buckets {
+        let count = atomicLoad(&buckets[bucket].end);
+        if count > 0u {
+            let start = atomicAdd(&results.reserved, count);
+            buckets[bucket].start = start;
+            atomicStore(&buckets[bucket].end, start);
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn bin(thread: Thread) {
+    if number(thread) < scene.count {
+        let body = body_in(number(thread));
+        binned[atomicAdd(&buckets[bucket_of(body.cell)].end, 1u)] = body;
+    }
+}
+
+// One of the cells around a body's own, and the image of the body that is next to it.
+struct View {
+    cell: vec4<i32>,
+    site: vec4<i32>,
+}
+
+fn view(body: Body, near_cell: u32) -> View {
+    let cell = body.cell + (vec4<i32>(vec4(near_cell) / vec4(1u, 3u, 9u, 27u) % 3u) - 1) * AXES;
+    let crossed = vec4<i32>(cell >= scene.cells) - vec4<i32>(cell < vec4(0));
+    return View(cell - crossed * scene.cells, body.site - crossed * scene.period);
+}
+
+// The quanta that `other` gives to a body of this species, from `separation` steps away.
+fn quanta(species: u32, other: Body, separation: vec4<i32>) -> vec4<i32> {
+    let d = vec4<f32>(separation);
+    let squares = shield4(d * d);
+    let squared = shield(shield(shield(squares.x + squares.y) + squares.z) + squares.w);
+    if squared == 0.0 || squared >= scene.reach_squared {
+        return vec4(0);
+    }
+    let radius = law[other.species][RADIUS][species];
+    let apart = exact_sqrt(squared, 0u);
+    if apart >= radius {
+        return vec4(0);
+    }
+    let nearness = exact_divide(radius, apart, 0u);
+    let rising = shield(1.0 - shield(law[other.species][BETA][species] * nearness));
+    let falling = shield(nearness - 1.0);
+    let slope = law[other.species][select(ATTRACTION, REPULSION, rising < 0.0)][species];
+    let factor = shield(min(rising, falling) * shield(slope * other.weight));
+    return bitcast<vec4<i32>>(shield4(factor * d) + ROUNDER) - bitcast<vec4<i32>>(ROUNDER);
+}
+
+// A signed 64-bit number for each axis.
+struct Wide {
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+fn add(sum: Wide, low: vec4<u32>, high: vec4<u32>) -> Wide {
+    let new_low = sum.low + low;
+    return Wide(new_low, sum.high + high + vec4<u32>(new_low < low));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn pull(thread: Thread) {
+    let place = number(thread);
+    if place >= scene.count {
+        return;
+    }
+    let body = binned[place];
+    var cursor = cursors[place];
+    var seen = view(body, max(cursor.cells_opened, 1u) - 1u);
+    var sum: Wide;
+    for (var turn = 0u; turn < TURNS; turn++) {
+        if cursor.next < cursor.end {
+            let other = binned[cursor.next];
+            cursor.next++;
+            // Other cells may share the bucket.
+            if all(other.cell == seen.cell) {
+                let term = quanta(body.species, other, other.site - seen.site);
+                sum = add(sum, bitcast<vec4<u32>>(term), bitcast<vec4<u32>>(term >> vec4(31u)));
+            }
+        } else if cursor.cells_opened < NEAR_CELLS {
+            seen = view(body, cursor.cells_opened);
+            let bucket = bucket_of(seen.cell);
+            cursor = Cursor(cursor.cells_opened + 1u, buckets[bucket].start, atomicLoad(&buckets[bucket].end));
+        } else {
+            break;
+        }
+    }
+    cursors[place] = cursor;
+    if cursor.next < cursor.end || cursor.cells_opened < NEAR_CELLS {
+        atomicStore(&results.unfinished, 1u);
+    }
+    for (var axis = 0u; axis < D; axis++) {
+        let earlier = results.sums[body.row * D + axis];
+        let total = add(sum, vec4(earlier.x), vec4(earlier.y));
+        results.sums[body.row * D + axis] = vec2(total.low[axis], total.high[axis]);
+    }
+}
+
+// For the self-check: what `quanta` relies on, for two operands and an error in the estimates.
+@compute @workgroup_size(WORKGROUP)
+fn probe(thread: Thread) {
+    let trial = number(thread);
+    if trial < scene.count {
+        let a = bitcast<f32>(words[3u * trial]);
+        let b = bitcast<f32>(words[3u * trial + 1u]);
+        let error = bitcast<u32>(words[3u * trial + 2u]);
+        let rounded = vec2(exact_sqrt(b, error), exact_divide(a, b, error));
+        let unfused = vec2(shield(a * b) - a, shield(a + b) - a);
+        results.sums[2u * trial] = bitcast<vec2<u32>>(rounded);
+        results.sums[2u * trial + 1u] = bitcast<vec2<u32>>(unfused);
+    }
+}

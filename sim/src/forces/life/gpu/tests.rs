@@ -1,0 +1,65 @@
+//! These need a GPU or a software driver, so `.ci/checks/gpu` runs them with `--ignored`.
+
+use reprise_formats::scenario::Scenario;
+
+use super::super::tests::assert_equal_to_twin;
+use super::super::{LifeSolver, Processor};
+use super::Gpu;
+use crate::error::Error;
+use crate::machine::{Device, Machine};
+use crate::math::Vector;
+use crate::world::World;
+
+fn machine(device: Device) -> Machine {
+    Machine::new(Some(2)).unwrap().with_device(device)
+}
+
+/// Two piles at half a radius. Each body has more neighbours than one pass takes, and a sum that
+/// needs more than 32 bits.
+fn piles() -> World<2> {
+    let pile =
+        |x| format!("[[group]]\ncount = 4500\nregion = {{ center = [{x}, 0], size = 1e-3 }}\n");
+    let rules = "dimensions = 2\n[run]\ndt = 1\n[life]\nradius = 1.9\nmatrix = [[1]]\n";
+    let scenario = Scenario::parse(&(rules.to_owned() + &pile(0.0) + &pile(1.2))).unwrap();
+    crate::setup::build(&scenario).unwrap().0
+}
+
+fn accelerations(solver: &mut LifeSolver<2>, world: &World<2>) -> Result<Vec<Vector<2>>, Error> {
+    let mut accelerations = vec![Vector::ZERO; world.bodies.len()];
+    solver.set_accelerations(world, world.rules.life.as_ref().unwrap(), &mut accelerations)?;
+    Ok(accelerations)
+}
+
+fn gpu_of(solver: &LifeSolver<2>) -> &Gpu<2> {
+    let Processor::Gpu(gpu) = &solver.0 else { panic!("the solver is on the CPU") };
+    gpu
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn equals_the_twin() {
+    let machines = [machine(Device::Gpu)];
+    assert_equal_to_twin::<2>(&machines, 30);
+    assert_equal_to_twin::<3>(&machines, 30);
+    assert_equal_to_twin::<4>(&machines, 30);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_crowd_takes_several_passes_and_does_not_overflow() {
+    let [on_cpu, on_gpu] = [Device::Cpu, Device::Gpu].map(|device| {
+        accelerations(&mut LifeSolver::new(&machine(device)).unwrap(), &piles()).unwrap()
+    });
+    assert!(on_cpu[0][0] > 4000.0 && on_cpu == on_gpu);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_lost_device_is_an_error_that_says_how_to_go_on() {
+    let mut solver = LifeSolver::new(&machine(Device::Gpu)).unwrap();
+    gpu_of(&solver).device.lose();
+    for _ in 0..2 {
+        let message = accelerations(&mut solver, &piles()).unwrap_err().to_string();
+        assert!(message.contains("was lost") && message.contains("--device cpu"), "{message}");
+    }
+}
