@@ -29,6 +29,12 @@ pub const STARTERS: &[Starter] = starters![
     "hard-sphere-gas",
     "pi",
     // Gravity
+    "accretion",
+    "figure-eight",
+    "solar-system",
+    "planetesimals",
+    "galaxy-collision",
+    "rubble-pile",
     // Particle life
     "life-3d",
 ];

@@ -12,6 +12,7 @@ use super::respond;
 use super::shells::Shells;
 use super::stall::StallGuard;
 use crate::error::Error;
+use crate::forces::gravity::Surroundings;
 use crate::log::Log;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, lesser};
@@ -30,6 +31,8 @@ pub(crate) struct Flight<const D: usize> {
     level: Level,
     /// Made when it is first needed after an input.
     course: Option<Course<D>>,
+    /// Lent by gravity for one step, for the ledger of its mergers.
+    pub surroundings: Option<Surroundings<D>>,
 }
 
 struct Course<const D: usize> {
@@ -43,7 +46,7 @@ struct Course<const D: usize> {
 
 impl<const D: usize> Flight<D> {
     pub fn new(level: Level) -> Self {
-        Self { level, course: None }
+        Self { level, course: None, surroundings: None }
     }
 
     /// Call when bodies or rules have changed in any way.
@@ -75,13 +78,13 @@ impl<const D: usize> Flight<D> {
             stall_guard: StallGuard::default(),
         });
         let progress = if course.planner.has_events() {
-            course.run(world, until, next_kick, log)
+            course.run(world, until, next_kick, self.surroundings.as_ref(), log)
         } else {
             Ok(Progress::Reached)
         };
         world.bodies.drop_removed_rows();
-        // Without shells nothing else would reclaim empty slots, and kicks are fastest in id order.
-        if course.planner.shells.is_none() && !world.bodies.is_in_id_order() {
+        // Without collisions nothing else would reclaim empty slots, and kicks are fastest in id order.
+        if course.planner.collisions.is_none() && !world.bodies.is_in_id_order() {
             world.bodies.arrange_by(|_, traits| traits.id);
             course.end = None;
         }
@@ -95,6 +98,7 @@ impl<const D: usize> Course<D> {
         world: &mut World<D>,
         until: f64,
         next_kick: f64,
+        surroundings: Option<&Surroundings<D>>,
         log: &mut Log,
     ) -> Result<Progress, Error> {
         let end = lesser(next_kick, f64::MAX);
@@ -116,7 +120,7 @@ impl<const D: usize> Course<D> {
                     self.prefetch_upcoming(world);
                 }
                 world.time = entry.time();
-                if self.take(world, &entry, end, log)? {
+                if self.take(world, &entry, end, surroundings, log)? {
                     last_event = world.time;
                     world.ledger.work += 1;
                 }
@@ -131,6 +135,9 @@ impl<const D: usize> Course<D> {
     fn plan_all(&mut self, world: &mut World<D>, end: f64) {
         if self.planner.shells.take_if(|shells| shells.is_worn()).is_some() {
             self.planner.shells = Some(Shells::build(world, self.level));
+        }
+        if let Some(sweep) = &mut self.planner.sweep {
+            sweep.cover(world, end);
         }
         let (world, planner) = (&*world, &self.planner);
         self.calendar.reset(world.bodies.motion.len(), end, &world.bodies.traits, |plans| {
@@ -173,6 +180,10 @@ impl<const D: usize> Course<D> {
 
     #[inline(always)]
     fn replan(&mut self, world: &World<D>, slot: usize, end: f64) {
+        if self.planner.sweep.as_mut().is_some_and(|sweep| !sweep.update(world, slot)) {
+            self.end = None;
+            return;
+        }
         let plan = self.planner.plan(world, slot, end);
         self.calendar.schedule(slot, plan, &world.bodies.traits);
     }
@@ -184,6 +195,7 @@ impl<const D: usize> Course<D> {
         world: &mut World<D>,
         entry: &Entry,
         end: f64,
+        surroundings: Option<&Surroundings<D>>,
         log: &mut Log,
     ) -> Result<bool, Error> {
         let slot = entry.slot as usize;
@@ -194,7 +206,7 @@ impl<const D: usize> Course<D> {
                 slots = std::hint::select_unpredictable(is_first, [slot, partner], [partner, slot]);
                 match collisions.mode {
                     CollisionMode::Bounce => self.bounce(world, slots, &collisions, end, log)?,
-                    CollisionMode::Merge => self.merge(world, slots, end, log)?,
+                    CollisionMode::Merge => self.merge(world, slots, end, surroundings, log)?,
                 }
             }
             (Met::Body(_), _) => {
@@ -288,10 +300,12 @@ impl<const D: usize> Course<D> {
         world: &mut World<D>,
         slots: [usize; 2],
         end: f64,
+        surroundings: Option<&Surroundings<D>>,
         log: &mut Log,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, CollisionMode::Merge);
-        let ([survivor, absorbed], happening) = respond::merge(world, slots, separation);
+        let ([survivor, absorbed], happening) =
+            respond::merge(world, slots, separation, surroundings);
         self.retire(world, absorbed);
         world.check_finite(survivor)?;
         world.check_fits(survivor)?;
@@ -300,16 +314,15 @@ impl<const D: usize> Course<D> {
         if let Some(shells) = &mut self.planner.shells {
             shells.renew(world, survivor, 0.0);
         }
+        self.replan(world, survivor, end);
         if world.bodies.traits[survivor].flags.is_immovable() {
             // An obstacle makes no plans, so those around it must notice that it has grown.
-            let around = self
-                .planner
-                .shells
-                .as_ref()
-                .map_or_else(Vec::new, |shells| shells.neighbors(survivor).to_vec());
+            let around = match (&self.planner.shells, &self.planner.sweep) {
+                (Some(shells), _) => shells.neighbors(survivor).to_vec(),
+                (None, sweep) => sweep.iter().flat_map(|sweep| sweep.neighbors(survivor)).collect(),
+            };
             around.into_iter().for_each(|other| self.replan(world, other as usize, end));
         }
-        self.replan(world, survivor, end);
         Ok(())
     }
 

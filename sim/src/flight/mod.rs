@@ -9,5 +9,6 @@ mod respond;
 mod scan;
 mod shells;
 mod stall;
+mod sweep;
 
 pub(crate) use advance::Flight;

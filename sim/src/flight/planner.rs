@@ -8,6 +8,7 @@ use super::obstacles::{Trap, next_wall, traps};
 use super::predict::{TRAVEL_PER_PERIOD, pair_contact};
 use super::scan::{Limits, Scan, scan};
 use super::shells::{Shells, exit_time};
+use super::sweep::Sweep;
 use crate::math::{Vector, lesser};
 use crate::world::{Flags, Slot, World};
 
@@ -19,14 +20,16 @@ pub(super) struct Planner<const D: usize> {
     pub traps: Vec<Trap<D>>,
     has_walls: bool,
     limits: Limits,
-    /// Present exactly with `[collisions]`.
+    /// With `[collisions]`, one of these two is present.
     pub shells: Option<Shells<D>>,
+    pub sweep: Option<Sweep<D>>,
 }
 
 impl<const D: usize> Planner<D> {
     pub fn new(world: &mut World<D>, level: Level) -> Self {
         let (collisions, rest_speed) = (world.rules.collisions, world.rest_speed());
         let merges = collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Merge);
+        let sweep = Sweep::suits(world, merges).then(|| Sweep::new(level));
         Self {
             level,
             collisions,
@@ -34,13 +37,14 @@ impl<const D: usize> Planner<D> {
             traps: traps(world),
             has_walls: world.boundary.has_solid_walls(),
             limits: Limits::new(world, merges, rest_speed),
-            shells: collisions.map(|_| Shells::build(world, level)),
+            shells: collisions.filter(|_| sweep.is_none()).map(|_| Shells::build(world, level)),
+            sweep,
         }
     }
 
     /// Whether a body can meet anything at all.
     pub fn has_events(&self) -> bool {
-        self.shells.is_some() || self.has_walls || !self.traps.is_empty()
+        self.collisions.is_some() || self.has_walls || !self.traps.is_empty()
     }
 
     /// A body's next event. One after `end` may be left out.
@@ -69,8 +73,15 @@ impl<const D: usize> Planner<D> {
     /// The earlier of `own` and the body's first contact with a neighbour, which wins a tie.
     #[inline(always)]
     pub fn plan_with_pairs(&self, world: &World<D>, slot: usize, own: Plan, end: f64) -> Plan {
-        let Some(shells) = &self.shells else { return own };
-        let neighbors = shells.neighbors(slot);
+        let swept;
+        let neighbors = match (&self.shells, &self.sweep) {
+            (Some(shells), _) => shells.neighbors(slot),
+            (None, Some(sweep)) => {
+                swept = sweep.neighbors(slot);
+                &swept
+            }
+            (None, None) => return own,
+        };
         let scanned = if world.has_field() {
             Scan::NeedsCare
         } else {

@@ -2,6 +2,7 @@
 
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
+use crate::forces::gravity::Surroundings;
 use crate::forces::{energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::setup::move_to_free_spot;
@@ -110,6 +111,7 @@ pub(super) fn merge<const D: usize>(
     world: &mut World<D>,
     slots: [usize; 2],
     separation: Vector<D>,
+    surroundings: Option<&Surroundings<D>>,
 ) -> ([usize; 2], Happening) {
     let weight = |slot: usize| {
         (world.bodies.traits[slot].flags.is_immovable(), world.bodies.traits[slot].mass)
@@ -131,7 +133,7 @@ pub(super) fn merge<const D: usize>(
         0.5
     };
     let position = kept.position + separation * share;
-    let energy = energy_before_merging(world, slots, position);
+    let energy = energy_before_merging(world, slots, position, surroundings);
     world.bodies.remove(slots[1]);
 
     let cube = |radius: f64| radius * radius * radius;

@@ -5,7 +5,7 @@ pub(crate) mod gravity;
 pub(crate) mod life;
 pub(crate) mod local;
 
-use gravity::GravitySolver;
+use gravity::{GravitySolver, Surroundings};
 use life::LifeSolver;
 use rayon::prelude::*;
 
@@ -94,10 +94,12 @@ pub(crate) fn energy_before_merging<const D: usize>(
     world: &World<D>,
     slots: [usize; 2],
     position: Vector<D>,
+    surroundings: Option<&Surroundings<D>>,
 ) -> f64 {
     let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
     own_energy(world, slots[0])
         + own_energy(world, slots[1])
-        + rules
-            .map_or(0.0, |rules| gravity::potential_lost_by_merging(world, &rules, slots, position))
+        + rules.map_or(0.0, |rules| {
+            gravity::potential_lost_by_merging(world, &rules, slots, position, surroundings)
+        })
 }

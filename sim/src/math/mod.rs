@@ -18,3 +18,13 @@ pub(crate) fn greater(a: f64, b: f64) -> f64 {
 pub(crate) fn lesser(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
+
+/// The places of the bits that are set, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

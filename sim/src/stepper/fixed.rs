@@ -50,11 +50,13 @@ impl FixedSteps {
                 Kick::opening(world, duration).apply(world, accelerations)?;
                 forces.forget();
                 flight.forget_plans();
+                flight.surroundings = forces.gravity.lend_surroundings(world);
             }
             self.is_in_flight = flight.run(world, end, end, log)? == Progress::Interrupted;
             if self.is_in_flight {
                 return Ok(Progress::Interrupted);
             }
+            forces.gravity.take_back(flight.surroundings.take());
             world.time = end;
             bring_all_up_to_date(world)?;
             if is_leapfrog {

@@ -8,3 +8,4 @@ mod reference;
 mod support;
 
 mod collisions;
+mod gravity;

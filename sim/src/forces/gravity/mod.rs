@@ -7,11 +7,12 @@ mod tree;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
-use reprise_formats::scenario::{Gravity, GravityMethod};
+use reprise_formats::scenario::{CollisionMode, Gravity, GravityMethod};
 
 use direct::Direct;
 use particle::Particle;
 pub(crate) use probe::{potential_energy_of, potential_lost_by_merging};
+pub(crate) use tree::Surroundings;
 use tree::Tree;
 
 use crate::error::Error;
@@ -85,6 +86,20 @@ impl<const D: usize> GravitySolver<D> {
                 .binding(bindings)
         };
         0.0 - gravity.g * binding
+    }
+
+    /// The tree of the last accelerations, if there was one and bodies can merge. It is moved out,
+    /// so that a look at the forces in the middle of a flight cannot change it.
+    pub fn lend_surroundings(&mut self, world: &World<D>) -> Option<Surroundings<D>> {
+        let merges = world.rules.collisions?.mode == CollisionMode::Merge;
+        (merges && self.uses_tree(&world.rules.gravity?)).then(|| self.tree.lend(world))
+    }
+
+    /// Reuses the memory of a loan.
+    pub fn take_back(&mut self, surroundings: Option<Surroundings<D>>) {
+        if let Some(surroundings) = surroundings {
+            self.tree.take_back(surroundings);
+        }
     }
 
     fn uses_tree(&self, gravity: &Gravity) -> bool {

@@ -1,7 +1,7 @@
 //! What gravity needs to know of a body.
 
 use crate::math::Vector;
-use crate::world::World;
+use crate::world::{Flags, World};
 
 /// A point mass: a body, or a cell of the tree seen from afar.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,13 @@ impl<const D: usize> Particle<D> {
         let position =
             if is_current { motion.position } else { world.motion_at(slot, world.time).position };
         Self { position, mass: world.bodies.traits[slot].mass }
+    }
+
+    /// The same, but without mass if it has been removed or is one of `absent`.
+    #[inline(always)]
+    pub fn unless_absent(world: &World<D>, slot: usize, absent: [usize; 2]) -> Self {
+        let is_gone = world.bodies.traits[slot].flags.has(Flags::REMOVED);
+        if is_gone || absent.contains(&slot) { Self::NONE } else { Self::in_slot(world, slot) }
     }
 
     /// Why the pull on a row is not finite. `particles` are the world's rows.

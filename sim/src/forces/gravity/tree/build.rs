@@ -28,7 +28,7 @@ pub(super) struct Branch<const D: usize> {
     /// A bit for each cell that has bodies.
     pub occupied: u8,
     /// Where each cell's bodies start in the sorted order, and where the last ends.
-    starts: [u32; 9],
+    pub starts: [u32; 9],
 }
 
 pub(super) enum Content<const D: usize> {

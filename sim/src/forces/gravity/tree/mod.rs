@@ -9,6 +9,7 @@ mod kernel;
 mod keys;
 mod lanes;
 mod moments;
+mod surroundings;
 mod walk;
 
 use std::ops::Range;
@@ -19,9 +20,11 @@ use rayon::prelude::*;
 
 use super::Particle;
 use crate::math::Vector;
+use crate::world::World;
 use build::Sorted;
 use frame::Frame;
 use kernel::{Field, evaluate};
+pub(crate) use surroundings::Surroundings;
 use walk::Walk;
 
 /// Fewer bodies are not worth sorting on another thread. No result depends on it.
@@ -81,6 +84,15 @@ impl<const D: usize> Tree<D> {
             let bodies = self.sources.keys[places].iter().zip(fields);
             bodies.fold(0.0, |sum, (key, field)| sum + particles[key.row()].mass * field.depth)
         })
+    }
+
+    /// Gives the cells away, until they are built again.
+    pub fn lend(&mut self, world: &World<D>) -> Surroundings<D> {
+        Surroundings::new(std::mem::replace(&mut self.sources, Sorted::new()), world)
+    }
+
+    pub fn take_back(&mut self, surroundings: Surroundings<D>) {
+        self.sources = surroundings.into_cells();
     }
 
     /// Hands over the fields at each group of `targets`, and adds up what comes back in order.

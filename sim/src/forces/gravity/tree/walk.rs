@@ -9,6 +9,7 @@ use super::Particle;
 use super::build::{Branch, Content, Sorted};
 use super::frame::{Cloud, Frame, Point};
 use super::moments::Multipole;
+use crate::math::set_bits;
 
 /// What acts on one group, each list in the order of a breadth-first walk.
 #[derive(Default)]
@@ -48,16 +49,16 @@ impl<'a, const D: usize> Walk<'a, D> {
             let extent = gap + f64x8::load_array_ref(simd, &branch.reach_squared);
             let in_range = extent.simd_lt(remote).to_bitmask() as u8;
             let (accepted, opened) = (branch.occupied & is_far, branch.occupied & !is_far);
-            for digit in digits(accepted & in_range & is_point) {
+            for digit in set_bits(accepted & in_range & is_point) {
                 self.monopoles.push(frame.point(&branch.multipoles[digit].monopole));
             }
-            for digit in digits(accepted & in_range & !is_point) {
+            for digit in set_bits(accepted & in_range & !is_point) {
                 self.quadrupoles.push(frame.cloud(&branch.multipoles[digit]));
             }
-            for digit in digits(accepted & !in_range) {
+            for digit in set_bits(accepted & !in_range) {
                 self.remote.push(branch.multipoles[digit]);
             }
-            for digit in digits(opened) {
+            for digit in set_bits(opened) {
                 match &branch.contents[digit] {
                     Content::Branch(branch) => self.branches.push(branch),
                     Content::Leaf(Range { start, end }) => {
@@ -94,13 +95,4 @@ fn gaps_squared<S: Simd, const D: usize>(
         squared += gap.simd_gt(zero).select(gap * gap, zero);
     }
     squared
-}
-
-#[inline(always)]
-fn digits(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let digit = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        digit
-    })
 }

@@ -1,0 +1,80 @@
+//! The mass around a merger, without a pass over every body.
+//!
+//! A merger keeps its centre of mass, so only the tide of the others changes their energy, and that
+//! falls as the cube of the distance. Near bodies count as they are now; for the rest, the cells
+//! from the start of the step are enough.
+
+use reprise_formats::snapshot::BodyId;
+
+use super::Particle;
+use super::build::{Content, Sorted};
+use crate::math::{Vector, set_bits};
+use crate::world::World;
+
+/// A cell is opened within the root of `CELL * reach^2 + PAIR * span^2`.
+const CELL: f64 = 2.0;
+const PAIR: f64 = 9.0;
+
+/// The tree from the start of a step.
+pub(crate) struct Surroundings<const D: usize> {
+    cells: Sorted<D>,
+    time: f64,
+    /// By row as of then.
+    ids: Vec<BodyId>,
+}
+
+impl<const D: usize> Surroundings<D> {
+    pub(super) fn new(cells: Sorted<D>, world: &World<D>) -> Self {
+        let ids = (0..world.bodies.len()).map(|row| world.bodies.row(row).1.id).collect();
+        Self { cells, time: world.time, ids }
+    }
+
+    pub(super) fn into_cells(self) -> Sorted<D> {
+        self.cells
+    }
+
+    /// Point masses that stand for all bodies but the pair in `slots`, the heavier first.
+    pub(in super::super) fn of_pair(
+        &self,
+        world: &World<D>,
+        slots: [usize; 2],
+    ) -> Vec<Particle<D>> {
+        let [first, second] = slots.map(|slot| world.motion_at(slot, world.time));
+        let elapsed = world.time - self.time;
+        let span = (second.position - first.position).norm()
+            + (second.velocity - first.velocity).norm() * elapsed;
+        // The cells move along with the pair, as its neighbours in a disc do.
+        let shift = first.velocity * elapsed;
+        let then = first.position - shift;
+
+        let mut sources = Vec::with_capacity(512);
+        let mut branches = vec![&self.cells.root];
+        while let Some(branch) = branches.pop() {
+            for digit in set_bits(branch.occupied) {
+                let center = Vector::from_fn(|axis| branch.centers[axis][digit]);
+                let limit = CELL * branch.reach_squared[digit] + PAIR * span * span;
+                if (center - then).norm_squared() > limit {
+                    let mass = branch.multipoles[digit].monopole.mass;
+                    sources.push(Particle { position: center + shift, mass });
+                } else if let Content::Branch(branch) = &branch.contents[digit] {
+                    branches.push(branch);
+                } else {
+                    let places = branch.starts[digit] as usize..branch.starts[digit + 1] as usize;
+                    let near =
+                        self.cells.keys[places].iter().map(|key| self.slot(world, key.row()));
+                    let present = |slot| Particle::unless_absent(world, slot, slots);
+                    sources.extend(near.map(|slot| slot.map_or(Particle::NONE, present)));
+                }
+            }
+        }
+        sources
+    }
+
+    /// Where the body of a row is now. Rows move up if a flight is interrupted after a removal.
+    #[inline(always)]
+    fn slot(&self, world: &World<D>, row: usize) -> Option<usize> {
+        let (id, bodies) = (self.ids[row], &world.bodies);
+        let unmoved = bodies.rows().get(row).map(|&slot| slot as usize);
+        unmoved.filter(|&slot| bodies.traits[slot].id == id).or_else(|| bodies.slot_of(id))
+    }
+}
