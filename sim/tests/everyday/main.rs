@@ -8,3 +8,4 @@ mod support;
 mod agreement;
 mod collisions;
 mod gravity;
+mod life;

@@ -9,3 +9,4 @@ mod support;
 
 mod collisions;
 mod gravity;
+mod life;

@@ -1,6 +1,7 @@
 //! What the tests of the engine share.
 
 pub mod agreement;
+pub mod life_scene;
 pub mod random_scene;
 
 use reprise_sim::{Event, Machine, Scenario, Simulation};

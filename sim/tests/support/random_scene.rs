@@ -24,7 +24,7 @@ impl Dice {
         choices[self.0.next_u32() as usize % choices.len()]
     }
 
-    fn vector(&mut self, dimensions: usize, low: f64, high: f64) -> Vec<f64> {
+    pub fn vector(&mut self, dimensions: usize, low: f64, high: f64) -> Vec<f64> {
         (0..dimensions).map(|_| self.between(low, high)).collect()
     }
 }
