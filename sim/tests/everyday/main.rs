@@ -9,3 +9,5 @@ mod agreement;
 mod collisions;
 mod gravity;
 mod life;
+mod inputs;
+mod setup;

@@ -1,0 +1,5 @@
+//! The tests of what is on disk.
+
+mod import;
+mod overrides;
+mod scenario;
