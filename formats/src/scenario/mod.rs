@@ -12,6 +12,7 @@ mod rules;
 mod schema;
 mod source;
 mod values;
+pub mod view;
 mod words;
 mod write;
 

@@ -11,7 +11,7 @@ pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
 
 use super::fault::Checked;
-use super::values::{Keys, choice, expected, flag, list, name, positive, table, whole};
+use super::values::{Keys, choice, expected, flag, list, name, positive, whole};
 use super::words::INTEGRATORS;
 use super::{Integrator, Record, Run, Scenario};
 use crate::limits::MAX_BODIES;
@@ -48,7 +48,7 @@ pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
         bodies: keys.tables("body", MAX_BODIES, |value| bodies::body(value, dimensions))?,
         groups,
         inputs: inputs(keys, context)?,
-        view: keys.optional("view", table)?.cloned().unwrap_or_default(),
+        view: keys.or("view", Table::new(), super::view::checked)?,
     })
 }
 

@@ -1,0 +1,180 @@
+//! The mouse and the keys, as the scene sees them in one frame. Places are in points.
+
+use std::collections::{HashSet, VecDeque};
+
+use macroquad::math::DVec2;
+pub use macroquad::miniquad::KeyCode;
+use macroquad::miniquad::{EventHandler, KeyMods, MouseButton};
+
+/// What the window system reports for one notch of the wheel.
+pub const WHEEL_PER_NOTCH: f32 = if cfg!(target_os = "linux") { 1.0 } else { 120.0 };
+
+/// A press that moves farther than this is a drag.
+const CLICK_SLACK: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Button {
+    pub is_down: bool,
+    pub was_pressed: bool,
+    pub was_released: bool,
+    /// Released without having been dragged.
+    pub was_clicked: bool,
+    pub pressed_at: DVec2,
+    pub is_dragged: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Happened {
+    Moved(DVec2),
+    Pressed(MouseButton),
+    Released(MouseButton),
+    Scrolled(f64),
+    KeyDown(KeyCode, KeyMods, bool),
+    KeyUp(KeyCode),
+}
+
+/// The window's events, until a frame takes them.
+#[derive(Default)]
+pub struct Inbox {
+    pub pixels_per_point: f64,
+    pub events: VecDeque<Happened>,
+}
+
+#[derive(Debug, Default)]
+pub struct Controls {
+    pub pointer: DVec2,
+    /// How far the pointer went in this frame.
+    pub motion: DVec2,
+    /// Whether no panel is under the pointer.
+    pub is_over_scene: bool,
+    pub left: Button,
+    pub right: Button,
+    pub middle: Button,
+    pub shift: bool,
+    pub ctrl: bool,
+    /// Since the last frame.
+    pub seconds: f64,
+    /// In order, each with whether it is the repeat of a key that is held.
+    pub keys: Vec<(KeyCode, bool)>,
+    held: HashSet<KeyCode>,
+    wheel: f64,
+    is_claimed: bool,
+}
+
+impl Controls {
+    /// Starts a frame. However slow frames are, a press and a release each get one of their own, so
+    /// that a gesture sees the pointer where it was then.
+    pub fn take(&mut self, inbox: &mut Inbox, is_scene: impl Fn(DVec2) -> bool, is_typing: bool) {
+        for button in [&mut self.left, &mut self.right, &mut self.middle] {
+            (button.was_pressed, button.was_released, button.was_clicked) = (false, false, false);
+        }
+        (self.motion, self.wheel, self.is_claimed) = (DVec2::ZERO, 0.0, false);
+        self.keys.clear();
+        self.ctrl = self.is_held(KeyCode::LeftControl) || self.is_held(KeyCode::RightControl);
+        while let Some(event) = inbox.events.pop_front() {
+            match event {
+                Happened::Moved(to) => self.move_to(to),
+                Happened::Scrolled(notches) if is_scene(self.pointer) => self.wheel += notches,
+                Happened::Pressed(button) if is_scene(self.pointer) => {
+                    let pressed_at = self.pointer;
+                    *self.button(button) =
+                        Button { is_down: true, was_pressed: true, pressed_at, ..Button::default() };
+                    self.motion = DVec2::ZERO;
+                    break;
+                }
+                Happened::Released(button) if self.button(button).is_down => {
+                    let button = self.button(button);
+                    (button.is_down, button.was_released) = (false, true);
+                    button.was_clicked = !button.is_dragged;
+                    break;
+                }
+                Happened::KeyDown(key, modifiers, is_repeat) if !is_typing => {
+                    self.held.insert(key);
+                    self.keys.push((key, is_repeat));
+                    self.ctrl = modifiers.ctrl || modifiers.logo;
+                    break;
+                }
+                Happened::KeyUp(key) => drop(self.held.remove(&key)),
+                _ => {}
+            }
+        }
+        // Repeats that slow frames cannot keep up with would go on long after the key is let go.
+        inbox.events.retain(|event| !matches!(event, Happened::KeyDown(_, _, true)));
+        self.shift = self.is_held(KeyCode::LeftShift) || self.is_held(KeyCode::RightShift);
+        self.is_over_scene = is_scene(self.pointer);
+    }
+
+    pub fn was_pressed(&self, key: KeyCode) -> bool {
+        self.keys.contains(&(key, false))
+    }
+
+    pub fn is_held(&self, key: KeyCode) -> bool {
+        self.held.contains(&key)
+    }
+
+    /// Notches away from the user. Whoever takes them first has them.
+    pub fn take_wheel(&mut self) -> f64 {
+        std::mem::take(&mut self.wheel)
+    }
+
+    /// Keeps the camera and the selection from using the buttons in this frame.
+    pub fn claim_pointer(&mut self) {
+        self.is_claimed = true;
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        self.is_claimed
+    }
+
+    fn move_to(&mut self, place: DVec2) {
+        self.motion += place - self.pointer;
+        self.pointer = place;
+        for button in [&mut self.left, &mut self.right, &mut self.middle] {
+            button.is_dragged |= button.is_down && place.distance(button.pressed_at) > CLICK_SLACK;
+        }
+    }
+
+    fn button(&mut self, button: MouseButton) -> &mut Button {
+        match button {
+            MouseButton::Left => &mut self.left,
+            MouseButton::Right => &mut self.right,
+            MouseButton::Middle | MouseButton::Unknown => &mut self.middle,
+        }
+    }
+}
+
+impl EventHandler for Inbox {
+    fn update(&mut self) {}
+
+    fn draw(&mut self) {}
+
+    fn mouse_motion_event(&mut self, x: f32, y: f32) {
+        let place = DVec2::new(x.into(), y.into()) / self.pixels_per_point;
+        self.events.push_back(Happened::Moved(place));
+    }
+
+    fn mouse_wheel_event(&mut self, _: f32, y: f32) {
+        self.events.push_back(Happened::Scrolled((y / WHEEL_PER_NOTCH).into()));
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        if button != MouseButton::Unknown {
+            self.mouse_motion_event(x, y);
+            self.events.push_back(Happened::Pressed(button));
+        }
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, _: f32, _: f32) {
+        if button != MouseButton::Unknown {
+            self.events.push_back(Happened::Released(button));
+        }
+    }
+
+    fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, is_repeat: bool) {
+        self.events.push_back(Happened::KeyDown(key, modifiers, is_repeat));
+    }
+
+    fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
+        self.events.push_back(Happened::KeyUp(key));
+    }
+}

@@ -1,0 +1,26 @@
+//! What can go wrong.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use reprise_sim::{RecordingError, ScenarioError};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Engine(#[from] reprise_sim::Error),
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
+    #[error("{0}")]
+    Message(String),
+}
+
+impl Error {
+    pub fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::Message(format!("cannot write {}: {cause}", path.display()))
+    }
+}

@@ -1,0 +1,70 @@
+//! What is drawn: the bodies and the rules at one instant.
+
+use std::sync::Arc;
+
+use macroquad::math::DVec3;
+use reprise_formats::scenario::{BodyRef, Rules};
+use reprise_formats::snapshot::{BodyId, Names, Point, Snapshot, Stats};
+
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub bodies: Arc<Snapshot>,
+    pub rules: Arc<Rules>,
+    pub names: Arc<Names>,
+    /// As of this instant or of the stored frame before it.
+    pub stats: Option<Stats>,
+    /// A row for each body. Worked out only while a body is selected.
+    pub accelerations: Option<Arc<Vec<Point>>>,
+    /// Whether it comes from the engine, and not from stored frames.
+    pub is_exact: bool,
+}
+
+impl Frame {
+    pub fn time(&self) -> f64 {
+        self.bodies.time
+    }
+
+    pub fn id_of(&self, body: &BodyRef) -> Option<BodyId> {
+        match body {
+            BodyRef::Id(id) => Some(*id),
+            // A name can pass from a body that is gone to a new one.
+            BodyRef::Name(wanted) => {
+                let named = || self.names.iter().filter(|(_, name)| *name == wanted);
+                let present = named().find(|(id, _)| self.bodies.row_of(**id).is_some());
+                present.or_else(|| named().next()).map(|(id, _)| *id)
+            }
+        }
+    }
+
+    /// A body's name, or else its id.
+    pub fn title_of(&self, id: BodyId) -> String {
+        self.names.get(&id).cloned().unwrap_or_else(|| format!("#{id}"))
+    }
+
+    pub fn position_of(&self, id: BodyId) -> Option<DVec3> {
+        self.bodies.row_of(id).map(|row| to_world(self.bodies.position(row)))
+    }
+}
+
+/// The x, y and z of a vector of any dimension.
+#[inline]
+pub fn to_world(vector: &[f64]) -> DVec3 {
+    DVec3::new(vector[0], vector[1], vector.get(2).copied().unwrap_or(0.0))
+}
+
+#[inline]
+pub fn length(vector: &[f64]) -> f64 {
+    vector.iter().map(|component| component * component).sum::<f64>().sqrt()
+}
+
+/// About `most` rows from all over. The golden ratio avoids the period of species dealt in turn.
+pub fn sample_rows(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let spread = move |index| ((index as f64 * 0.618_033_988_749_895).fract() * count as f64) as _;
+    (0..count.min(most)).map(move |index| if count <= most { index } else { spread(index) })
+}
+
+/// The value that `fraction` of the values are below.
+pub fn quantile(values: &mut [f64], fraction: f64) -> Option<f64> {
+    let rank = (values.len().checked_sub(1)? as f64 * fraction).round() as usize;
+    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}

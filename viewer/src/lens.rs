@@ -1,0 +1,106 @@
+//! From bodies of any dimension to the balls that are drawn.
+
+use macroquad::math::DVec3;
+use reprise_formats::scenario::view::View;
+use reprise_formats::snapshot::{Point, Snapshot};
+
+use crate::bounds::Bounds;
+use crate::frame::{Frame, quantile, sample_rows, to_world};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ball {
+    pub center: DVec3,
+    pub radius: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// Multiplies every radius.
+    pub scale: f64,
+    /// How large a body of radius 0 and typical mass is drawn.
+    pub point_radius: f64,
+    pub typical_mass: f64,
+    /// The w of a 4D run that is shown, and the thickness of the slab round it.
+    pub slice: f64,
+    pub slice_width: f64,
+    /// The length of the w axis if it is periodic, or else 0.
+    pub slice_period: f64,
+}
+
+impl Lens {
+    /// What suits a scene that starts with this frame.
+    pub fn for_scene(frame: &Frame, bounds: &Bounds) -> Self {
+        let bodies = &frame.bodies;
+        let spacing = (bodies.len().max(1) as f64).powf(-1.0 / bodies.dimensions.min(3) as f64);
+        let by_count = bounds.size() * (0.1 * spacing).min(0.012);
+        let rows = || sample_rows(bodies.len(), 1000);
+        let mut masses: Vec<f64> = rows().map(|row| bodies.masses[row]).collect();
+        let has_points = rows().any(|row| bodies.radii[row] == 0.0);
+        Self {
+            scale: 1.0,
+            point_radius: match &frame.rules.life {
+                Some(life) => (0.05 * life.radius.largest()).clamp(by_count, 2.0 * by_count),
+                None => by_count,
+            },
+            typical_mass: quantile(&mut masses, 0.5).unwrap_or(1.0),
+            slice: (bounds.low.w + bounds.high.w) / 2.0,
+            slice_width: bounds.size() * if has_points { 0.2 } else { 0.05 },
+            slice_period: frame.rules.periods()[3],
+        }
+    }
+
+    /// This lens with what a view sets.
+    pub fn adjusted(self, view: &View) -> Self {
+        Self {
+            scale: view.scale,
+            slice: view.slice.unwrap_or(self.slice),
+            slice_width: view.slice_width.unwrap_or(self.slice_width),
+            ..self
+        }
+    }
+
+    /// How a body is drawn, unless it is outside the slice.
+    #[inline]
+    pub fn ball(&self, bodies: &Snapshot, row: usize) -> Option<Ball> {
+        let position = bodies.position(row);
+        let mut radius = bodies.radii[row];
+        if radius == 0.0 {
+            radius = self.point_radius * self.prominence(bodies.masses[row]);
+        }
+        if let Some(&w) = position.get(3) {
+            // A thin slice cuts a ball out of a hypersphere. A slab lets it shrink away more slowly.
+            let depth = self.offset(w) / (bodies.radii[row] + self.slice_width / 2.0);
+            if depth.abs() >= 1.0 {
+                return None;
+            }
+            radius *= (1.0 - depth * depth).sqrt();
+        }
+        Some(Ball { center: to_world(position), radius: radius * self.scale })
+    }
+
+    /// How much larger than a typical body one of this mass is drawn, when it is too small to see.
+    #[inline]
+    pub fn prominence(&self, mass: f64) -> f64 {
+        if mass == self.typical_mass {
+            return 1.0;
+        }
+        f64::from(((mass / self.typical_mass) as f32).cbrt().clamp(0.7, 3.0))
+    }
+
+    /// The ball that the slice cuts out of a sphere of the scene, such as a zone.
+    pub fn section(&self, center: Point, radius: f64) -> Option<Ball> {
+        let squared = radius * radius - self.offset(center[3]).powi(2);
+        (squared >= 0.0).then(|| Ball { center: to_world(&center), radius: squared.sqrt() })
+    }
+
+    /// The point of the scene that is drawn at `at`.
+    pub fn point(&self, at: DVec3) -> Point {
+        [at.x, at.y, at.z, self.slice]
+    }
+
+    #[inline]
+    fn offset(&self, w: f64) -> f64 {
+        let (offset, period) = (w - self.slice, self.slice_period);
+        if period > 0.0 { offset - period * (offset / period).round() } else { offset }
+    }
+}

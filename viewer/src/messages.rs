@@ -1,0 +1,57 @@
+//! What the user is told: in the window for a while, and on standard error.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+const MOST_SHOWN: usize = 4;
+
+pub struct Message {
+    pub text: String,
+    pub is_warning: bool,
+    until: Instant,
+}
+
+#[derive(Default)]
+pub struct Messages {
+    shown: VecDeque<Message>,
+    told: HashSet<String>,
+}
+
+impl Messages {
+    pub fn info(&mut self, text: impl ToString) {
+        self.push(text.to_string(), false);
+    }
+
+    pub fn warn(&mut self, text: impl ToString) {
+        self.push(text.to_string(), true);
+    }
+
+    /// For a fault that every pass over it meets again.
+    pub fn warn_once(&mut self, text: impl ToString) {
+        if self.told.insert(text.to_string()) {
+            self.warn(text);
+        }
+    }
+
+    pub fn current(&self) -> impl Iterator<Item = &Message> {
+        self.shown.iter().filter(|message| message.until > Instant::now())
+    }
+
+    fn push(&mut self, text: String, is_warning: bool) {
+        if !self.current().any(|message| message.text == text) {
+            tell(&format!("{}{text}", if is_warning { "warning: " } else { "" }));
+        }
+        self.shown.retain(|message| message.text != text);
+        if self.shown.len() == MOST_SHOWN {
+            self.shown.pop_front();
+        }
+        let until = Instant::now() + Duration::from_secs(if is_warning { 10 } else { 4 });
+        self.shown.push_back(Message { text, is_warning, until });
+    }
+}
+
+/// Prints a line on standard error. A window outlives a terminal that is closed.
+pub fn tell(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

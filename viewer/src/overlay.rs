@@ -1,0 +1,45 @@
+//! Lines and see-through balls that are drawn over the scene for one frame.
+
+use std::f64::consts::TAU;
+
+use macroquad::math::DVec3;
+
+use crate::geometry::{Color, Line};
+use crate::lens::Ball;
+
+const CIRCLE_SEGMENTS: usize = 128;
+
+#[derive(Default)]
+pub struct Overlay {
+    pub lines: Vec<Line>,
+    pub ghosts: Vec<(Ball, Color)>,
+}
+
+impl Overlay {
+    pub fn clear(&mut self) {
+        self.lines.clear();
+        self.ghosts.clear();
+    }
+
+    /// `width` is in points.
+    pub fn line(&mut self, from: DVec3, to: DVec3, color: Color, width: f32) {
+        self.lines.push(Line { from, to, color, width });
+    }
+
+    pub fn path(&mut self, points: &[DVec3], color: Color, width: f32) {
+        points.windows(2).for_each(|pair| self.line(pair[0], pair[1], color, width));
+    }
+
+    /// The outline of a ball in the plane of two unit vectors.
+    pub fn circle(&mut self, ball: Ball, plane: [DVec3; 2], color: Color, width: f32) {
+        let points: [DVec3; CIRCLE_SEGMENTS + 1] = std::array::from_fn(|index| {
+            let (sine, cosine) = (TAU * index as f64 / CIRCLE_SEGMENTS as f64).sin_cos();
+            ball.center + (plane[0] * cosine + plane[1] * sine) * ball.radius
+        });
+        self.path(&points, color, width);
+    }
+
+    pub fn ghost(&mut self, center: DVec3, radius: f64, color: Color) {
+        self.ghosts.push((Ball { center, radius }, color));
+    }
+}

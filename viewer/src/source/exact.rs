@@ -1,0 +1,99 @@
+//! The exact state at the play head, by replay.
+
+use std::sync::Arc;
+
+use reprise_formats::recording::Reader;
+use reprise_sim::Machine;
+
+use super::blend::Blender;
+use super::seeker::{Seeker, Until};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::worker::{Task, Worker};
+
+/// From this many bodies, the engine is not kept between questions.
+const HUGE_SCENE: usize = 300_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instant {
+    pub time: f64,
+    /// With fixed steps, blend the two round `time`: slow motion would otherwise jerk.
+    pub is_between_steps: bool,
+    pub has_accelerations: bool,
+}
+
+/// With no instant, it only stops the work in hand.
+pub type Question = Option<(Reader, Instant)>;
+pub type Answer = (Instant, Result<Frame>);
+
+pub fn worker(machine: &Machine, bodies: usize) -> Worker<Question, Answer> {
+    let seeker = Seeker::new(machine, bodies);
+    let mut replayer = Replayer { seeker, recent: Vec::new(), blender: Blender::default() };
+    Worker::new(move |question: Question, task| {
+        let Some((reader, instant)) = question else { return };
+        let frame = replayer.frame(&reader, instant, task);
+        if bodies >= HUGE_SCENE {
+            replayer.seeker.release();
+            replayer.recent.clear();
+        }
+        if let Some(frame) = frame.transpose() {
+            task.answer((instant, frame));
+        }
+    })
+}
+
+struct Replayer {
+    seeker: Seeker,
+    /// The last two states, since going back one step costs a replay.
+    recent: Vec<Frame>,
+    blender: Blender,
+}
+
+impl Replayer {
+    fn frame(&mut self, reader: &Reader, at: Instant, task: &Task<Answer>) -> Result<Option<Frame>> {
+        let Some(dt) = reader.scenario()?.run.dt.filter(|_| at.is_between_steps) else {
+            return self.state(reader, at, task);
+        };
+        let mut state_at =
+            |step: f64| self.state(reader, Instant { time: step * dt, ..at }, task);
+        let step = (at.time / dt).floor();
+        let (Some(before), Some(after)) = (state_at(step)?, state_at(step + 1.0)?) else {
+            return Ok(None);
+        };
+        if after.time() <= before.time() {
+            return Ok(Some(before));
+        }
+        Ok(Some(self.blender.blend(&before, &[&after], at.time, true)))
+    }
+
+    fn state(&mut self, reader: &Reader, at: Instant, task: &Task<Answer>) -> Result<Option<Frame>> {
+        let is_known = |frame: &&Frame| {
+            frame.time() == at.time && frame.accelerations.is_some() == at.has_accelerations
+        };
+        if let Some(frame) = self.recent.iter().find(is_known) {
+            return Ok(Some(frame.clone()));
+        }
+        let mut watcher = Until(|| task.is_superseded());
+        let Some(simulation) = self.seeker.seek(reader, at.time, &mut watcher)? else {
+            return Ok(None);
+        };
+        let last = self.recent.pop().unwrap_or_default();
+        let is_same_rules = *last.rules == *simulation.rules();
+        let is_same_names = *last.names == *simulation.names();
+        let frame = Frame {
+            bodies: Arc::new(simulation.snapshot()),
+            rules: if is_same_rules { last.rules.clone() } else { simulation.rules().clone().into() },
+            names: if is_same_names { last.names.clone() } else { simulation.names().clone().into() },
+            stats: reader.frame_at(at.time).and_then(|frame| reader.stats(frame).ok()),
+            accelerations: match at.has_accelerations {
+                true => Some(Arc::new(simulation.accelerations()?)),
+                false => None,
+            },
+            is_exact: true,
+        };
+        self.recent.clear();
+        self.recent.extend(Some(last).filter(|last| last.is_exact && at.is_between_steps));
+        self.recent.push(frame.clone());
+        Ok(Some(frame))
+    }
+}

@@ -1,0 +1,20 @@
+//! Where frames come from. All that decodes or simulates runs on worker threads.
+
+mod blend;
+mod cache;
+pub mod decoder;
+mod exact;
+pub mod playback;
+pub mod seeker;
+
+use reprise_formats::recording::Reader;
+
+/// A recording as a part of a worker's question, which changes when the file grows.
+#[derive(Clone)]
+pub struct Edition(pub Reader);
+
+impl PartialEq for Edition {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.byte_count() == other.0.byte_count()
+    }
+}

@@ -1,0 +1,221 @@
+//! One open recording and how it is being looked at: what tools, panels and the renderer share.
+
+use std::path::Path;
+
+use macroquad::math::DVec3;
+use reprise_formats::recording::Reader;
+use reprise_formats::scenario::view::{ColorBy, View};
+use reprise_formats::scenario::{BodyRef, Scenario};
+use reprise_formats::snapshot::BodyId;
+use reprise_sim::Machine;
+
+use crate::bounds::Bounds;
+use crate::camera::{Camera, Ray};
+use crate::controls::Controls;
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::lens::Lens;
+use crate::messages::Messages;
+use crate::overlay::Overlay;
+use crate::source::playback::{Motion, Playback, Wish};
+use crate::timeline::Timeline;
+
+/// How far, in points, a click may miss a small body.
+const PICK_SLACK: f64 = 8.0;
+
+pub struct Stage {
+    /// What is drawn.
+    pub frame: Frame,
+    /// While there is one, it is drawn in place of the recording and the head stays at its time.
+    pub live_frame: Option<Frame>,
+    pub view: View,
+    pub lens: Lens,
+    pub camera: Camera,
+    pub timeline: Timeline,
+    pub controls: Controls,
+    pub selected: Option<BodyId>,
+    pub overlay: Overlay,
+    pub messages: Messages,
+    pub machine: Machine,
+    /// The scene at its start.
+    pub home: Bounds,
+    /// The speed that the view opened with.
+    pub usual_speed: f64,
+    /// Goes up whenever the recording becomes another one.
+    pub generation: u64,
+    plain_lens: Lens,
+    playback: Playback,
+}
+
+impl Stage {
+    /// Opens a recording, paused at its start, with its own `[view]` unless another is given.
+    pub fn open(path: &Path, view: Option<View>, machine: &Machine) -> Result<Self> {
+        let reader = Reader::open(path)?;
+        let playback = Playback::new(reader.clone(), machine)?;
+        let frame = playback.frame().clone();
+        let mut messages = Messages::default();
+        let scenario = reader.scenario().inspect_err(|error| messages.warn(error)).ok();
+        let own_view = scenario.map(|scenario| View::from_table(&scenario.view)).transpose()?;
+        let view = view.or(own_view).unwrap_or_default();
+        let speed = view.speed.unwrap_or_else(|| natural_speed(scenario, reader.end_time()));
+        let home = Bounds::of(&frame);
+        let plain_lens = Lens::for_scene(&frame, &home);
+        let mut timeline = Timeline::new(reader.end_time(), speed);
+        timeline.is_growing = !reader.is_complete();
+        Ok(Self {
+            frame,
+            live_frame: None,
+            lens: plain_lens.adjusted(&view),
+            camera: Camera::new(reader.dimensions(), home, &view.camera),
+            view,
+            timeline,
+            controls: Controls::default(),
+            selected: None,
+            overlay: Overlay::default(),
+            messages,
+            machine: machine.clone(),
+            home,
+            usual_speed: speed,
+            generation: 0,
+            plain_lens,
+            playback,
+        })
+    }
+
+    pub fn reader(&self) -> &Reader {
+        self.playback.reader()
+    }
+
+    /// Goes on with another recording of the same scene, such as a fork.
+    pub fn switch_to(&mut self, path: &Path) -> Result<()> {
+        self.playback = Playback::new(Reader::open(path)?, &self.machine)?;
+        self.generation += 1;
+        Ok(())
+    }
+
+    /// Takes in what has been written to the file, which may be a new run by now.
+    pub fn refresh(&mut self) {
+        if self.playback.refresh() || self.live_frame.is_some() {
+            return;
+        }
+        // Until the new run has a frame, it does not open.
+        if let Ok(mut fresh) = Self::open(self.reader().path(), None, &self.machine) {
+            fresh.messages.info(format!("{} has changed", self.reader().path().display()));
+            fresh.timeline.is_playing = true;
+            fresh.generation = self.generation + 1;
+            *self = fresh;
+        }
+    }
+
+    /// Moves the head by the clock, and the frame after it.
+    pub fn advance(&mut self, seconds: f64) {
+        if let Some(frame) = self.live_frame.clone() {
+            self.timeline.pin(frame.time());
+            return self.show(frame);
+        }
+        self.timeline.set_end(self.playback.reader().end_time());
+        self.timeline.is_growing = !self.reader().is_complete();
+        self.timeline.advance(seconds);
+        let Timeline { is_playing, is_reversed, speed, .. } = self.timeline;
+        let speed = if is_reversed { -speed } else { speed };
+        self.fetch(if is_playing { Motion::Playing(speed) } else { Motion::Paused });
+    }
+
+    /// Brings the frame as near to the head as is possible without waiting.
+    pub fn fetch(&mut self, motion: Motion) {
+        let accelerations = self.selected.is_some();
+        let velocities = accelerations || self.view.color == ColorBy::Speed;
+        let wish = Wish { time: self.timeline.time(), motion, velocities, accelerations };
+        self.playback.update(wish, &mut self.messages);
+        self.show(self.playback.frame().clone());
+    }
+
+    /// Whether the frame is the best that there will be for the head.
+    pub fn is_settled(&self) -> bool {
+        self.live_frame.is_some() || self.playback.is_settled()
+    }
+
+    fn show(&mut self, frame: Frame) {
+        self.frame = frame;
+        self.lens = self.plain_lens.adjusted(&self.view);
+        if let Some(position) = self.followed().and_then(|id| self.frame.position_of(id)) {
+            self.camera.move_to(position);
+        }
+    }
+
+    pub fn followed(&self) -> Option<BodyId> {
+        self.frame.id_of(self.view.follow.as_ref()?)
+    }
+
+    pub fn follow(&mut self, id: Option<BodyId>) {
+        let name = |id| self.frame.names.get(&id).cloned();
+        self.view.follow = id.map(|id| name(id).map_or(BodyRef::Id(id), BodyRef::Name));
+    }
+
+    /// Shows the whole scene as it is now.
+    pub fn fit(&mut self) {
+        self.view.follow = None;
+        self.camera.fit(Bounds::of(&self.frame));
+    }
+
+    pub fn apply_view(&mut self, view: View) {
+        let viewport = self.camera.viewport;
+        self.camera = Camera::new(self.reader().dimensions(), self.home, &view.camera);
+        self.camera.set_viewport(viewport);
+        self.timeline.speed = view.speed.unwrap_or(self.timeline.speed);
+        self.view = view;
+    }
+
+    /// The view with the present camera and speed.
+    pub fn present_view(&self) -> View {
+        let (camera, speed) = (self.camera.viewpoint(), Some(self.timeline.speed));
+        View { camera, speed, ..self.view.clone() }
+    }
+
+    /// The `[view]` table that opens the present picture.
+    pub fn saved_view(&self) -> toml::Table {
+        self.present_view().to_table()
+    }
+
+    /// How much of the past a trail shows.
+    pub fn trail_length(&self) -> f64 {
+        self.view.trail_length.unwrap_or(1.5 * self.usual_speed)
+    }
+
+    /// The line of sight through the pointer.
+    pub fn ray(&self) -> Ray {
+        self.camera.ray(self.controls.pointer)
+    }
+
+    /// What the pointer is on, in the plane through `through` that faces the camera.
+    pub fn pointer_at(&self, through: DVec3) -> DVec3 {
+        self.camera.unproject(self.controls.pointer, through)
+    }
+
+    /// The first body under the pointer, or else the one that it misses most narrowly.
+    pub fn pick(&self) -> Option<BodyId> {
+        let (Ray { origin, direction }, bodies) = (self.ray(), &self.frame.bodies);
+        let at_eye = self.camera.units_per_point(origin);
+        let per_span = self.camera.units_per_point(origin + direction * self.camera.span) - at_eye;
+        let candidates = (0..bodies.len()).filter_map(|row| {
+            let ball = self.lens.ball(bodies, row)?;
+            let along = (ball.center - origin).dot(direction);
+            let across = (ball.center - origin).distance(direction * along);
+            let miss = (across - ball.radius) / (at_eye + per_span * along / self.camera.span);
+            let depth = along - (ball.radius.powi(2) - across.powi(2)).max(0.0).sqrt();
+            (along > 0.0 && miss <= PICK_SLACK).then_some((miss.max(0.0), depth, bodies.ids[row]))
+        });
+        candidates.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., id)| id)
+    }
+}
+
+/// Thirty frames a second, as long as the whole run then takes from ten seconds to two minutes.
+fn natural_speed(scenario: Option<&Scenario>, end: f64) -> f64 {
+    let by_frames = scenario.and_then(|scenario| scenario.record.interval).map(|step| 30.0 * step);
+    let speed = by_frames.unwrap_or(end / 20.0);
+    let speed = match scenario.and_then(|scenario| scenario.run.duration) {
+        Some(duration) if duration > 0.0 => speed.clamp(duration / 120.0, duration / 10.0),
+        _ => speed,
+    };
+    if speed > 0.0 { speed } else { 1.0 }
+}

@@ -1,0 +1,147 @@
+//! The play head and the stretch of time round it.
+
+/// How far the timeline can be magnified.
+const MOST_ZOOM: f64 = 1e9;
+
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    pub is_playing: bool,
+    pub is_reversed: bool,
+    /// Time of the run for each second on the clock.
+    pub speed: f64,
+    /// More may come, so the head waits at the end and does not stop there.
+    pub is_growing: bool,
+    time: f64,
+    end: f64,
+    repeat: Option<[f64; 2]>,
+    magnified: Option<[f64; 2]>,
+}
+
+impl Timeline {
+    pub fn new(end: f64, speed: f64) -> Self {
+        Self {
+            is_playing: false,
+            is_reversed: false,
+            speed,
+            is_growing: false,
+            time: 0.0,
+            end,
+            repeat: None,
+            magnified: None,
+        }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn end(&self) -> f64 {
+        self.end
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.time >= self.end
+    }
+
+    pub fn set_end(&mut self, end: f64) {
+        self.end = end;
+        self.time = self.time.min(end);
+        self.repeat.take_if(|[_, to]| *to > end);
+        self.magnified.take_if(|[_, to]| *to > end);
+    }
+
+    /// Holds the head and the end at the present of a live run.
+    pub fn pin(&mut self, time: f64) {
+        self.set_end(time);
+        self.seek(time);
+        self.is_growing = true;
+    }
+
+    pub fn seek(&mut self, time: f64) {
+        self.time = time.clamp(0.0, self.end);
+        if let Some([from, to]) = self.magnified.filter(|&[from, to]| !(from..=to).contains(&time)) {
+            self.show(self.time - (to - from) / 2.0, to - from);
+        }
+    }
+
+    /// Pauses at a time.
+    pub fn stop_at(&mut self, time: f64) {
+        self.is_playing = false;
+        self.seek(time);
+    }
+
+    /// Pauses, or plays: from the other end if there is nowhere to go.
+    pub fn toggle(&mut self) {
+        self.is_playing = !self.is_playing;
+        if self.is_playing && self.is_reversed && self.time <= 0.0 {
+            self.seek(self.end);
+        } else if self.is_playing && !self.is_reversed && self.is_at_end() && !self.is_growing {
+            self.seek(0.0);
+        }
+    }
+
+    /// Plays one way, or pauses if it already does.
+    pub fn toggle_towards(&mut self, is_reversed: bool) {
+        self.is_playing &= self.is_reversed == is_reversed;
+        self.is_reversed = is_reversed;
+        self.toggle();
+    }
+
+    pub fn advance(&mut self, seconds: f64) {
+        if !self.is_playing {
+            return;
+        }
+        let time = self.time + seconds * if self.is_reversed { -self.speed } else { self.speed };
+        match self.repeat {
+            Some([from, to]) if (from..=to).contains(&self.time) => {
+                self.seek((from + (time - from).rem_euclid(to - from)).min(to));
+            }
+            Some([from, to]) => self.seek(if self.is_reversed { to } else { from }),
+            None => {
+                self.seek(time);
+                self.is_playing =
+                    if self.is_reversed { time > 0.0 } else { time < self.end || self.is_growing };
+                self.is_reversed &= self.is_playing;
+            }
+        }
+    }
+
+    /// The range that plays over and over.
+    pub fn repeat(&self) -> Option<[f64; 2]> {
+        self.repeat
+    }
+
+    /// The ends may come in either order. An empty range is no loop.
+    pub fn set_repeat(&mut self, range: Option<[f64; 2]>) {
+        let ordered = range.map(|[a, b]| [a.min(b).max(0.0), a.max(b).min(self.end)]);
+        self.repeat = ordered.filter(|[from, to]| from < to);
+    }
+
+    /// The range that the track and the plots show.
+    pub fn visible(&self) -> [f64; 2] {
+        self.magnified.unwrap_or([0.0, self.end])
+    }
+
+    /// Magnifies by `factor`, keeping `pivot` where it is.
+    pub fn zoom(&mut self, factor: f64, pivot: f64) {
+        let [from, to] = self.visible();
+        if to > from {
+            let length = ((to - from) / factor).max(self.end / MOST_ZOOM);
+            self.show(pivot - (pivot - from) * length / (to - from), length);
+        }
+    }
+
+    pub fn pan(&mut self, by: f64) {
+        let [from, to] = self.visible();
+        self.show(from + by, to - from);
+    }
+
+    pub fn show_all(&mut self) {
+        self.magnified = None;
+    }
+
+    fn show(&mut self, from: f64, length: f64) {
+        let from = from.min(self.end - length).max(0.0);
+        self.magnified = (length < self.end).then(|| [from, (from + length).min(self.end)]);
+    }
+}
