@@ -4,6 +4,8 @@
 //! which re-exports the types that are promised to stay; the modules here may change in any release.
 
 #[doc(hidden)]
+pub mod export;
+#[doc(hidden)]
 pub mod import;
 #[doc(hidden)]
 pub mod limits;

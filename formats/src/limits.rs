@@ -32,3 +32,6 @@ pub const MAX_BODY_FILE_BYTES: u64 = 1 << 30;
 
 /// A line of such a file.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// Runs in one sweep, each of them a file in one folder.
+pub const MAX_SWEEP_RUNS: usize = 100_000;

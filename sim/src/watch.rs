@@ -21,7 +21,8 @@ pub trait Watcher: Send {
     /// Asked once for each call that advances.
     fn wants(&self) -> Wants;
 
-    /// Events come in order. `state` is the one just after the event, if it was asked for.
+    /// Events come in order. `state` is the one just after the event, if it was asked for; a body
+    /// that leaves other than by an input is still in it.
     fn event(&mut self, event: &Event, state: Option<&dyn Sample>);
 
     /// An input could not be applied, and changed nothing.

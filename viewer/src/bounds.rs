@@ -36,9 +36,11 @@ impl Bounds {
         let low = balls.iter().map(|(center, radius)| *center - *radius).reduce(DVec4::min);
         let high = balls.iter().map(|(center, radius)| *center + *radius).reduce(DVec4::max);
         let center = low.zip(high).map_or(DVec4::ZERO, |(low, high)| (low + high) / 2.0);
-        let reach = balls.iter().map(|(at, radius)| at.distance(center) + radius).fold(0.0, f64::max);
+        let reach =
+            balls.iter().map(|(at, radius)| at.distance(center) + radius).fold(0.0, f64::max);
         // A few bodies will move about; a lone one needs room for company.
-        let room = [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < CROWD { &1.3 } else { &1.0 });
+        let room =
+            [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < CROWD { &1.3 } else { &1.0 });
         let radius = if reach > 0.0 { reach * room } else { EMPTY_REACH };
         let region = Region { center: center.into(), shape: Shape::Sphere { radius } };
         Self::of_region(&region, dimensions)
@@ -75,7 +77,7 @@ impl Bounds {
 
     /// Bit `axis` of the index says which end of that axis a corner is at.
     pub fn corners(&self) -> [DVec3; 8] {
-        let end = |index: usize, axis| [self.low, self.high][index >> axis & 1][axis];
+        let end = |index: usize, axis: usize| [self.low, self.high][index >> axis & 1][axis];
         std::array::from_fn(|index| DVec3::new(end(index, 0), end(index, 1), end(index, 2)))
     }
 }

@@ -77,8 +77,12 @@ impl Controls {
                 Happened::Scrolled(notches) if is_scene(self.pointer) => self.wheel += notches,
                 Happened::Pressed(button) if is_scene(self.pointer) => {
                     let pressed_at = self.pointer;
-                    *self.button(button) =
-                        Button { is_down: true, was_pressed: true, pressed_at, ..Button::default() };
+                    *self.button(button) = Button {
+                        is_down: true,
+                        was_pressed: true,
+                        pressed_at,
+                        ..Button::default()
+                    };
                     self.motion = DVec2::ZERO;
                     break;
                 }

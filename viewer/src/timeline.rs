@@ -59,7 +59,8 @@ impl Timeline {
 
     pub fn seek(&mut self, time: f64) {
         self.time = time.clamp(0.0, self.end);
-        if let Some([from, to]) = self.magnified.filter(|&[from, to]| !(from..=to).contains(&time)) {
+        if let Some([from, to]) = self.magnified.filter(|&[from, to]| !(from..=to).contains(&time))
+        {
             self.show(self.time - (to - from) / 2.0, to - from);
         }
     }

@@ -83,7 +83,9 @@ pub struct Derived<Question, Answer> {
     is_current: bool,
 }
 
-impl<Question: Clone + PartialEq + Send + 'static, Answer: Send + 'static> Derived<Question, Answer> {
+impl<Question: Clone + PartialEq + Send + 'static, Answer: Send + 'static>
+    Derived<Question, Answer>
+{
     pub fn new(mut work: impl FnMut(Question) -> Answer + Send + 'static) -> Self {
         let worker = Worker::new(move |question, task| task.answer(work(question)));
         Self { worker, asked: None, latest: None, is_current: true }

@@ -14,6 +14,25 @@ pub(super) fn from_cell(cell: &str) -> Cow<'_, str> {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(cell).into()
 }
 
+/// Text as one field of XYZ or OBJ: percent-encoded, and a dash if it is empty.
+pub(crate) fn to_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+    match text {
+        "" => "-".into(),
+        "-" => "%2D".into(),
+        _ if text.chars().all(is_plain) => text.into(),
+        _ => {
+            let encoded = |c: char| -> String {
+                c.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("%{byte:02X}")).collect()
+            };
+            text.chars()
+                .map(|c| if is_plain(c) { c.into() } else { encoded(c) })
+                .collect::<String>()
+                .into()
+        }
+    }
+}
+
 /// Undoes percent-encoding. A dash alone is no text.
 pub(super) fn from_word(word: &str) -> Cow<'_, str> {
     if word == "-" {

@@ -130,7 +130,10 @@ impl View {
     /// The keys that differ from their defaults.
     pub fn to_table(&self) -> Table {
         let defaults = Self::default().all_keys();
-        self.all_keys().into_iter().filter(|(key, value)| defaults.get(key) != Some(value)).collect()
+        self.all_keys()
+            .into_iter()
+            .filter(|(key, value)| defaults.get(key) != Some(value))
+            .collect()
     }
 
     fn all_keys(&self) -> Table {

@@ -362,9 +362,10 @@ impl<const D: usize> Course<D> {
         log: &mut Log,
     ) {
         let body = world.bodies.traits[slot].id;
+        // Told first, so that the state shows where the body left.
+        log.tell(world, Happening::Remove { body, cause });
         let returning = respond::remove(world, slot, cause);
         self.retire(world, slot);
-        log.tell(world, Happening::Remove { body, cause });
         if let Some(body) = returning {
             let slot = respond::respawn(world, body);
             self.calendar.add_slot();

@@ -286,8 +286,7 @@ fn the_generators_give_the_matrices_that_they_name() {
         let text = format!("seed = {seed}\nrun = {{ dt = 1 }}\n{life}\n{}", many_species(5));
         matrix(&start(&text)).to_vec()
     };
-    let is_symmetric =
-        |rows: &[Vec<f64>]| (0..5).all(|a| (0..5).all(|b| rows[a][b] == rows[b][a]));
+    let is_symmetric = |rows: &[Vec<f64>]| (0..5).all(|a| (0..5).all(|b| rows[a][b] == rows[b][a]));
     for name in ["random", "symmetric"] {
         let rows = generate(name, 1);
         assert!(rows.iter().flatten().all(|entry| entry.abs() <= 1.0));

@@ -8,6 +8,6 @@ mod support;
 mod agreement;
 mod collisions;
 mod gravity;
-mod life;
 mod inputs;
+mod life;
 mod setup;

@@ -84,7 +84,8 @@ fn life_scene(seed: u64) -> String {
         format!("boundary = {}", boundary(dice, dimensions)),
     ];
     if dice.chance(0.25) {
-        lines.push(format!("field = {{ acceleration = {:?} }}", dice.vector(dimensions, -1.0, 1.0)));
+        lines
+            .push(format!("field = {{ acceleration = {:?} }}", dice.vector(dimensions, -1.0, 1.0)));
     }
     let position = dice.vector(dimensions, -0.3, 0.3);
     let hole = dice.pick(&[0.0, 0.0, 0.02]);
@@ -114,7 +115,10 @@ fn boundary(dice: &mut Dice, dimensions: usize) -> String {
         _ => &["reflect", "reflect", "periodic", "remove", "open"],
     };
     let walls: Vec<_> = (0..dimensions).map(|_| dice.pick(choices)).collect();
-    format!("{{ shape = 'box', size = {:?}, walls = {walls:?} }}", dice.vector(dimensions, 0.8, 1.3))
+    format!(
+        "{{ shape = 'box', size = {:?}, walls = {walls:?} }}",
+        dice.vector(dimensions, 0.8, 1.3)
+    )
 }
 
 fn action(dice: &mut Dice, dimensions: usize, number: usize, has_collisions: bool) -> String {

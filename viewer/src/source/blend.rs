@@ -75,9 +75,10 @@ fn terms<'a>(base: &Snapshot, others: &[&'a Frame], time: f64) -> Vec<Term<'a>> 
     let times = || others.iter().map(|other| other.time()).chain([base.time]);
     let term = |frame: &&'a Frame| {
         let own = frame.time();
-        let (weight, slope) = times().filter(|&node| node != own).fold((1.0, 0.0), |(w, s), node| {
-            (w * (time - node) / (own - node), (s * (time - node) + w) / (own - node))
-        });
+        let (weight, slope) =
+            times().filter(|&node| node != own).fold((1.0, 0.0), |(w, s), node| {
+                (w * (time - node) / (own - node), (s * (time - node) + w) / (own - node))
+            });
         Term { bodies: &frame.bodies, weight, slope }
     };
     others.iter().map(term).collect()
@@ -92,7 +93,8 @@ impl Term<'_> {
             }
             let crossings = self.bodies.images.iter().zip(&base.images).enumerate();
             for (index, (other, own)) in crossings.filter(|(_, (other, own))| other != own) {
-                let apart = (f64::from(*other) - f64::from(*own)) * periods[index % base.dimensions];
+                let apart =
+                    (f64::from(*other) - f64::from(*own)) * periods[index % base.dimensions];
                 into.positions[index] += self.weight * apart;
             }
         } else {

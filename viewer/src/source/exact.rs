@@ -50,12 +50,16 @@ struct Replayer {
 }
 
 impl Replayer {
-    fn frame(&mut self, reader: &Reader, at: Instant, task: &Task<Answer>) -> Result<Option<Frame>> {
+    fn frame(
+        &mut self,
+        reader: &Reader,
+        at: Instant,
+        task: &Task<Answer>,
+    ) -> Result<Option<Frame>> {
         let Some(dt) = reader.scenario()?.run.dt.filter(|_| at.is_between_steps) else {
             return self.state(reader, at, task);
         };
-        let mut state_at =
-            |step: f64| self.state(reader, Instant { time: step * dt, ..at }, task);
+        let mut state_at = |step: f64| self.state(reader, Instant { time: step * dt, ..at }, task);
         let step = (at.time / dt).floor();
         let (Some(before), Some(after)) = (state_at(step)?, state_at(step + 1.0)?) else {
             return Ok(None);
@@ -66,7 +70,12 @@ impl Replayer {
         Ok(Some(self.blender.blend(&before, &[&after], at.time, true)))
     }
 
-    fn state(&mut self, reader: &Reader, at: Instant, task: &Task<Answer>) -> Result<Option<Frame>> {
+    fn state(
+        &mut self,
+        reader: &Reader,
+        at: Instant,
+        task: &Task<Answer>,
+    ) -> Result<Option<Frame>> {
         let is_known = |frame: &&Frame| {
             frame.time() == at.time && frame.accelerations.is_some() == at.has_accelerations
         };
@@ -82,8 +91,16 @@ impl Replayer {
         let is_same_names = *last.names == *simulation.names();
         let frame = Frame {
             bodies: Arc::new(simulation.snapshot()),
-            rules: if is_same_rules { last.rules.clone() } else { simulation.rules().clone().into() },
-            names: if is_same_names { last.names.clone() } else { simulation.names().clone().into() },
+            rules: if is_same_rules {
+                last.rules.clone()
+            } else {
+                simulation.rules().clone().into()
+            },
+            names: if is_same_names {
+                last.names.clone()
+            } else {
+                simulation.names().clone().into()
+            },
             stats: reader.frame_at(at.time).and_then(|frame| reader.stats(frame).ok()),
             accelerations: match at.has_accelerations {
                 true => Some(Arc::new(simulation.accelerations()?)),

@@ -190,7 +190,8 @@ impl Playback {
         // A moving head would supersede every question before its answer.
         let must_wait = pending.is_some()
             && instant.is_some()
-            && (matches!(motion, Motion::Playing(_)) || time::Instant::now() >= self.too_slow_until);
+            && (matches!(motion, Motion::Playing(_))
+                || time::Instant::now() >= self.too_slow_until);
         if instant != pending && !must_wait {
             self.pending = instant.map(|instant| (instant, time::Instant::now()));
             self.replay.ask(instant.map(|instant| (self.reader.clone(), instant)));

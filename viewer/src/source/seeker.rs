@@ -123,7 +123,9 @@ impl Seeker {
                 && reader.state_hash(frame).is_ok_and(|hash| hash != simulation.state_hash())
             {
                 let path = reader.path().display();
-                return Err(Error::Message(format!("the replay of {path} differs from its frames")));
+                return Err(Error::Message(format!(
+                    "the replay of {path} differs from its frames"
+                )));
             }
             self.leave_copy(simulation)?;
         }

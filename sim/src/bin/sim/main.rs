@@ -1,3 +1,92 @@
-//! The `sim` command.
+//! `sim`: runs scenarios, and reads their recordings.
 
-fn main() {}
+mod options;
+mod progress;
+mod stream;
+
+mod check;
+mod diff;
+mod events;
+mod export;
+mod info;
+mod new;
+mod report;
+mod run;
+mod stats;
+mod sweep;
+mod verify;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+/// A message for the user, or a closed pipe.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Reprise: a deterministic record/replay particle engine
+#[derive(Parser)]
+#[command(name = "sim", version, max_term_width = 100)]
+#[command(
+    after_help = "Example:\n  sim new life-3d > life.toml\n  sim run life.toml -o run.bin\n  viewer run.bin"
+)]
+enum Command {
+    New(new::New),
+    Check(check::Check),
+    Run(run::Run),
+    Info(info::Info),
+    Stats(stats::Stats),
+    Events(events::Events),
+    Export(export::Export),
+    Report(report::Report),
+    Balls(report::Balls),
+    Verify(verify::Verify),
+    Resume(run::Resume),
+    Fork(run::Fork),
+    Diff(diff::Diff),
+    Sweep(sweep::Sweep),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(sim completions bash)")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::New(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Run(command) => command.execute(),
+        Command::Info(command) => command.execute(),
+        Command::Stats(command) => command.execute(),
+        Command::Events(command) => command.execute(),
+        Command::Export(command) => command.execute(),
+        Command::Report(command) => command.execute(),
+        Command::Balls(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
+        Command::Resume(command) => command.execute(),
+        Command::Fork(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
+        Command::Sweep(command) => command.execute(),
+        Command::Completions { shell } => print_completions(shell),
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    if failure
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    stream::complain(failure);
+    ExitCode::FAILURE
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Outcome {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "sim", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}

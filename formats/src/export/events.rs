@@ -1,0 +1,79 @@
+//! The rows of `sim events`.
+
+use std::io::{self, Write};
+
+use super::table::{Cell, Table, columns, vector_cells, vector_columns};
+use crate::snapshot::{Event, Happening, Names, RemovalCause, Sample, Snapshot};
+
+/// With `is_exact`, there are columns for both bodies' motion.
+pub fn header(dimensions: usize, is_exact: bool) -> Vec<String> {
+    let mut header = columns("time,kind,a,b,a_name,b_name");
+    header.extend(vector_columns("", dimensions));
+    header.extend(columns("a_mass,b_mass,speed,cause,input"));
+    if is_exact {
+        for prefix in ["a_v", "b_", "b_v"] {
+            header.extend(vector_columns(prefix, dimensions));
+        }
+    }
+    header
+}
+
+/// One row under [`header`]. `state` fills the exact columns.
+pub fn write(
+    table: &mut Table<impl Write>,
+    event: &Event,
+    state: Option<&dyn Sample>,
+    names: &Names,
+    dimensions: usize,
+) -> io::Result<()> {
+    let ids = event.what.bodies();
+    let [a, b] = ids.map(|id| {
+        let (state, mut body) = (state?, Snapshot::default());
+        let row = state.row_of(id?)?;
+        state.read(row..row + 1, &mut body);
+        Some(body)
+    });
+    let mut cells = vec![Cell::Number(event.time), Cell::Text(event.what.kind().name())];
+    cells.extend(ids.map(|id| id.map_or(Cell::Empty, |id| Cell::Count(id.0.into()))));
+    cells.extend(
+        ids.map(|id| id.and_then(|id| names.get(&id)).map_or(Cell::Empty, |name| Cell::Text(name))),
+    );
+    if let Happening::Merge { position, masses, speed, .. } = event.what {
+        cells.extend(vector_cells(Some(&position), dimensions));
+        cells.extend([masses[0], masses[1], speed].map(Cell::Number));
+    } else {
+        cells.extend(vector_cells(a.as_ref().map(|a| a.position(0)), dimensions));
+        cells.extend([&a, &b].map(|body| Cell::from(body.as_ref().map(|body| body.masses[0]))));
+        cells.push(Cell::Empty);
+    }
+    let cause = if let Happening::Remove { cause, .. } = event.what {
+        Some(cause_word(cause))
+    } else {
+        None
+    };
+    cells.push(cause.as_deref().map_or(Cell::Empty, Cell::Text));
+    cells.push(match event.what {
+        Happening::Input { number } => Cell::Count(number.into()),
+        _ => Cell::Empty,
+    });
+    if state.is_some() {
+        let (a, b) = (a.as_ref(), b.as_ref());
+        for vector in
+            [a.and_then(|a| a.velocity(0)), b.map(|b| b.position(0)), b.and_then(|b| b.velocity(0))]
+        {
+            cells.extend(vector_cells(vector, dimensions));
+        }
+    }
+    table.row(cells)
+}
+
+/// Zones and attractors go by their dotted keys.
+pub fn cause_word(cause: RemovalCause) -> String {
+    match cause {
+        RemovalCause::BounceLimit => "max_bounces".into(),
+        RemovalCause::Wall => "wall".into(),
+        RemovalCause::Zone(number) => format!("zone.{number}"),
+        RemovalCause::Attractor(number) => format!("attractor.{number}"),
+        RemovalCause::Input => "input".into(),
+    }
+}

@@ -1,0 +1,222 @@
+//! Wavefront OBJ: bodies as spheres, with lines and surfaces, and a material for each species.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::{Scene, in_3d};
+use crate::import::escape::to_word;
+use crate::scenario::Species;
+
+type Vertex = [f64; 3];
+
+const HEADER: &str = "# Reprise";
+/// Spheres get as much detail as keeps all of them within this many triangles.
+const TRIANGLE_BUDGET: usize = 400_000;
+/// Up to this many bodies are each an object; more are an object for each species.
+const MAX_SEPARATE_BODIES: usize = 200;
+
+/// A body as it is drawn.
+pub struct Ball {
+    pub row: usize,
+    pub center: Vertex,
+    pub radius: f64,
+}
+
+/// Every body, seen along w. A point gets a radius that suits the scene's size and crowding.
+pub fn balls(scene: Scene) -> Vec<Ball> {
+    let bodies = scene.bodies;
+    let centers: Vec<Vertex> = (0..bodies.len()).map(|row| in_3d(bodies.position(row))).collect();
+    let extent = |axis: usize| {
+        let along = || centers.iter().map(|center| center[axis]);
+        along().max_by(f64::total_cmp).unwrap_or(0.0)
+            - along().min_by(f64::total_cmp).unwrap_or(0.0)
+    };
+    let size = (0..3).map(extent).max_by(f64::total_cmp).filter(|&size| size > 0.0).unwrap_or(1.0);
+    let point_radius = size / (50.0 + 8.0 * libm::cbrt(bodies.len() as f64));
+    let ball = |(row, center)| {
+        let radius: f64 = bodies.radii[row];
+        Ball { row, center, radius: if radius > 0.0 { radius } else { point_radius } }
+    };
+    centers.into_iter().enumerate().map(ball).collect()
+}
+
+pub struct Obj<W: Write> {
+    out: W,
+    vertices: usize,
+    normals: usize,
+    has_materials: bool,
+}
+
+impl<W: Write> Obj<W> {
+    /// `materials` is what [`write_materials`] returned.
+    pub fn new(mut out: W, materials: Option<&str>) -> io::Result<Self> {
+        writeln!(out, "{HEADER}")?;
+        if let Some(file) = materials {
+            writeln!(out, "mtllib {file}")?;
+        }
+        Ok(Self { out, vertices: 0, normals: 0, has_materials: materials.is_some() })
+    }
+
+    /// The objects' names start with `prefix`.
+    pub fn spheres(&mut self, prefix: &str, scene: Scene, balls: &mut [Ball]) -> io::Result<()> {
+        let fits = |level: &usize| (20 << (2 * level)) * balls.len() <= TRIANGLE_BUDGET;
+        let (corners, triangles) = icosphere((0..=3).rev().find(fits).unwrap_or(0));
+        let first_normal = self.write_normals(corners.iter().copied())?;
+        let are_separate = balls.len() <= MAX_SEPARATE_BODIES;
+        balls.sort_by_key(|ball| scene.bodies.species[ball.row]);
+        let mut last_species = None;
+        for ball in balls {
+            let (species, name) = (scene.species(ball.row), scene.name(ball.row));
+            if are_separate {
+                let name = to_word(if name.is_empty() { species } else { name });
+                self.start(
+                    &format!("{prefix}{name}_{}", scene.bodies.ids[ball.row].0),
+                    Some(species),
+                )?;
+            } else if last_species.replace(species) != Some(species) {
+                self.start(&format!("{prefix}{}", to_word(species)), Some(species))?;
+            }
+            let on_ball = |unit: &Vertex| [0, 1, 2].map(|i| ball.center[i] + ball.radius * unit[i]);
+            // A thousandth of the radius is as fine as an eye can tell.
+            let decimals = (3.0 - libm::log10(ball.radius)).ceil().clamp(0.0, 300.0) as usize;
+            let first = self.vertices + 1;
+            for [x, y, z] in corners.iter().map(on_ball) {
+                writeln!(self.out, "v {x:.decimals$} {y:.decimals$} {z:.decimals$}")?;
+            }
+            self.vertices += corners.len();
+            self.write_faces(triangles.as_flattened(), first, first_normal)?;
+        }
+        Ok(())
+    }
+
+    /// A surface in the material of a species, with a normal for each position.
+    pub fn surface(
+        &mut self,
+        species: &str,
+        positions: impl Iterator<Item = Vertex>,
+        normals: impl Iterator<Item = Vertex>,
+        indices: &[u32],
+    ) -> io::Result<()> {
+        self.start(&format!("surface_{}", to_word(species)), Some(species))?;
+        let (first, first_normal) = (self.write_vertices(positions)?, self.write_normals(normals)?);
+        self.write_faces(indices, first, first_normal)
+    }
+
+    pub fn lines(&mut self, name: &str, ends: impl Iterator<Item = [Vertex; 2]>) -> io::Result<()> {
+        self.start(name, None)?;
+        let first = self.write_vertices(ends.flatten())?;
+        (first..self.vertices)
+            .step_by(2)
+            .try_for_each(|from| writeln!(self.out, "l {from} {}", from + 1))
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    fn start(&mut self, name: &str, species: Option<&str>) -> io::Result<()> {
+        writeln!(self.out, "o {name}")?;
+        match species.filter(|_| self.has_materials) {
+            Some(species) => writeln!(self.out, "usemtl {}", to_word(species)),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the number of the first.
+    fn write_vertices(&mut self, vertices: impl Iterator<Item = Vertex>) -> io::Result<usize> {
+        let first = self.vertices + 1;
+        for [x, y, z] in vertices {
+            writeln!(self.out, "v {x:?} {y:?} {z:?}")?;
+            self.vertices += 1;
+        }
+        Ok(first)
+    }
+
+    /// Returns the number of the first.
+    fn write_normals(&mut self, normals: impl Iterator<Item = Vertex>) -> io::Result<usize> {
+        let first = self.normals + 1;
+        for [x, y, z] in normals {
+            writeln!(self.out, "vn {x:.4} {y:.4} {z:.4}")?;
+            self.normals += 1;
+        }
+        Ok(first)
+    }
+
+    fn write_faces(
+        &mut self,
+        indices: &[u32],
+        first: usize,
+        first_normal: usize,
+    ) -> io::Result<()> {
+        for triangle in indices.chunks(3) {
+            write!(self.out, "f")?;
+            for &corner in triangle {
+                write!(
+                    self.out,
+                    " {}//{}",
+                    first + corner as usize,
+                    first_normal + corner as usize
+                )?;
+            }
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes the species' colours beside an OBJ file, and returns the name to refer to them by. A
+/// material file from another program is left alone, and the OBJ goes without.
+pub fn write_materials(obj_path: &Path, species: &[Species]) -> io::Result<Option<String>> {
+    // `mtllib` takes a list, so a space in the name would split it.
+    let stem = obj_path.file_stem().unwrap_or_default().to_string_lossy();
+    let name =
+        stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#', "_") + ".mtl";
+    let path = obj_path.with_file_name(&name);
+    let is_foreign = std::fs::read(&path).is_ok_and(|text| !text.starts_with(HEADER.as_bytes()));
+    if is_foreign || !obj_path.is_file() {
+        return Ok(None);
+    }
+    let mut out = BufWriter::new(File::create(path)?);
+    writeln!(out, "{HEADER}")?;
+    for Species { name, color, .. } in species {
+        let [r, g, b] = color.map(|channel| f32::from(channel) / 255.0);
+        writeln!(out, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nKs 0.3 0.3 0.3\nNs 60", to_word(name))?;
+    }
+    out.flush()?;
+    Ok(Some(name))
+}
+
+/// The unit sphere: an icosahedron whose triangles are split in four `level` times.
+pub fn icosphere(level: usize) -> (Vec<Vertex>, Vec<[u32; 3]>) {
+    let unit = |v: Vertex| v.map(|x| x / (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]).sqrt());
+    // Two poles, and two rings of five that are half a step apart.
+    let on_ring = |step: u32| {
+        let angle = f64::from(step) * std::f64::consts::TAU / 10.0;
+        unit([libm::cos(angle), libm::sin(angle), if step.is_multiple_of(2) { 0.5 } else { -0.5 }])
+    };
+    let mut corners: Vec<Vertex> = (0..10).map(on_ring).collect();
+    corners.extend([[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]]);
+    let round = |a: u32| {
+        let [b, c, d] = [1, 2, 3].map(|step| (a + step) % 10);
+        [[10, a, c], [a, b, c], [b, d, c], [11, d, b]]
+    };
+    let mut triangles: Vec<[u32; 3]> = (0..10).step_by(2).flat_map(round).collect();
+    for _ in 0..level {
+        let mut middles = BTreeMap::new();
+        let mut middle = |a: u32, b: u32| {
+            *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
+                corners
+                    .push(unit([0, 1, 2].map(|i| corners[a as usize][i] + corners[b as usize][i])));
+                corners.len() as u32 - 1
+            })
+        };
+        let split = |&[a, b, c]: &[u32; 3]| {
+            let (ab, bc, ca) = (middle(a, b), middle(b, c), middle(c, a));
+            [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
+        };
+        triangles = triangles.iter().flat_map(split).collect();
+    }
+    (corners, triangles)
+}

@@ -1,0 +1,140 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use reprise_formats::recording::Reader;
+use reprise_formats::snapshot::Names;
+use reprise_sim::{BodyId, Device, Machine, Neighbors, Scenario, SimdLevel};
+
+use crate::Outcome;
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine (none of these changes the output)")]
+pub struct MachineOptions {
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub threads: Option<u16>,
+    /// Vector instructions
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    simd: SimdLevel,
+    /// How particle life finds neighbours
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    neighbors: Neighbors,
+    /// Where particle life's forces are computed
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: Device,
+}
+
+impl MachineOptions {
+    pub fn build(&self) -> Outcome<Machine> {
+        self.with_threads(self.threads.map(usize::from))
+    }
+
+    pub fn with_threads(&self, threads: Option<usize>) -> Outcome<Machine> {
+        let machine = Machine::new(threads)?.with_simd(self.simd)?;
+        Ok(machine.with_neighbors(self.neighbors).with_device(self.device))
+    }
+}
+
+#[derive(Args)]
+pub struct ScenarioFile {
+    /// The scenario, in TOML
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
+    /// Change a setting, such as run.duration=5; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl ScenarioFile {
+    pub fn load(&self) -> Outcome<Scenario> {
+        Ok(Scenario::load(&self.path, &self.set)?)
+    }
+}
+
+/// A time in a recording.
+#[derive(Clone, Copy)]
+pub enum Instant {
+    At(f64),
+    End,
+}
+
+impl Instant {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("end") { Ok(Self::End) } else { time(text).map(Self::At) }
+    }
+
+    pub fn of(self, reader: &Reader) -> f64 {
+        match self {
+            Self::At(time) => time,
+            Self::End => reader.end_time(),
+        }
+    }
+}
+
+pub fn time(text: &str) -> Result<f64, String> {
+    let time = text.parse::<f64>().ok().filter(|time| time.is_finite() && *time >= 0.0);
+    time.ok_or_else(|| "a time is a number that is not negative, such as 2.5".into())
+}
+
+/// A part of a recording.
+#[derive(Args)]
+pub struct Selection {
+    /// Start at this time
+    #[arg(long, value_name = "T", value_parser = Instant::parse)]
+    from: Option<Instant>,
+    /// Stop after this time
+    #[arg(long, value_name = "T", value_parser = Instant::parse)]
+    to: Option<Instant>,
+    /// Keep only this body, by name or id; may be repeated
+    #[arg(long, value_name = "BODY")]
+    body: Vec<String>,
+}
+
+impl Selection {
+    /// The first and the last time. A frame at `3 * 0.1` counts as at 0.3.
+    pub fn span(&self, reader: &Reader) -> Outcome<(f64, f64)> {
+        const ROUND_OFF: f64 = 4.0 * f64::EPSILON;
+        let from = self.from.map_or(0.0, |from| from.of(reader));
+        let to = self
+            .to
+            .filter(|to| matches!(to, Instant::At(_)))
+            .map_or(f64::INFINITY, |to| to.of(reader));
+        if from > to {
+            return Err(format!("--from {from} is later than --to {to}").into());
+        }
+        Ok((from * (1.0 - ROUND_OFF), to * (1.0 + ROUND_OFF)))
+    }
+
+    /// The ids asked for, ascending, or `None` for all.
+    pub fn bodies(&self, reader: &Reader) -> Outcome<Option<Vec<BodyId>>> {
+        let mut ids = Vec::new();
+        for word in &self.body {
+            ids.extend(ids_of(word, reader.names()?)?);
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        Ok(Some(ids).filter(|ids| !ids.is_empty()))
+    }
+}
+
+/// A name has several ids if its body respawned.
+pub fn ids_of(word: &str, names: &Names) -> Outcome<Vec<BodyId>> {
+    let named: Vec<BodyId> =
+        names.iter().filter(|(_, name)| *name == word).map(|(&id, _)| id).collect();
+    match word.parse() {
+        _ if !named.is_empty() => Ok(named),
+        Ok(id) => Ok(vec![BodyId(id)]),
+        Err(_) => Err(format!("no body is named {word:?}").into()),
+    }
+}
+
+/// Opens a recording for a command that needs more than its events.
+pub fn open_whole(path: &std::path::Path) -> Outcome<Reader> {
+    let reader = Reader::open(path)?;
+    if reader.is_event_log() {
+        return Err(format!("{} holds only events; `sim events` reads it", path.display()).into());
+    }
+    Ok(reader)
+}

@@ -1,0 +1,110 @@
+//! The progress bar, and stopping at a signal.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use reprise_formats::export::report::General;
+use reprise_formats::snapshot::{Event, Sample};
+use reprise_sim::watch::{Wants, Watcher};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::{Outcome, stream};
+
+const BAR_STEPS: f64 = 10_000.0;
+const REDRAW: Duration = Duration::from_millis(100);
+/// An input that repeats may be refused each time.
+const MAX_WARNINGS: u32 = 10;
+
+/// Set by Ctrl-C or SIGTERM. A second signal ends the process at once.
+#[derive(Clone, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn on_signals() -> Outcome<Self> {
+        let interrupt = Self::default();
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_shutdown(signal, 1, interrupt.0.clone())?;
+            flag::register(signal, interrupt.0.clone())?;
+        }
+        // A file size limit then fails the write, as a full disk does, and does not kill.
+        #[cfg(unix)]
+        flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+        Ok(interrupt)
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// A bar on standard error, drawn only on a terminal.
+pub fn bar(length: Option<u64>, template: &str) -> Outcome<ProgressBar> {
+    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    Ok(bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear))
+}
+
+/// Shows how far a run is, warns of refused inputs, and stops it when interrupted.
+pub struct Monitor {
+    bar: ProgressBar,
+    span: (f64, Option<f64>),
+    drawn: Instant,
+    interrupt: Interrupt,
+    warnings: u32,
+}
+
+impl Monitor {
+    pub fn new(from: f64, to: Option<f64>, interrupt: Interrupt) -> Outcome<Self> {
+        let bar = match to {
+            Some(_) => {
+                bar(Some(BAR_STEPS as u64), "{wide_bar} {percent:>3}%  {msg:36} {eta:>4} left")?
+            }
+            None => bar(None, "{spinner} {msg}")?,
+        };
+        Ok(Self { bar, span: (from, to), ..Self::hidden(interrupt) })
+    }
+
+    pub fn hidden(interrupt: Interrupt) -> Self {
+        Self {
+            bar: ProgressBar::hidden(),
+            span: (0.0, None),
+            drawn: Instant::now(),
+            interrupt,
+            warnings: 0,
+        }
+    }
+}
+
+impl Watcher for Monitor {
+    fn wants(&self) -> Wants {
+        Wants::NOTHING
+    }
+
+    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
+
+    fn refused(&mut self, number: u32, time: f64, reason: &str) {
+        self.warnings = self.warnings.saturating_add(1);
+        if self.warnings <= MAX_WARNINGS {
+            let more =
+                if self.warnings == MAX_WARNINGS { "; no more of these are shown" } else { "" };
+            let message = format!("input {number} at t = {time} did nothing: {reason}{more}");
+            self.bar.suspend(|| stream::warn(message));
+        }
+    }
+
+    fn keep_going(&mut self, time: f64) -> bool {
+        if !self.bar.is_hidden() && self.drawn.elapsed() > REDRAW {
+            self.drawn = Instant::now();
+            let (from, to) = self.span;
+            let rate = (time - from) / self.bar.elapsed().as_secs_f64();
+            self.bar.set_message(format!("t = {}, {} a second", General(time), General(rate)));
+            self.bar
+                .set_position(to.map_or(0.0, |to| BAR_STEPS * (time - from) / (to - from)) as u64);
+        }
+        !self.interrupt.is_set()
+    }
+}
