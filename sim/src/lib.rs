@@ -38,6 +38,9 @@ pub mod replay;
 #[doc(hidden)]
 pub mod session;
 
+#[cfg(feature = "options")]
+#[doc(hidden)]
+pub mod options;
 mod recording;
 
 #[doc(hidden)]

@@ -12,7 +12,7 @@ pub(crate) const BODIES_PER_TASK: usize = 2048;
 
 /// The vector instructions to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "options", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum SimdLevel {
     /// The widest that the CPU has.
@@ -28,7 +28,7 @@ pub enum SimdLevel {
 
 /// The neighbour search for particle life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "options", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Neighbors {
     /// A k-d tree over tiles of nearby particles.
@@ -40,7 +40,7 @@ pub enum Neighbors {
 
 /// Where life forces are computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "options", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Device {
     /// On the CPU.

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use macroquad::math::DVec3;
+use reprise_formats::export::Scene;
+use reprise_formats::limits::MAX_SPECIES;
+use reprise_sim::Simulation;
 use reprise_formats::scenario::{BodyRef, Rules};
 use reprise_formats::snapshot::{BodyId, Names, Point, Snapshot, Stats};
 
@@ -20,6 +23,32 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The engine's present state. It shares what has not changed since the `last` frame.
+    pub fn exact(simulation: &Simulation, last: &Self) -> Self {
+        fn shared<T: Clone + PartialEq>(old: &Arc<T>, new: &T) -> Arc<T> {
+            if **old == *new { Arc::clone(old) } else { Arc::new(new.clone()) }
+        }
+        Self {
+            bodies: Arc::new(simulation.snapshot()),
+            rules: shared(&last.rules, simulation.rules()),
+            names: shared(&last.names, simulation.names()),
+            stats: None,
+            accelerations: None,
+            is_exact: true,
+        }
+    }
+
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { bodies: &self.bodies, rules: &self.rules, names: &self.names }
+    }
+
+    pub fn species_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; MAX_SPECIES];
+        self.bodies.species.iter().for_each(|species| counts[species.index()] += 1);
+        counts.truncate(self.rules.species.len());
+        counts
+    }
+
     pub fn time(&self) -> f64 {
         self.bodies.time
     }

@@ -20,6 +20,7 @@ pub struct Lens {
     /// How large a body of radius 0 and typical mass is drawn.
     pub point_radius: f64,
     pub typical_mass: f64,
+    pub typical_radius: f64,
     /// The w of a 4D run that is shown, and the thickness of the slab round it.
     pub slice: f64,
     pub slice_width: f64,
@@ -35,6 +36,7 @@ impl Lens {
         let by_count = bounds.size() * (0.1 * spacing).min(0.012);
         let rows = || sample_rows(bodies.len(), 1000);
         let mut masses: Vec<f64> = rows().map(|row| bodies.masses[row]).collect();
+        let mut radii: Vec<f64> = rows().map(|row| bodies.radii[row]).collect();
         let has_points = rows().any(|row| bodies.radii[row] == 0.0);
         Self {
             scale: 1.0,
@@ -43,6 +45,7 @@ impl Lens {
                 None => by_count,
             },
             typical_mass: quantile(&mut masses, 0.5).unwrap_or(1.0),
+            typical_radius: quantile(&mut radii, 0.5).filter(|&radius| radius > 0.0).unwrap_or(by_count),
             slice: (bounds.low.w + bounds.high.w) / 2.0,
             slice_width: bounds.size() * if has_points { 0.2 } else { 0.05 },
             slice_period: frame.rules.periods()[3],

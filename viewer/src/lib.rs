@@ -10,16 +10,37 @@ pub mod worker;
 pub mod frame;
 
 pub mod bounds;
+pub mod controls;
+pub mod timeline;
 
 pub mod camera;
-pub mod controls;
 pub mod lens;
-pub mod timeline;
 
 pub mod geometry;
 
+pub mod colors;
 pub mod overlay;
-
 pub mod source;
 
 pub mod stage;
+
+pub mod history;
+pub mod navigate;
+pub mod scenery;
+
+pub mod picture;
+
+pub mod render;
+
+pub mod export;
+
+pub mod live;
+
+pub mod tools;
+
+pub mod ui;
+
+pub mod player;
+
+pub mod app;
+pub mod window;

@@ -34,6 +34,12 @@ impl Messages {
         }
     }
 
+    pub fn info_once(&mut self, text: impl ToString) {
+        if self.told.insert(text.to_string()) {
+            self.info(text);
+        }
+    }
+
     pub fn current(&self) -> impl Iterator<Item = &Message> {
         self.shown.iter().filter(|message| message.until > Instant::now())
     }

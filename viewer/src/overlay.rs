@@ -4,12 +4,13 @@ use std::f64::consts::TAU;
 
 use macroquad::math::DVec3;
 
+use crate::camera::Camera;
 use crate::geometry::{Color, Line};
 use crate::lens::Ball;
 
 const CIRCLE_SEGMENTS: usize = 128;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Overlay {
     pub lines: Vec<Line>,
     pub ghosts: Vec<(Ball, Color)>,
@@ -37,6 +38,19 @@ impl Overlay {
             ball.center + (plane[0] * cosine + plane[1] * sine) * ball.radius
         });
         self.path(&points, color, width);
+    }
+
+    /// The rim of a ball as the camera sees it, unless the eye is inside.
+    pub fn outline(&mut self, camera: &Camera, ball: Ball, color: Color, width: f32) {
+        if camera.is_flat {
+            return self.circle(ball, [DVec3::X, DVec3::Y], color, width);
+        }
+        let to_eye = camera.eye() - ball.center;
+        let sine_squared = ball.radius * ball.radius / to_eye.length_squared();
+        if sine_squared < 1.0 {
+            let rim = Ball { center: ball.center + to_eye * sine_squared, radius: ball.radius * (1.0 - sine_squared).sqrt() };
+            self.circle(rim, to_eye.normalize().any_orthonormal_pair().into(), color, width);
+        }
     }
 
     pub fn ghost(&mut self, center: DVec3, radius: f64, color: Color) {

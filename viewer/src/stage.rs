@@ -14,7 +14,9 @@ use crate::camera::{Camera, Ray};
 use crate::controls::Controls;
 use crate::error::Result;
 use crate::frame::Frame;
-use crate::lens::Lens;
+use crate::geometry::Color;
+use crate::lens::{Ball, Lens};
+use crate::source::Edition;
 use crate::messages::Messages;
 use crate::overlay::Overlay;
 use crate::source::playback::{Motion, Playback, Wish};
@@ -28,6 +30,8 @@ pub struct Stage {
     pub frame: Frame,
     /// While there is one, it is drawn in place of the recording and the head stays at its time.
     pub live_frame: Option<Frame>,
+    /// The time of a live engine, which is ahead of its recording.
+    pub present_time: Option<f64>,
     pub view: View,
     pub lens: Lens,
     pub camera: Camera,
@@ -39,6 +43,7 @@ pub struct Stage {
     pub machine: Machine,
     /// The scene at its start.
     pub home: Bounds,
+    pub first_count: usize,
     /// The speed that the view opened with.
     pub usual_speed: f64,
     /// Goes up whenever the recording becomes another one.
@@ -63,8 +68,10 @@ impl Stage {
         let mut timeline = Timeline::new(reader.end_time(), speed);
         timeline.is_growing = !reader.is_complete();
         Ok(Self {
+            first_count: frame.bodies.len(),
             frame,
             live_frame: None,
+            present_time: None,
             lens: plain_lens.adjusted(&view),
             camera: Camera::new(reader.dimensions(), home, &view.camera),
             view,
@@ -86,6 +93,17 @@ impl Stage {
         self.playback.reader()
     }
 
+    pub fn edition(&self) -> Edition {
+        Edition(self.reader().clone())
+    }
+
+    pub fn warn_if_unfinished(&mut self) {
+        if !self.reader().is_complete() {
+            let (path, end) = (self.reader().path().display(), self.reader().end_time());
+            self.messages.warn(format!("{path} is unfinished, or still being written; it reaches t = {end}"));
+        }
+    }
+
     /// Goes on with another recording of the same scene, such as a fork.
     pub fn switch_to(&mut self, path: &Path) -> Result<()> {
         self.playback = Playback::new(Reader::open(path)?, &self.machine)?;
@@ -95,7 +113,7 @@ impl Stage {
 
     /// Takes in what has been written to the file, which may be a new run by now.
     pub fn refresh(&mut self) {
-        if self.playback.refresh() || self.live_frame.is_some() {
+        if self.playback.refresh() || self.present_time.is_some() {
             return;
         }
         // Until the new run has a frame, it does not open.
@@ -103,6 +121,7 @@ impl Stage {
             fresh.messages.info(format!("{} has changed", self.reader().path().display()));
             fresh.timeline.is_playing = true;
             fresh.generation = self.generation + 1;
+            fresh.camera.set_viewport(self.camera.viewport);
             *self = fresh;
         }
     }
@@ -113,7 +132,7 @@ impl Stage {
             self.timeline.pin(frame.time());
             return self.show(frame);
         }
-        self.timeline.set_end(self.playback.reader().end_time());
+        self.timeline.set_end(self.present_time.unwrap_or(self.reader().end_time()));
         self.timeline.is_growing = !self.reader().is_complete();
         self.timeline.advance(seconds);
         let Timeline { is_playing, is_reversed, speed, .. } = self.timeline;
@@ -130,9 +149,24 @@ impl Stage {
         self.show(self.playback.frame().clone());
     }
 
-    /// Whether the frame is the best that there will be for the head.
-    pub fn is_settled(&self) -> bool {
-        self.live_frame.is_some() || self.playback.is_settled()
+    /// Waits for the best frame that there will be for the head.
+    pub fn settle(&mut self, motion: Motion) {
+        self.fetch(motion);
+        while !self.playback.is_settled() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            self.fetch(motion);
+        }
+    }
+
+    /// How a body is drawn, if it is.
+    pub fn ball_of(&self, id: BodyId) -> Option<Ball> {
+        self.lens.ball(&self.frame.bodies, self.frame.bodies.row_of(id)?)
+    }
+
+    /// Draws a circle a little way round a ball.
+    pub fn ring(&mut self, ball: Ball, color: Color) {
+        let radius = ball.radius + 5.0 * self.camera.units_per_point(ball.center);
+        self.overlay.outline(&self.camera, Ball { radius, ..ball }, color, 1.5);
     }
 
     fn show(&mut self, frame: Frame) {

@@ -14,8 +14,6 @@ type Vertex = [f64; 3];
 const HEADER: &str = "# Reprise";
 /// Spheres get as much detail as keeps all of them within this many triangles.
 const TRIANGLE_BUDGET: usize = 400_000;
-/// Up to this many bodies are each an object; more are an object for each species.
-const MAX_SEPARATE_BODIES: usize = 200;
 
 /// A body as it is drawn.
 pub struct Ball {
@@ -64,31 +62,24 @@ impl<W: Write> Obj<W> {
         let fits = |level: &usize| (20 << (2 * level)) * balls.len() <= TRIANGLE_BUDGET;
         let (corners, triangles) = icosphere((0..=3).rev().find(fits).unwrap_or(0));
         let first_normal = self.write_normals(corners.iter().copied())?;
-        let are_separate = balls.len() <= MAX_SEPARATE_BODIES;
-        balls.sort_by_key(|ball| scene.bodies.species[ball.row]);
-        let mut last_species = None;
-        for ball in balls {
-            let (species, name) = (scene.species(ball.row), scene.name(ball.row));
-            if are_separate {
-                let name = to_word(if name.is_empty() { species } else { name });
-                self.start(
-                    &format!("{prefix}{name}_{}", scene.bodies.ids[ball.row].0),
-                    Some(species),
-                )?;
-            } else if last_species.replace(species) != Some(species) {
-                self.start(&format!("{prefix}{}", to_word(species)), Some(species))?;
-            }
+        self.for_each_ball(prefix, scene, balls, |obj, ball| {
             let on_ball = |unit: &Vertex| [0, 1, 2].map(|i| ball.center[i] + ball.radius * unit[i]);
             // A thousandth of the radius is as fine as an eye can tell.
             let decimals = (3.0 - libm::log10(ball.radius)).ceil().clamp(0.0, 300.0) as usize;
-            let first = self.vertices + 1;
+            let first = obj.vertices + 1;
             for [x, y, z] in corners.iter().map(on_ball) {
-                writeln!(self.out, "v {x:.decimals$} {y:.decimals$} {z:.decimals$}")?;
+                writeln!(obj.out, "v {x:.decimals$} {y:.decimals$} {z:.decimals$}")?;
             }
-            self.vertices += corners.len();
-            self.write_faces(triangles.as_flattened(), first, first_normal)?;
-        }
-        Ok(())
+            obj.vertices += corners.len();
+            obj.write_faces(triangles.as_flattened(), first, first_normal)
+        })
+    }
+
+    pub fn points(&mut self, scene: Scene, balls: &mut [Ball]) -> io::Result<()> {
+        self.for_each_ball("", scene, balls, |obj, ball| {
+            let vertex = obj.write_vertices([ball.center].into_iter())?;
+            writeln!(obj.out, "p {vertex}")
+        })
     }
 
     /// A surface in the material of a species, with a normal for each position.
@@ -116,8 +107,20 @@ impl<W: Write> Obj<W> {
         self.out.flush()
     }
 
+    /// Starts a group for each species.
+    fn for_each_ball(&mut self, prefix: &str, scene: Scene, balls: &mut [Ball], mut write: impl FnMut(&mut Self, &Ball) -> io::Result<()>) -> io::Result<()> {
+        let species_of = |ball: &Ball| scene.bodies.species[ball.row];
+        balls.sort_by_key(species_of);
+        for group in balls.chunk_by(|a, b| species_of(a) == species_of(b)) {
+            let species = scene.species(group[0].row);
+            self.start(&format!("{prefix}{}", to_word(species)), Some(species))?;
+            group.iter().try_for_each(|ball| write(self, ball))?;
+        }
+        Ok(())
+    }
+
     fn start(&mut self, name: &str, species: Option<&str>) -> io::Result<()> {
-        writeln!(self.out, "o {name}")?;
+        writeln!(self.out, "o {name}\ng {name}")?;
         match species.filter(|_| self.has_materials) {
             Some(species) => writeln!(self.out, "usemtl {}", to_word(species)),
             None => Ok(()),

@@ -39,3 +39,9 @@ pub(super) const UNITS: &[(&str, f64)] = &[
 pub(super) fn word_for<T: PartialEq>(meaning: T, words: &[(&'static str, T)]) -> &'static str {
     words.iter().find(|(_, other)| *other == meaning).expect("every choice has a word").0
 }
+
+impl Wall {
+    pub fn word(self) -> &'static str {
+        word_for(self, WALLS)
+    }
+}

@@ -117,7 +117,7 @@ impl Replay {
 }
 
 /// The instant of a recording that `time` stands for.
-pub(crate) fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
+pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
     let (instant, end) = (snap(time, reader.scenario()?.run.dt), reader.end_time());
     if time >= 0.0 && instant <= end {
         return Ok(instant.abs());

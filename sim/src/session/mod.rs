@@ -12,7 +12,7 @@ pub use open::check_end;
 pub use reprise_formats::recording::Output;
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{Action, Input};
-use reprise_formats::snapshot::{EventKind, Point};
+use reprise_formats::snapshot::{EventKind, Point, Stats};
 use tap::{Flusher, Tap};
 use timetable::Timetable;
 
@@ -59,6 +59,10 @@ impl Session {
     /// Each body's present acceleration, in id order.
     pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
         self.simulation.accelerations()
+    }
+
+    pub fn stats(&mut self) -> Stats {
+        self.simulation.stats()
     }
 
     pub fn path(&self) -> &Path {

@@ -1,5 +1,8 @@
 //! Lines and surfaces that are drawn with the bodies.
 
+pub mod forces;
+pub mod surface;
+
 use macroquad::math::DVec3;
 use reprise_formats::snapshot::SpeciesId;
 
@@ -19,8 +22,9 @@ pub struct Line {
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub species: SpeciesId,
-    /// What the positions are measured from, so that `f32` is enough far from the origin.
+    /// What the positions are measured from and in, so that `f32` is enough at any place and size.
     pub origin: DVec3,
+    pub unit: f64,
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
     /// Triangles, anticlockwise from outside.

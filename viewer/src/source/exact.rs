@@ -87,26 +87,13 @@ impl Replayer {
             return Ok(None);
         };
         let last = self.recent.pop().unwrap_or_default();
-        let is_same_rules = *last.rules == *simulation.rules();
-        let is_same_names = *last.names == *simulation.names();
         let frame = Frame {
-            bodies: Arc::new(simulation.snapshot()),
-            rules: if is_same_rules {
-                last.rules.clone()
-            } else {
-                simulation.rules().clone().into()
-            },
-            names: if is_same_names {
-                last.names.clone()
-            } else {
-                simulation.names().clone().into()
-            },
             stats: reader.frame_at(at.time).and_then(|frame| reader.stats(frame).ok()),
             accelerations: match at.has_accelerations {
                 true => Some(Arc::new(simulation.accelerations()?)),
                 false => None,
             },
-            is_exact: true,
+            ..Frame::exact(simulation, &last)
         };
         self.recent.clear();
         self.recent.extend(Some(last).filter(|last| last.is_exact && at.is_between_steps));

@@ -59,7 +59,7 @@ impl Sweep {
             threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let workers = threads.min(mine.len());
         let machines = (0..workers).map(|_| self.machine.with_threads(Some(threads / workers)));
-        let machines = machines.collect::<Outcome<Vec<Machine>>>()?;
+        let machines = machines.collect::<Result<Vec<Machine>, _>>()?;
         fs::create_dir_all(&self.output)
             .map_err(|error| format!("{}: {error}", self.output.display()))?;
 

@@ -1,0 +1,42 @@
+//! Pictures without panels.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::camera::Viewport;
+use crate::error::{Error, Result};
+use crate::picture::Picture;
+use crate::render::Renderer;
+use crate::source::playback::Motion;
+use crate::stage::Stage;
+
+/// Lines and the least size of a body are as in a window this many points high.
+const HEIGHT_IN_POINTS: f64 = 720.0;
+/// A larger picture is not supersampled.
+const MOST_SUPERSAMPLED_PIXELS: u32 = 3840 * 2160;
+
+/// Waits for the best frame at a time, and for all that derives from it, and renders it.
+pub fn take(stage: &mut Stage, picture: &mut Picture, renderer: &mut Renderer, motion: Motion, size: [u32; 2]) -> Result<Vec<u8>> {
+    let density = (f64::from(size[1]) / HEIGHT_IN_POINTS).max(1.0);
+    stage.camera.set_viewport(Viewport::of_size(f64::from(size[0]) / density, f64::from(size[1]) / density));
+    stage.settle(motion);
+    picture.update(stage);
+    while !picture.is_current() {
+        std::thread::sleep(Duration::from_millis(1));
+        picture.update(stage);
+    }
+    let supersampling = if size[0] * size[1] <= MOST_SUPERSAMPLED_PIXELS { 2.0 } else { 1.0 };
+    renderer.render(stage, picture, density * supersampling);
+    renderer.pixels(stage.view.effect, size)
+}
+
+pub fn write_png(path: &Path, [width, height]: [u32; 2], pixels: &[u8]) -> Result<()> {
+    let mut encoder = png::Encoder::new(super::create(path)?, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let write = || {
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels)?;
+        writer.finish()
+    };
+    write().map_err(|error| Error::writing(path, error))
+}

@@ -1,0 +1,60 @@
+//! The OBJ snapshot.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use macroquad::math::Vec3;
+use reprise_formats::export::obj::{Ball, Obj, write_materials};
+use reprise_formats::scenario::view::{MeshMode, View};
+
+use crate::error::{Error, Result};
+use crate::frame::Frame;
+use crate::geometry::{forces, surface};
+use crate::lens::Lens;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Style {
+    /// A sphere for each body, with a group for each species
+    Spheres,
+    /// Closed surfaces round clusters
+    Surfaces,
+    /// A vertex for each body
+    Points,
+}
+
+impl Style {
+    pub fn of(view: &View) -> Self {
+        if view.mesh == MeshMode::Surfaces { Self::Surfaces } else { Self::Spheres }
+    }
+}
+
+/// The bodies as the lens shows them, and with `has_forces` the force lines.
+pub fn write(path: &Path, frame: &Frame, lens: &Lens, style: Style, has_forces: bool) -> Result<()> {
+    let out = super::create(path)?;
+    let write = || {
+        let mut obj = Obj::new(out, write_materials(path, &frame.rules.species)?.as_deref())?;
+        write_bodies(&mut obj, frame, lens, style)?;
+        if has_forces {
+            obj.lines("forces", forces::force_lines(frame, lens).iter().map(|line| [line.from.into(), line.to.into()]))?;
+        }
+        obj.flush()
+    };
+    write().map_err(|error| Error::writing(path, error))
+}
+
+fn write_bodies(obj: &mut Obj<impl Write>, frame: &Frame, lens: &Lens, style: Style) -> io::Result<()> {
+    let ball = |row| lens.ball(&frame.bodies, row).map(|ball| Ball { row, center: ball.center.into(), radius: ball.radius });
+    let balls = || (0..frame.bodies.len()).filter_map(ball).collect::<Vec<_>>();
+    match style {
+        Style::Spheres => obj.spheres("", frame.scene(), &mut balls()),
+        Style::Points => obj.points(frame.scene(), &mut balls()),
+        Style::Surfaces => surface::surfaces(frame, lens).iter().try_for_each(|mesh| {
+            obj.surface(
+                &frame.rules.species[mesh.species.index()].name,
+                mesh.positions.iter().map(|&at| (mesh.origin + Vec3::from(at).as_dvec3() * mesh.unit).into()),
+                mesh.normals.iter().map(|normal| normal.map(f64::from)),
+                &mesh.indices,
+            )
+        }),
+    }
+}

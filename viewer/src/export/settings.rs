@@ -1,0 +1,59 @@
+//! The view or the whole scene, as TOML.
+
+use std::io::Write;
+use std::path::Path;
+
+use reprise_formats::export::restart::restart;
+use reprise_formats::scenario::{Action, Group, Layout, Scenario};
+
+use crate::error::{Error, Result};
+use crate::stage::Stage;
+
+pub fn write_view(path: &Path, stage: &Stage) -> Result<()> {
+    write(path, &toml::Table::from_iter([("view".into(), stage.saved_view().into())]).to_string())
+}
+
+/// The present rules and view, with the present bodies or else with those of the start.
+pub fn write_scenario(path: &Path, stage: &Stage, has_present_bodies: bool) -> Result<()> {
+    let original = stage.reader().scenario()?;
+    let mut scenario = match has_present_bodies {
+        true if !stage.frame.is_exact => {
+            return Err(Error::Message("pause until the frame is exact, then save again".into()));
+        }
+        true => restart(original, stage.frame.scene()).scenario,
+        false => with_present_rules(original, stage),
+    };
+    scenario.view = stage.saved_view();
+    scenario.validate()?;
+    write(path, &scenario.to_toml())
+}
+
+fn with_present_rules(original: &Scenario, stage: &Stage) -> Scenario {
+    let frame = &stage.frame;
+    let mut scenario = Scenario { rules: (*frame.rules).clone(), ..original.clone() };
+    scenario.inputs.retain(|input| {
+        let is_in_rules = input.time <= frame.time() && matches!(input.action, Action::AddSpecies(_));
+        !input.interactive && !is_in_rules
+    });
+    // In particle life, the counts are settings too.
+    if let [group @ Group { layout: Layout::Uniform, .. }, ..] = &original.groups[..]
+        && frame.rules.life.is_some()
+        && original.bodies.is_empty()
+        && original.groups.iter().map(|group| group.count).sum::<usize>() != frame.bodies.len()
+    {
+        let counts = frame.rules.species.iter().zip(frame.species_counts()).filter(|(_, count)| *count > 0);
+        let of_species = |(species, count): (&reprise_formats::scenario::Species, usize)| Group {
+            count,
+            species: vec![species.name.clone()],
+            region: group.region.filter(|_| frame.rules.boundary.is_none()),
+            ..group.clone()
+        };
+        scenario.groups = counts.map(of_species).collect();
+    }
+    scenario
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    let mut out = super::create(path)?;
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| Error::writing(path, error))
+}

@@ -1,0 +1,152 @@
+//! Where the bodies have just been.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use macroquad::math::DVec3;
+use reprise_formats::recording::FrameDecoder;
+use reprise_formats::snapshot::{BodyId, Snapshot};
+use reprise_sim::Machine;
+
+use crate::colors::Palette;
+use crate::frame::to_world;
+use crate::geometry::Line;
+use crate::source::Edition;
+use crate::source::seeker::Seeker;
+use crate::stage::Stage;
+use crate::worker::Derived;
+
+/// In a larger scene, about this many bodies have a trail.
+const MOST_TRAILS: usize = 1200;
+const MOST_SEGMENTS: usize = 36_000;
+const MOST_SEGMENTS_EACH: usize = 400;
+/// Up to this many bodies, trails come from a replay, which is finer than the stored frames.
+const REPLAYED: usize = 100;
+
+/// Some of the bodies at one time, in id order.
+struct Sample {
+    time: f64,
+    places: Vec<(BodyId, DVec3)>,
+}
+
+impl Sample {
+    /// One body in `stride`, which is a power of two so that the choice seldom changes.
+    fn of(bodies: &Snapshot, stride: u32) -> Arc<Self> {
+        let is_chosen = |id: BodyId| (id.0.wrapping_mul(0x9e37_79b1) >> 8) & (stride - 1) == 0;
+        let rows = (0..bodies.len()).filter(|&row| is_chosen(bodies.ids[row]) && !bodies.fixed[row]);
+        let places = rows.map(|row| (bodies.ids[row], to_world(bodies.position(row)))).collect();
+        Arc::new(Self { time: bodies.time, places })
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct Question {
+    edition: Edition,
+    /// Samples are at these multiples of `spacing`.
+    ticks: std::ops::RangeInclusive<u64>,
+    spacing: f64,
+    stride: u32,
+    is_replayed: bool,
+}
+
+pub struct Trails {
+    recorded: Derived<Question, Vec<Arc<Sample>>>,
+    /// Frames that were shown after the last recorded sample, as a live run's are.
+    recent: VecDeque<Arc<Sample>>,
+}
+
+impl Trails {
+    pub fn new(machine: &Machine) -> Self {
+        let mut sampler = Sampler {
+            seeker: Seeker::new(machine, 0),
+            decoder: FrameDecoder::default(),
+            known: BTreeMap::new(),
+            known_for: (0.0, 0),
+        };
+        Self { recorded: Derived::new(move |question| sampler.sample(&question)), recent: VecDeque::new() }
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.recorded.is_current()
+    }
+
+    /// Replaces `into` by the trails, which fade with age.
+    pub fn update(&mut self, stage: &Stage, palette: &Palette, into: &mut Vec<Line>) {
+        into.clear();
+        if !stage.view.trails {
+            self.recorded.follow(None);
+            return self.recent.clear();
+        }
+        let (bodies, now, length) = (&*stage.frame.bodies, stage.frame.time(), stage.trail_length());
+        let count = bodies.len().max(1).next_power_of_two();
+        let stride = count.div_ceil(MOST_TRAILS).next_power_of_two();
+        let spacing = length / (MOST_SEGMENTS * stride / count).min(MOST_SEGMENTS_EACH) as f64;
+        let last = (now.min(stage.reader().end_time()) / spacing) as u64;
+        self.recorded.follow(Some(Question {
+            edition: stage.edition(),
+            ticks: ((now - length) / spacing) as u64..=last,
+            spacing,
+            stride: stride as u32,
+            is_replayed: count <= REPLAYED,
+        }));
+        let recorded = self.recorded.latest().map_or(&[][..], Vec::as_slice);
+        let recorded = recorded.iter().filter(|sample| (now - length..now).contains(&sample.time));
+        let covered = recorded.clone().next_back().map_or(now - length, |sample| sample.time);
+        let is_continuous = stage.live_frame.is_some() || stage.timeline.is_playing;
+        self.recent.retain(|sample| is_continuous && covered < sample.time && sample.time < now);
+        let present = Sample::of(bodies, stride as u32);
+        let samples: Vec<&Arc<Sample>> = recorded.chain(&self.recent).chain([&present]).collect();
+
+        let wraps = super::wraps(&stage.frame.rules);
+        let (width, boldest) = if count <= REPLAYED { (1.8, 230.0) } else { (1.0, 130.0) };
+        let color = |&(id, _): &(BodyId, DVec3)| {
+            let row = bodies.row_of(id).filter(|&row| stage.lens.ball(bodies, row).is_some())?;
+            Some((id, palette.color(bodies, row)))
+        };
+        let colors: Vec<(BodyId, [u8; 3])> = present.places.iter().filter_map(color).collect();
+        for pair in samples.windows(2) {
+            let opacity = (boldest * (1.0 - (now - pair[1].time) / length)) as u8;
+            let mut ends = [pair[0], pair[1]].map(|sample| sample.places.iter().peekable());
+            for &(id, [red, green, blue]) in &colors {
+                let [from, to] = ends.each_mut().map(|places| {
+                    while places.next_if(|place| place.0 < id).is_some() {}
+                    places.next_if(|place| place.0 == id).map(|place| place.1)
+                });
+                if let Some((from, to)) = from.zip(to).filter(|&(from, to)| from != to && !wraps(from, to)) {
+                    into.push(Line { from, to, color: [red, green, blue, opacity], width });
+                }
+            }
+        }
+        if self.recent.back().is_none_or(|last| now - last.time >= spacing) {
+            self.recent.push_back(present);
+        }
+    }
+}
+
+struct Sampler {
+    seeker: Seeker,
+    decoder: FrameDecoder,
+    known: BTreeMap<u64, Option<Arc<Sample>>>,
+    known_for: (f64, u32),
+}
+
+impl Sampler {
+    fn sample(&mut self, question: &Question) -> Vec<Arc<Sample>> {
+        let Question { edition: Edition(reader), ticks, spacing, stride, .. } = question;
+        let is_same = std::mem::replace(&mut self.known_for, (*spacing, *stride)) == self.known_for;
+        self.known.retain(|tick, _| is_same && ticks.contains(tick));
+        let mut bodies = Snapshot::default();
+        for tick in ticks.clone() {
+            self.known.entry(tick).or_insert_with(|| {
+                let time = tick as f64 * spacing;
+                if question.is_replayed && let Ok(Some(simulation)) = self.seeker.seek(reader, time, &mut ()) {
+                    return Some(Sample::of(&simulation.snapshot(), *stride));
+                }
+                let frame = reader.frame_at(time).filter(|&frame| Some(frame) != reader.frame_at(time - spacing))?;
+                self.decoder.read(reader, frame, &mut bodies).ok()?;
+                Some(Sample::of(&bodies, *stride))
+            });
+        }
+        self.known.values().flatten().cloned().collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! The shaders, their pipelines and their uniforms.
+
+use macroquad::math::{Mat4, Vec4};
+use macroquad::miniquad::VertexFormat::{Byte4, Float2, Float3, Float4};
+use macroquad::miniquad::{
+    BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Equation, Pipeline, PipelineParams,
+    ShaderMeta, ShaderSource, UniformBlockLayout, UniformDesc, UniformType, VertexAttribute, VertexFormat,
+    VertexStep,
+};
+
+use super::gl::Gl;
+use crate::error::{Error, Result};
+
+/// common.glsl says what each is.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Uniforms {
+    pub view_from_scene: Mat4,
+    pub shadow_from_scene: Mat4,
+    pub lens: Vec4,
+    pub sun: Vec4,
+    pub light: Vec4,
+    pub middle: Vec4,
+    pub floor_shape: Vec4,
+    pub tint: Vec4,
+    pub mode: Vec4,
+}
+
+const MATRICES: [&str; 2] = ["view_from_scene", "shadow_from_scene"];
+const VECTORS: [&str; 7] = ["lens", "sun", "light", "middle", "floor_shape", "tint", "mode"];
+
+impl Uniforms {
+    pub fn in_mode(self, mode: u8) -> Self {
+        Self { mode: Vec4::new(mode.into(), 0.0, 0.0, 0.0), ..self }
+    }
+}
+
+pub struct Programs {
+    pub sky: Pipeline,
+    pub shadow: Pipeline,
+    pub ball: Pipeline,
+    pub glow: Pipeline,
+    pub surface: Pipeline,
+    pub effect: Pipeline,
+    /// Without and with the depth test.
+    pub ghost: [Pipeline; 2],
+    pub line: [Pipeline; 2],
+}
+
+/// The attributes of the second vertex buffer. The first has the corners of a quad, but in a surface.
+type Attributes = &'static [(&'static str, VertexFormat)];
+
+impl Programs {
+    pub fn new(gl: Gl) -> Result<Self> {
+        const BALL: Attributes = &[("ball", Float4), ("color", Byte4)];
+        const LINE: Attributes = &[("from", Float4), ("to", Float3), ("color", Byte4)];
+        let (ball, line) = (include_str!("shaders/ball.glsl"), include_str!("shaders/line.glsl"));
+        let opacity = BlendFactor::Value(BlendValue::SourceAlpha);
+        let over = Some(BlendState::new(Equation::Add, opacity, BlendFactor::OneMinusValue(BlendValue::SourceAlpha)));
+        let added = Some(BlendState::new(Equation::Add, opacity, BlendFactor::One));
+        let mut make = |source, attributes, blend, has_depth| pipeline(gl, source, attributes, blend, has_depth);
+        Ok(Self {
+            sky: make(include_str!("shaders/sky.glsl"), &[], None, false)?,
+            shadow: make(include_str!("shaders/shadow.glsl"), BALL, None, true)?,
+            ball: make(ball, BALL, None, true)?,
+            glow: make(ball, BALL, added, false)?,
+            surface: make(include_str!("shaders/surface.glsl"), SURFACE, None, true)?,
+            effect: make(include_str!("shaders/effect.glsl"), &[], None, false)?,
+            ghost: [make(ball, BALL, over, false)?, make(ball, BALL, over, true)?],
+            line: [make(line, LINE, over, false)?, make(line, LINE, over, true)?],
+        })
+    }
+}
+
+const SURFACE: Attributes = &[("normal", Float3)];
+
+fn pipeline(
+    gl: Gl,
+    source: &str,
+    second: Attributes,
+    color_blend: Option<BlendState>,
+    has_depth: bool,
+) -> Result<Pipeline> {
+    let common = include_str!("shaders/common.glsl");
+    let stage = |name| format!("#version 140\n#define {name}\n{common}\n{source}");
+    let matrices = MATRICES.map(|name| UniformDesc::new(name, UniformType::Mat4));
+    let vectors = VECTORS.map(|name| UniformDesc::new(name, UniformType::Float4));
+    let meta = ShaderMeta {
+        uniforms: UniformBlockLayout { uniforms: matrices.into_iter().chain(vectors).collect() },
+        images: vec!["first".into(), "second".into()],
+    };
+    let shader = gl
+        .new_shader(ShaderSource::Glsl { vertex: &stage("VERTEX"), fragment: &stage("FRAGMENT") }, meta)
+        .map_err(|error| Error::Message(format!("the viewer needs OpenGL 3.1: {error}")))?;
+    let (first, step_func) = match second == SURFACE {
+        true => (VertexAttribute::new("position", Float3), VertexStep::PerVertex),
+        false => (VertexAttribute::new("corner", Float2), VertexStep::PerInstance),
+    };
+    let mut attributes = vec![first];
+    attributes.extend(second.iter().map(|&(name, format)| VertexAttribute::with_buffer(name, format, 1)));
+    let layouts = [BufferLayout::default(), BufferLayout { step_func, ..BufferLayout::default() }];
+    let params = PipelineParams {
+        color_blend,
+        depth_test: Comparison::LessOrEqual,
+        depth_write: has_depth,
+        ..PipelineParams::default()
+    };
+    Ok(gl.new_pipeline(&layouts[..1 + usize::from(!second.is_empty())], &attributes, shader, params))
+}

@@ -1,0 +1,122 @@
+//! Adding bodies: one at a time, or by the handful with the brush.
+
+use std::time::{Duration, Instant};
+
+use macroquad::math::DVec3;
+use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
+
+use super::{direction, inside};
+use crate::colors::ink;
+use crate::frame::{quantile, sample_rows};
+use crate::history::forecast::WhatIf;
+use crate::lens::Ball;
+use crate::live::Live;
+use crate::stage::Stage;
+
+const GROWTH_PER_NOTCH: f64 = 1.15;
+const BRUSH_INTERVAL: Duration = Duration::from_millis(80);
+
+pub struct Spawner {
+    /// The mass and radius of a typical body at the start.
+    mass: f64,
+    radius: f64,
+    /// The radius of the next body, and of the brush, over their usual ones.
+    size: f64,
+    brush_size: f64,
+    launch_from: Option<DVec3>,
+    last_dab: Instant,
+}
+
+impl Spawner {
+    pub fn new(stage: &Stage) -> Self {
+        let (bodies, rules) = (&stage.frame.bodies, &stage.frame.rules);
+        let median = |column: &[f64]| {
+            let free = sample_rows(bodies.len(), 1000).filter(|&row| !bodies.fixed[row]);
+            quantile(&mut free.map(|row| column[row]).collect::<Vec<_>>(), 0.5)
+        };
+        let species = rules.species.first();
+        let solid = rules.collisions.map(|_| stage.lens.point_radius);
+        Self {
+            mass: median(&bodies.masses).or(species.and_then(|species| species.mass)).unwrap_or(1.0),
+            radius: median(&bodies.radii).or(species.and_then(|species| species.radius)).or(solid).unwrap_or(0.0),
+            size: 1.0,
+            brush_size: 1.0,
+            launch_from: None,
+            last_dab: Instant::now(),
+        }
+    }
+
+    /// A click adds a body at rest. A right drag is how far it goes in its first second.
+    pub fn spawn(&mut self, stage: &mut Stage, live: &mut Live, species: usize) -> Option<WhatIf> {
+        resize(&mut self.size, stage);
+        let (left, right) = (stage.controls.left, stage.controls.right);
+        let pointer = stage.pointer_at(stage.camera.target);
+        let radius = self.radius * self.size;
+        if right.was_pressed {
+            live.take_over(stage);
+            self.launch_from = Some(inside(stage, pointer, radius));
+        }
+        let from = self.launch_from.unwrap_or(inside(stage, pointer, radius));
+        let drag = if self.launch_from.is_some() { pointer - from } else { DVec3::ZERO };
+        let kind = stage.frame.rules.species.get(species)?.clone();
+        let action = Action::SpawnBody(Body {
+            species: Some(kind.name),
+            mass: Some(self.mass * self.size.powi(stage.frame.bodies.dimensions as i32)),
+            radius: Some(radius),
+            position: stage.lens.point(from),
+            velocity: direction(drag / stage.usual_speed),
+            ..Body::default()
+        });
+        if stage.controls.is_over_scene || self.launch_from.is_some() {
+            let drawn = if radius > 0.0 { radius } else { stage.lens.point_radius * self.size };
+            let [red, green, blue] = kind.color;
+            stage.overlay.ghost(from, drawn * stage.lens.scale, [red, green, blue, 130]);
+            stage.ring(Ball { center: from, radius: drawn * stage.lens.scale }, ink(stage.view.sky, 110));
+        }
+        if left.was_clicked || (right.was_released && self.launch_from.take().is_some()) {
+            stage.controls.claim_pointer();
+            live.act(stage, action);
+            return None;
+        }
+        self.launch_from.take_if(|_| !right.is_down);
+        self.launch_from?;
+        stage.controls.claim_pointer();
+        stage.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
+        Some(WhatIf { body: None, actions: vec![action], horizon: 3.0 * stage.usual_speed, is_shot: false })
+    }
+
+    pub fn brush(&mut self, stage: &mut Stage, live: &mut Live, species: usize) -> Option<WhatIf> {
+        resize(&mut self.brush_size, stage);
+        let radius = (0.05 * self.brush_size).min(0.25) * stage.home.size();
+        let center = inside(stage, stage.pointer_at(stage.camera.target), radius);
+        let kind = stage.frame.rules.species.get(species)?.clone();
+        let (left, [red, green, blue]) = (stage.controls.left, kind.color);
+        if stage.controls.is_over_scene {
+            stage.overlay.outline(&stage.camera, Ball { center, radius }, [red, green, blue, 220], 1.5);
+        }
+        if left.is_down || left.was_released {
+            stage.controls.claim_pointer();
+        }
+        if left.was_pressed || (left.is_down && self.last_dab.elapsed() >= BRUSH_INTERVAL) {
+            self.last_dab = Instant::now();
+            let fitting = (0.3 * (radius / self.radius).powi(2)) as usize;
+            let group = Group {
+                count: (stage.frame.bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
+                species: vec![kind.name],
+                mass: Some([kind.mass.unwrap_or(self.mass); 2]),
+                radius: Some([kind.radius.unwrap_or(self.radius); 2]),
+                region: Some(Region { center: stage.lens.point(center), shape: Shape::Sphere { radius } }),
+                ..Group::default()
+            };
+            live.act(stage, Action::SpawnGroup(group));
+        }
+        None
+    }
+}
+
+/// The wheel sets a size, unless Ctrl leaves it to the camera.
+fn resize(size: &mut f64, stage: &mut Stage) {
+    if !stage.controls.ctrl {
+        *size = (*size * GROWTH_PER_NOTCH.powf(stage.controls.take_wheel())).clamp(0.05, 50.0);
+    }
+}

@@ -1,0 +1,112 @@
+//! What is written over the scene: names, the legend, the score and messages.
+
+use egui_macroquad::egui::{self, Align2, Color32, Context, FontId, Painter, Rect, pos2, vec2};
+use reprise_formats::scenario::view::{Choice, Tool};
+
+use super::widgets::{capitalised, rgb, short};
+use super::{Desk, Request, menu};
+use crate::colors::{Palette, ink, ramp};
+use crate::messages::Messages;
+use crate::stage::Stage;
+use crate::tools::cue::Game;
+
+const MARGIN: f32 = 12.0;
+const MOST_LABELS: usize = 200;
+const MOST_IN_LEGEND: usize = 16;
+
+pub fn show(context: &Context, scene: Rect, desk: &mut Desk) {
+    let stage = &*desk.stage;
+    let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(scene);
+    let [red, green, blue, _] = ink(stage.view.sky, 255);
+    let color = Color32::from_rgb(red, green, blue);
+    if stage.view.labels {
+        names(&painter, stage, color);
+    }
+    legend(&painter, scene, stage, &desk.picture.palette, color);
+    let hint = match stage.view.tool {
+        _ if stage.camera.is_flying => "Flying: W A S D, Space, Shift and the mouse. Tab ends it.",
+        Tool::Select => "",
+        tool => menu::tool_hint(tool),
+    };
+    let hint = painter.layout(hint.into(), FontId::proportional(12.0), color.gamma_multiply(0.7), (0.22 * scene.width()).max(140.0));
+    painter.galley(scene.left_bottom() + vec2(MARGIN, -MARGIN - hint.size().y), hint, color);
+    if stage.view.tool == Tool::Cue {
+        score(context, &painter, scene, desk, color);
+    }
+    messages(context, scene, &desk.stage.messages);
+}
+
+fn names(painter: &Painter, stage: &Stage, color: Color32) {
+    let mut taken: Vec<Rect> = Vec::new();
+    let named = stage.frame.names.iter().filter_map(|(&id, name)| Some((name, stage.ball_of(id)?)));
+    for (name, ball) in named.take(MOST_LABELS) {
+        let Some(place) = stage.camera.project(ball.center) else { continue };
+        let offset = (0.75 * ball.radius / stage.camera.units_per_point(ball.center)) as f32 + 4.0;
+        let text = painter.layout_no_wrap(name.clone(), FontId::proportional(12.0), color);
+        let rect = Align2::LEFT_BOTTOM.anchor_size(pos2(place.x as f32 + offset, place.y as f32 - offset), text.size());
+        if !taken.iter().any(|other| other.intersects(rect)) {
+            taken.push(rect);
+            painter.galley(rect.min, text, color);
+        }
+    }
+}
+
+fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, color: Color32) {
+    let corner = scene.left_top() + vec2(MARGIN, MARGIN);
+    let write = |offset, align, text: &str| painter.text(corner + offset, align, text, FontId::proportional(12.0), color);
+    match palette {
+        Palette::Species(colors) if colors.len() > 1 => {
+            for (line, species) in stage.frame.rules.species.iter().take(MOST_IN_LEGEND).enumerate() {
+                let y = 6.0 + 17.0 * line as f32;
+                painter.circle_filled(corner + vec2(5.0, y), 5.0, rgb(species.color));
+                let points = if species.points == 0.0 { String::new() } else { format!("  {:+}", species.points) };
+                write(vec2(16.0, y), Align2::LEFT_CENTER, &format!("{}{points}", species.name));
+            }
+        }
+        Palette::Scale(scale) => {
+            let suffix = if scale.is_logarithmic { " (log)" } else { "" };
+            write(vec2(0.0, 0.0), Align2::LEFT_TOP, &(capitalised(scale.by.word()) + suffix));
+            for step in 0..60 {
+                let slice = Rect::from_min_size(corner + vec2(2.0 * step as f32, 18.0), vec2(2.5, 9.0));
+                painter.rect_filled(slice, 0.0, rgb(ramp(step as f32 / 59.0)));
+            }
+            write(vec2(0.0, 30.0), Align2::LEFT_TOP, &short(scale.low));
+            write(vec2(120.0, 30.0), Align2::RIGHT_TOP, &short(scale.high));
+        }
+        _ => {}
+    }
+}
+
+fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, color: Color32) {
+    let game = Game::of(desk.stage);
+    let corner = scene.right_top() + vec2(-MARGIN, MARGIN);
+    painter.text(corner, Align2::RIGHT_TOP, format!("Score {}", game.score), FontId::proportional(24.0), color);
+    let state = match desk.tools.cue.power {
+        Some(power) => format!("Power {:.0}%", 100.0 * power),
+        None if game.can_shoot => "Your shot".into(),
+        None => "Rolling".into(),
+    };
+    let lines = format!("Shots {}\nBalls left {}\n{state}", game.shots, game.balls_left);
+    painter.text(corner + vec2(0.0, 32.0), Align2::RIGHT_TOP, lines, FontId::proportional(14.0), color);
+    if game.balls_left == 0 && desk.stage.first_count > 1 {
+        let window = egui::Window::new("Table cleared").collapsible(false).resizable(false);
+        window.pivot(Align2::CENTER_CENTER).fixed_pos(scene.center()).show(context, |ui| {
+            ui.heading(format!("{} points in {} shots", game.score, game.shots));
+            desk.requests.extend(ui.button("Play again").clicked().then_some(Request::PlayAgain));
+        });
+        desk.stage.messages.info_once(format!("Table cleared: {} points", game.score));
+    }
+}
+
+pub fn messages(context: &Context, scene: Rect, messages: &Messages) {
+    let painter = context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, "messages".into()));
+    let mut bottom = scene.bottom() - MARGIN;
+    for message in messages.current() {
+        let fill = if message.is_warning { Color32::from_rgb(120, 52, 36) } else { Color32::from_rgb(38, 48, 74) };
+        let text = painter.layout(message.text.clone(), FontId::proportional(13.0), Color32::WHITE, 0.8 * scene.width());
+        let rect = Align2::CENTER_BOTTOM.anchor_size(pos2(scene.center().x, bottom - 5.0), text.size());
+        painter.rect_filled(rect.expand2(vec2(9.0, 5.0)), 5.0, fill);
+        painter.galley(rect.min, text, Color32::WHITE);
+        bottom = rect.top() - 10.0;
+    }
+}

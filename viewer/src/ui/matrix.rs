@@ -1,0 +1,53 @@
+//! The matrix of particle life, as coloured cells to drag.
+
+use egui_macroquad::egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
+use reprise_formats::scenario::{Life, Species};
+
+use super::Desk;
+use super::widgets::{Drafts, rgb};
+use crate::tools::life::set;
+
+const CHANGE_PER_POINT: f64 = 0.01;
+const CHANGE_PER_CLICK: f64 = 0.1;
+/// A larger matrix shows only its first species.
+const MOST_SHOWN: usize = 32;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Species], life: &Life) {
+    let count = species.len().min(MOST_SHOWN);
+    let side = (ui.available_width() / (count + 1) as f32).min(30.0);
+    let (whole, _) = ui.allocate_exact_size(vec2(side, side) * (count + 1) as f32, Sense::hover());
+    let cell = |row: usize, column: usize| Rect::from_min_size(whole.min + vec2(column as f32, row as f32) * side, vec2(side, side));
+    for (row, feeling) in species[..count].iter().enumerate() {
+        for heading in [cell(row + 1, 0), cell(0, row + 1)] {
+            ui.painter().circle_filled(heading.center(), 0.25 * side, rgb(feeling.color));
+        }
+        for (column, felt) in species[..count].iter().enumerate() {
+            let (rect, key) = (cell(row + 1, column + 1), format!("life.matrix.{row}.{column}"));
+            let widget = |value: &mut f64| {
+                let response = ui.interact(rect, ui.id().with(&key), Sense::click_and_drag());
+                let (drag, clicks) = (response.drag_delta(), f64::from(response.clicked()) - f64::from(response.secondary_clicked()));
+                let change = f64::from(drag.x - drag.y) * CHANGE_PER_POINT + clicks * CHANGE_PER_CLICK;
+                if change != 0.0 {
+                    *value = ((*value + change).clamp(-1.0, 1.0) * 100.0).round() / 100.0;
+                }
+                paint(ui, rect, *value);
+                response.on_hover_text(format!(
+                    "How much {} is drawn to {}: {value:.2}\nDrag, or click for more and right-click for less",
+                    feeling.name, felt.name
+                ))
+            };
+            if let Some(edit) = drafts.edit(&key, life.attraction(row, column), widget) {
+                desk.live.adjust(desk.stage, &key, set(&key, edit.value), edit.is_last);
+            }
+        }
+    }
+}
+
+/// Blue attracts and red repels, as with the force lines.
+fn paint(ui: &Ui, rect: Rect, value: f64) {
+    let full = if value > 0.0 { Color32::from_rgb(40, 140, 235) } else { Color32::from_rgb(225, 65, 60) };
+    ui.painter().rect_filled(rect.shrink(0.04 * rect.width()), 2.0, Color32::from_gray(38).lerp_to_gamma(full, value.abs().min(1.0) as f32));
+    if rect.width() >= 24.0 {
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, format!("{value:.1}"), FontId::proportional(10.5), Color32::WHITE);
+    }
+}
