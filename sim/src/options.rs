@@ -58,4 +58,3 @@ pub fn time(text: &str) -> Result<f64, String> {
     let time = text.parse::<f64>().ok().filter(|time| time.is_finite() && *time >= 0.0);
     time.ok_or_else(|| "a time is a number that is not negative, such as 2.5".into())
 }
-

@@ -41,7 +41,8 @@ pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machin
     let renderer = Renderer::new()?;
     let (inbox, messages) = Default::default();
     let mut app = App { player: start()?, machine, renderer, inbox, has_menu: false, messages };
-    let (subscriber, mut last, mut is_grabbed) = (register_input_subscriber(), Instant::now(), false);
+    let (subscriber, mut last, mut is_grabbed) =
+        (register_input_subscriber(), Instant::now(), false);
     egui_macroquad::cfg(ui::set_style);
     prevent_quit();
     while !is_quit_requested() {
@@ -63,24 +64,32 @@ pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machin
 
 /// A live session in a new file, named after `name`, in the working directory.
 pub fn new_session(name: &Path) -> Output {
-    Output { path: unused_path(name.file_name().unwrap_or_default().as_ref(), "session", "bin"), force: false }
+    Output {
+        path: unused_path(name.file_name().unwrap_or_default().as_ref(), "session", "bin"),
+        force: false,
+    }
 }
 
 impl App {
     /// Returns false to quit.
     fn frame(&mut self, seconds: f64) -> bool {
-        let (mut chosen, mut goes_on) = (None, true);
+        let (mut chosen, mut goes_on) = (None, None);
         egui_macroquad::ui(|context| {
             context.set_pixels_per_point(dpi_scale());
-            if context.current_pass_index() == 0 {
-                goes_on = self.follow_user(context, seconds);
-            }
+            // egui may lay out a frame twice.
+            goes_on.get_or_insert_with(|| self.follow_user(context, seconds));
             match &mut self.player {
                 Some(player) => player.show_panels(context),
-                None => drop(egui::CentralPanel::default().show(context, |ui| hud::messages(context, ui.max_rect(), &self.messages))),
+                None => drop(
+                    egui::CentralPanel::default()
+                        .show(context, |ui| hud::messages(context, ui.max_rect(), &self.messages)),
+                ),
             }
             if self.has_menu || self.player.is_none() {
-                chosen = chosen.or(menu::starters(context, self.player.is_some().then_some(&mut self.has_menu)));
+                chosen = chosen.or(menu::starters(
+                    context,
+                    self.player.is_some().then_some(&mut self.has_menu),
+                ));
             }
             // Tab flies. A focus on some button would have Space press it.
             if context.input(|input| input.key_pressed(egui::Key::Tab)) {
@@ -92,26 +101,38 @@ impl App {
         }
         egui_macroquad::draw();
 
-        let requests = self.player.as_mut().map(|player| std::mem::take(&mut player.requests)).unwrap_or_default();
-        let mut outcomes: Vec<Result<()>> = requests.into_iter().map(|request| self.fulfil(request)).collect();
-        outcomes.extend(chosen.map(|starter| self.play(&Scenario::parse(starter.text)?, starter.name.as_ref())));
-        let messages = self.player.as_mut().map_or(&mut self.messages, |player| &mut player.stage.messages);
+        let requests = self
+            .player
+            .as_mut()
+            .map(|player| std::mem::take(&mut player.requests))
+            .unwrap_or_default();
+        let mut outcomes: Vec<Result<()>> =
+            requests.into_iter().map(|request| self.fulfil(request)).collect();
+        outcomes.extend(
+            chosen.map(|starter| self.play(&Scenario::parse(starter.text)?, starter.name.as_ref())),
+        );
+        let messages =
+            self.player.as_mut().map_or(&mut self.messages, |player| &mut player.stage.messages);
         outcomes.into_iter().filter_map(Result::err).for_each(|error| messages.warn(error));
-        goes_on
+        goes_on != Some(false)
     }
 
     fn follow_user(&mut self, context: &Context, seconds: f64) -> bool {
         let Some(player) = &mut self.player else {
             self.inbox.events.clear();
-            return !context.input(|input| input.modifiers.command && input.key_pressed(egui::Key::Q));
+            return !context
+                .input(|input| input.modifiers.command && input.key_pressed(egui::Key::Q));
         };
         let (viewport, is_flying) = (player.stage.camera.viewport, player.stage.camera.is_flying);
         let is_scene = |place: DVec2| {
             let layer = context.layer_id_at(egui::pos2(place.x as f32, place.y as f32));
-            let is_inside = place.cmpge(viewport.corner).all() && place.cmplt(viewport.corner + viewport.size).all();
-            is_flying || (is_inside && layer.is_none_or(|layer| layer.order == egui::Order::Background))
+            let is_inside = place.cmpge(viewport.corner).all()
+                && place.cmplt(viewport.corner + viewport.size).all();
+            is_flying
+                || (is_inside && layer.is_none_or(|layer| layer.order == egui::Order::Background))
         };
-        let is_typing = context.wants_keyboard_input() && !context.input(|input| input.key_pressed(egui::Key::Tab));
+        let is_typing = context.wants_keyboard_input()
+            && !context.input(|input| input.key_pressed(egui::Key::Tab));
         player.stage.controls.seconds = seconds;
         player.stage.controls.take(&mut self.inbox, is_scene, is_typing);
         player.update();

@@ -7,7 +7,8 @@ use crate::frame::{Frame, length, quantile, sample_rows};
 use crate::geometry::Color;
 
 /// From low to high. The lightness rises all the way, and even the low end shows on black.
-const RAMP: [[u8; 3]; 5] = [[58, 76, 200], [150, 70, 205], [232, 80, 130], [252, 155, 60], [252, 244, 165]];
+const RAMP: [[u8; 3]; 5] =
+    [[58, 76, 200], [150, 70, 205], [232, 80, 130], [252, 155, 60], [252, 244, 165]];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Palette {
@@ -34,7 +35,9 @@ impl Palette {
     pub fn new(frame: &Frame, view: &View) -> Self {
         match view.color {
             _ if view.shading == Shading::Random => Self::Random,
-            ColorBy::Species => Self::Species(frame.rules.species.iter().map(|species| species.color).collect()),
+            ColorBy::Species => {
+                Self::Species(frame.rules.species.iter().map(|species| species.color).collect())
+            }
             by => Self::Scale(Scale::new(&frame.bodies, by)),
         }
     }
@@ -42,9 +45,13 @@ impl Palette {
     #[inline]
     pub fn color(&self, bodies: &Snapshot, row: usize) -> [u8; 3] {
         match self {
-            Self::Species(colors) => colors.get(bodies.species[row].index()).copied().unwrap_or([255; 3]),
+            Self::Species(colors) => {
+                colors.get(bodies.species[row].index()).copied().unwrap_or([255; 3])
+            }
             Self::Random => {
-                let [.., red, green, blue] = (u64::from(bodies.ids[row].0) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_le_bytes();
+                let [.., red, green, blue] = (u64::from(bodies.ids[row].0) + 1)
+                    .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                    .to_le_bytes();
                 [red, green, blue].map(|channel| 60 + channel / 4 * 3)
             }
             Self::Scale(_) if bodies.fixed[row] => [130, 136, 150],
@@ -62,7 +69,12 @@ impl Scale {
         let [low, high] = [0.0, top].map(|share| quantile(&mut values, share).unwrap_or(0.0));
         let is_logarithmic = by == ColorBy::Mass && low > 0.0 && high > 10.0 * low;
         let decade = |value: f64| 10f64.powf(value.log10().floor());
-        let round_up = |value| [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0].map(|step| step * decade(value)).into_iter().find(|&round| round >= value);
+        let round_up = |value| {
+            [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0]
+                .map(|step| step * decade(value))
+                .into_iter()
+                .find(|&round| round >= value)
+        };
         let high = round_up(high).filter(|&high| high > 0.0).unwrap_or(1.0);
         Self { by, low: if is_logarithmic { decade(low) } else { 0.0 }, high, is_logarithmic }
     }
@@ -91,7 +103,9 @@ pub fn ramp(share: f32) -> [u8; 3] {
     let along = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f32;
     let step = (along as usize).min(RAMP.len() - 2);
     let [low, high] = [RAMP[step], RAMP[step + 1]].map(|color| color.map(f32::from));
-    [0, 1, 2].map(|channel| (low[channel] + (high[channel] - low[channel]) * (along - step as f32)) as u8)
+    [0, 1, 2].map(|channel| {
+        (low[channel] + (high[channel] - low[channel]) * (along - step as f32)) as u8
+    })
 }
 
 pub fn is_light(sky: Sky) -> bool {

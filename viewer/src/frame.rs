@@ -5,9 +5,9 @@ use std::sync::Arc;
 use macroquad::math::DVec3;
 use reprise_formats::export::Scene;
 use reprise_formats::limits::MAX_SPECIES;
-use reprise_sim::Simulation;
 use reprise_formats::scenario::{BodyRef, Rules};
 use reprise_formats::snapshot::{BodyId, Names, Point, Snapshot, Stats};
+use reprise_sim::Simulation;
 
 #[derive(Clone, Default)]
 pub struct Frame {

@@ -45,7 +45,9 @@ impl Lens {
                 None => by_count,
             },
             typical_mass: quantile(&mut masses, 0.5).unwrap_or(1.0),
-            typical_radius: quantile(&mut radii, 0.5).filter(|&radius| radius > 0.0).unwrap_or(by_count),
+            typical_radius: quantile(&mut radii, 0.5)
+                .filter(|&radius| radius > 0.0)
+                .unwrap_or(by_count),
             slice: (bounds.low.w + bounds.high.w) / 2.0,
             slice_width: bounds.size() * if has_points { 0.2 } else { 0.05 },
             slice_period: frame.rules.periods()[3],

@@ -27,7 +27,9 @@ const MOST_VIDEO_FRAMES: f64 = 1e7;
 /// Play a Reprise recording, or run a scenario live. Press ? in the window for the controls.
 #[derive(Parser)]
 #[command(name = "viewer", version, max_term_width = 100)]
-#[command(after_help = "Examples:\n  viewer run.bin\n  viewer billiards.toml -o game.bin\n  viewer run.bin --at 2.5 --screenshot out.png")]
+#[command(
+    after_help = "Examples:\n  viewer run.bin\n  viewer billiards.toml -o game.bin\n  viewer run.bin --at 2.5 --screenshot out.png"
+)]
 struct Arguments {
     /// A recording to play, or a scenario to run live [default: offer the starters]
     file: Option<PathBuf>,
@@ -95,9 +97,14 @@ fn positive(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 fn size(text: &str) -> std::result::Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=MOST_PIXELS_A_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected a size such as 1280x720, up to {MOST_PIXELS_A_SIDE} a side"))
+    let side = |side: &str| {
+        side.trim().parse().ok().filter(|side| (1..=MOST_PIXELS_A_SIDE).contains(side))
+    };
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| {
+        format!("expected a size such as 1280x720, up to {MOST_PIXELS_A_SIDE} a side")
+    })
 }
 
 fn main() -> ExitCode {
@@ -115,13 +122,20 @@ impl Arguments {
         let machine = self.machine.build()?;
         let view = self.view.as_deref().map(View::load).transpose()?;
         let is_export = self.obj.is_some() || self.screenshot.is_some() || self.video.is_some();
-        let is_toml = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        let is_toml = |path: &Path| {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        };
         match self.file.clone() {
             None => window::open(self.size, app::run(|| Ok(None), machine)),
-            Some(path) if is_toml(&path) && !is_recording(&path) => match is_export || self.at.is_some() {
-                true => Err(Error::Message(format!("{} is a scenario; make a recording of it with `sim run` first", path.display()))),
-                false => self.run_live(&path, view, machine),
-            },
+            Some(path) if is_toml(&path) && !is_recording(&path) => {
+                match is_export || self.at.is_some() {
+                    true => Err(Error::Message(format!(
+                        "{} is a scenario; make a recording of it with `sim run` first",
+                        path.display()
+                    ))),
+                    false => self.run_live(&path, view, machine),
+                }
+            }
             Some(_) if self.output.is_some() || !self.set.is_empty() => {
                 Err(Error::Message("-o and --set are for a scenario, in a .toml file".into()))
             }
@@ -147,7 +161,10 @@ impl Arguments {
 
     fn run_live(self, path: &Path, view: Option<View>, machine: Machine) -> Result<()> {
         let scenario = Scenario::load(path, &self.set)?;
-        let output = self.output.clone().map_or_else(|| app::new_session(path), |path| Output { path, force: self.force });
+        let output = self
+            .output
+            .clone()
+            .map_or_else(|| app::new_session(path), |path| Output { path, force: self.force });
         output.probe()?;
         let (size, engine) = (self.size, machine.clone());
         let start = move || {
@@ -175,13 +192,22 @@ impl Arguments {
     }
 
     fn export(self, mut stage: Stage) -> Result<()> {
-        [&self.obj, &self.screenshot, &self.video].into_iter().flatten().try_for_each(|path| check_target(path))?;
+        [&self.obj, &self.screenshot, &self.video]
+            .into_iter()
+            .flatten()
+            .try_for_each(|path| check_target(path))?;
         self.video.as_ref().map_or(Ok(()), |_| Encoder::probe())?;
         stage.warn_if_unfinished();
         if let Some(path) = &self.obj {
             stage.settle(Motion::Paused);
             let style = self.obj_style.unwrap_or(Style::of(&stage.view));
-            obj::write(path, &stage.frame, &stage.lens, style, stage.view.mesh == MeshMode::Forces)?;
+            obj::write(
+                path,
+                &stage.frame,
+                &stage.lens,
+                style,
+                stage.view.mesh == MeshMode::Forces,
+            )?;
         }
         if self.screenshot.is_none() && self.video.is_none() {
             return Ok(());
@@ -189,24 +215,46 @@ impl Arguments {
         window::open([160, 90], async move {
             let (mut renderer, mut picture) = (Renderer::new()?, Picture::new(&stage));
             if let Some(path) = &self.screenshot {
-                let pixels = image::take(&mut stage, &mut picture, &mut renderer, Motion::Paused, self.size)?;
+                let pixels = image::take(
+                    &mut stage,
+                    &mut picture,
+                    &mut renderer,
+                    Motion::Paused,
+                    self.size,
+                )?;
                 image::write_png(path, self.size, &pixels)?;
             }
-            self.video.as_ref().map_or(Ok(()), |path| self.film(path, &mut stage, &mut picture, &mut renderer))
+            self.video
+                .as_ref()
+                .map_or(Ok(()), |path| self.film(path, &mut stage, &mut picture, &mut renderer))
         })
     }
 
-    fn film(&self, path: &Path, stage: &mut Stage, picture: &mut Picture, renderer: &mut Renderer) -> Result<()> {
+    fn film(
+        &self,
+        path: &Path,
+        stage: &mut Stage,
+        picture: &mut Picture,
+        renderer: &mut Renderer,
+    ) -> Result<()> {
         let from = time_in(stage, self.from.unwrap_or(Instant::At(0.0)))?;
         let (to, speed) = (time_in(stage, self.to.unwrap_or(Instant::End))?, stage.timeline.speed);
         let frames = ((to - from) / speed * self.fps).round().max(1.0);
         if from > to || frames > MOST_VIDEO_FRAMES {
-            return Err(Error::Message(format!("a video goes forward, for at most {MOST_VIDEO_FRAMES} frames; check --from, --to and --speed")));
+            return Err(Error::Message(format!(
+                "a video goes forward, for at most {MOST_VIDEO_FRAMES} frames; check --from, --to and --speed"
+            )));
         }
         let mut encoder = Encoder::start(path, self.size, self.fps)?;
         for frame in 0..frames as u64 {
             stage.timeline.seek(from + frame as f64 * speed / self.fps);
-            if !encoder.write(&image::take(stage, picture, renderer, Motion::Filming(speed), self.size)?) {
+            if !encoder.write(&image::take(
+                stage,
+                picture,
+                renderer,
+                Motion::Filming(speed),
+                self.size,
+            )?) {
                 break;
             }
         }

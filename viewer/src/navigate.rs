@@ -15,20 +15,33 @@ const SUN_SPEED: f64 = 70.0;
 pub fn move_camera(stage: &mut Stage) {
     let Stage { camera, controls, view, .. } = stage;
     let notches = controls.take_wheel();
-    let axis = |plus, minus| (f64::from(controls.is_held(plus)) - f64::from(controls.is_held(minus))) * controls.seconds;
-    view.sun[0] = (view.sun[0] + SUN_SPEED * axis(KeyCode::Right, KeyCode::Left) + 180.0).rem_euclid(360.0) - 180.0;
+    let axis = |plus, minus| {
+        (f64::from(controls.is_held(plus)) - f64::from(controls.is_held(minus))) * controls.seconds
+    };
+    view.sun[0] = (view.sun[0] + SUN_SPEED * axis(KeyCode::Right, KeyCode::Left) + 180.0)
+        .rem_euclid(360.0)
+        - 180.0;
     view.sun[1] = (view.sun[1] + SUN_SPEED * axis(KeyCode::Up, KeyCode::Down)).clamp(-90.0, 90.0);
     if notches != 0.0 {
         let is_centered = camera.is_flying || view.follow.is_some();
-        camera.zoom(ZOOM_PER_NOTCH.powf(notches), if is_centered { camera.viewport.center() } else { controls.pointer });
+        camera.zoom(
+            ZOOM_PER_NOTCH.powf(notches),
+            if is_centered { camera.viewport.center() } else { controls.pointer },
+        );
     }
-    let is_dragging = |button: crate::controls::Button| button.is_dragged && (button.is_down || button.was_released);
+    let is_dragging = |button: crate::controls::Button| {
+        button.is_dragged && (button.is_down || button.was_released)
+    };
     if camera.is_flying {
-        let up = (f64::from(controls.is_held(KeyCode::Space)) - f64::from(controls.shift)) * controls.seconds;
-        let [right, up, ahead] = [axis(KeyCode::D, KeyCode::A), up, axis(KeyCode::W, KeyCode::S)].map(|way| way * FLYING_SPEED);
+        let up = (f64::from(controls.is_held(KeyCode::Space)) - f64::from(controls.shift))
+            * controls.seconds;
+        let [right, up, ahead] = [axis(KeyCode::D, KeyCode::A), up, axis(KeyCode::W, KeyCode::S)]
+            .map(|way| way * FLYING_SPEED);
         camera.look(controls.motion);
         camera.fly(right, up, ahead);
-    } else if is_dragging(controls.middle) || (is_dragging(controls.right) && !controls.is_claimed()) {
+    } else if is_dragging(controls.middle)
+        || (is_dragging(controls.right) && !controls.is_claimed())
+    {
         view.follow = None;
         camera.pan(controls.motion);
     } else if is_dragging(controls.left) && !controls.is_claimed() {
@@ -42,7 +55,9 @@ pub fn step_frame(stage: &mut Stage, is_back: bool) {
     let (reader, now) = (stage.reader(), stage.timeline.time());
     let time = match is_back {
         true => reader.frame_time(reader.frame_at(now.next_down()).unwrap_or(0)),
-        false => Some(reader.frame_time(reader.frame_at(now).map_or(0, |frame| frame + 1))).filter(|&next| next > now).unwrap_or(stage.timeline.end()),
+        false => Some(reader.frame_time(reader.frame_at(now).map_or(0, |frame| frame + 1)))
+            .filter(|&next| next > now)
+            .unwrap_or(stage.timeline.end()),
     };
     stage.timeline.stop_at(time);
 }
@@ -52,7 +67,9 @@ pub fn step_event(stage: &mut Stage, is_back: bool) {
     let (reader, now) = (stage.reader(), stage.timeline.time());
     match if is_back { reader.event_before(now) } else { reader.event_after(now) } {
         Ok(Some(event)) => stage.timeline.stop_at(event.time),
-        Ok(None) => stage.messages.info(format!("There is no {} event", if is_back { "earlier" } else { "later" })),
+        Ok(None) => stage
+            .messages
+            .info(format!("There is no {} event", if is_back { "earlier" } else { "later" })),
         Err(error) => stage.messages.warn(error),
     }
 }
@@ -63,9 +80,15 @@ pub fn press(stage: &mut Stage, key: KeyCode, is_repeat: bool) {
     let Stage { timeline, view, .. } = stage;
     match key {
         KeyCode::Comma | KeyCode::Period => step_frame(stage, key == KeyCode::Comma),
-        KeyCode::LeftBracket | KeyCode::RightBracket => step_event(stage, key == KeyCode::LeftBracket),
-        KeyCode::Minus | KeyCode::KpSubtract => timeline.speed = (timeline.speed / 2.0).max(stage.usual_speed / 1024.0),
-        KeyCode::Equal | KeyCode::KpAdd => timeline.speed = (timeline.speed * 2.0).min(stage.usual_speed * 1024.0),
+        KeyCode::LeftBracket | KeyCode::RightBracket => {
+            step_event(stage, key == KeyCode::LeftBracket)
+        }
+        KeyCode::Minus | KeyCode::KpSubtract => {
+            timeline.speed = (timeline.speed / 2.0).max(stage.usual_speed / 1024.0)
+        }
+        KeyCode::Equal | KeyCode::KpAdd => {
+            timeline.speed = (timeline.speed * 2.0).min(stage.usual_speed * 1024.0)
+        }
         _ if is_repeat => {}
         KeyCode::Space if stage.camera.is_flying => {}
         KeyCode::Space | KeyCode::Enter | KeyCode::KpEnter => timeline.toggle(),

@@ -48,7 +48,10 @@ impl Overlay {
         let to_eye = camera.eye() - ball.center;
         let sine_squared = ball.radius * ball.radius / to_eye.length_squared();
         if sine_squared < 1.0 {
-            let rim = Ball { center: ball.center + to_eye * sine_squared, radius: ball.radius * (1.0 - sine_squared).sqrt() };
+            let rim = Ball {
+                center: ball.center + to_eye * sine_squared,
+                radius: ball.radius * (1.0 - sine_squared).sqrt(),
+            };
             self.circle(rim, to_eye.normalize().any_orthonormal_pair().into(), color, width);
         }
     }

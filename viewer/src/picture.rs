@@ -12,9 +12,9 @@ use crate::geometry::{Line, Mesh, forces, surface};
 use crate::history::trails::Trails;
 use crate::lens::Lens;
 use crate::overlay::Overlay;
+use crate::scenery;
 use crate::stage::Stage;
 use crate::worker::Derived;
-use crate::scenery;
 
 /// A frame, as a part of a question: equal only to itself.
 #[derive(Clone)]
@@ -66,7 +66,8 @@ impl Picture {
     pub fn update(&mut self, stage: &Stage) -> bool {
         let Stage { frame, view, .. } = stage;
         let subject = |mesh| (view.mesh == mesh).then(|| Subject(frame.clone(), stage.lens));
-        let has_news = self.forces.follow(subject(MeshMode::Forces)) | self.surfaces.follow(subject(MeshMode::Surfaces));
+        let has_news = self.forces.follow(subject(MeshMode::Forces))
+            | self.surfaces.follow(subject(MeshMode::Surfaces));
         self.palette = Palette::new(frame, view);
         self.trails.update(stage, &self.palette, &mut self.trail_lines);
         let looks = Some(Looks {
@@ -92,7 +93,11 @@ impl Picture {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
-        self.scenery.lines.iter().chain(&self.trail_lines).chain(self.forces.latest().into_iter().flatten())
+        self.scenery
+            .lines
+            .iter()
+            .chain(&self.trail_lines)
+            .chain(self.forces.latest().into_iter().flatten())
     }
 
     /// What is drawn in place of the bodies.

@@ -65,7 +65,8 @@ impl Player {
     pub fn show_panels(&mut self, context: &Context) {
         let Self { stage, live, tools, picture, requests, .. } = self;
         let scene = self.panels.show(context, &mut Desk { stage, live, tools, picture, requests });
-        let [corner, size] = [scene.min.to_vec2(), scene.size()].map(|vector| DVec2::new(vector.x.into(), vector.y.into()));
+        let [corner, size] = [scene.min.to_vec2(), scene.size()]
+            .map(|vector| DVec2::new(vector.x.into(), vector.y.into()));
         stage.camera.set_viewport(Viewport { corner, size });
     }
 
@@ -102,7 +103,8 @@ impl Player {
             self.coarse_seconds = Some(0.0);
             renderer.render(&self.stage, &self.picture, pixels_per_point);
         } else if let Some(shown) = self.coarse_seconds.take() {
-            self.coarse_seconds = Some(shown + seconds).filter(|_| shown < STILL_SECONDS || self.stage.timeline.is_playing);
+            self.coarse_seconds = Some(shown + seconds)
+                .filter(|_| shown < STILL_SECONDS || self.stage.timeline.is_playing);
             if self.coarse_seconds.is_none() {
                 renderer.render(&self.stage, &self.picture, fine);
             }
@@ -111,18 +113,30 @@ impl Player {
     }
 
     /// Does what concerns this scene alone.
-    pub fn fulfil(&mut self, request: Request, renderer: &mut Renderer, pixels_per_point: f64) -> Result<()> {
+    pub fn fulfil(
+        &mut self,
+        request: Request,
+        renderer: &mut Renderer,
+        pixels_per_point: f64,
+    ) -> Result<()> {
         let stage = &mut self.stage;
         let name = PathBuf::from(stage.reader().path().file_name().unwrap_or_default());
         let path = match request {
             Request::Obj(style) => {
-                let (path, frame, lens) = (unused_path(&name, "snapshot", "obj"), stage.frame.clone(), stage.lens);
+                let (path, frame, lens) =
+                    (unused_path(&name, "snapshot", "obj"), stage.frame.clone(), stage.lens);
                 let has_forces = stage.view.mesh == MeshMode::Forces;
-                self.exports.push(std::thread::spawn(move || obj::write(&path, &frame, &lens, style, has_forces).map(|()| path)));
+                self.exports.push(std::thread::spawn(move || {
+                    obj::write(&path, &frame, &lens, style, has_forces).map(|()| path)
+                }));
                 return Ok(());
             }
             Request::Screenshot => {
-                let size = (stage.camera.viewport.size * pixels_per_point).round().as_uvec2().to_array().map(|side| side.max(1));
+                let size = (stage.camera.viewport.size * pixels_per_point)
+                    .round()
+                    .as_uvec2()
+                    .to_array()
+                    .map(|side| side.max(1));
                 let path = unused_path(&name, "screenshot", "png");
                 renderer.render(stage, &self.picture, pixels_per_point.max(2.0));
                 image::write_png(&path, size, &renderer.pixels(stage.view.effect, size)?)?;
@@ -139,7 +153,11 @@ impl Player {
                 settings::write_scenario(&path, stage, has_present_bodies)?;
                 path
             }
-            Request::LoadView => return Ok(stage.apply_view(View::load(Path::new(&self.panels.view_path))?)),
+            Request::LoadView => {
+                return View::load(Path::new(&self.panels.view_path))
+                    .map(|view| stage.apply_view(view))
+                    .map_err(Into::into);
+            }
             Request::Starters | Request::PlayAgain => return Ok(()),
         };
         stage.messages.info(format!("Saved {}", path.display()));

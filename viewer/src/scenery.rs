@@ -14,14 +14,20 @@ pub fn draw(stage: &Stage, into: &mut Overlay) {
     if let Some(boundary) = rules.boundary.as_ref().filter(|_| stage.view.boundary) {
         draw_boundary(stage, boundary, into);
     }
-    for zone in rules.zones.iter().filter_map(|zone| stage.lens.section(zone.position, zone.radius)) {
+    for zone in rules.zones.iter().filter_map(|zone| stage.lens.section(zone.position, zone.radius))
+    {
         let inside = if stage.camera.is_flat { [6, 12, 14, 220] } else { [70, 200, 150, 50] };
         into.ghost(zone.center, zone.radius, inside);
         into.outline(&stage.camera, zone, [70, 210, 160, 220], 1.5);
     }
     for attractor in &rules.attractors {
-        let [red, green, blue] = if attractor.strength < 0.0 { [255, 140, 90] } else { [170, 120, 255] };
-        if let Some(reach) = stage.lens.section(attractor.position, attractor.reach).filter(|ball| ball.radius.is_finite()) {
+        let [red, green, blue] =
+            if attractor.strength < 0.0 { [255, 140, 90] } else { [170, 120, 255] };
+        if let Some(reach) = stage
+            .lens
+            .section(attractor.position, attractor.reach)
+            .filter(|ball| ball.radius.is_finite())
+        {
             into.ghost(reach.center, reach.radius, [red, green, blue, 30]);
             into.outline(&stage.camera, reach, [red, green, blue, 110], 1.0);
         }
@@ -53,7 +59,8 @@ fn draw_boundary(stage: &Stage, boundary: &Boundary, into: &mut Overlay) {
         }
         return;
     }
-    let (corners, axes) = (Bounds::of_region(&boundary.region, dimensions).corners(), dimensions.min(3));
+    let (corners, axes) =
+        (Bounds::of_region(&boundary.region, dimensions).corners(), dimensions.min(3));
     for axis in 0..axes {
         let mut walls = (0..axes).filter(|&other| other != axis).map(|other| boundary.walls[other]);
         let first = walls.next().unwrap_or(Wall::Open);

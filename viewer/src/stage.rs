@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::frame::Frame;
 use crate::geometry::Color;
 use crate::lens::{Ball, Lens};
-use crate::source::Edition;
 use crate::messages::Messages;
 use crate::overlay::Overlay;
+use crate::source::Edition;
 use crate::source::playback::{Motion, Playback, Wish};
 use crate::timeline::Timeline;
 
@@ -100,7 +100,9 @@ impl Stage {
     pub fn warn_if_unfinished(&mut self) {
         if !self.reader().is_complete() {
             let (path, end) = (self.reader().path().display(), self.reader().end_time());
-            self.messages.warn(format!("{path} is unfinished, or still being written; it reaches t = {end}"));
+            self.messages.warn(format!(
+                "{path} is unfinished, or still being written; it reaches t = {end}"
+            ));
         }
     }
 

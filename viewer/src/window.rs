@@ -15,7 +15,13 @@ static IS_OPEN: AtomicBool = AtomicBool::new(false);
 /// Runs `work` with a window of this size in points.
 pub fn open(size: [u32; 2], work: impl Future<Output = Result<()>> + 'static) -> Result<()> {
     let [window_width, window_height] = size.map(|side| side as i32);
-    let conf = Conf { window_title: "Reprise".into(), window_width, window_height, high_dpi: true, ..Conf::default() };
+    let conf = Conf {
+        window_title: "Reprise".into(),
+        window_width,
+        window_height,
+        high_dpi: true,
+        ..Conf::default()
+    };
     let outcome = Rc::new(RefCell::new(None));
     let slot = Rc::clone(&outcome);
     // macroquad's only way to say that it has no display is to panic.

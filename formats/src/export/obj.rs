@@ -108,7 +108,13 @@ impl<W: Write> Obj<W> {
     }
 
     /// Starts a group for each species.
-    fn for_each_ball(&mut self, prefix: &str, scene: Scene, balls: &mut [Ball], mut write: impl FnMut(&mut Self, &Ball) -> io::Result<()>) -> io::Result<()> {
+    fn for_each_ball(
+        &mut self,
+        prefix: &str,
+        scene: Scene,
+        balls: &mut [Ball],
+        mut write: impl FnMut(&mut Self, &Ball) -> io::Result<()>,
+    ) -> io::Result<()> {
         let species_of = |ball: &Ball| scene.bodies.species[ball.row];
         balls.sort_by_key(species_of);
         for group in balls.chunk_by(|a, b| species_of(a) == species_of(b)) {

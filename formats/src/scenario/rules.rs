@@ -128,6 +128,11 @@ impl Life {
     /// The defaults of `radius` and `beta`.
     pub(super) const RADIUS: f64 = 0.1;
     pub(super) const BETA: f64 = 0.3;
+
+    /// An entry of the matrix; 0 until a generator has been run.
+    pub fn attraction(&self, row: usize, column: usize) -> f64 {
+        if let Matrix::Rows(rows) = &self.matrix { rows[row][column] } else { 0.0 }
+    }
 }
 
 /// A number for each ordered pair of species. The row is the species that feels the force.

@@ -15,7 +15,11 @@ pub struct Encoder {
 impl Encoder {
     /// Fails if there is no ffmpeg, and writes nothing.
     pub fn probe() -> Result<()> {
-        Command::new("ffmpeg").arg("-version").output().map(drop).map_err(|error| failed_to_start(&error))
+        Command::new("ffmpeg")
+            .arg("-version")
+            .output()
+            .map(drop)
+            .map_err(|error| failed_to_start(&error))
     }
 
     pub fn start(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self> {
@@ -25,7 +29,14 @@ impl Encoder {
         output.push(path);
         let ffmpeg = Command::new("ffmpeg")
             .args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24"])
-            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &fps.to_string(), "-i", "pipe:0"])
+            .args([
+                "-video_size",
+                &format!("{width}x{height}"),
+                "-framerate",
+                &fps.to_string(),
+                "-i",
+                "pipe:0",
+            ])
             // Players expect 4:2:0, which needs even sides.
             .args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"])
             .arg(output)
@@ -51,7 +62,9 @@ impl Encoder {
 
 fn failed_to_start(error: &std::io::Error) -> Error {
     Error::Message(match error.kind() {
-        ErrorKind::NotFound => "a video needs ffmpeg, which is not installed or not on the PATH".into(),
+        ErrorKind::NotFound => {
+            "a video needs ffmpeg, which is not installed or not on the PATH".into()
+        }
         _ => format!("cannot start ffmpeg: {error}"),
     })
 }

@@ -16,9 +16,18 @@ const HEIGHT_IN_POINTS: f64 = 720.0;
 const MOST_SUPERSAMPLED_PIXELS: u32 = 3840 * 2160;
 
 /// Waits for the best frame at a time, and for all that derives from it, and renders it.
-pub fn take(stage: &mut Stage, picture: &mut Picture, renderer: &mut Renderer, motion: Motion, size: [u32; 2]) -> Result<Vec<u8>> {
+pub fn take(
+    stage: &mut Stage,
+    picture: &mut Picture,
+    renderer: &mut Renderer,
+    motion: Motion,
+    size: [u32; 2],
+) -> Result<Vec<u8>> {
     let density = (f64::from(size[1]) / HEIGHT_IN_POINTS).max(1.0);
-    stage.camera.set_viewport(Viewport::of_size(f64::from(size[0]) / density, f64::from(size[1]) / density));
+    stage.camera.set_viewport(Viewport::of_size(
+        f64::from(size[0]) / density,
+        f64::from(size[1]) / density,
+    ));
     stage.settle(motion);
     picture.update(stage);
     while !picture.is_current() {

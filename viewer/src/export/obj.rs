@@ -29,21 +29,43 @@ impl Style {
 }
 
 /// The bodies as the lens shows them, and with `has_forces` the force lines.
-pub fn write(path: &Path, frame: &Frame, lens: &Lens, style: Style, has_forces: bool) -> Result<()> {
+pub fn write(
+    path: &Path,
+    frame: &Frame,
+    lens: &Lens,
+    style: Style,
+    has_forces: bool,
+) -> Result<()> {
     let out = super::create(path)?;
     let write = || {
         let mut obj = Obj::new(out, write_materials(path, &frame.rules.species)?.as_deref())?;
         write_bodies(&mut obj, frame, lens, style)?;
         if has_forces {
-            obj.lines("forces", forces::force_lines(frame, lens).iter().map(|line| [line.from.into(), line.to.into()]))?;
+            obj.lines(
+                "forces",
+                forces::force_lines(frame, lens)
+                    .iter()
+                    .map(|line| [line.from.into(), line.to.into()]),
+            )?;
         }
         obj.flush()
     };
     write().map_err(|error| Error::writing(path, error))
 }
 
-fn write_bodies(obj: &mut Obj<impl Write>, frame: &Frame, lens: &Lens, style: Style) -> io::Result<()> {
-    let ball = |row| lens.ball(&frame.bodies, row).map(|ball| Ball { row, center: ball.center.into(), radius: ball.radius });
+fn write_bodies(
+    obj: &mut Obj<impl Write>,
+    frame: &Frame,
+    lens: &Lens,
+    style: Style,
+) -> io::Result<()> {
+    let ball = |row| {
+        lens.ball(&frame.bodies, row).map(|ball| Ball {
+            row,
+            center: ball.center.into(),
+            radius: ball.radius,
+        })
+    };
     let balls = || (0..frame.bodies.len()).filter_map(ball).collect::<Vec<_>>();
     match style {
         Style::Spheres => obj.spheres("", frame.scene(), &mut balls()),
@@ -51,7 +73,9 @@ fn write_bodies(obj: &mut Obj<impl Write>, frame: &Frame, lens: &Lens, style: St
         Style::Surfaces => surface::surfaces(frame, lens).iter().try_for_each(|mesh| {
             obj.surface(
                 &frame.rules.species[mesh.species.index()].name,
-                mesh.positions.iter().map(|&at| (mesh.origin + Vec3::from(at).as_dvec3() * mesh.unit).into()),
+                mesh.positions
+                    .iter()
+                    .map(|&at| (mesh.origin + Vec3::from(at).as_dvec3() * mesh.unit).into()),
                 mesh.normals.iter().map(|normal| normal.map(f64::from)),
                 &mesh.indices,
             )

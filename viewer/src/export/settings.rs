@@ -32,7 +32,8 @@ fn with_present_rules(original: &Scenario, stage: &Stage) -> Scenario {
     let frame = &stage.frame;
     let mut scenario = Scenario { rules: (*frame.rules).clone(), ..original.clone() };
     scenario.inputs.retain(|input| {
-        let is_in_rules = input.time <= frame.time() && matches!(input.action, Action::AddSpecies(_));
+        let is_in_rules =
+            input.time <= frame.time() && matches!(input.action, Action::AddSpecies(_));
         !input.interactive && !is_in_rules
     });
     // In particle life, the counts are settings too.
@@ -41,7 +42,8 @@ fn with_present_rules(original: &Scenario, stage: &Stage) -> Scenario {
         && original.bodies.is_empty()
         && original.groups.iter().map(|group| group.count).sum::<usize>() != frame.bodies.len()
     {
-        let counts = frame.rules.species.iter().zip(frame.species_counts()).filter(|(_, count)| *count > 0);
+        let counts =
+            frame.rules.species.iter().zip(frame.species_counts()).filter(|(_, count)| *count > 0);
         let of_species = |(species, count): (&reprise_formats::scenario::Species, usize)| Group {
             count,
             species: vec![species.name.clone()],
@@ -55,5 +57,7 @@ fn with_present_rules(original: &Scenario, stage: &Stage) -> Scenario {
 
 fn write(path: &Path, text: &str) -> Result<()> {
     let mut out = super::create(path)?;
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| Error::writing(path, error))
+    out.write_all(text.as_bytes())
+        .and_then(|()| out.flush())
+        .map_err(|error| Error::writing(path, error))
 }

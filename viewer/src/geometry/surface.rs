@@ -27,7 +27,8 @@ pub fn surfaces(frame: &Frame, lens: &Lens) -> Vec<Mesh> {
     let reach = |ball: &Ball| (2.0 * ball.radius / unit).clamp(LEAST_REACH, MOST_REACH);
     let mut by_species = vec![Vec::new(); frame.rules.species.len()];
     for row in 0..bodies.len() {
-        let inside = |ball: &Ball| (ball.center - bounds.center()).abs().cmple(bounds.half() + unit).all();
+        let inside =
+            |ball: &Ball| (ball.center - bounds.center()).abs().cmple(bounds.half() + unit).all();
         if let Some(balls) = by_species.get_mut(bodies.species[row].index()) {
             balls.extend(lens.ball(bodies, row).filter(inside));
         }
@@ -49,7 +50,11 @@ pub fn surfaces(frame: &Frame, lens: &Lens) -> Vec<Mesh> {
         density.iter_mut().for_each(|value| *value = level - *value);
         let mut net = SurfaceNetsBuffer::default();
         surface_nets(&density, &shape, [0; 3], (size - 1).into(), &mut net);
-        let normals = net.normals.iter().map(|&normal| Vec3::from(normal).try_normalize().unwrap_or(Vec3::Y).into()).collect();
+        let normals = net
+            .normals
+            .iter()
+            .map(|&normal| Vec3::from(normal).try_normalize().unwrap_or(Vec3::Y).into())
+            .collect();
         let SurfaceNetsBuffer { positions, indices, .. } = net;
         Some(Mesh { species: SpeciesId(species as u8), origin, unit, positions, normals, indices })
     };
@@ -63,7 +68,8 @@ fn splat(density: &mut [f32], shape: &RuntimeShape<u32, 3>, center: DVec3, reach
     for z in low.z..=high.z {
         for y in low.y..=high.y {
             for x in low.x..=high.x {
-                let nearness = 1.0 - UVec3::new(x, y, z).as_vec3().distance_squared(center) * per_reach;
+                let nearness =
+                    1.0 - UVec3::new(x, y, z).as_vec3().distance_squared(center) * per_reach;
                 density[shape.linearize([x, y, z]) as usize] += nearness.max(0.0).powi(3);
             }
         }

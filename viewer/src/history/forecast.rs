@@ -64,11 +64,17 @@ pub fn forecaster(machine: &Machine) -> Forecaster {
     let (mut seeker, mut decoder) = (Seeker::new(machine, 0), FrameDecoder::default());
     Derived::new(move |(origin, what_if)| {
         let copy = match &origin {
-            Origin::Live(present) => present.0.lock().ok().and_then(|simulation| simulation.branch().ok()),
-            Origin::Replay(Edition(reader), time) => {
-                seeker.seek(reader, *time, &mut ()).ok().flatten().and_then(|simulation| simulation.branch().ok())
+            Origin::Live(present) => {
+                present.0.lock().ok().and_then(|simulation| simulation.branch().ok())
             }
-            Origin::Frames(Edition(reader), time) => return from_frames(reader, &mut decoder, *time, &what_if),
+            Origin::Replay(Edition(reader), time) => seeker
+                .seek(reader, *time, &mut ())
+                .ok()
+                .flatten()
+                .and_then(|simulation| simulation.branch().ok()),
+            Origin::Frames(Edition(reader), time) => {
+                return from_frames(reader, &mut decoder, *time, &what_if);
+            }
         };
         copy.map(|simulation| run_ahead(simulation, &what_if)).unwrap_or_default()
     })
@@ -80,8 +86,14 @@ fn place(state: &dyn Sample, id: Option<BodyId>) -> Option<DVec3> {
     Some(to_world(body.position(0)))
 }
 
-fn from_frames(reader: &Reader, decoder: &mut FrameDecoder, time: f64, what_if: &WhatIf) -> Forecast {
-    let [first, last] = [time, time + what_if.horizon].map(|time| reader.frame_at(time).unwrap_or(0));
+fn from_frames(
+    reader: &Reader,
+    decoder: &mut FrameDecoder,
+    time: f64,
+    what_if: &WhatIf,
+) -> Forecast {
+    let [first, last] =
+        [time, time + what_if.horizon].map(|time| reader.frame_at(time).unwrap_or(0));
     let (mut bodies, started) = (Snapshot::default(), Instant::now());
     let frames = (first + 1..=last).take_while(|_| started.elapsed() < 10 * PATIENCE);
     let path = frames.map_while(|frame| {
@@ -100,13 +112,17 @@ fn run_ahead(mut simulation: Simulation, what_if: &WhatIf) -> Forecast {
         deadline: Instant::now() + PATIENCE,
         forecast: Forecast::default(),
     };
-    let is_pushed = what_if.actions.iter().all(|action| simulation.push_input(Input::once(now, action.clone())).is_ok());
+    let is_pushed = what_if
+        .actions
+        .iter()
+        .all(|action| simulation.push_input(Input::once(now, action.clone())).is_ok());
     if !is_pushed || simulation.apply_due_inputs(&mut tracker).is_err() {
         return Forecast::default();
     }
     for point in 0..=POINTS {
         let time = now + what_if.horizon * point as f64 / POINTS as f64;
-        let is_shown = tracker.struck.is_none_or(|(_, since)| time < since + STRUCK_SHARE * what_if.horizon);
+        let is_shown =
+            tracker.struck.is_none_or(|(_, since)| time < since + STRUCK_SHARE * what_if.horizon);
         let progress = simulation.advance_watched(time, &mut tracker);
         if !is_shown || !matches!(progress, Ok(Progress::Reached)) || !tracker.keep_going(time) {
             break;
@@ -142,7 +158,9 @@ impl Watcher for Tracker {
             self.body.get_or_insert(body);
         }
         let is_involved = |id: Option<BodyId>| id.is_some() && event.what.bodies().contains(&id);
-        let Some(state) = state.filter(|_| is_involved(self.body) || is_involved(self.struck.map(|(id, _)| id))) else {
+        let Some(state) =
+            state.filter(|_| is_involved(self.body) || is_involved(self.struck.map(|(id, _)| id)))
+        else {
             return;
         };
         if let Happening::Collision { a, b } = event.what

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use macroquad::math::DVec4;
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::snapshot::{BodyId, Event, EventKinds, Sample, Snapshot};
+use reprise_sim::Machine;
 use reprise_sim::replay::Replay;
 use reprise_sim::watch::{Wants, Watcher};
-use reprise_sim::Machine;
 
 use crate::frame::Frame;
 use crate::source::Edition;
@@ -39,14 +39,24 @@ impl Milestone {
     fn towards(&self, bodies: &Snapshot, row: usize, periods: DVec4) -> Self {
         let position = position(bodies, row);
         let step = position - self.position;
-        let step = step - DVec4::select(periods.cmpgt(DVec4::ZERO), (step / periods).round() * periods, DVec4::ZERO);
-        let distance = Distance { total: self.distance.total + step.length(), by_axis: self.distance.by_axis + step.abs() };
+        let step = step
+            - DVec4::select(
+                periods.cmpgt(DVec4::ZERO),
+                (step / periods).round() * periods,
+                DVec4::ZERO,
+            );
+        let distance = Distance {
+            total: self.distance.total + step.length(),
+            by_axis: self.distance.by_axis + step.abs(),
+        };
         Self { time: bodies.time, position, distance }
     }
 }
 
 fn position(bodies: &Snapshot, row: usize) -> DVec4 {
-    DVec4::from(std::array::from_fn::<_, 4, _>(|axis| bodies.position(row).get(axis).copied().unwrap_or(0.0)))
+    DVec4::from(std::array::from_fn::<_, 4, _>(|axis| {
+        bodies.position(row).get(axis).copied().unwrap_or(0.0)
+    }))
 }
 
 #[derive(Clone, PartialEq)]
@@ -70,7 +80,8 @@ pub struct Journey(Derived<Question, Answer>);
 
 impl Journey {
     pub fn new(machine: &Machine) -> Self {
-        let (machine, mut log) = (Machine::new(Some(1)).unwrap_or_else(|_| machine.clone()), None::<Log>);
+        let (machine, mut log) =
+            (Machine::new(Some(1)).unwrap_or_else(|_| machine.clone()), None::<Log>);
         Self(Derived::new(move |question: Question| {
             log.take_if(|log| log.path.body != question.body);
             log.get_or_insert_with(|| Log::new(&question, &machine)).answer(&question)
@@ -89,7 +100,12 @@ impl Journey {
             frames_done,
         }));
         let answer = self.0.latest().filter(|answer| Some(answer.body) == stage.selected)?;
-        Some(answer.milestone?.towards(bodies, bodies.row_of(answer.body)?, rules.periods().into()).distance)
+        Some(
+            answer
+                .milestone?
+                .towards(bodies, bodies.row_of(answer.body)?, rules.periods().into())
+                .distance,
+        )
     }
 }
 
@@ -104,8 +120,14 @@ impl Path {
     fn extend(&mut self, state: &dyn Sample) {
         let (Some(row), mut body) = (state.row_of(self.body), Snapshot::default()) else { return };
         state.read(row..row + 1, &mut body);
-        let first = Milestone { time: body.time, position: position(&body, 0), distance: Distance::default() };
-        self.milestones.push(self.milestones.last().map_or(first, |last| last.towards(&body, 0, self.periods)));
+        let first = Milestone {
+            time: body.time,
+            position: position(&body, 0),
+            distance: Distance::default(),
+        };
+        self.milestones.push(
+            self.milestones.last().map_or(first, |last| last.towards(&body, 0, self.periods)),
+        );
         if self.milestones.len() > MOST_MILESTONES {
             let mut index = 0;
             self.milestones.retain(|_| {
@@ -137,7 +159,8 @@ struct Log {
 
 impl Log {
     fn new(question: &Question, machine: &Machine) -> Self {
-        let start = || Replay::start(&question.edition.0, 0.0, machine).ok().map(Replay::into_simulation);
+        let start =
+            || Replay::start(&question.edition.0, 0.0, machine).ok().map(Replay::into_simulation);
         Self {
             path: Path { body: question.body, periods: DVec4::ZERO, milestones: Vec::new() },
             frames_done: 0,
@@ -148,20 +171,25 @@ impl Log {
 
     fn answer(&mut self, question: &Question) -> Answer {
         let (reader, started) = (&question.edition.0, Instant::now());
-        let wanted = reader.frame_at(question.time).map_or(0, |frame| frame + 2).min(reader.frame_count());
+        let wanted =
+            reader.frame_at(question.time).map_or(0, |frame| frame + 2).min(reader.frame_count());
         if let Ok(rules) = reader.rules_at(self.frames_done.min(wanted.saturating_sub(1))) {
             self.path.periods = rules.periods().into();
         }
         let mut bodies = Snapshot::default();
         while self.frames_done < wanted && started.elapsed() < STINT {
-            if self.replay_frame(reader).is_none() && self.decoder.read(reader, self.frames_done, &mut bodies).is_ok() {
+            if self.replay_frame(reader).is_none()
+                && self.decoder.read(reader, self.frames_done, &mut bodies).is_ok()
+            {
                 self.replay = None;
                 self.path.extend(&bodies);
             }
             self.frames_done += 1;
         }
-        let passed = self.path.milestones.partition_point(|milestone| milestone.time <= question.time);
-        let milestone = self.path.milestones[..passed].last().copied().filter(|_| self.frames_done >= wanted);
+        let passed =
+            self.path.milestones.partition_point(|milestone| milestone.time <= question.time);
+        let milestone =
+            self.path.milestones[..passed].last().copied().filter(|_| self.frames_done >= wanted);
         Answer { body: question.body, frames_done: self.frames_done, milestone }
     }
 

@@ -29,13 +29,20 @@ pub fn survey(reader: &Reader, range @ [from, to]: [f64; 2]) -> Survey {
     if count <= MOST_MARKS {
         survey.marks = reader.events(from, to).flatten().take(2 * MOST_MARKS as usize).collect();
     } else {
-        let edges: Vec<f64> = (0..=BINS).map(|bin| events_until(reader, from + (to - from) * bin as f64 / BINS as f64)).collect();
+        let edges: Vec<f64> = (0..=BINS)
+            .map(|bin| events_until(reader, from + (to - from) * bin as f64 / BINS as f64))
+            .collect();
         let counts = || edges.windows(2).map(|pair| pair[1] - pair[0]);
         let fullest = counts().fold(f64::MIN_POSITIVE, f64::max);
         survey.density = counts().map(|count| (count / fullest) as f32).collect();
     }
     if let Ok(scenario) = reader.scenario() {
-        survey.input_times = scenario.inputs.iter().map(|input| input.time).filter(|time| (from..=to).contains(time)).collect();
+        survey.input_times = scenario
+            .inputs
+            .iter()
+            .map(|input| input.time)
+            .filter(|time| (from..=to).contains(time))
+            .collect();
         survey.input_times.dedup_by(|a, b| (*a - *b).abs() < (to - from) / 1000.0);
     }
     let [first, last] = range.map(|time| reader.frame_at(time).unwrap_or(0));
@@ -49,7 +56,11 @@ fn events_until(reader: &Reader, time: f64) -> f64 {
     let frame = reader.frame_at(time).unwrap_or(0);
     let times = [frame, frame + 1].map(|frame| reader.frame_time(frame));
     let [before, after] = times.map(|time| reader.events_until(time) as f64);
-    if times[1] > times[0] { before + (after - before) * (time - times[0]) / (times[1] - times[0]) } else { before }
+    if times[1] > times[0] {
+        before + (after - before) * (time - times[0]) / (times[1] - times[0])
+    } else {
+        before
+    }
 }
 
 /// The last few events up to a time and the first few after it, of one body or of all.

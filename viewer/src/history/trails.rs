@@ -33,7 +33,8 @@ impl Sample {
     /// One body in `stride`, which is a power of two so that the choice seldom changes.
     fn of(bodies: &Snapshot, stride: u32) -> Arc<Self> {
         let is_chosen = |id: BodyId| (id.0.wrapping_mul(0x9e37_79b1) >> 8) & (stride - 1) == 0;
-        let rows = (0..bodies.len()).filter(|&row| is_chosen(bodies.ids[row]) && !bodies.fixed[row]);
+        let rows =
+            (0..bodies.len()).filter(|&row| is_chosen(bodies.ids[row]) && !bodies.fixed[row]);
         let places = rows.map(|row| (bodies.ids[row], to_world(bodies.position(row)))).collect();
         Arc::new(Self { time: bodies.time, places })
     }
@@ -63,7 +64,10 @@ impl Trails {
             known: BTreeMap::new(),
             known_for: (0.0, 0),
         };
-        Self { recorded: Derived::new(move |question| sampler.sample(&question)), recent: VecDeque::new() }
+        Self {
+            recorded: Derived::new(move |question| sampler.sample(&question)),
+            recent: VecDeque::new(),
+        }
     }
 
     pub fn is_current(&self) -> bool {
@@ -77,7 +81,8 @@ impl Trails {
             self.recorded.follow(None);
             return self.recent.clear();
         }
-        let (bodies, now, length) = (&*stage.frame.bodies, stage.frame.time(), stage.trail_length());
+        let (bodies, now, length) =
+            (&*stage.frame.bodies, stage.frame.time(), stage.trail_length());
         let count = bodies.len().max(1).next_power_of_two();
         let stride = count.div_ceil(MOST_TRAILS).next_power_of_two();
         let spacing = length / (MOST_SEGMENTS * stride / count).min(MOST_SEGMENTS_EACH) as f64;
@@ -112,7 +117,9 @@ impl Trails {
                     while places.next_if(|place| place.0 < id).is_some() {}
                     places.next_if(|place| place.0 == id).map(|place| place.1)
                 });
-                if let Some((from, to)) = from.zip(to).filter(|&(from, to)| from != to && !wraps(from, to)) {
+                if let Some((from, to)) =
+                    from.zip(to).filter(|&(from, to)| from != to && !wraps(from, to))
+                {
                     into.push(Line { from, to, color: [red, green, blue, opacity], width });
                 }
             }
@@ -139,10 +146,14 @@ impl Sampler {
         for tick in ticks.clone() {
             self.known.entry(tick).or_insert_with(|| {
                 let time = tick as f64 * spacing;
-                if question.is_replayed && let Ok(Some(simulation)) = self.seeker.seek(reader, time, &mut ()) {
+                if question.is_replayed
+                    && let Ok(Some(simulation)) = self.seeker.seek(reader, time, &mut ())
+                {
                     return Some(Sample::of(&simulation.snapshot(), *stride));
                 }
-                let frame = reader.frame_at(time).filter(|&frame| Some(frame) != reader.frame_at(time - spacing))?;
+                let frame = reader
+                    .frame_at(time)
+                    .filter(|&frame| Some(frame) != reader.frame_at(time - spacing))?;
                 self.decoder.read(reader, frame, &mut bodies).ok()?;
                 Some(Sample::of(&bodies, *stride))
             });

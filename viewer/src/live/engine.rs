@@ -32,7 +32,7 @@ pub struct Pace {
 
 enum Command {
     Pace(Pace),
-    Gesture(Gesture),
+    Gesture(Box<Gesture>),
     /// Advances by this much time, or by one step if that is more.
     Step(f64),
 }
@@ -69,7 +69,7 @@ impl Engine {
     }
 
     pub fn act(&self, gesture: Gesture) {
-        self.send(Command::Gesture(gesture));
+        self.send(Command::Gesture(gesture.into()));
     }
 
     pub fn step(&self, time: f64) {
@@ -101,7 +101,9 @@ struct Outbox(Arc<Mutex<News>>);
 
 impl Outbox {
     fn post(&self, write: impl FnOnce(&mut News)) {
-        self.0.lock().map_or((), |mut news| write(&mut news));
+        if let Ok(mut news) = self.0.lock() {
+            write(&mut news);
+        }
     }
 }
 
@@ -161,7 +163,7 @@ impl Runner {
     fn obey(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Pace(pace) => (self.pace, self.is_changed) = (pace, true),
-            Command::Gesture(gesture) => self.queue.push(gesture),
+            Command::Gesture(gesture) => self.queue.push(*gesture),
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());
                 self.session.advance(self.target, &mut self.outbox)?;
@@ -183,7 +185,9 @@ impl Runner {
         while let Some(action) = self.queue.pop(self.now(), is_paused) {
             match self.session.push_input(action) {
                 Ok(_) => self.session.apply_inputs(&mut self.outbox)?,
-                Err(reprise_sim::Error::Scenario(error)) => self.outbox.refused(0, 0.0, &error.to_string()),
+                Err(reprise_sim::Error::Scenario(error)) => {
+                    self.outbox.refused(0, 0.0, &error.to_string())
+                }
                 Err(error) => return Err(error.into()),
             }
             self.is_changed = true;
@@ -215,10 +219,15 @@ impl Runner {
             return Ok(());
         }
         self.is_changed = false;
-        let accelerations = self.pace.wants_accelerations.then(|| self.session.accelerations()).transpose()?;
+        let accelerations =
+            self.pace.wants_accelerations.then(|| self.session.accelerations()).transpose()?;
         let stats = is_small.then(|| self.session.stats());
         let simulation = self.session.simulation();
-        self.published = Frame { stats, accelerations: accelerations.map(Arc::new), ..Frame::exact(simulation, &self.published) };
+        self.published = Frame {
+            stats,
+            accelerations: accelerations.map(Arc::new),
+            ..Frame::exact(simulation, &self.published)
+        };
         let copy = (is_small && self.pace.wants_copy).then(|| simulation.branch()).transpose()?;
         let frame = (self.published.clone(), copy.map(|copy| Present(Arc::new(Mutex::new(copy)))));
         self.outbox.post(|news| news.frame = Some(frame));

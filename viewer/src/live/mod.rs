@@ -60,7 +60,12 @@ impl Live {
         let (parent, machine) = (stage.reader().path().to_owned(), stage.machine.clone());
         let output = Output { path: unused_path(&parent, "fork", "bin"), force: false };
         let (path, at, earlier) = (output.path.clone(), stage.frame.time(), self.engine.take());
-        let news = format!("Forked at t = {} into {}; {} is unchanged", General(at), path.display(), parent.display());
+        let news = format!(
+            "Forked at t = {} into {}; {} is unchanged",
+            General(at),
+            path.display(),
+            parent.display()
+        );
         self.open(&path, news, move || {
             earlier.map(Engine::finish).transpose()?;
             let fork = Fork { at, live: true, ..Fork::default() };
@@ -80,7 +85,8 @@ impl Live {
             self.take_over(stage);
         } else if self.engine.is_none() {
             let (path, machine) = (stage.reader().path().to_owned(), stage.machine.clone());
-            let (news, reached) = (format!("Continuing {}", path.display()), stage.reader().reached_time());
+            let (news, reached) =
+                (format!("Continuing {}", path.display()), stage.reader().reached_time());
             self.open(&path.clone(), news, move || {
                 let mut session = Session::resume_live(&path, &machine)?;
                 session.advance(reached, &mut ())?;
@@ -101,12 +107,17 @@ impl Live {
 
     /// Advances a paused engine by a frame's time.
     pub fn step_if_at_head(&self, stage: &Stage) {
-        self.engine.iter().filter(|_| self.is_at_head(stage)).for_each(|engine| engine.step(stage.timeline.speed / 30.0));
+        self.engine
+            .iter()
+            .filter(|_| self.is_at_head(stage))
+            .for_each(|engine| engine.step(stage.timeline.speed / 30.0));
     }
 
     /// Passes the timeline's wishes to the engine, and its frame to the stage.
     pub fn update(&mut self, stage: &mut Stage, wants_copy: bool) {
-        if let Some(Err(error)) = self.engine.take_if(|engine| engine.has_failed()).map(Engine::finish) {
+        if let Some(Err(error)) =
+            self.engine.take_if(|engine| engine.has_failed()).map(Engine::finish)
+        {
             stage.messages.warn(error);
             stage.timeline.is_playing = false;
             *self = Self::default();
@@ -155,7 +166,12 @@ impl Live {
         self.engine.iter().for_each(|engine| engine.act(gesture.clone()));
     }
 
-    fn open(&mut self, path: &Path, news: String, open: impl FnOnce() -> Result<Session> + Send + 'static) {
+    fn open(
+        &mut self,
+        path: &Path,
+        news: String,
+        open: impl FnOnce() -> Result<Session> + Send + 'static,
+    ) {
         let (engine, opening) = (Some(Engine::start(open)), Some((path.to_owned(), news)));
         *self = Self { engine, opening, speed_share: 1.0, ..Self::default() };
     }

@@ -24,7 +24,9 @@ pub struct Queue {
 impl Queue {
     pub fn push(&mut self, gesture: Gesture) {
         let is_superseded = |earlier: &&mut Gesture| match (&**earlier, &gesture) {
-            (Gesture::Adjust { what: old, is_last: false, .. }, Gesture::Adjust { what, .. }) => old == what,
+            (Gesture::Adjust { what: old, is_last: false, .. }, Gesture::Adjust { what, .. }) => {
+                old == what
+            }
             _ => false,
         };
         match self.waiting.iter_mut().find(is_superseded) {

@@ -47,11 +47,20 @@ impl SceneSpace {
 
     #[inline]
     pub fn ball(self, ball: Ball, color: Color) -> BallInstance {
-        BallInstance { center: self.point(ball.center), radius: (ball.radius * self.scale) as f32, color }
+        BallInstance {
+            center: self.point(ball.center),
+            radius: (ball.radius * self.scale) as f32,
+            color,
+        }
     }
 
     pub fn line(self, line: &Line) -> LineInstance {
-        LineInstance { from: self.point(line.from), width: line.width, to: self.point(line.to), color: line.color }
+        LineInstance {
+            from: self.point(line.from),
+            width: line.width,
+            to: self.point(line.to),
+            color: line.color,
+        }
     }
 }
 

@@ -9,7 +9,9 @@ mod setup;
 use gl::Gl;
 use instances::{BallInstance, LineInstance, SceneSpace};
 use macroquad::math::{Vec3, Vec4};
-use macroquad::miniquad::{BufferId, BufferType, PassAction, Pipeline, TextureId, UniformsSource, window};
+use macroquad::miniquad::{
+    BufferId, BufferType, PassAction, Pipeline, TextureId, UniformsSource, window,
+};
 use programs::{Programs, Uniforms};
 use reprise_formats::scenario::view::{Effect, MeshMode, Shading};
 use resources::{Canvas, Stream, Target, fixed_buffer};
@@ -46,7 +48,14 @@ struct Quad {
 }
 
 impl Quad {
-    fn draw(&self, gl: Gl, pipeline: Pipeline, uniforms: Uniforms, instances: Option<(BufferId, usize)>, textures: &[TextureId]) {
+    fn draw(
+        &self,
+        gl: Gl,
+        pipeline: Pipeline,
+        uniforms: Uniforms,
+        instances: Option<(BufferId, usize)>,
+        textures: &[TextureId],
+    ) {
         let (buffer, count) = instances.unzip();
         if count == Some(0) {
             return;
@@ -104,8 +113,12 @@ impl Renderer {
         instances::bodies(stage, &picture.palette, &mut self.balls);
         gl::with_context(|gl| {
             let points = stage.camera.viewport.size;
-            let density = pixels_per_point.min(f64::from(gl::largest_side(gl)) / points.max_element());
-            let canvas = self.scene.sized(gl, (points * density).round().as_uvec2().to_array().map(|side| side.max(1)));
+            let density =
+                pixels_per_point.min(f64::from(gl::largest_side(gl)) / points.max_element());
+            let canvas = self.scene.sized(
+                gl,
+                (points * density).round().as_uvec2().to_array().map(|side| side.max(1)),
+            );
             let uniforms = setup::uniforms(stage, picture, density);
             self.draw_scene(gl, canvas, uniforms, stage, picture);
             self.rendered = Some((canvas, uniforms));
@@ -115,9 +128,12 @@ impl Renderer {
     /// Puts what was rendered into the window.
     pub fn present(&mut self, stage: &Stage, pixels_per_point: f64) {
         let viewport = stage.camera.viewport;
-        let [corner, size] = [viewport.corner, viewport.size].map(|points| (points * pixels_per_point).round().as_ivec2());
+        let [corner, size] = [viewport.corner, viewport.size]
+            .map(|points| (points * pixels_per_point).round().as_ivec2());
         let bottom = window::screen_size().1 as i32 - corner.y - size.y;
-        gl::with_context(|gl| self.apply_effect(gl, stage.view.effect, None, [corner.x, bottom, size.x, size.y]));
+        gl::with_context(|gl| {
+            self.apply_effect(gl, stage.view.effect, None, [corner.x, bottom, size.x, size.y])
+        });
     }
 
     /// What was rendered, as rows of red, green and blue from the top.
@@ -125,18 +141,30 @@ impl Renderer {
         gl::with_context(|gl| {
             let largest = gl::largest_side(gl);
             if size[0].max(size[1]) > largest {
-                return Err(Error::Message(format!("this display renders at most {largest} pixels a side")));
+                return Err(Error::Message(format!(
+                    "this display renders at most {largest} pixels a side"
+                )));
             }
             let canvas = self.capture.sized(gl, size);
             self.apply_effect(gl, effect, Some(canvas), [0, 0, size[0] as i32, size[1] as i32]);
             let mut pixels = vec![0; 4 * size[0] as usize * size[1] as usize];
             gl.texture_read_pixels(canvas.color, &mut pixels);
             let rows = pixels.chunks(4 * size[0] as usize).rev();
-            Ok(rows.flat_map(|row| row.chunks(4)).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect())
+            Ok(rows
+                .flat_map(|row| row.chunks(4))
+                .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
+                .collect())
         })
     }
 
-    fn draw_scene(&mut self, gl: Gl, canvas: Canvas, uniforms: Uniforms, stage: &Stage, picture: &Picture) {
+    fn draw_scene(
+        &mut self,
+        gl: Gl,
+        canvas: Canvas,
+        uniforms: Uniforms,
+        stage: &Stage,
+        picture: &Picture,
+    ) {
         let space = SceneSpace::of(&stage.camera);
         let balls = Some((self.ball_stream.fill(gl, &self.balls), self.balls.len()));
         let clear = || PassAction::Clear { color: None, depth: Some(1.0), stencil: None };
@@ -149,7 +177,13 @@ impl Renderer {
             shadow.push(map.depth);
         }
         gl.begin_pass(Some(canvas.pass), clear());
-        self.quad.draw(gl, self.programs.sky, uniforms.in_mode(stage.view.sky as u8), None, &shadow);
+        self.quad.draw(
+            gl,
+            self.programs.sky,
+            uniforms.in_mode(stage.view.sky as u8),
+            None,
+            &shadow,
+        );
         // In a plane, all else lies under the bodies. In space, the depth test decides.
         if stage.camera.is_flat {
             self.draw_see_through(gl, uniforms, stage, picture);
@@ -162,11 +196,22 @@ impl Renderer {
         };
         if let Some(surfaces) = picture.surfaces() {
             for mesh in surfaces {
-                let color = stage.frame.rules.species.get(mesh.species.index()).map_or([255; 3], |species| species.color);
-                self.draw_surface(gl, Uniforms { tint: setup::rgb(color).extend(1.0), ..uniforms }, space, mesh);
+                let color = stage
+                    .frame
+                    .rules
+                    .species
+                    .get(mesh.species.index())
+                    .map_or([255; 3], |species| species.color);
+                self.draw_surface(
+                    gl,
+                    Uniforms { tint: setup::rgb(color).extend(1.0), ..uniforms },
+                    space,
+                    mesh,
+                );
             }
         } else {
-            let pipeline = if mode == BallMode::Glow { self.programs.glow } else { self.programs.ball };
+            let pipeline =
+                if mode == BallMode::Glow { self.programs.glow } else { self.programs.ball };
             self.quad.draw(gl, pipeline, uniforms.in_mode(mode as u8), balls, &shadow);
         }
         if !stage.camera.is_flat {
@@ -179,23 +224,33 @@ impl Renderer {
     fn draw_see_through(&mut self, gl: Gl, uniforms: Uniforms, stage: &Stage, picture: &Picture) {
         let (space, has_depth) = (SceneSpace::of(&stage.camera), !stage.camera.is_flat);
         let ghosts = picture.scenery.ghosts.iter().chain(&stage.overlay.ghosts);
-        let ghosts: Vec<BallInstance> = ghosts.map(|&(ball, color)| space.ball(ball, color)).collect();
+        let ghosts: Vec<BallInstance> =
+            ghosts.map(|&(ball, color)| space.ball(ball, color)).collect();
         let ghosts = Some((self.ghost_stream.fill(gl, &ghosts), ghosts.len()));
         let pipeline = self.programs.ghost[usize::from(has_depth)];
         self.quad.draw(gl, pipeline, uniforms.in_mode(BallMode::Ghost as u8), ghosts, &[]);
         self.draw_lines(gl, uniforms, space, picture.lines(), has_depth);
     }
 
-    fn draw_lines<'a>(&mut self, gl: Gl, uniforms: Uniforms, space: SceneSpace, lines: impl Iterator<Item = &'a Line>, has_depth: bool) {
+    fn draw_lines<'a>(
+        &mut self,
+        gl: Gl,
+        uniforms: Uniforms,
+        space: SceneSpace,
+        lines: impl Iterator<Item = &'a Line>,
+        has_depth: bool,
+    ) {
         let lines: Vec<LineInstance> = lines.map(|line| space.line(line)).collect();
         let lines = Some((self.line_stream.fill(gl, &lines), lines.len()));
         self.quad.draw(gl, self.programs.line[usize::from(has_depth)], uniforms, lines, &[]);
     }
 
     fn draw_surface(&mut self, gl: Gl, uniforms: Uniforms, space: SceneSpace, mesh: &Mesh) {
-        let vertices = [&mesh.positions, &mesh.normals].map(|column| fixed_buffer(gl, BufferType::VertexBuffer, column));
+        let vertices = [&mesh.positions, &mesh.normals]
+            .map(|column| fixed_buffer(gl, BufferType::VertexBuffer, column));
         let indices = fixed_buffer(gl, BufferType::IndexBuffer, &mesh.indices);
-        let floor_shape = Vec3::from(space.point(mesh.origin)).extend((mesh.unit * space.scale) as f32);
+        let floor_shape =
+            Vec3::from(space.point(mesh.origin)).extend((mesh.unit * space.scale) as f32);
         gl.apply_pipeline(&self.programs.surface);
         gl.apply_bindings_from_slice(&vertices, indices, &[self.quad.blank; 2]);
         gl.apply_uniforms(UniformsSource::table(&Uniforms { floor_shape, ..uniforms }));
@@ -204,14 +259,25 @@ impl Renderer {
     }
 
     /// Without a canvas, it draws into the window.
-    fn apply_effect(&mut self, gl: Gl, effect: Effect, onto: Option<Canvas>, [x, y, width, height]: [i32; 4]) {
+    fn apply_effect(
+        &mut self,
+        gl: Gl,
+        effect: Effect,
+        onto: Option<Canvas>,
+        [x, y, width, height]: [i32; 4],
+    ) {
         let Some((scene, uniforms)) = self.rendered else { return };
         let mut textures = vec![scene.color];
         if effect == Effect::Bloom {
-            let size = [(BLOOM_HEIGHT * scene.size[0] / scene.size[1]).clamp(1, 4096), BLOOM_HEIGHT];
+            let size =
+                [(BLOOM_HEIGHT * scene.size[0] / scene.size[1]).clamp(1, 4096), BLOOM_HEIGHT];
             let [a, b] = self.bloom.each_mut().map(|target| target.sized(gl, size));
             let spread = |x, y| Uniforms { mode: Vec4::new(SPREAD, x, y, 0.0), ..uniforms };
-            for (from, to, uniforms) in [(scene, a, uniforms.in_mode(LIGHTS)), (a, b, spread(1.0, 0.0)), (b, a, spread(0.0, 1.0))] {
+            for (from, to, uniforms) in [
+                (scene, a, uniforms.in_mode(LIGHTS)),
+                (a, b, spread(1.0, 0.0)),
+                (b, a, spread(0.0, 1.0)),
+            ] {
                 gl.begin_pass(Some(to.pass), PassAction::Nothing);
                 self.quad.draw(gl, self.programs.effect, uniforms, None, &[from.color]);
                 gl.end_render_pass();

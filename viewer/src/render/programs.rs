@@ -3,9 +3,9 @@
 use macroquad::math::{Mat4, Vec4};
 use macroquad::miniquad::VertexFormat::{Byte4, Float2, Float3, Float4};
 use macroquad::miniquad::{
-    BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Equation, Pipeline, PipelineParams,
-    ShaderMeta, ShaderSource, UniformBlockLayout, UniformDesc, UniformType, VertexAttribute, VertexFormat,
-    VertexStep,
+    BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, Equation, Pipeline,
+    PipelineParams, ShaderMeta, ShaderSource, UniformBlockLayout, UniformDesc, UniformType,
+    VertexAttribute, VertexFormat, VertexStep,
 };
 
 use super::gl::Gl;
@@ -56,9 +56,15 @@ impl Programs {
         const LINE: Attributes = &[("from", Float4), ("to", Float3), ("color", Byte4)];
         let (ball, line) = (include_str!("shaders/ball.glsl"), include_str!("shaders/line.glsl"));
         let opacity = BlendFactor::Value(BlendValue::SourceAlpha);
-        let over = Some(BlendState::new(Equation::Add, opacity, BlendFactor::OneMinusValue(BlendValue::SourceAlpha)));
+        let over = Some(BlendState::new(
+            Equation::Add,
+            opacity,
+            BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
+        ));
         let added = Some(BlendState::new(Equation::Add, opacity, BlendFactor::One));
-        let mut make = |source, attributes, blend, has_depth| pipeline(gl, source, attributes, blend, has_depth);
+        let mut make = |source, attributes, blend, has_depth| {
+            pipeline(gl, source, attributes, blend, has_depth)
+        };
         Ok(Self {
             sky: make(include_str!("shaders/sky.glsl"), &[], None, false)?,
             shadow: make(include_str!("shaders/shadow.glsl"), BALL, None, true)?,
@@ -90,14 +96,18 @@ fn pipeline(
         images: vec!["first".into(), "second".into()],
     };
     let shader = gl
-        .new_shader(ShaderSource::Glsl { vertex: &stage("VERTEX"), fragment: &stage("FRAGMENT") }, meta)
+        .new_shader(
+            ShaderSource::Glsl { vertex: &stage("VERTEX"), fragment: &stage("FRAGMENT") },
+            meta,
+        )
         .map_err(|error| Error::Message(format!("the viewer needs OpenGL 3.1: {error}")))?;
     let (first, step_func) = match second == SURFACE {
         true => (VertexAttribute::new("position", Float3), VertexStep::PerVertex),
         false => (VertexAttribute::new("corner", Float2), VertexStep::PerInstance),
     };
     let mut attributes = vec![first];
-    attributes.extend(second.iter().map(|&(name, format)| VertexAttribute::with_buffer(name, format, 1)));
+    attributes
+        .extend(second.iter().map(|&(name, format)| VertexAttribute::with_buffer(name, format, 1)));
     let layouts = [BufferLayout::default(), BufferLayout { step_func, ..BufferLayout::default() }];
     let params = PipelineParams {
         color_blend,
@@ -105,5 +115,10 @@ fn pipeline(
         depth_write: has_depth,
         ..PipelineParams::default()
     };
-    Ok(gl.new_pipeline(&layouts[..1 + usize::from(!second.is_empty())], &attributes, shader, params))
+    Ok(gl.new_pipeline(
+        &layouts[..1 + usize::from(!second.is_empty())],
+        &attributes,
+        shader,
+        params,
+    ))
 }

@@ -1,8 +1,8 @@
 //! Buffers and render targets that grow to what is asked of them.
 
 use macroquad::miniquad::{
-    BufferId, BufferSource, BufferType, BufferUsage, FilterMode, RenderPass, TextureFormat, TextureId,
-    TextureParams,
+    BufferId, BufferSource, BufferType, BufferUsage, FilterMode, RenderPass, TextureFormat,
+    TextureId, TextureParams,
 };
 
 use super::gl::Gl;
@@ -21,7 +21,10 @@ impl Stream {
         let (buffer, _) = *self.buffer.get_or_insert_with(|| {
             let count = items.len() + items.len() / 4 + 64;
             let source = BufferSource::empty::<T>(count);
-            (gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, source), count * size_of::<T>())
+            (
+                gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, source),
+                count * size_of::<T>(),
+            )
         });
         gl.buffer_update(buffer, BufferSource::slice(items));
         buffer
@@ -53,7 +56,14 @@ impl Target {
             let mut texture = |format, filter| {
                 let [width, height] = size;
                 let plain = TextureParams::default();
-                gl.new_render_texture(TextureParams { width, height, format, min_filter: filter, mag_filter: filter, ..plain })
+                gl.new_render_texture(TextureParams {
+                    width,
+                    height,
+                    format,
+                    min_filter: filter,
+                    mag_filter: filter,
+                    ..plain
+                })
             };
             let color = texture(TextureFormat::RGBA8, FilterMode::Linear);
             let depth = texture(TextureFormat::Depth32, FilterMode::Nearest);

@@ -32,7 +32,8 @@ pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Unif
         // The table that the bodies lie on.
         half.z = stage.lens.typical_radius * view.scale;
     }
-    let floor_kind = if view.floor == Floor::Hidden { 0.0 } else { 1.0 + f32::from(bounds.is_round) };
+    let floor_kind =
+        if view.floor == Floor::Hidden { 0.0 } else { 1.0 + f32::from(bounds.is_round) };
     let floor_color = match view.floor {
         Floor::Colored(color) => color,
         _ if is_light(view.sky) => [226, 228, 232],
@@ -44,7 +45,9 @@ pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Unif
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
         shadow_from_scene: shadow_from_scene.as_mat4(),
-        lens: Vec4::from([camera.viewport.aspect(), nearness, height, pixels_per_point].map(|x| x as f32)),
+        lens: Vec4::from(
+            [camera.viewport.aspect(), nearness, height, pixels_per_point].map(|x| x as f32),
+        ),
         sun: world_from_sun.z_axis.as_vec3().extend(has_shadows.into()),
         light: rgb(view.sun_color).powf(2.0).extend(glow),
         middle: middle.extend(radius as f32),

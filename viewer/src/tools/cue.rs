@@ -38,12 +38,16 @@ impl Game {
         let (bodies, cue) = (&stage.frame.bodies, cue_ball(stage));
         let inputs = stage.reader().scenario().map_or(&[][..], |scenario| &scenario.inputs);
         let shots = inputs.iter().filter(|input| {
-            input.interactive && input.time <= bodies.time && matches!(input.action, Action::SetBody { .. })
+            input.interactive
+                && input.time <= bodies.time
+                && matches!(input.action, Action::SetBody { .. })
         });
         Self {
             score: stage.frame.stats.map_or(0.0, |stats| stats.score),
             shots: shots.count(),
-            balls_left: (0..bodies.len()).filter(|&row| !bodies.fixed[row] && Some(bodies.ids[row]) != cue).count(),
+            balls_left: (0..bodies.len())
+                .filter(|&row| !bodies.fixed[row] && Some(bodies.ids[row]) != cue)
+                .count(),
             can_shoot: cue.is_some_and(|cue| is_still(stage, cue)),
         }
     }
@@ -59,7 +63,8 @@ fn cue_ball(stage: &Stage) -> Option<BodyId> {
 
 fn is_still(stage: &Stage, id: BodyId) -> bool {
     let velocity = stage.frame.bodies.row_of(id).and_then(|row| stage.frame.bodies.velocity(row));
-    velocity.is_some_and(|velocity| length(velocity) * stage.usual_speed <= STILL * stage.home.size())
+    velocity
+        .is_some_and(|velocity| length(velocity) * stage.usual_speed <= STILL * stage.home.size())
 }
 
 impl Cue {
@@ -88,7 +93,13 @@ impl Cue {
         let (aim, power) = (pull.normalize_or_zero(), (points / FULL_PULL).clamp(0.0, 1.0));
         let speed = FASTEST * power.powf(1.5) * stage.home.size() / stage.usual_speed;
         let velocity = Some(direction(aim * speed));
-        let shot = Action::SetBody { body: BodyRef::Id(id), position: None, velocity, mass: None, radius: None };
+        let shot = Action::SetBody {
+            body: BodyRef::Id(id),
+            position: None,
+            velocity,
+            mass: None,
+            radius: None,
+        };
         if !left.is_down {
             if left.is_dragged && power > 0.0 {
                 live.act(stage, shot);
@@ -103,6 +114,11 @@ impl Cue {
         let tip = ball.center - aim * (1.6 * ball.radius + 0.05 * power * stage.home.size());
         let [red, green, blue] = ramp(1.0 - 0.6 * power as f32);
         stage.overlay.line(tip, tip - aim * 0.25 * stage.home.size(), [red, green, blue, 240], 4.0);
-        Some(WhatIf { body: Some(id), actions: vec![shot], horizon: 3.0 * stage.usual_speed, is_shot: true })
+        Some(WhatIf {
+            body: Some(id),
+            actions: vec![shot],
+            horizon: 3.0 * stage.usual_speed,
+            is_shot: true,
+        })
     }
 }

@@ -28,14 +28,23 @@ pub fn toggle_border(stage: &mut Stage, live: &mut Live) {
     let first = stage.reader().scenario().ok().and_then(|scenario| scenario.rules.boundary);
     let action = match (&stage.frame.rules.boundary, first) {
         (Some(boundary), _) if is_closed(&boundary.walls) => set("boundary.walls", "open"),
-        (Some(_), Some(first)) if first.walls[..dimensions].iter().any(|&wall| wall != first.walls[0]) => {
-            set("boundary.walls", first.walls[..dimensions].iter().map(|wall| wall.word()).collect::<Vec<_>>())
+        (Some(_), Some(first))
+            if first.walls[..dimensions].iter().any(|&wall| wall != first.walls[0]) =>
+        {
+            set(
+                "boundary.walls",
+                first.walls[..dimensions].iter().map(|wall| wall.word()).collect::<Vec<_>>(),
+            )
         }
-        (Some(_), Some(first)) if is_closed(&first.walls) => set("boundary.walls", first.walls[0].word()),
+        (Some(_), Some(first)) if is_closed(&first.walls) => {
+            set("boundary.walls", first.walls[0].word())
+        }
         (Some(_), _) => set("boundary.walls", "reflect"),
         (None, _) => {
-            let center = ((stage.home.low + stage.home.high) / 2.0).to_array()[..dimensions].to_vec();
-            let keys = [("size".into(), stage.home.size().into()), ("center".into(), center.into())];
+            let center =
+                ((stage.home.low + stage.home.high) / 2.0).to_array()[..dimensions].to_vec();
+            let keys =
+                [("size".into(), stage.home.size().into()), ("center".into(), center.into())];
             set("boundary", toml::Table::from_iter(keys))
         }
     };
@@ -62,11 +71,19 @@ impl Repeller {
             return;
         }
         let (dimensions, size) = (stage.frame.bodies.dimensions, stage.home.size());
-        let at = if stage.camera.is_flat { stage.pointer_at(stage.camera.target) } else { stage.camera.eye() };
+        let at = if stage.camera.is_flat {
+            stage.pointer_at(stage.camera.target)
+        } else {
+            stage.camera.eye()
+        };
         let position = stage.lens.point(at)[..dimensions].to_vec();
         let (own, last) = self.placed.get_or_insert_with(|| {
-            let rules = stage.frame.rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
-            (rules.get("attractor").and_then(Value::as_array).cloned().unwrap_or_default(), Vec::new())
+            let rules =
+                stage.frame.rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
+            (
+                rules.get("attractor").and_then(Value::as_array).cloned().unwrap_or_default(),
+                Vec::new(),
+            )
         });
         if *last != position && stage.timeline.is_playing {
             last.clone_from(&position);

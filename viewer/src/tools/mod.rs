@@ -62,11 +62,19 @@ impl Tools {
             Tool::Throw => self.throw.update(stage, live),
             Tool::Cue => self.cue.update(stage, live),
         };
-        if stage.controls.left.was_clicked && !stage.controls.is_claimed() && !stage.camera.is_flying {
+        if stage.controls.left.was_clicked
+            && !stage.controls.is_claimed()
+            && !stage.camera.is_flying
+        {
             stage.selected = stage.pick();
         }
         let horizon = HORIZON * stage.usual_speed;
-        let of_selected = stage.selected.map(|body| WhatIf { body: Some(body), actions: Vec::new(), horizon, is_shot: false });
+        let of_selected = stage.selected.map(|body| WhatIf {
+            body: Some(body),
+            actions: Vec::new(),
+            horizon,
+            is_shot: false,
+        });
         self.forecast(stage, live, what_if.or(of_selected));
     }
 
@@ -93,18 +101,30 @@ impl Tools {
             ..=SMALL_SCENE => Some(Origin::Replay(stage.edition(), stage.frame.time())),
             _ => Some(Origin::Frames(stage.edition(), stage.frame.time())),
         };
-        let radius = what_if.as_ref().and_then(|what_if| stage.ball_of(what_if.body?)).map_or(0.0, |ball| ball.radius);
+        let radius = what_if
+            .as_ref()
+            .and_then(|what_if| stage.ball_of(what_if.body?))
+            .map_or(0.0, |ball| ball.radius);
         self.forecaster.follow(origin.zip(what_if));
         let Some(forecast) = self.forecaster.latest() else { return };
         let wraps = wraps(&stage.frame.rules);
-        for (path, color) in [(&forecast.path, ink(stage.view.sky, 0)), (&forecast.struck_path, [255, 214, 90, 0])] {
-            for (index, pair) in path.windows(2).enumerate().filter(|(_, pair)| !wraps(pair[0], pair[1])) {
+        for (path, color) in
+            [(&forecast.path, ink(stage.view.sky, 0)), (&forecast.struck_path, [255, 214, 90, 0])]
+        {
+            for (index, pair) in
+                path.windows(2).enumerate().filter(|(_, pair)| !wraps(pair[0], pair[1]))
+            {
                 let opacity = 210 - (150 * index / path.len()) as u8;
                 stage.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
             }
         }
         if let Some(center) = forecast.contact {
-            stage.overlay.outline(&stage.camera, Ball { center, radius }, ink(stage.view.sky, 220), 1.2);
+            stage.overlay.outline(
+                &stage.camera,
+                Ball { center, radius },
+                ink(stage.view.sky, 220),
+                1.2,
+            );
         }
     }
 }

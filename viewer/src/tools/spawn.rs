@@ -37,8 +37,13 @@ impl Spawner {
         let species = rules.species.first();
         let solid = rules.collisions.map(|_| stage.lens.point_radius);
         Self {
-            mass: median(&bodies.masses).or(species.and_then(|species| species.mass)).unwrap_or(1.0),
-            radius: median(&bodies.radii).or(species.and_then(|species| species.radius)).or(solid).unwrap_or(0.0),
+            mass: median(&bodies.masses)
+                .or(species.and_then(|species| species.mass))
+                .unwrap_or(1.0),
+            radius: median(&bodies.radii)
+                .or(species.and_then(|species| species.radius))
+                .or(solid)
+                .unwrap_or(0.0),
             size: 1.0,
             brush_size: 1.0,
             launch_from: None,
@@ -71,7 +76,10 @@ impl Spawner {
             let drawn = if radius > 0.0 { radius } else { stage.lens.point_radius * self.size };
             let [red, green, blue] = kind.color;
             stage.overlay.ghost(from, drawn * stage.lens.scale, [red, green, blue, 130]);
-            stage.ring(Ball { center: from, radius: drawn * stage.lens.scale }, ink(stage.view.sky, 110));
+            stage.ring(
+                Ball { center: from, radius: drawn * stage.lens.scale },
+                ink(stage.view.sky, 110),
+            );
         }
         if left.was_clicked || (right.was_released && self.launch_from.take().is_some()) {
             stage.controls.claim_pointer();
@@ -82,7 +90,12 @@ impl Spawner {
         self.launch_from?;
         stage.controls.claim_pointer();
         stage.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
-        Some(WhatIf { body: None, actions: vec![action], horizon: 3.0 * stage.usual_speed, is_shot: false })
+        Some(WhatIf {
+            body: None,
+            actions: vec![action],
+            horizon: 3.0 * stage.usual_speed,
+            is_shot: false,
+        })
     }
 
     pub fn brush(&mut self, stage: &mut Stage, live: &mut Live, species: usize) -> Option<WhatIf> {
@@ -92,7 +105,12 @@ impl Spawner {
         let kind = stage.frame.rules.species.get(species)?.clone();
         let (left, [red, green, blue]) = (stage.controls.left, kind.color);
         if stage.controls.is_over_scene {
-            stage.overlay.outline(&stage.camera, Ball { center, radius }, [red, green, blue, 220], 1.5);
+            stage.overlay.outline(
+                &stage.camera,
+                Ball { center, radius },
+                [red, green, blue, 220],
+                1.5,
+            );
         }
         if left.is_down || left.was_released {
             stage.controls.claim_pointer();
@@ -105,7 +123,10 @@ impl Spawner {
                 species: vec![kind.name],
                 mass: Some([kind.mass.unwrap_or(self.mass); 2]),
                 radius: Some([kind.radius.unwrap_or(self.radius); 2]),
-                region: Some(Region { center: stage.lens.point(center), shape: Shape::Sphere { radius } }),
+                region: Some(Region {
+                    center: stage.lens.point(center),
+                    shape: Shape::Sphere { radius },
+                }),
                 ..Group::default()
             };
             live.act(stage, Action::SpawnGroup(group));

@@ -30,13 +30,23 @@ struct Grip {
 
 impl Grip {
     fn set(&self, position: Option<Point>, velocity: Option<Point>) -> Action {
-        Action::SetBody { body: BodyRef::Id(self.body), position, velocity, mass: None, radius: None }
+        Action::SetBody {
+            body: BodyRef::Id(self.body),
+            position,
+            velocity,
+            mass: None,
+            radius: None,
+        }
     }
 
     /// A held body is at rest, so the velocity comes after the release.
     fn throw(&self, speed: f64) -> Vec<Action> {
         let velocity = Some(direction(self.hand_velocity / speed));
-        if self.was_fixed { Vec::new() } else { vec![Action::Release(BodyRef::Id(self.body)), self.set(None, velocity)] }
+        if self.was_fixed {
+            Vec::new()
+        } else {
+            vec![Action::Release(BodyRef::Id(self.body)), self.set(None, velocity)]
+        }
     }
 }
 
@@ -64,8 +74,14 @@ impl Throw {
             return None;
         }
         stage.overlay.ghost(at, grip.radius * stage.lens.scale, [255, 214, 90, 70]);
-        let actions = [vec![grip.set(Some(grip.position), None)], grip.throw(stage.timeline.speed)].concat();
-        Some(WhatIf { body: Some(grip.body), actions, horizon: 3.0 * stage.usual_speed, is_shot: false })
+        let actions =
+            [vec![grip.set(Some(grip.position), None)], grip.throw(stage.timeline.speed)].concat();
+        Some(WhatIf {
+            body: Some(grip.body),
+            actions,
+            horizon: 3.0 * stage.usual_speed,
+            is_shot: false,
+        })
     }
 
     pub fn let_go(&mut self, stage: &mut Stage, live: &mut Live) {

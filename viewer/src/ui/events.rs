@@ -16,15 +16,20 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, events: &[Event]) {
         ui.weak("None near this time");
     }
     for event in events {
-        let bodies: Vec<String> = event.what.bodies().into_iter().flatten().map(|id| stage.frame.title_of(id)).collect();
+        let bodies: Vec<String> =
+            event.what.bodies().into_iter().flatten().map(|id| stage.frame.title_of(id)).collect();
         let detail = match event.what {
             Happening::Remove { cause, .. } => format!(" ({})", cause_word(cause)),
             Happening::Input { number } => number.to_string(),
             _ => String::new(),
         };
         let (kind, is_past) = (event.what.kind(), event.time <= stage.timeline.time());
-        let text = format!("{:<9} {} {}{detail}", General(event.time), kind.name(), bodies.join(", "));
-        let text = RichText::new(text).monospace().size(11.0).color(color_of(kind).gamma_multiply(if is_past { 1.0 } else { 0.6 }));
+        let text =
+            format!("{:<9} {} {}{detail}", General(event.time), kind.name(), bodies.join(", "));
+        let text = RichText::new(text)
+            .monospace()
+            .size(11.0)
+            .color(color_of(kind).gamma_multiply(if is_past { 1.0 } else { 0.6 }));
         if ui.add(Label::new(text).truncate().sense(Sense::click())).clicked() {
             stage.timeline.stop_at(event.time);
         }

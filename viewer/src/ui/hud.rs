@@ -28,7 +28,12 @@ pub fn show(context: &Context, scene: Rect, desk: &mut Desk) {
         Tool::Select => "",
         tool => menu::tool_hint(tool),
     };
-    let hint = painter.layout(hint.into(), FontId::proportional(12.0), color.gamma_multiply(0.7), (0.22 * scene.width()).max(140.0));
+    let hint = painter.layout(
+        hint.into(),
+        FontId::proportional(12.0),
+        color.gamma_multiply(0.7),
+        (0.22 * scene.width()).max(140.0),
+    );
     painter.galley(scene.left_bottom() + vec2(MARGIN, -MARGIN - hint.size().y), hint, color);
     if stage.view.tool == Tool::Cue {
         score(context, &painter, scene, desk, color);
@@ -43,7 +48,8 @@ fn names(painter: &Painter, stage: &Stage, color: Color32) {
         let Some(place) = stage.camera.project(ball.center) else { continue };
         let offset = (0.75 * ball.radius / stage.camera.units_per_point(ball.center)) as f32 + 4.0;
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(12.0), color);
-        let rect = Align2::LEFT_BOTTOM.anchor_size(pos2(place.x as f32 + offset, place.y as f32 - offset), text.size());
+        let rect = Align2::LEFT_BOTTOM
+            .anchor_size(pos2(place.x as f32 + offset, place.y as f32 - offset), text.size());
         if !taken.iter().any(|other| other.intersects(rect)) {
             taken.push(rect);
             painter.galley(rect.min, text, color);
@@ -53,13 +59,20 @@ fn names(painter: &Painter, stage: &Stage, color: Color32) {
 
 fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, color: Color32) {
     let corner = scene.left_top() + vec2(MARGIN, MARGIN);
-    let write = |offset, align, text: &str| painter.text(corner + offset, align, text, FontId::proportional(12.0), color);
+    let write = |offset, align, text: &str| {
+        painter.text(corner + offset, align, text, FontId::proportional(12.0), color)
+    };
     match palette {
         Palette::Species(colors) if colors.len() > 1 => {
-            for (line, species) in stage.frame.rules.species.iter().take(MOST_IN_LEGEND).enumerate() {
+            for (line, species) in stage.frame.rules.species.iter().take(MOST_IN_LEGEND).enumerate()
+            {
                 let y = 6.0 + 17.0 * line as f32;
                 painter.circle_filled(corner + vec2(5.0, y), 5.0, rgb(species.color));
-                let points = if species.points == 0.0 { String::new() } else { format!("  {:+}", species.points) };
+                let points = if species.points == 0.0 {
+                    String::new()
+                } else {
+                    format!("  {:+}", species.points)
+                };
                 write(vec2(16.0, y), Align2::LEFT_CENTER, &format!("{}{points}", species.name));
             }
         }
@@ -67,7 +80,8 @@ fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, colo
             let suffix = if scale.is_logarithmic { " (log)" } else { "" };
             write(vec2(0.0, 0.0), Align2::LEFT_TOP, &(capitalised(scale.by.word()) + suffix));
             for step in 0..60 {
-                let slice = Rect::from_min_size(corner + vec2(2.0 * step as f32, 18.0), vec2(2.5, 9.0));
+                let slice =
+                    Rect::from_min_size(corner + vec2(2.0 * step as f32, 18.0), vec2(2.5, 9.0));
                 painter.rect_filled(slice, 0.0, rgb(ramp(step as f32 / 59.0)));
             }
             write(vec2(0.0, 30.0), Align2::LEFT_TOP, &short(scale.low));
@@ -80,14 +94,26 @@ fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, colo
 fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, color: Color32) {
     let game = Game::of(desk.stage);
     let corner = scene.right_top() + vec2(-MARGIN, MARGIN);
-    painter.text(corner, Align2::RIGHT_TOP, format!("Score {}", game.score), FontId::proportional(24.0), color);
+    painter.text(
+        corner,
+        Align2::RIGHT_TOP,
+        format!("Score {}", game.score),
+        FontId::proportional(24.0),
+        color,
+    );
     let state = match desk.tools.cue.power {
         Some(power) => format!("Power {:.0}%", 100.0 * power),
         None if game.can_shoot => "Your shot".into(),
         None => "Rolling".into(),
     };
     let lines = format!("Shots {}\nBalls left {}\n{state}", game.shots, game.balls_left);
-    painter.text(corner + vec2(0.0, 32.0), Align2::RIGHT_TOP, lines, FontId::proportional(14.0), color);
+    painter.text(
+        corner + vec2(0.0, 32.0),
+        Align2::RIGHT_TOP,
+        lines,
+        FontId::proportional(14.0),
+        color,
+    );
     if game.balls_left == 0 && desk.stage.first_count > 1 {
         let window = egui::Window::new("Table cleared").collapsible(false).resizable(false);
         window.pivot(Align2::CENTER_CENTER).fixed_pos(scene.center()).show(context, |ui| {
@@ -99,12 +125,23 @@ fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, col
 }
 
 pub fn messages(context: &Context, scene: Rect, messages: &Messages) {
-    let painter = context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, "messages".into()));
+    let painter =
+        context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, "messages".into()));
     let mut bottom = scene.bottom() - MARGIN;
     for message in messages.current() {
-        let fill = if message.is_warning { Color32::from_rgb(120, 52, 36) } else { Color32::from_rgb(38, 48, 74) };
-        let text = painter.layout(message.text.clone(), FontId::proportional(13.0), Color32::WHITE, 0.8 * scene.width());
-        let rect = Align2::CENTER_BOTTOM.anchor_size(pos2(scene.center().x, bottom - 5.0), text.size());
+        let fill = if message.is_warning {
+            Color32::from_rgb(120, 52, 36)
+        } else {
+            Color32::from_rgb(38, 48, 74)
+        };
+        let text = painter.layout(
+            message.text.clone(),
+            FontId::proportional(13.0),
+            Color32::WHITE,
+            0.8 * scene.width(),
+        );
+        let rect =
+            Align2::CENTER_BOTTOM.anchor_size(pos2(scene.center().x, bottom - 5.0), text.size());
         painter.rect_filled(rect.expand2(vec2(9.0, 5.0)), 5.0, fill);
         painter.galley(rect.min, text, Color32::WHITE);
         bottom = rect.top() - 10.0;

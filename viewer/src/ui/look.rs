@@ -10,7 +10,14 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
     let (mut trail_length, second, home) = (stage.trail_length(), stage.usual_speed, stage.home);
     let (view, mut lens) = (&mut stage.view, stage.lens);
     if stage.frame.bodies.dimensions == 4 {
-        if ui.add(slider(&mut lens.slice, home.low.w..=home.high.w).logarithmic(false).text("Slice (w)")).changed() {
+        if ui
+            .add(
+                slider(&mut lens.slice, home.low.w..=home.high.w)
+                    .logarithmic(false)
+                    .text("Slice (w)"),
+            )
+            .changed()
+        {
             view.slice = Some(lens.slice);
         }
         let range = 0.005 * home.size()..=2.0 * home.size();
@@ -38,7 +45,11 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
         ui.color_edit_button_srgb(&mut view.sun_color);
         ui.label("Sunlight");
     });
-    if view.trails && ui.add(slider(&mut trail_length, 0.1 * second..=30.0 * second).text("Trail time")).changed() {
+    if view.trails
+        && ui
+            .add(slider(&mut trail_length, 0.1 * second..=30.0 * second).text("Trail time"))
+            .changed()
+    {
         view.trail_length = Some(trail_length.max(0.01 * second));
     }
     ui.add(slider(&mut view.sun[0], -180.0..=180.0).text("Sun azimuth"));

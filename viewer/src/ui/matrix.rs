@@ -16,7 +16,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Specie
     let count = species.len().min(MOST_SHOWN);
     let side = (ui.available_width() / (count + 1) as f32).min(30.0);
     let (whole, _) = ui.allocate_exact_size(vec2(side, side) * (count + 1) as f32, Sense::hover());
-    let cell = |row: usize, column: usize| Rect::from_min_size(whole.min + vec2(column as f32, row as f32) * side, vec2(side, side));
+    let cell = |row: usize, column: usize| {
+        Rect::from_min_size(whole.min + vec2(column as f32, row as f32) * side, vec2(side, side))
+    };
     for (row, feeling) in species[..count].iter().enumerate() {
         for heading in [cell(row + 1, 0), cell(0, row + 1)] {
             ui.painter().circle_filled(heading.center(), 0.25 * side, rgb(feeling.color));
@@ -25,8 +27,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Specie
             let (rect, key) = (cell(row + 1, column + 1), format!("life.matrix.{row}.{column}"));
             let widget = |value: &mut f64| {
                 let response = ui.interact(rect, ui.id().with(&key), Sense::click_and_drag());
-                let (drag, clicks) = (response.drag_delta(), f64::from(response.clicked()) - f64::from(response.secondary_clicked()));
-                let change = f64::from(drag.x - drag.y) * CHANGE_PER_POINT + clicks * CHANGE_PER_CLICK;
+                let (drag, clicks) = (
+                    response.drag_delta(),
+                    f64::from(response.clicked()) - f64::from(response.secondary_clicked()),
+                );
+                let change =
+                    f64::from(drag.x - drag.y) * CHANGE_PER_POINT + clicks * CHANGE_PER_CLICK;
                 if change != 0.0 {
                     *value = ((*value + change).clamp(-1.0, 1.0) * 100.0).round() / 100.0;
                 }
@@ -45,9 +51,20 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Specie
 
 /// Blue attracts and red repels, as with the force lines.
 fn paint(ui: &Ui, rect: Rect, value: f64) {
-    let full = if value > 0.0 { Color32::from_rgb(40, 140, 235) } else { Color32::from_rgb(225, 65, 60) };
-    ui.painter().rect_filled(rect.shrink(0.04 * rect.width()), 2.0, Color32::from_gray(38).lerp_to_gamma(full, value.abs().min(1.0) as f32));
+    let full =
+        if value > 0.0 { Color32::from_rgb(40, 140, 235) } else { Color32::from_rgb(225, 65, 60) };
+    ui.painter().rect_filled(
+        rect.shrink(0.04 * rect.width()),
+        2.0,
+        Color32::from_gray(38).lerp_to_gamma(full, value.abs().min(1.0) as f32),
+    );
     if rect.width() >= 24.0 {
-        ui.painter().text(rect.center(), Align2::CENTER_CENTER, format!("{value:.1}"), FontId::proportional(10.5), Color32::WHITE);
+        ui.painter().text(
+            rect.center(),
+            Align2::CENTER_CENTER,
+            format!("{value:.1}"),
+            FontId::proportional(10.5),
+            Color32::WHITE,
+        );
     }
 }

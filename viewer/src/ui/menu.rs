@@ -30,9 +30,13 @@ const CONTROLS: [(&str, &str); 17] = [
 pub fn tool_hint(tool: Tool) -> &'static str {
     match tool {
         Tool::Select => "Click a body to inspect it.",
-        Tool::Spawn => "Click to add a body, or right drag to launch one. The wheel sets its size; with Ctrl it zooms.",
+        Tool::Spawn => {
+            "Click to add a body, or right drag to launch one. The wheel sets its size; with Ctrl it zooms."
+        }
         Tool::Throw => "Drag a body, and let go to throw it.",
-        Tool::Cue => "Drag back from the cue ball, and let go to shoot. A right click calls it off.",
+        Tool::Cue => {
+            "Drag back from the cue ball, and let go to shoot. A right click calls it off."
+        }
         Tool::Brush => "Drag to add particles. The wheel sets the size; with Ctrl it zooms.",
     }
 }
@@ -82,14 +86,26 @@ pub fn starters(context: &Context, is_open: Option<&mut bool>) -> Option<&'stati
 pub fn save(ui: &mut Ui, requests: &mut Vec<Request>, view_path: &mut String) {
     let scenario = |has_present_bodies| Request::SaveScenario { has_present_bodies };
     let rows: [(&str, &[(&str, Request)]); 3] = [
-        ("OBJ", &[("Spheres", Request::Obj(Style::Spheres)), ("Surfaces", Request::Obj(Style::Surfaces)), ("Points", Request::Obj(Style::Points))]),
+        (
+            "OBJ",
+            &[
+                ("Spheres", Request::Obj(Style::Spheres)),
+                ("Surfaces", Request::Obj(Style::Surfaces)),
+                ("Points", Request::Obj(Style::Points)),
+            ],
+        ),
         ("Save as scenario", &[("Settings", scenario(false)), ("With bodies", scenario(true))]),
         ("Picture", &[("Screenshot", Request::Screenshot), ("Save view", Request::SaveView)]),
     ];
     for (title, buttons) in rows {
         ui.horizontal(|ui| {
             ui.label(title);
-            requests.extend(buttons.iter().filter(|(label, _)| ui.button(*label).clicked()).map(|(_, request)| request));
+            requests.extend(
+                buttons
+                    .iter()
+                    .filter(|(label, _)| ui.button(*label).clicked())
+                    .map(|(_, request)| request),
+            );
         });
     }
     ui.horizontal(|ui| {

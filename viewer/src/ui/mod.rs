@@ -74,7 +74,9 @@ impl Panels {
             has_side: None,
             sliders: widgets::Drafts::default(),
             survey: Derived::new(|(Edition(reader), range)| survey(&reader, range)),
-            nearby_events: Derived::new(|(Edition(reader), time, body)| events_around(&reader, time, body)),
+            nearby_events: Derived::new(|(Edition(reader), time, body)| {
+                events_around(&reader, time, body)
+            }),
             journey: Journey::new(&stage.machine),
             seconds_per_frame: 1.0 / 60.0,
         }
@@ -98,7 +100,11 @@ impl Panels {
             });
             if has_side {
                 let panel = egui::SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
-                panel.show(context, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side(ui, desk)));
+                panel.show(context, |ui| {
+                    egui::ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| self.side(ui, desk))
+                });
             }
         }
         let scene = context.available_rect();
@@ -111,7 +117,8 @@ impl Panels {
         ui.horizontal_wrapped(|ui| {
             let before = desk.stage.view.tool;
             for &(word, tool) in Tool::WORDS {
-                ui.selectable_value(&mut desk.stage.view.tool, tool, widgets::capitalised(word)).on_hover_text(menu::tool_hint(tool));
+                ui.selectable_value(&mut desk.stage.view.tool, tool, widgets::capitalised(word))
+                    .on_hover_text(menu::tool_hint(tool));
             }
             if desk.stage.view.tool != before {
                 desk.tools.drop_gesture(desk.stage, desk.live);
@@ -127,8 +134,14 @@ impl Panels {
             }
             ui.separator();
             let (reader, path) = (desk.stage.reader(), desk.stage.reader().path().display());
-            ui.label(RichText::new(reader.scenario().map_or("", |scenario| &scenario.name)).strong());
-            ui.weak(if desk.live.has_engine() { format!("recording to {path}") } else { path.to_string() });
+            ui.label(
+                RichText::new(reader.scenario().map_or("", |scenario| &scenario.name)).strong(),
+            );
+            ui.weak(if desk.live.has_engine() {
+                format!("recording to {path}")
+            } else {
+                path.to_string()
+            });
         });
     }
 
@@ -138,16 +151,24 @@ impl Panels {
         if let Some(id) = desk.stage.selected {
             section(ui, "Body", true, |ui| inspector::show(ui, desk.stage, id, distance));
         }
-        if matches!(desk.stage.view.tool, Tool::Spawn | Tool::Brush) && desk.stage.frame.rules.species.len() > 1 {
+        if matches!(desk.stage.view.tool, Tool::Spawn | Tool::Brush)
+            && desk.stage.frame.rules.species.len() > 1
+        {
             widgets::species_choice(ui, &desk.stage.frame.rules, &mut desk.tools.species);
         }
         let is_life = desk.stage.frame.rules.life.is_some();
-        section(ui, "Rules", is_life && desk.live.has_engine(), |ui| rules::show(ui, desk, &mut self.sliders));
+        section(ui, "Rules", is_life && desk.live.has_engine(), |ui| {
+            rules::show(ui, desk, &mut self.sliders)
+        });
         section(ui, "Plots", !is_life, |ui| plots::show(ui, desk.stage, self.survey.latest()));
         section(ui, "Look", is_life, |ui| look::show(ui, desk.stage));
         section(ui, "Events", !is_life, |ui| {
             let stage = &mut *desk.stage;
-            self.nearby_events.follow(Some((stage.edition(), stage.timeline.time(), stage.selected)));
+            self.nearby_events.follow(Some((
+                stage.edition(),
+                stage.timeline.time(),
+                stage.selected,
+            )));
             events::show(ui, stage, self.nearby_events.latest().map_or(&[], Vec::as_slice));
         });
         section(ui, "Save", false, |ui| menu::save(ui, desk.requests, &mut self.view_path));
@@ -155,7 +176,9 @@ impl Panels {
 }
 
 fn section(ui: &mut Ui, title: &str, starts_open: bool, content: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong()).default_open(starts_open).show_unindented(ui, content);
+    CollapsingHeader::new(RichText::new(title).strong())
+        .default_open(starts_open)
+        .show_unindented(ui, content);
     ui.separator();
 }
 

@@ -25,7 +25,8 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, survey: Option<&Survey>) {
         energy.push(("sum", Box::new(|stats| Some(stats.kinetic + stats.potential?))));
     }
     plot(ui, stage, "Energy", stats, &energy);
-    let along = |axis: usize| -> Series { (AXES[axis], Box::new(move |stats| Some(stats.momentum[axis]))) };
+    let along =
+        |axis: usize| -> Series { (AXES[axis], Box::new(move |stats| Some(stats.momentum[axis]))) };
     let momentum: Vec<Series> = (0..stage.frame.bodies.dimensions).map(along).collect();
     plot(ui, stage, "Momentum", stats, &momentum);
     plot(ui, stage, "Bodies", stats, &[("", Box::new(|stats| Some(stats.bodies as f64)))]);
@@ -35,22 +36,35 @@ fn plot(ui: &mut Ui, stage: &mut Stage, title: &str, stats: &[Stats], series: &[
     ui.horizontal_wrapped(|ui| {
         ui.label(title);
         for ((name, value), color) in series.iter().zip(COLORS) {
-            let now = stage.frame.stats.or(stats.last().copied()).as_ref().and_then(value).map(short).unwrap_or_default();
+            let now = stage
+                .frame
+                .stats
+                .or(stats.last().copied())
+                .as_ref()
+                .and_then(value)
+                .map(short)
+                .unwrap_or_default();
             ui.label(RichText::new(format!("{name} {now}")).size(10.5).color(color));
         }
     });
     let [from, to] = stage.timeline.visible();
-    let plot = Plot::new(title).height(58.0).show_axes(false).show_grid(false).show_x(false).show_y(false);
+    let plot =
+        Plot::new(title).height(58.0).show_axes(false).show_grid(false).show_x(false).show_y(false);
     let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
-    plot.include_x(from).include_x(to).include_y(0.0).set_margin_fraction([0.0, 0.1].into()).show(ui, |plot| {
-        for ((_, value), color) in series.iter().zip(COLORS) {
-            let points: PlotPoints = stats.iter().filter_map(|stats| Some([stats.time, value(stats)?])).collect();
-            plot.line(Line::new(points).color(color));
-        }
-        plot.vline(VLine::new(stage.timeline.time()).color(Color32::from_rgb(255, 214, 90)));
-        let is_pressed = plot.response().is_pointer_button_down_on() || plot.response().clicked();
-        if let Some(point) = plot.pointer_coordinate().filter(|_| is_pressed) {
-            stage.timeline.stop_at(point.x);
-        }
-    });
+    plot.include_x(from).include_x(to).include_y(0.0).set_margin_fraction([0.0, 0.1].into()).show(
+        ui,
+        |plot| {
+            for ((_, value), color) in series.iter().zip(COLORS) {
+                let points: PlotPoints =
+                    stats.iter().filter_map(|stats| Some([stats.time, value(stats)?])).collect();
+                plot.line(Line::new(points).color(color));
+            }
+            plot.vline(VLine::new(stage.timeline.time()).color(Color32::from_rgb(255, 214, 90)));
+            let is_pressed =
+                plot.response().is_pointer_button_down_on() || plot.response().clicked();
+            if let Some(point) = plot.pointer_coordinate().filter(|_| is_pressed) {
+                stage.timeline.stop_at(point.x);
+            }
+        },
+    );
 }

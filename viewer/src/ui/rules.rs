@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::{RichText, Slider, Ui};
 use reprise_formats::limits::MAX_SPECIES;
-use reprise_formats::scenario::{Action, ByPair, CollisionMode, Group, Region, Rules, Shape, Species};
+use reprise_formats::scenario::{
+    Action, ByPair, CollisionMode, Group, Region, Rules, Shape, Species,
+};
 use toml::Value;
 
 use super::widgets::{Drafts, rgb, slider};
@@ -20,12 +22,15 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts) {
         ui.weak("A change here starts a fork in a new file.");
     }
     let rules = desk.stage.frame.rules.clone();
-    let first = desk.stage.reader().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
+    let first =
+        desk.stage.reader().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
     if let Some(life) = &rules.life {
         matrix::show(ui, desk, drafts, &rules.species, life);
     }
     ui.horizontal_wrapped(|ui| {
-        if rules.life.is_some() && ui.button("Random (R)").on_hover_text("A random matrix").clicked() {
+        if rules.life.is_some()
+            && ui.button("Random (R)").on_hover_text("A random matrix").clicked()
+        {
             random_matrix(desk.stage, desk.live);
         }
         if ui.button("Scatter (P)").on_hover_text("Random positions").clicked() {
@@ -36,14 +41,24 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts) {
         }
     });
     for setting in settings(&rules, &first, desk.stage.home, desk.stage.frame.bodies.dimensions) {
-        let widget = |value: &mut f64| ui.add(slider(value, setting.range.clone()).text(setting.label));
+        let widget =
+            |value: &mut f64| ui.add(slider(value, setting.range.clone()).text(setting.label));
         if let Some(edit) = drafts.edit(setting.key, setting.value, widget) {
-            desk.live.adjust(desk.stage, setting.key, set(setting.key, (setting.to_toml)(edit.value)), edit.is_last);
+            desk.live.adjust(
+                desk.stage,
+                setting.key,
+                set(setting.key, (setting.to_toml)(edit.value)),
+                edit.is_last,
+            );
         }
     }
     if rules.life.is_some() {
         counts(ui, desk, drafts, &rules);
-        let label = if desk.stage.camera.is_flat { "The pointer repels" } else { "The camera repels (fly in with Tab)" };
+        let label = if desk.stage.camera.is_flat {
+            "The pointer repels"
+        } else {
+            "The camera repels (fly in with Tab)"
+        };
         if ui.checkbox(&mut desk.tools.repeller.is_on, label).changed() {
             desk.live.take_over(desk.stage);
         }
@@ -59,15 +74,30 @@ struct Setting<'a> {
 }
 
 /// The ranges lie round the values in `first`, so that they keep still.
-fn settings<'a>(rules: &'a Rules, first: &Rules, home: Bounds, dimensions: usize) -> Vec<Setting<'a>> {
-    let plain = |label, key, value, range| Setting { label, key, value, range, to_toml: Box::new(Value::from) };
-    let around = |usual: f64, factor: f64| if usual > 0.0 { usual / factor..=usual * factor } else { 0.0..=1.0 };
+fn settings<'a>(
+    rules: &'a Rules,
+    first: &Rules,
+    home: Bounds,
+    dimensions: usize,
+) -> Vec<Setting<'a>> {
+    let plain = |label, key, value, range| Setting {
+        label,
+        key,
+        value,
+        range,
+        to_toml: Box::new(Value::from),
+    };
+    let around = |usual: f64, factor: f64| {
+        if usual > 0.0 { usual / factor..=usual * factor } else { 0.0..=1.0 }
+    };
     // A matrix keeps its proportions.
     let by_pair = |label, key, pairs: &'a ByPair, range| Setting {
         to_toml: Box::new(move |largest| match pairs {
             ByPair::Same(_) => largest.into(),
             ByPair::Rows(rows) => {
-                let scaled = |row: &Vec<f64>| row.iter().map(|value| value * largest / pairs.largest()).collect();
+                let scaled = |row: &Vec<f64>| {
+                    row.iter().map(|value| value * largest / pairs.largest()).collect()
+                };
                 rows.iter().map(scaled).collect::<Vec<Vec<f64>>>().into()
             }
         }),
@@ -88,24 +118,57 @@ fn settings<'a>(rules: &'a Rules, first: &Rules, home: Bounds, dimensions: usize
     }
     if first.friction.deceleration > 0.0 {
         let range = 0.0..=5.0 * first.friction.deceleration;
-        settings.push(plain("Friction", "friction.deceleration", rules.friction.deceleration, range));
+        settings.push(plain(
+            "Friction",
+            "friction.deceleration",
+            rules.friction.deceleration,
+            range,
+        ));
     }
     if let Some(gravity) = rules.gravity {
-        settings.push(plain("Gravity", "gravity.g", gravity.g, around(first.gravity.unwrap_or(gravity).g, 10.0)));
+        settings.push(plain(
+            "Gravity",
+            "gravity.g",
+            gravity.g,
+            around(first.gravity.unwrap_or(gravity).g, 10.0),
+        ));
     }
-    if let Some(collisions) = rules.collisions.filter(|collisions| collisions.mode == CollisionMode::Bounce) {
-        settings.push(plain("Restitution", "collisions.restitution", collisions.restitution, 0.0..=1.0));
+    if let Some(collisions) =
+        rules.collisions.filter(|collisions| collisions.mode == CollisionMode::Bounce)
+    {
+        settings.push(plain(
+            "Restitution",
+            "collisions.restitution",
+            collisions.restitution,
+            0.0..=1.0,
+        ));
     }
     if let Some(boundary) = rules.boundary {
         if rules.life.is_none() {
-            settings.push(plain("Wall bounce", "boundary.restitution", boundary.restitution, 0.0..=1.0));
+            settings.push(plain(
+                "Wall bounce",
+                "boundary.restitution",
+                boundary.restitution,
+                0.0..=1.0,
+            ));
         }
         settings.push(match boundary.region.shape {
-            Shape::Sphere { radius } => plain("Radius of space", "boundary.radius", radius, around(home.size() / 2.0, 4.0)),
+            Shape::Sphere { radius } => {
+                plain("Radius of space", "boundary.radius", radius, around(home.size() / 2.0, 4.0))
+            }
             Shape::Box { size } => {
                 let longest = size.into_iter().fold(0.0, f64::max);
-                let scaled = move |new: f64| size[..dimensions].iter().map(|side| side * new / longest).collect::<Vec<_>>().into();
-                Setting { to_toml: Box::new(scaled), ..plain("Box size", "boundary.size", longest, around(home.size(), 4.0)) }
+                let scaled = move |new: f64| {
+                    size[..dimensions]
+                        .iter()
+                        .map(|side| side * new / longest)
+                        .collect::<Vec<_>>()
+                        .into()
+                };
+                Setting {
+                    to_toml: Box::new(scaled),
+                    ..plain("Box size", "boundary.size", longest, around(home.size(), 4.0))
+                }
             }
         });
     }
@@ -115,32 +178,53 @@ fn settings<'a>(rules: &'a Rules, first: &Rules, home: Bounds, dimensions: usize
 fn counts(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, rules: &Rules) {
     let (counts, home) = (desk.stage.frame.species_counts(), desk.stage.home);
     let center = ((home.low + home.high) / 2.0).into();
-    let region = rules.boundary.is_none().then_some(Region { center, shape: Shape::Sphere { radius: home.radius() } });
+    let region = rules
+        .boundary
+        .is_none()
+        .then_some(Region { center, shape: Shape::Sphere { radius: home.radius() } });
     let spawn = |species: &Species, count| {
-        Action::SpawnGroup(Group { count, species: vec![species.name.clone()], region, ..Group::default() })
+        Action::SpawnGroup(Group {
+            count,
+            species: vec![species.name.clone()],
+            region,
+            ..Group::default()
+        })
     };
     let usual = desk.stage.first_count.max(1000) / rules.species.len().max(1);
     for (species, &count) in rules.species.iter().zip(&counts).take(MOST_COUNTS) {
         let label = RichText::new(&species.name).color(rgb(species.color));
-        let widget = |value: &mut f64| ui.add(Slider::new(value, 0.0..=(4 * usual).max(count) as f64).integer().text(label));
+        let widget = |value: &mut f64| {
+            ui.add(Slider::new(value, 0.0..=(4 * usual).max(count) as f64).integer().text(label))
+        };
         // A count takes effect when the slider is let go, since each change adds to the last.
-        let Some(edit) = drafts.edit(&format!("count {}", species.name), count as f64, widget).filter(|edit| edit.is_last) else {
+        let Some(edit) = drafts
+            .edit(&format!("count {}", species.name), count as f64, widget)
+            .filter(|edit| edit.is_last)
+        else {
             continue;
         };
         match edit.value as usize {
             wanted if wanted > count => desk.live.act(desk.stage, spawn(species, wanted - count)),
             wanted if wanted < count => {
-                desk.live.act(desk.stage, Action::RemoveSpecies { species: species.name.clone(), count: Some(count - wanted) });
+                desk.live.act(
+                    desk.stage,
+                    Action::RemoveSpecies {
+                        species: species.name.clone(),
+                        count: Some(count - wanted),
+                    },
+                );
             }
             _ => {}
         }
     }
     if rules.species.len() < MAX_SPECIES && ui.button("Add a species").clicked() {
         let names = (rules.species.len() + 1..).map(|number| format!("species {number}"));
-        let name = names.into_iter().find(|name| rules.species_id(name).is_none()).unwrap_or_default();
+        let name =
+            names.into_iter().find(|name| rules.species_id(name).is_none()).unwrap_or_default();
         let unlike = |index| Species::named(name.clone(), index);
         let is_new = |new: &Species| rules.species.iter().all(|old| old.color != new.color);
-        let species = (rules.species.len()..2 * MAX_SPECIES).map(unlike).find(is_new).unwrap_or(unlike(0));
+        let species =
+            (rules.species.len()..2 * MAX_SPECIES).map(unlike).find(is_new).unwrap_or(unlike(0));
         desk.live.act(desk.stage, Action::AddSpecies(species.clone()));
         desk.live.act(desk.stage, spawn(&species, usual));
     }

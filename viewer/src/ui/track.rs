@@ -1,6 +1,8 @@
 //! The track: scrubbing, zooming, the loop, and marks for events and inputs.
 
-use egui_macroquad::egui::{Align2, Color32, FontId, PointerButton, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui_macroquad::egui::{
+    Align2, Color32, FontId, PointerButton, Rect, Sense, Shape, Stroke, Ui, pos2, vec2,
+};
 use reprise_formats::export::report::General;
 use reprise_formats::snapshot::EventKind;
 
@@ -24,23 +26,33 @@ pub fn color_of(kind: EventKind) -> Color32 {
 }
 
 pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let [from, to] = timeline.visible();
     let per_point = (to - from) / f64::from(rect.width());
     let time_at = |x: f32| from + f64::from(x - rect.left()) * per_point;
     if let Some(pointer) = response.hover_pos() {
-        timeline.zoom(f64::from(ui.input(|input| input.raw_scroll_delta.y) / 160.0).exp(), time_at(pointer.x));
+        timeline.zoom(
+            f64::from(ui.input(|input| input.raw_scroll_delta.y) / 160.0).exp(),
+            time_at(pointer.x),
+        );
     }
-    let (is_shifted, origin) = ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+    let (is_shifted, origin) =
+        ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
     if response.secondary_clicked() {
         timeline.show_all();
-    } else if response.dragged_by(PointerButton::Secondary) || response.dragged_by(PointerButton::Middle) {
+    } else if response.dragged_by(PointerButton::Secondary)
+        || response.dragged_by(PointerButton::Middle)
+    {
         timeline.pan(-f64::from(response.drag_delta().x) * per_point);
     } else if let Some(pointer) = response.interact_pointer_pos()
-        && (response.clicked() || ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()))
+        && (response.clicked()
+            || ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()))
     {
         match origin {
-            Some(origin) if is_shifted => timeline.set_repeat(Some([time_at(origin.x), time_at(pointer.x)])),
+            Some(origin) if is_shifted => {
+                timeline.set_repeat(Some([time_at(origin.x), time_at(pointer.x)]))
+            }
             _ if is_shifted => {}
             _ => timeline.stop_at(time_at(pointer.x).clamp(from, to)),
         }
@@ -54,21 +66,43 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
 
 fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
     let (painter, [from, to]) = (ui.painter_at(rect.expand2(vec2(5.0, 0.0))), timeline.visible());
-    let x_of = |time: f64| rect.left() + ((time - from) / (to - from)).clamp(-0.1, 1.1) as f32 * rect.width();
-    let span = |[from, to]: [f64; 2], top: f32| Rect::from_x_y_ranges(x_of(from)..=x_of(to), top..=rect.bottom()).intersect(rect);
-    painter.rect_filled(span([from, timeline.time()], rect.top()), 3.0, Color32::from_rgb(26, 32, 50));
+    let x_of = |time: f64| {
+        rect.left() + ((time - from) / (to - from)).clamp(-0.1, 1.1) as f32 * rect.width()
+    };
+    let span = |[from, to]: [f64; 2], top: f32| {
+        Rect::from_x_y_ranges(x_of(from)..=x_of(to), top..=rect.bottom()).intersect(rect)
+    };
+    painter.rect_filled(
+        span([from, timeline.time()], rect.top()),
+        3.0,
+        Color32::from_rgb(26, 32, 50),
+    );
     if let Some(range) = timeline.repeat() {
         painter.rect_filled(span(range, rect.top()), 0.0, HEAD.gamma_multiply(0.15));
     }
     let least = TICK_ROOM * (to - from) / f64::from(rect.width());
     let decade = 10f64.powf(least.log10().floor());
-    let spacing = [1.0, 2.0, 5.0].map(|step| step * decade).into_iter().find(|&step| step >= least).unwrap_or(10.0 * decade);
+    let spacing = [1.0, 2.0, 5.0]
+        .map(|step| step * decade)
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * decade);
     for tick in (from / spacing).ceil() as u64..=(to / spacing) as u64 {
         let (time, weak) = (tick as f64 * spacing, ui.visuals().weak_text_color());
         let decimals = (-spacing.log10().floor()).max(0.0) as usize;
-        let label = if decimals > 0 && time > 1e-4 { format!("{time:.decimals$}") } else { General(time).to_string() };
+        let label = if decimals > 0 && time > 1e-4 {
+            format!("{time:.decimals$}")
+        } else {
+            General(time).to_string()
+        };
         painter.vline(x_of(time), rect.top()..=rect.top() + 12.0, Stroke::new(1.0, weak));
-        painter.text(pos2(x_of(time) + 4.0, rect.top() + 1.0), Align2::LEFT_TOP, label, FontId::proportional(10.0), weak);
+        painter.text(
+            pos2(x_of(time) + 4.0, rect.top() + 1.0),
+            Align2::LEFT_TOP,
+            label,
+            FontId::proportional(10.0),
+            weak,
+        );
     }
     if let Some(survey) = survey {
         let bin = (survey.range[1] - survey.range[0]) / survey.density.len() as f64;
@@ -82,9 +116,15 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
             }));
         }
         let marks = survey.marks.iter().map(|event| (event.time, event.what.kind()));
-        for (time, kind) in marks.chain(survey.input_times.iter().map(|&time| (time, EventKind::Input))) {
+        for (time, kind) in
+            marks.chain(survey.input_times.iter().map(|&time| (time, EventKind::Input)))
+        {
             let height = if kind == EventKind::Input { 20.0 } else { 13.0 };
-            painter.vline(x_of(time), rect.bottom() - height..=rect.bottom(), Stroke::new(1.5, color_of(kind)));
+            painter.vline(
+                x_of(time),
+                rect.bottom() - height..=rect.bottom(),
+                Stroke::new(1.5, color_of(kind)),
+            );
         }
     }
     let x = x_of(timeline.time());

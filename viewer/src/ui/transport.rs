@@ -12,8 +12,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        let mut button = |icon: &str, hint: &str| ui.add(Button::new(icon).min_size(vec2(26.0, 20.0))).on_hover_text(hint).clicked();
-        let plays = |is_reversed| stage.timeline.is_playing && stage.timeline.is_reversed == is_reversed;
+        let mut button = |icon: &str, hint: &str| {
+            ui.add(Button::new(icon).min_size(vec2(26.0, 20.0))).on_hover_text(hint).clicked()
+        };
+        let plays =
+            |is_reversed| stage.timeline.is_playing && stage.timeline.is_reversed == is_reversed;
         let icons = [if plays(true) { "⏸" } else { "◀" }, if plays(false) { "⏸" } else { "▶" }];
         if button("⏮", "Start (Home)") {
             stage.timeline.seek(0.0);
@@ -41,13 +44,21 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
             stage.timeline.seek(stage.timeline.end());
         }
         let is_looping = stage.timeline.repeat().is_some();
-        if ui.selectable_label(is_looping, "Loop").on_hover_text("Shift-drag on the track for a part").clicked() {
+        if ui
+            .selectable_label(is_looping, "Loop")
+            .on_hover_text("Shift-drag on the track for a part")
+            .clicked()
+        {
             stage.timeline.set_repeat((!is_looping).then(|| stage.timeline.visible()));
         }
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.spacing_mut().slider_width = 80.0;
         let mut factor = stage.timeline.speed / stage.usual_speed;
-        if ui.add(slider(&mut factor, 0.01..=100.0).suffix("×")).on_hover_text("Speed (- and +)").changed() {
+        if ui
+            .add(slider(&mut factor, 0.01..=100.0).suffix("×"))
+            .on_hover_text("Speed (- and +)")
+            .changed()
+        {
             stage.timeline.speed = factor.clamp(1e-6, 1e6) * stage.usual_speed;
         }
         if live.is_at_head(stage) {
@@ -60,7 +71,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
         ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
         ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));
         if live.is_at_head(stage) && stage.timeline.is_playing && live.speed_share < 0.9 {
-            ui.weak(format!("slowed to {}×", short((100.0 * factor * live.speed_share).round() / 100.0)));
+            ui.weak(format!(
+                "slowed to {}×",
+                short((100.0 * factor * live.speed_share).round() / 100.0)
+            ));
         } else if stage.frame.is_exact {
             ui.weak("exact").on_hover_text("This is the engine's state, not a stored frame");
         }

@@ -21,18 +21,25 @@ pub fn short(number: f64) -> String {
 }
 
 pub fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) {
-    egui::ComboBox::from_label(label).width(120.0).selected_text(capitalised(value.word())).show_ui(ui, |ui| {
-        for &(word, option) in T::WORDS {
-            ui.selectable_value(value, option, capitalised(word));
-        }
-    });
+    egui::ComboBox::from_label(label)
+        .width(120.0)
+        .selected_text(capitalised(value.word()))
+        .show_ui(ui, |ui| {
+            for &(word, option) in T::WORDS {
+                ui.selectable_value(value, option, capitalised(word));
+            }
+        });
 }
 
 pub fn species_choice(ui: &mut Ui, rules: &Rules, chosen: &mut usize) {
     ui.horizontal_wrapped(|ui| {
         ui.label("Add");
         for (index, species) in rules.species.iter().enumerate() {
-            ui.selectable_value(chosen, index, RichText::new(&species.name).color(rgb(species.color)));
+            ui.selectable_value(
+                chosen,
+                index,
+                RichText::new(&species.name).color(rgb(species.color)),
+            );
         }
     });
     ui.separator();
@@ -41,7 +48,10 @@ pub fn species_choice(ui: &mut Ui, rules: &Rules, chosen: &mut usize) {
 /// It leaves a value that is outside its range alone until it is moved.
 pub fn slider(value: &mut f64, range: RangeInclusive<f64>) -> egui::Slider<'_> {
     let is_wide = *range.start() > 0.0 && range.end() / range.start() > 20.0;
-    egui::Slider::new(value, range).logarithmic(is_wide).clamping(egui::SliderClamping::Never).custom_formatter(|number, _| short(number))
+    egui::Slider::new(value, range)
+        .logarithmic(is_wide)
+        .clamping(egui::SliderClamping::Never)
+        .custom_formatter(|number, _| short(number))
 }
 
 /// The value that is being edited, which the engine's frames lag behind.
@@ -55,7 +65,12 @@ pub struct Edit {
 }
 
 impl Drafts {
-    pub fn edit(&mut self, key: &str, actual: f64, widget: impl FnOnce(&mut f64) -> Response) -> Option<Edit> {
+    pub fn edit(
+        &mut self,
+        key: &str,
+        actual: f64,
+        widget: impl FnOnce(&mut f64) -> Response,
+    ) -> Option<Edit> {
         let draft = self.0.take_if(|(edited, _)| edited == key).map(|(_, value)| value);
         let mut value = draft.unwrap_or(actual);
         let response = widget(&mut value);

@@ -13,10 +13,11 @@ use crate::scenario::{Action, Input, Species};
 
 const TIMING_KEYS: &[&str] = &["time", "action", "every", "until", "interactive"];
 
+type KeyLists = &'static [&'static [&'static str]];
 type ReadAction = fn(Keys, Context) -> Checked<Action>;
 
 /// Each action with its own keys.
-const ACTIONS: [(&str, (&[&[&str]], ReadAction)); 8] = [
+const ACTIONS: [(&str, (KeyLists, ReadAction)); 8] = [
     ("spawn", (&[BODY_KEYS, SHARED_KEYS, GROUP_KEYS], spawn)),
     ("remove", (&[&["body", "species", "count"]], remove)),
     ("set_body", (&[&["body", "position", "velocity", "mass", "radius"]], set_body)),

@@ -93,7 +93,11 @@ impl Sweep {
             failed => {
                 let message = format!("{failed} of {} runs failed", mine.len());
                 // mpirun kills every process as soon as one exits with an error.
-                if share.is_rank { Ok(stream::complain(message)) } else { Err(message.into()) }
+                if !share.is_rank {
+                    return Err(message.into());
+                }
+                stream::complain(message);
+                Ok(())
             }
         }
     }
@@ -112,7 +116,8 @@ impl Sweep {
         match attempt() {
             Ok(_) => Ok(()),
             Err(Error::Recording(error)) if matches!(error.problem(), Problem::Locked) => {
-                Ok(stream::warn(error))
+                stream::warn(error);
+                Ok(())
             }
             Err(error) => {
                 summary::replace(&job.failure_path(), error.to_string().as_bytes())?;
