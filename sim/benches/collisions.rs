@@ -2,6 +2,9 @@
 //!
 //!     cargo bench --bench collisions -- fluid-4000
 
+#[path = "support/memory.rs"]
+mod memory;
+
 use std::f64::consts::PI;
 use std::time::Instant;
 
@@ -70,12 +73,6 @@ fn scenes() -> Vec<Scene> {
     scenes
 }
 
-fn peak_bytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(1024.0 * line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()?)
-}
-
 fn main() -> Result<(), Error> {
     let filters: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -99,7 +96,7 @@ fn main() -> Result<(), Error> {
             events / seconds,
             1e9 * seconds / events,
             compressibility.filter(|_| scene.name.starts_with("fluid")).unwrap_or(f64::NAN),
-            peak_bytes().unwrap_or(f64::NAN) / after.bodies as f64,
+            memory::peak_bytes().unwrap_or(f64::NAN) / after.bodies as f64,
         );
     }
     Ok(())

@@ -2,6 +2,9 @@
 //!
 //!     cargo bench --bench life -- uniform clustered --threads 1,2 --neighbors kdtree,grid
 
+#[path = "support/memory.rs"]
+mod memory;
+
 use std::path::Path;
 use std::time::Instant;
 
@@ -133,12 +136,6 @@ fn machines(options: &Options) -> Result<Vec<(String, Machine)>, Error> {
     Ok(machines)
 }
 
-fn peak_bytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(1024.0 * line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()?)
-}
-
 fn time_scene(scene: &Scene, options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     let scenario = Scenario::parse_with(WORKLOAD, &scene.changes)?;
     let bodies = scenario.groups.iter().map(|group| group.count as f64).sum::<f64>();
@@ -167,7 +164,7 @@ fn time_scene(scene: &Scene, options: &Options) -> Result<(), Box<dyn std::error
             1e3 * best,
             1.0 / best,
             1e-6 * bodies / best,
-            peak_bytes().unwrap_or(f64::NAN) / bodies,
+            memory::peak_bytes().unwrap_or(f64::NAN) / bodies,
         );
     }
     Ok(())

@@ -8,7 +8,9 @@ use reprise_sim::{Machine, Scenario, Simulation};
 
 const BOUNCING: &str = "collisions = {}\nboundary = { size = 102.25, walls = 'periodic' }\n";
 
-fn scenes() -> [(&'static str, fn() -> String); 9] {
+type Scene = (&'static str, fn() -> String);
+
+fn scenes() -> [Scene; 9] {
     fn group(keys: &str) -> String {
         format!("{BOUNCING}[[group]]\ncount = 1e6\ntemperature = 1\n{keys}")
     }

@@ -37,7 +37,12 @@ pub(super) fn set<const D: usize>(
         return all_or_nothing(world, |world| refit(world, rules, key))
             .map_err(|reason| format!("cannot set {setting}: {reason}"));
     }
-    if rules.field != world.rules.field {
+    // Contacts are predicted from each body's last event, when a new zone or rule was not yet there.
+    if rules.field != world.rules.field
+        || rules.zones != world.rules.zones
+        || rules.attractors != world.rules.attractors
+        || rules.collisions != world.rules.collisions
+    {
         slots_in_id_order(world).into_iter().for_each(|slot| disturb(world, slot));
     }
     world.set_rules(rules);

@@ -295,3 +295,13 @@ fn any_input_works_in_any_scene_and_equals_the_reference() {
     }
     assert!(applied > 600, "{applied}");
 }
+
+#[test]
+fn a_new_zone_does_not_catch_a_body_that_passed_its_place_earlier() {
+    let mut simulation = start(
+        "body = [{ position = [0, 0, 0], velocity = [1, 0, 0] }]
+         input = [{ time = 5, action = 'set', key = 'zone', value = [{ position = [2, 0, 0], radius = 1 }] }]",
+    );
+    simulation.advance(6.0).unwrap();
+    assert_eq!(simulation.snapshot().positions, [6.0, 0.0, 0.0]);
+}

@@ -10,4 +10,5 @@ mod collisions;
 mod gravity;
 mod inputs;
 mod life;
+mod recording;
 mod setup;

@@ -244,8 +244,8 @@ fn density_gives_whichever_is_left_out() {
 fn a_start_is_checked_for_overlaps_and_walls() {
     let pair = |head: &str, keys: &str, [first, second]: [f64; 2]| {
         try_start(&format!(
-            "dimensions = 2\n{head}\nbody = [{{ name = 'a', {keys}, position = [{first}, 0] }},
-            {{ name = 'b', {keys}, position = [{second}, 0] }}]"
+            "dimensions = 2\n{head}\nbody = [{{ name = 'a', {keys}, position = [{first:?}, 0] }},
+            {{ name = 'b', {keys}, position = [{second:?}, 0] }}]"
         ))
         .map_or_else(|error| error.to_string(), |_| String::new())
     };

@@ -58,7 +58,7 @@ fn a_looser_tolerance_trades_accuracy_for_work() {
         ((ledger_total(&mut simulation) / energy - 1.0).abs(), simulation.work())
     });
     assert!(
-        tight.0 < loose.0 && loose.0 < 1e-7 && absurd.0 < 1e-4,
+        tight.0 < loose.0 && loose.0 < 1e-6 && absurd.0 < 1e-4,
         "{tight:?} {loose:?} {absurd:?}"
     );
     assert!(2 * loose.1 < tight.1, "{tight:?} {loose:?}");

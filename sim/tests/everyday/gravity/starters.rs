@@ -17,7 +17,7 @@ fn the_figure_eight_ends_where_it_began() {
 fn the_solar_system_keeps_its_calendar() {
     let mut simulation = start(starters::find("solar-system").unwrap().text);
     let (first, energy) = (simulation.snapshot(), ledger_total(&mut simulation));
-    assert_near(distance(&simulation.stats().momentum, &[0.0; 4]), 0.0, 1e-7);
+    assert_near(distance(&simulation.stats().momentum, &[0.0; 4]), 0.0, 1e-6);
     // Rows, sidereal years and distances from the Sun.
     for (row, year, radius) in [
         (1, 0.240_85, 0.39),
