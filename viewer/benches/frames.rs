@@ -1,0 +1,65 @@
+//! The window thread's own work for a frame, with no graphics card, and the memory to scrub.
+//!
+//!     cargo bench --bench frames -- 100000
+//!
+//! The recording is made by a child process, so that the peak memory is the viewer's alone.
+
+#[path = "../../sim/benches/support/memory.rs"]
+mod memory;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use reprise_sim::{Machine, Recording, Scenario};
+use reprise_viewer::error::Result;
+use reprise_viewer::picture::Picture;
+use reprise_viewer::render::instances;
+use reprise_viewer::source::playback::Motion;
+use reprise_viewer::stage::Stage;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+
+fn record(path: &Path, count: usize) -> Result<()> {
+    let radius = (60.0 / count as f64 * 3.0 / (4.0 * std::f64::consts::PI)).cbrt();
+    let scenario = Scenario::parse(&format!(
+        "run = {{ duration = 1.6, dt = 0.02 }}\nrecord.interval = 0.02\nfriction.half_life = 0.04
+         boundary = {{ size = 1, walls = 'periodic' }}\nlife = {{ radius = {radius}, matrix = 'random' }}
+         species = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'c' }}]\ngroup = [{{ count = {count} }}]"
+    ))?;
+    Ok(Recording::create(path, &scenario, &Machine::new(None)?).map(drop)?)
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let count = arguments.first().and_then(|count| count.parse().ok()).unwrap_or(100_000);
+    if let Some(path) = arguments.get(1) {
+        return record(path.as_ref(), count);
+    }
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let path = folder.path().join("run.bin");
+    let child = std::env::current_exe().and_then(|this| std::process::Command::new(this).arg(count.to_string()).arg(&path).status());
+    assert!(child.is_ok_and(|status| status.success()));
+
+    let mut stage = Stage::open(&path, None, &Machine::new(None)?)?;
+    let (mut picture, mut balls, mut costs) = (Picture::new(&stage), Vec::new(), Vec::new());
+    (stage.timeline.speed, stage.timeline.is_playing) = (0.4, true);
+    while stage.timeline.is_playing {
+        let start = Instant::now();
+        stage.refresh();
+        stage.advance(FRAME.as_secs_f64());
+        picture.update(&stage);
+        instances::bodies(&stage, &picture.palette, &mut balls);
+        costs.push(start.elapsed());
+        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+    }
+    costs.sort();
+    println!("{count} bodies, playing: median {:.1?} a frame, 95% under {:.1?}", costs[costs.len() / 2], costs[costs.len() * 95 / 100]);
+
+    for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2].map(|time| (time, Motion::Filming(1.0))).into_iter().chain([(0.1, Motion::Paused)]) {
+        stage.timeline.seek(time);
+        stage.settle(motion);
+        instances::bodies(&stage, &picture.palette, &mut balls);
+    }
+    println!("after scrubbing and an exact replay: peak {:.0} MB", memory::peak_bytes().unwrap_or(f64::NAN) / 1e6);
+    Ok(())
+}

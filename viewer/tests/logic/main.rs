@@ -1,0 +1,43 @@
+//! The viewer without a window.
+
+mod camera;
+mod exports;
+mod gestures;
+mod playback;
+mod timeline;
+
+use std::path::PathBuf;
+
+use reprise_sim::{Machine, Recording, Scenario};
+use reprise_viewer::source::playback::Motion;
+use reprise_viewer::stage::Stage;
+use tempfile::TempDir;
+
+/// A recording in a folder of its own.
+fn record(scenario: &str) -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("run.bin");
+    Recording::create(&path, &Scenario::parse(scenario).unwrap(), &machine()).unwrap();
+    (folder, path)
+}
+
+fn machine() -> Machine {
+    Machine::new(Some(1)).unwrap()
+}
+
+fn stage_at(scenario: &str, time: f64) -> (TempDir, Stage) {
+    let (folder, path) = record(scenario);
+    let mut stage = Stage::open(&path, None, &machine()).unwrap();
+    stage.timeline.seek(time);
+    stage.settle(Motion::Paused);
+    (folder, stage)
+}
+
+/// Asks until a worker has the answer.
+fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
+    let mut answers = (0..60_000).map(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        ask()
+    });
+    answers.find_map(|answer| answer).expect("no answer came")
+}

@@ -1,0 +1,73 @@
+use crate::ROLL;
+use crate::desktop::{Desktop, is_magenta};
+
+#[test]
+fn a_screenshot_has_the_ball_where_it_is_and_as_large() {
+    let desktop = Desktop::new();
+    desktop.record("run.bin", ROLL);
+    desktop.export("run.bin --at 5.5 --screenshot a.png --size 400x240");
+    let ([x, y], area) = desktop.png("a.png").find(is_magenta).unwrap();
+    assert!((x - 250.0).abs() < 0.5 && (y - 120.0).abs() < 0.5 && area.abs_diff(1257) < 90, "{x} {y} {area}");
+}
+
+#[test]
+fn every_look_gives_another_picture() {
+    let desktop = Desktop::new();
+    desktop.record(
+        "run.bin",
+        "run = { duration = 1, dt = 0.05 }\nboundary.size = 4\ngravity.g = 0.01
+         group = [{ count = 40, radius = 0.3, mass = [1, 2], temperature = 1 }]",
+    );
+    let looks = [
+        ("shading", "'phong' 'flat' 'random' 'glow'"),
+        ("sky", "'stars' 'black' 'day' 'sunset' 'white'"),
+        ("effect", "'blur' 'edges' 'inversion' 'greyscale' 'bloom'"),
+        ("mesh", "'forces' 'wireframe' 'surfaces'"),
+        ("color", "'speed' 'mass' 'bounces'"),
+        ("shadows", "false"),
+        ("trails", "true"),
+        ("floor", "true"),
+        ("boundary", "false"),
+        ("scale", "2"),
+        ("sun", "[90,0]"),
+        ("sun_color", "'#ff8000'"),
+        ("follow", "3"),
+    ];
+    let mut pictures = Vec::new();
+    for (key, value) in looks.iter().flat_map(|(key, values)| values.split(' ').map(move |value| (key, value))) {
+        desktop.write("view.toml", format!("view = {{ {key} = {value} }}"));
+        desktop.export("run.bin --at 1 --view view.toml --screenshot a.png --size 160x120");
+        let picture = desktop.png("a.png").pixels;
+        assert!(!pictures.contains(&picture), "{key} = {value}");
+        pictures.push(picture);
+    }
+}
+
+#[test]
+fn a_video_has_the_frames_that_were_asked_for() {
+    let desktop = Desktop::new();
+    desktop.record("run.bin", ROLL);
+    desktop.export("run.bin --video=-a:b.mp4 --from 2 --to 6 --speed 2 --fps 5 --size 161x120");
+    let probe = "-v error -show_entries stream=width,nb_frames -of csv=p=0 file:-a:b.mp4";
+    assert_eq!(desktop.command("ffprobe", probe).output().unwrap().stdout, b"162,10\n");
+}
+
+#[test]
+fn empty_cut_and_damaged_files_show_what_they_can() {
+    let desktop = Desktop::new();
+    desktop.record("empty.bin", "run.duration = 1\nview = { mesh = 'surfaces', trails = true, color = 'mass' }");
+    assert_eq!(desktop.export("empty.bin --screenshot a.png --size 64x48"), "");
+    desktop.record("run.bin", ROLL);
+    let mut bytes = std::fs::read(desktop.path("run.bin")).unwrap();
+    desktop.write("cut.bin", &bytes[..bytes.len() * 2 / 3]);
+    assert!(desktop.export("cut.bin --at end --screenshot a.png --size 64x48").contains("unfinished"));
+    assert!(desktop.png("a.png").find(is_magenta).is_some());
+
+    use reprise_formats::recording::container::{HEADER_BYTES, Header, Kind};
+    let is_frame = |offset: &usize| Header::parse(&bytes[*offset..]).is_some_and(|header| header.kind() == Some(Kind::Frame));
+    let offset = (0..bytes.len()).filter(is_frame).nth(3).unwrap();
+    bytes[offset + HEADER_BYTES] ^= 1;
+    desktop.write("damaged.bin", bytes);
+    assert!(desktop.export("damaged.bin --at 3 --screenshot a.png --size 64x48").contains("frame 3 is damaged"));
+    assert!(desktop.png("a.png").find(is_magenta).is_some());
+}
