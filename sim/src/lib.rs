@@ -1,4 +1,4 @@
-//! Reprise: a deterministic record/replay particle engine.
+#![doc = include_str!("../README.md")]
 
 // A module imports only those above it.
 mod error;
