@@ -82,11 +82,15 @@ fn columns<S: Simd, const D: usize>(
     let mut columns = [f64x8::splat(simd, 0.0); 10];
     for lane in 0..LANES {
         let motion = &motions[slots[lane] as usize];
-        let mut row = [0.0; LANES];
-        for index in 0..LANES {
-            row[index] = number(motion, index);
-        }
-        columns[lane] = f64x8::load_array(simd, row);
+        columns[lane] = if let Some(line) = motion.first_line() {
+            f64x8::load_array_ref(simd, line)
+        } else {
+            let mut row = [0.0; LANES];
+            for index in 0..2 * D + 2 {
+                row[index % LANES] = number(motion, index);
+            }
+            f64x8::load_array(simd, row)
+        };
         for index in LANES..2 * D + 2 {
             columns[index][lane] = number(motion, index);
         }

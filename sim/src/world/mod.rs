@@ -3,6 +3,7 @@
 mod bodies;
 mod boundary;
 mod faults;
+mod line;
 mod rest;
 mod sample;
 
