@@ -43,7 +43,7 @@ fn scenes() -> Vec<Scene> {
                 spheres(count + 1, "lattice")
             };
             let duration = 6e6 / (rate * count as f64);
-            let warm_up = if packing < 0.35 { 0.3 } else { 2.0 };
+            let warm_up = if packing < 0.35 { 0.3 } else { 8.0 };
             add(
                 &format!("fluid-{count}-{packing:.2}"),
                 periodic_cube(count, packing) + &layout,

@@ -40,7 +40,10 @@ fn main() -> Result<(), Error> {
     // First, because it reads the peak memory of the process.
     for duration in [3.0, 30.0] {
         record(&gas(duration)?)?;
-        println!("gas to t = {duration}: peak {:.1} MB", memory::peak_bytes().unwrap_or(f64::NAN) / 1e6);
+        println!(
+            "gas to t = {duration}: peak {:.1} MB",
+            memory::peak_bytes().unwrap_or(f64::NAN) / 1e6
+        );
     }
     let (mut recorded, mut bare, mut with_events) = (Vec::new(), Vec::new(), (0.0, 0));
     for _ in 0..3 {
@@ -52,21 +55,37 @@ fn main() -> Result<(), Error> {
     let mut silent = gas(20.0)?;
     silent.record.events = reprise_formats::snapshot::EventKinds::NONE;
     record(&silent)?;
-    let [recorded, bare] = [recorded, bare].map(|all| all.into_iter().min_by(f64::total_cmp).unwrap_or(f64::NAN));
+    let [recorded, bare] =
+        [recorded, bare].map(|all| all.into_iter().min_by(f64::total_cmp).unwrap_or(f64::NAN));
     let each = (with_events.0 - bytes(&path)) / with_events.1 as f64;
-    println!("every event: {:.0}% more time, {each:.1} bytes an event", 100.0 * (recorded / bare - 1.0));
+    println!(
+        "every event: {:.0}% more time, {each:.1} bytes an event",
+        100.0 * (recorded / bare - 1.0)
+    );
 
     let every_step = "record.interval=0.02";
     record(&life(&["group.0.count=20000", "life.radius=0.08947", "run.duration=10", every_step])?)?;
-    println!("20,000 life particles, 500 steps: {:.2} bytes a particle a frame", bytes(&path) / 20_000.0 / 501.0);
+    println!(
+        "20,000 life particles, 500 steps: {:.2} bytes a particle a frame",
+        bytes(&path) / 20_000.0 / 501.0
+    );
 
     let (recording, _) = record(&life(&["run.duration=1.4", every_step])?)?;
     let cold = |frame| timed(|| Recording::open(&path)?.frame(frame)).map(|(_, seconds)| seconds);
-    let slowest = (0..recording.frame_count()).map(cold).collect::<Result<Vec<f64>, _>>()?.into_iter().max_by(f64::total_cmp);
-    println!("opening and reading any frame of 100,000 bodies: at most {:.1} ms", 1e3 * slowest.unwrap_or(f64::NAN));
+    let slowest = (0..recording.frame_count())
+        .map(cold)
+        .collect::<Result<Vec<f64>, _>>()?
+        .into_iter()
+        .max_by(f64::total_cmp);
+    println!(
+        "opening and reading any frame of 100,000 bodies: at most {:.1} ms",
+        1e3 * slowest.unwrap_or(f64::NAN)
+    );
 
     for frames in [1e3, 1e6] {
-        record(&Scenario::parse(&format!("run.duration = {frames}\nrecord.interval = 1\n[[body]]"))?)?;
+        record(&Scenario::parse(&format!(
+            "run.duration = {frames}\nrecord.interval = 1\n[[body]]"
+        ))?)?;
         println!("opening {frames} frames: {:.2} ms", 1e3 * timed(|| Recording::open(&path))?.1);
     }
     Ok(())

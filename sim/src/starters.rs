@@ -36,7 +36,11 @@ pub const STARTERS: &[Starter] = starters![
     "galaxy-collision",
     "rubble-pile",
     // Particle life
+    "life-2d",
+    "life-snakes",
+    "life-chasers",
     "life-3d",
+    "life-4d",
 ];
 
 pub fn find(name: &str) -> Option<&'static Starter> {

@@ -30,14 +30,17 @@ fn record(path: &Path, count: usize) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let count = arguments.first().and_then(|count| count.parse().ok()).unwrap_or(100_000);
     if let Some(path) = arguments.get(1) {
         return record(path.as_ref(), count);
     }
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("run.bin");
-    let child = std::env::current_exe().and_then(|this| std::process::Command::new(this).arg(count.to_string()).arg(&path).status());
+    let child = std::env::current_exe().and_then(|this| {
+        std::process::Command::new(this).arg(count.to_string()).arg(&path).status()
+    });
     assert!(child.is_ok_and(|status| status.success()));
 
     let mut stage = Stage::open(&path, None, &Machine::new(None)?)?;
@@ -53,13 +56,24 @@ fn main() -> Result<()> {
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
     costs.sort();
-    println!("{count} bodies, playing: median {:.1?} a frame, 95% under {:.1?}", costs[costs.len() / 2], costs[costs.len() * 95 / 100]);
+    println!(
+        "{count} bodies, playing: median {:.1?} a frame, 95% under {:.1?}",
+        costs[costs.len() / 2],
+        costs[costs.len() * 95 / 100]
+    );
 
-    for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2].map(|time| (time, Motion::Filming(1.0))).into_iter().chain([(0.1, Motion::Paused)]) {
+    for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2]
+        .map(|time| (time, Motion::Filming(1.0)))
+        .into_iter()
+        .chain([(0.1, Motion::Paused)])
+    {
         stage.timeline.seek(time);
         stage.settle(motion);
         instances::bodies(&stage, &picture.palette, &mut balls);
     }
-    println!("after scrubbing and an exact replay: peak {:.0} MB", memory::peak_bytes().unwrap_or(f64::NAN) / 1e6);
+    println!(
+        "after scrubbing and an exact replay: peak {:.0} MB",
+        memory::peak_bytes().unwrap_or(f64::NAN) / 1e6
+    );
     Ok(())
 }

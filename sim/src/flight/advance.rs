@@ -23,8 +23,9 @@ use crate::world::{Flags, World};
 /// Plans taken between two questions to the watcher: about a millisecond's worth.
 const PLANS_PER_POLL: u32 = 4096;
 
-/// With fewer bodies than this, everything is in the cache already.
-const PREFETCH_FROM: usize = 8000;
+/// With fewer bodies than these, their own records, and then their neighbours', are in the cache.
+const PREFETCH_FROM: usize = 2000;
+const PREFETCH_NEIGHBORS_FROM: usize = 8000;
 
 /// All that flight keeps between events. It is a cache: no result depends on it.
 pub(crate) struct Flight<const D: usize> {
@@ -169,6 +170,9 @@ impl<const D: usize> Course<D> {
             prefetch(&world.bodies.motion[slot]);
             prefetch(&world.bodies.traits[slot]);
             prefetch(self.calendar.plan_of(slot));
+        }
+        if world.bodies.motion.len() < PREFETCH_NEIGHBORS_FROM {
+            return;
         }
         for slot in self.calendar.upcoming(1).map(slots_of).into_iter().flatten() {
             shells

@@ -7,14 +7,20 @@ fn the_smash_up_reports_its_simultaneous_collisions_in_order() {
     let folder = Folder::new();
     folder.write("s.toml", folder.sim("new smash-up"));
     folder.sim("run s.toml -o s.bin");
-    assert_eq!(folder.sim("report s.bin"), std::fs::read_to_string(repository("fixtures/reports/smash-up.txt")).unwrap());
+    assert_eq!(
+        folder.sim("report s.bin"),
+        std::fs::read_to_string(repository("fixtures/reports/smash-up.txt")).unwrap()
+    );
 }
 
 #[test]
 fn input_as_people_type_it_gives_the_same_report_as_its_recording() {
     let folder = Folder::new();
     let clean = text(&folder.pipe("balls 120 5 -o three.bin", THREE).stdout);
-    assert!(clean.contains("colliding one two\n") && clean.ends_with("disappear one\n\n"), "{clean}");
+    assert!(
+        clean.contains("colliding one two\n") && clean.ends_with("disappear one\n\n"),
+        "{clean}"
+    );
     assert_eq!(folder.sim("report three.bin"), clean);
     let untidy = format!("\u{feff}\r\n{}\r\n", THREE.replace(' ', " \t").replace('\n', "\r\n\r\n"));
     assert_eq!(text(&folder.pipe("balls 120 5", &untidy).stdout), clean);
@@ -39,6 +45,10 @@ fn bad_input_exits_with_1_and_prints_no_report() {
 #[test]
 fn numbers_print_as_percent_g_does() {
     let numbers = [0.0, 100000.0, 999999.5, 0.0001, 0.00001234567, -2.5, 1e100, 123456.7];
-    let printed = numbers.map(|number| reprise_formats::export::report::General(number).to_string());
-    assert_eq!(printed, ["0", "100000", "1e+06", "0.0001", "1.23457e-05", "-2.5", "1e+100", "123457"]);
+    let printed =
+        numbers.map(|number| reprise_formats::export::report::General(number).to_string());
+    assert_eq!(
+        printed,
+        ["0", "100000", "1e+06", "0.0001", "1.23457e-05", "-2.5", "1e+100", "123457"]
+    );
 }

@@ -14,11 +14,22 @@ fn columns_follow_the_dimension() {
     ] {
         folder.write("s.toml", format!("dimensions = {dimensions}\nrun.duration = 1\n[[body]]"));
         folder.sim("run s.toml -o s.bin");
-        assert_eq!(header(&folder.sim("export s.bin --at end")), format!("id,name,species,mass,radius,{axes},{velocities},bounces"));
+        assert_eq!(
+            header(&folder.sim("export s.bin --at end")),
+            format!("id,name,species,mass,radius,{axes},{velocities},bounces")
+        );
         assert_eq!(header(&folder.sim("export s.bin")), format!("time,id,species,radius,{axes}"));
-        assert_eq!(header(&folder.sim("export s.bin --exact")), format!("time,id,species,radius,{axes},{velocities}"));
-        assert_eq!(header(&folder.sim("stats s.bin")), format!("time,bodies,kinetic,potential,dissipated,{totals},collisions,pressure,score"));
-        assert!(folder.sim("events s.bin").starts_with(&format!("time,kind,a,b,a_name,b_name,{axes},")));
+        assert_eq!(
+            header(&folder.sim("export s.bin --exact")),
+            format!("time,id,species,radius,{axes},{velocities}")
+        );
+        assert_eq!(
+            header(&folder.sim("stats s.bin")),
+            format!("time,bodies,kinetic,potential,dissipated,{totals},collisions,pressure,score")
+        );
+        assert!(
+            folder.sim("events s.bin").starts_with(&format!("time,kind,a,b,a_name,b_name,{axes},"))
+        );
     }
 }
 
@@ -26,18 +37,29 @@ fn columns_follow_the_dimension() {
 fn awkward_names_stay_text_and_every_bit_survives_a_round_trip() {
     let folder = Folder::new();
     for dimensions in 2..=4 {
-        let rules = format!("dimensions = {dimensions}\nrun.duration = 1\nboundary.size = 9\nspecies = [{{ name = '=red, or \"not\"' }}]\n");
+        let rules = format!(
+            "dimensions = {dimensions}\nrun.duration = 1\nboundary.size = 9\nspecies = [{{ name = '=red, or \"not\"' }}]\n"
+        );
         let names = r#"["=1+1", "a,b", "say \"hi\"", "two\nlines", "-", " é #1 ", "'quoted", "100%", "@x"]"#;
         let names: toml::Value = names.parse().unwrap();
-        let bodies: String = names.as_array().unwrap().iter().map(|name| format!("[[body]]\nname = {name}\n")).collect();
+        let bodies: String = names
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|name| format!("[[body]]\nname = {name}\n"))
+            .collect();
         folder.write("s.toml", format!("{rules}{bodies}[[body]]\nfixed = true\n[[group]]\ncount = 30\nmass = [1, 2]\ntemperature = 99"));
         folder.sim("run s.toml -o s.bin");
         let state = folder.sim("export s.bin --at end");
         assert!(state.contains("\n0,'=1+1,\"'=red, or"), "{state}");
         for file in ["state.csv", "state.xyz", "state.toml"] {
             folder.sim(&format!("export s.bin --at end -o {file}"));
-            folder.write("again.toml", format!("{rules}[[group]]\nlayout = 'file'\npath = '{file}'"));
-            folder.sim(&format!("run {} -o again.bin", if file == "state.toml" { file } else { "again.toml" }));
+            folder
+                .write("again.toml", format!("{rules}[[group]]\nlayout = 'file'\npath = '{file}'"));
+            folder.sim(&format!(
+                "run {} -o again.bin",
+                if file == "state.toml" { file } else { "again.toml" }
+            ));
             assert_eq!(folder.sim("export again.bin --at 0"), state, "{file} in {dimensions}D");
         }
         let obj = folder.sim("export s.bin --at 0 --format obj");
@@ -50,10 +72,20 @@ fn frames_are_chosen_by_time_stride_and_body() {
     let folder = Folder::new();
     folder.sim("run gas.toml -o gas.bin");
     let rows = folder.rows("export gas.bin --from 0.3 --to 0.7 --every 2 --body one --body 5");
-    let kept: Vec<(f64, f64)> = rows.iter().map(|row| (number(row, "time"), number(row, "id"))).collect();
+    let kept: Vec<(f64, f64)> =
+        rows.iter().map(|row| (number(row, "time"), number(row, "id"))).collect();
     assert_eq!(kept, [(0.3, 0.0), (0.3, 5.0), (0.5, 0.0), (0.5, 5.0), (0.7, 0.0), (0.7, 5.0)]);
-    let (frame, state) = (folder.rows("export gas.bin --exact --from 0.5 --to 0.5"), folder.rows("export gas.bin --at 0.5"));
-    assert!(frame.len() == 101 && frame.iter().zip(state).all(|(frame, state)| frame["x"] == state["x"] && frame["vz"] == state["vz"]));
+    let (frame, state) = (
+        folder.rows("export gas.bin --exact --from 0.5 --to 0.5"),
+        folder.rows("export gas.bin --at 0.5"),
+    );
+    assert!(
+        frame.len() == 101
+            && frame
+                .iter()
+                .zip(state)
+                .all(|(frame, state)| frame["x"] == state["x"] && frame["vz"] == state["vz"])
+    );
 }
 
 #[test]
@@ -63,7 +95,10 @@ fn unwrapping_gives_the_straight_path() {
     assert_eq!(number(&folder.rows("export free.bin --at 1")[0], "x"), 1.0);
     assert_eq!(number(&folder.rows("export free.bin --at 1 --unwrap")[0], "x"), 9.0);
     let path = folder.rows("export free.bin --unwrap --body one");
-    assert!(path.len() == 11 && path.iter().all(|row| (number(row, "x") - 9.0 * number(row, "time")).abs() < 1e-3));
+    assert!(
+        path.len() == 11
+            && path.iter().all(|row| (number(row, "x") - 9.0 * number(row, "time")).abs() < 1e-3)
+    );
 }
 
 #[test]
@@ -76,7 +111,10 @@ fn elements_give_back_the_orbit_that_was_asked_for() {
     let rows = folder.rows("export s.bin --at end --elements sun");
     assert_eq!(rows[0]["a"], "");
     for (column, value) in orbit.split(", ").filter_map(|pair| pair.split_once(" = ")) {
-        assert!((number(&rows[1], column) - value.parse::<f64>().unwrap()).abs() < 1e-9, "{column}");
+        assert!(
+            (number(&rows[1], column) - value.parse::<f64>().unwrap()).abs() < 1e-9,
+            "{column}"
+        );
     }
 }
 
@@ -88,12 +126,23 @@ fn exact_events_add_the_motion_and_find_what_was_not_recorded() {
     assert_eq!(folder.sim("events events.bin"), folder.sim("events gas.bin"));
     assert_eq!(folder.rows("events silent.bin").len(), 0);
     let filter = "--body one --kind collision --from 0.1 --to 0.9";
-    let (stored, exact) = (folder.rows(&format!("events gas.bin {filter}")), folder.rows(&format!("events silent.bin --exact {filter}")));
+    let (stored, exact) = (
+        folder.rows(&format!("events gas.bin {filter}")),
+        folder.rows(&format!("events silent.bin --exact {filter}")),
+    );
     assert!(stored.len() > 2 && stored.len() == exact.len());
     for (stored, exact) in stored.iter().zip(&exact) {
-        assert_eq!((&stored["time"], &stored["b"], exact["a_name"].as_str()), (&exact["time"], &exact["b"], "one"));
-        let apart = ["x", "y", "z"].map(|axis| number(exact, axis) - number(exact, &format!("b_{axis}")));
-        assert!((apart.map(|d| d - 8.0 * (d / 8.0).round()).iter().map(|d| d * d).sum::<f64>() - 1.0).abs() < 1e-9);
+        assert_eq!(
+            (&stored["time"], &stored["b"], exact["a_name"].as_str()),
+            (&exact["time"], &exact["b"], "one")
+        );
+        let apart =
+            ["x", "y", "z"].map(|axis| number(exact, axis) - number(exact, &format!("b_{axis}")));
+        assert!(
+            (apart.map(|d| d - 8.0 * (d / 8.0).round()).iter().map(|d| d * d).sum::<f64>() - 1.0)
+                .abs()
+                < 1e-9
+        );
     }
 }
 
@@ -102,21 +151,27 @@ fn json_lines_have_nulls_causes_and_where_a_body_left() {
     let folder = Folder::new();
     folder.write("s.toml", "run.duration = 9\nzone = [{ position = [5, 0, 0], radius = 1 }]\nbody = [{ name = '=a', velocity = [1, 0, 0] }]");
     folder.sim("run s.toml -o s.bin");
-    let event: serde_json::Value = serde_json::from_str(&folder.sim("events s.bin --format jsonl --exact")).unwrap();
-    let picked = serde_json::Value::from(["time", "kind", "a", "b", "a_name", "cause", "x"].map(|key| event[key].clone()).to_vec());
+    let event: serde_json::Value =
+        serde_json::from_str(&folder.sim("events s.bin --format jsonl --exact")).unwrap();
+    let picked = serde_json::Value::from(
+        ["time", "kind", "a", "b", "a_name", "cause", "x"].map(|key| event[key].clone()).to_vec(),
+    );
     assert_eq!(picked.to_string(), r#"[4.0,"remove",0,null,"=a","zone.0",4.0]"#);
 }
 
 #[test]
 fn a_damaged_frame_is_reported_and_the_others_are_exported() {
     let folder = Folder::new();
-    folder.sim("run gas.toml -o gas.bin --set record.events=false --set record.checkpoint_interval=9");
+    folder.sim(
+        "run gas.toml -o gas.bin --set record.events=false --set record.checkpoint_interval=9",
+    );
     let mut bytes = folder.read("gas.bin");
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     folder.write("gas.bin", bytes);
     folder.fails("verify gas.bin --quick", 1, "damaged at offset");
     let output = folder.pipe("export gas.bin --body one", "");
-    let times: Vec<f64> = super::rows(&text(&output.stdout)).iter().map(|row| number(row, "time")).collect();
+    let times: Vec<f64> =
+        super::rows(&text(&output.stdout)).iter().map(|row| number(row, "time")).collect();
     assert_eq!((output.status.code(), times[0], times[times.len() - 1]), (Some(1), 0.0, 1.0));
 }

@@ -78,7 +78,11 @@ impl Folder {
     fn fails(&self, words: &str, code: i32, message: &str) {
         let output = self.pipe(words, "");
         let said = text(&output.stderr);
-        assert!(output.status.code() == Some(code) && said.contains(message), "sim {words}: {:?} {said}", output.status);
+        assert!(
+            output.status.code() == Some(code) && said.contains(message),
+            "sim {words}: {:?} {said}",
+            output.status
+        );
     }
 
     fn info(&self, name: &str) -> serde_json::Value {

@@ -11,7 +11,9 @@ use super::{Folder, SIM, repository, text};
 
 fn pages() -> Vec<std::path::PathBuf> {
     let docs = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([repository("README.md")]).collect()
+    docs.filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain([repository("README.md")])
+        .collect()
 }
 
 #[test]
@@ -32,13 +34,26 @@ fn the_manual_s_scenarios_and_commands_work() {
                     "sim check block.toml".into()
                 }
                 "sh" if !tags.contains(&"skip") => {
-                    let is_ours = |line: &&str| !["cargo ", "viewer", "python"].iter().any(|start| line.starts_with(start));
+                    let is_ours = |line: &&str| {
+                        !["cargo ", "viewer", "python"].iter().any(|start| line.starts_with(start))
+                    };
                     body.lines().filter(is_ours).collect::<Vec<_>>().join("\n")
                 }
                 _ => continue,
             };
-            let output = Command::new("sh").args(["-ec", &script]).env_clear().env("PATH", &path).current_dir(folder.path("")).output().unwrap();
-            assert!(output.status.success(), "{}:\n{body}\n{}", page.display(), text(&output.stderr));
+            let output = Command::new("sh")
+                .args(["-ec", &script])
+                .env_clear()
+                .env("PATH", &path)
+                .current_dir(folder.path(""))
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success(),
+                "{}:\n{body}\n{}",
+                page.display(),
+                text(&output.stderr)
+            );
             blocks_run += 1;
         }
     }
@@ -50,7 +65,11 @@ fn the_manual_s_links_lead_somewhere() {
     for page in pages() {
         for link in std::fs::read_to_string(&page).unwrap().split("](").skip(1) {
             let target = link.split([')', '#']).next().unwrap();
-            assert!(target.contains("://") || page.parent().unwrap().join(target).exists(), "{}: {target}", page.display());
+            assert!(
+                target.contains("://") || page.parent().unwrap().join(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
         }
     }
 }

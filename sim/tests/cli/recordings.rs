@@ -30,11 +30,19 @@ fn a_fork_parts_from_its_parent_where_it_was_changed() {
     folder.sim("run gas.toml -o a.bin");
     folder.sim("fork a.bin --at 0.45 -o same.bin --duration 2");
     assert!(folder.sim("diff a.bin same.bin").contains("same up to t = 1"));
-    folder.write("push.toml", "[[input]]\ntime = 0.5\naction = 'set_body'\nbody = 'one'\nvelocity = [0, 1, 0]");
+    folder.write(
+        "push.toml",
+        "[[input]]\ntime = 0.5\naction = 'set_body'\nbody = 'one'\nvelocity = [0, 1, 0]",
+    );
     folder.sim("fork a.bin --at 0.45 -o b.bin --inputs push.toml --set collisions.restitution=1");
     let diff = folder.pipe("diff a.bin b.bin", "");
     assert_eq!(diff.status.code(), Some(1));
-    assert!(text(&diff.stdout).contains("differ at t = 0.5") && text(&diff.stdout).contains("differ: 0 \"one\"\n"), "{}", text(&diff.stdout));
+    assert!(
+        text(&diff.stdout).contains("differ at t = 0.5")
+            && text(&diff.stdout).contains("differ: 0 \"one\"\n"),
+        "{}",
+        text(&diff.stdout)
+    );
     folder.write("b.toml", folder.sim("info b.bin --scenario"));
     folder.sim("run b.toml -o again.bin");
     assert_eq!(folder.info("again.bin")["state_hash"], folder.info("b.bin")["state_hash"]);

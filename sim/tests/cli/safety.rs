@@ -32,7 +32,11 @@ fn a_full_disk_is_an_error_and_what_was_written_resumes() {
     let folder = Folder::new();
     folder.sim("run gas.toml -o whole.bin");
     let limited = "ulimit -f 24; exec \"$0\" run gas.toml -o cut.bin";
-    let output = Command::new("sh").args(["-c", limited, SIM]).current_dir(folder.path("")).output().unwrap();
+    let output = Command::new("sh")
+        .args(["-c", limited, SIM])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(text(&output.stderr).contains("cannot write"), "{}", text(&output.stderr));
     assert_eq!(folder.info("cut.bin")["complete"], false);
@@ -44,10 +48,19 @@ fn a_full_disk_is_an_error_and_what_was_written_resumes() {
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
     folder.sim("run gas.toml -o gas.bin --set run.duration=30");
-    for command in ["export gas.bin", "events gas.bin --exact", "events gas.bin --format jsonl", "report gas.bin"] {
+    for command in [
+        "export gas.bin",
+        "events gas.bin --exact",
+        "events gas.bin --format jsonl",
+        "report gas.bin",
+    ] {
         let mut child = folder.command(command).spawn().unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()), "{command}");
+        assert_eq!(
+            (output.status.code(), text(&output.stderr)),
+            (Some(0), String::new()),
+            "{command}"
+        );
     }
 }

@@ -8,18 +8,28 @@ fn the_summary_is_the_same_however_the_work_is_split() {
     folder.sim(&format!("{SWEEP} alone"));
     for task in ["1", "2", "0"] {
         assert!(!folder.path("array/summary.csv").exists());
-        let variables = [("SLURM_ARRAY_TASK_ID", task), ("SLURM_ARRAY_TASK_COUNT", "3"), ("SLURM_ARRAY_TASK_MAX", "2")];
-        assert!(folder.command(&format!("{SWEEP} array")).envs(variables).status().unwrap().success());
+        let variables = [
+            ("SLURM_ARRAY_TASK_ID", task),
+            ("SLURM_ARRAY_TASK_COUNT", "3"),
+            ("SLURM_ARRAY_TASK_MAX", "2"),
+        ];
+        assert!(
+            folder.command(&format!("{SWEEP} array")).envs(variables).status().unwrap().success()
+        );
     }
     let summary = text(&folder.read("alone/summary.csv"));
     assert_eq!(text(&folder.read("array/summary.csv")), summary);
 
     let rows = rows(&summary);
     let last = &rows[7];
-    assert_eq!((rows.len(), last["boundary.size"].as_str(), last["seed"].as_str()), (8, "[9, 9, 10]", "1"));
+    assert_eq!(
+        (rows.len(), last["boundary.size"].as_str(), last["seed"].as_str()),
+        (8, "[9, 9, 10]", "1")
+    );
     folder.sim("run gas.toml -o one.bin --set collisions.restitution=1 --set boundary.size=[9,9,10] --set seed=1");
     assert!(folder.read("one.bin") == folder.read(&format!("alone/{}", last["file"])));
-    let pressures: Vec<f64> = folder.rows("stats one.bin")[4..].iter().map(|row| number(row, "pressure")).collect();
+    let pressures: Vec<f64> =
+        folder.rows("stats one.bin")[4..].iter().map(|row| number(row, "pressure")).collect();
     assert!((number(last, "pressure") - pressures.iter().sum::<f64>() / 7.0).abs() < 1e-12);
 }
 
@@ -29,12 +39,17 @@ fn running_again_resumes_what_was_cut_and_leaves_the_rest() {
     folder.sim(&format!("{SWEEP} out"));
     let summary = folder.read("out/summary.csv");
     let [cut, finished] = [2, 3].map(|row| format!("out/{}", rows(&text(&summary))[row]["file"]));
-    let (whole, modified) = (folder.read(&cut), || folder.path(&finished).metadata().unwrap().modified().unwrap());
+    let (whole, modified) =
+        (folder.read(&cut), || folder.path(&finished).metadata().unwrap().modified().unwrap());
     let before = modified();
     folder.write(&cut, &whole[..whole.len() / 2]);
     std::fs::remove_file(folder.path("out/summary.csv")).unwrap();
     folder.sim(&format!("{SWEEP} out"));
-    assert!(folder.read(&cut) == whole && modified() == before && folder.read("out/summary.csv") == summary);
+    assert!(
+        folder.read(&cut) == whole
+            && modified() == before
+            && folder.read("out/summary.csv") == summary
+    );
 }
 
 #[test]
@@ -42,7 +57,10 @@ fn a_failed_run_is_reported_and_the_others_go_on() {
     let folder = Folder::new();
     folder.fails("sweep gas.toml --vary group.0.radius=3,0.5 -o out", 1, "1 of 2 runs failed");
     let rows = rows(&text(&folder.read("out/summary.csv")));
-    assert_eq!([rows[0]["error"].is_empty(), rows[1]["error"].is_empty(), rows[1]["hash"].is_empty()], [false, true, false]);
+    assert_eq!(
+        [rows[0]["error"].is_empty(), rows[1]["error"].is_empty(), rows[1]["hash"].is_empty()],
+        [false, true, false]
+    );
     folder.fails("sweep gas.toml --vary group.0.raduis=1,2 -o typo", 1, "did you mean");
     assert!(!folder.path("typo").exists());
 }
@@ -50,9 +68,18 @@ fn a_failed_run_is_reported_and_the_others_go_on() {
 #[test]
 fn any_value_makes_a_safe_file_name_and_stays_text() {
     let folder = Folder::new();
-    folder.sim(&format!("sweep gas.toml --vary name='../../up','=A1','=a1','{}' -o out", "é".repeat(300)));
+    folder.sim(&format!(
+        "sweep gas.toml --vary name='../../up','=A1','=a1','{}' -o out",
+        "é".repeat(300)
+    ));
     let rows = rows(&text(&folder.read("out/summary.csv")));
     assert_eq!(rows[1]["name"], "'=A1");
-    assert!(rows.len() == 4 && rows.iter().all(|row| !row["file"].contains('/') && folder.path("out").join(&row["file"]).is_file()));
+    assert!(
+        rows.len() == 4
+            && rows
+                .iter()
+                .all(|row| !row["file"].contains('/')
+                    && folder.path("out").join(&row["file"]).is_file())
+    );
     assert!(!rows[1]["file"].eq_ignore_ascii_case(&rows[2]["file"]));
 }

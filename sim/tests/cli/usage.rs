@@ -8,7 +8,10 @@ fn a_failure_is_one_message_and_damages_no_file() {
     folder.write("typo.toml", "[[body]]\nraduis = 1");
     let before = folder.read("gas.bin");
     for (command, message) in [
-        ("run typo.toml -o gas.bin", "typo.toml:2: unknown key \"raduis\"; did you mean \"radius\"?"),
+        (
+            "run typo.toml -o gas.bin",
+            "typo.toml:2: unknown key \"raduis\"; did you mean \"radius\"?",
+        ),
         ("run gas.toml -o gas.bin --set group.0.count=9000", "group"),
         ("run gas.toml -o gas.bin --events gas.bin", "its own"),
         ("run gas.toml -o gas.bin --resume --set seed=5", "another scenario"),
@@ -25,7 +28,12 @@ fn a_failure_is_one_message_and_damages_no_file() {
         folder.fails(command, 1, message);
     }
     assert!(folder.read("gas.bin") == before && folder.read("notes.txt") == b"precious");
-    for command in ["run gas.toml", "export gas.bin --at soon", "run gas.toml -o x --threads 0", "events gas.bin --kind bump"] {
+    for command in [
+        "run gas.toml",
+        "export gas.bin --at soon",
+        "run gas.toml -o x --threads 0",
+        "events gas.bin --kind bump",
+    ] {
         folder.fails(command, 2, "error");
     }
 }
@@ -55,11 +63,22 @@ fn check_shows_what_was_resolved_and_warns_of_a_huge_log() {
 fn every_command_has_an_example_and_is_completed() {
     let folder = Folder::new();
     let (help, script) = (folder.sim("--help"), folder.sim("completions bash"));
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed.filter_map(|line| line[2..].split(' ').next()).filter(|word| !["", "help"].contains(word)).collect();
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed
+        .filter_map(|line| line[2..].split(' ').next())
+        .filter(|word| !["", "help"].contains(word))
+        .collect();
     assert_eq!(commands.len(), 15);
     for command in commands {
         let help = folder.sim(&format!("{command} --help"));
-        assert!(help.split_once("Example").unwrap().1.contains(&format!("sim {command}")) && script.contains(command), "{command}");
+        assert!(
+            help.split_once("Example").unwrap().1.contains(&format!("sim {command}"))
+                && script.contains(command),
+            "{command}"
+        );
     }
 }

@@ -5,7 +5,8 @@ use reprise_viewer::bounds::Bounds;
 use reprise_viewer::camera::{Camera, Viewport};
 
 fn camera(dimensions: usize) -> (Camera, Bounds) {
-    let region = Region { center: [1e7, 5.0, 0.0, 0.0], shape: Shape::Box { size: [8.0, 2.0, 4.0, 0.0] } };
+    let region =
+        Region { center: [1e7, 5.0, 0.0, 0.0], shape: Shape::Box { size: [8.0, 2.0, 4.0, 0.0] } };
     let bounds = Bounds::of_region(&region, dimensions);
     (Camera::new(dimensions, bounds, &Viewpoint::default()), bounds)
 }
@@ -15,7 +16,11 @@ fn a_fitted_scene_fills_any_window_without_leaving_it() {
     for (dimensions, width) in [(2, 300.0), (2, 2000.0), (3, 300.0), (3, 2000.0)] {
         let (mut camera, bounds) = camera(dimensions);
         camera.set_viewport(Viewport::of_size(width, 600.0));
-        let reach = |corner| ((camera.project(corner).unwrap() / camera.viewport.size) * 2.0 - 1.0).abs().max_element();
+        let reach = |corner| {
+            ((camera.project(corner).unwrap() / camera.viewport.size) * 2.0 - 1.0)
+                .abs()
+                .max_element()
+        };
         let furthest = bounds.corners().map(reach).into_iter().fold(0.0, f64::max);
         assert!((0.85..1.0).contains(&furthest), "{furthest}");
     }

@@ -11,16 +11,29 @@ const PAIR: &str = "
 /// The exit code and the message, with no display and no other programs.
 fn viewer(folder: &Path, words: &str) -> (Option<i32>, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_viewer"));
-    let output = command.args(words.split(' ')).current_dir(folder).env_clear().env("PATH", folder).output().unwrap();
+    let output = command
+        .args(words.split(' '))
+        .current_dir(folder)
+        .env_clear()
+        .env("PATH", folder)
+        .output()
+        .unwrap();
     (output.status.code(), String::from_utf8_lossy(&output.stderr).into())
 }
 
 #[test]
 fn an_obj_needs_no_display() {
     let (folder, _) = record(PAIR);
-    assert_eq!(viewer(folder.path(), "run.bin --at 0.5 --obj out.obj --obj-style points"), (Some(0), String::new()));
+    assert_eq!(
+        viewer(folder.path(), "run.bin --at 0.5 --obj out.obj --obj-style points"),
+        (Some(0), String::new())
+    );
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    assert!(read("out.obj").contains("usemtl a%20b\nv 2.0 0.0 0.0\np 1\no c\n"), "{}", read("out.obj"));
+    assert!(
+        read("out.obj").contains("usemtl a%20b\nv 2.0 0.0 0.0\np 1\no c\n"),
+        "{}",
+        read("out.obj")
+    );
     assert!(read("out.mtl").contains("newmtl a%20b\nKd 1.0000 0.0000 0.0000"));
 }
 
@@ -44,7 +57,13 @@ fn a_failure_is_one_message_and_damages_no_file() {
         ("pair.toml --obj out.obj", "sim run"),
     ] {
         let (code, said) = viewer(folder.path(), words);
-        assert!(code == Some(1) && said.contains(message) && said.lines().count() == 1, "{words}: {said}");
+        assert!(
+            code == Some(1) && said.contains(message) && said.lines().count() == 1,
+            "{words}: {said}"
+        );
     }
-    assert!(std::fs::read(&path).unwrap() == before && std::fs::read(folder.path().join("notes.txt")).unwrap() == b"precious");
+    assert!(
+        std::fs::read(&path).unwrap() == before
+            && std::fs::read(folder.path().join("notes.txt")).unwrap() == b"precious"
+    );
 }

@@ -21,14 +21,23 @@ const LIFE: &str = "
 
 #[test]
 fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
-    let drag = |value: f64, is_last| Gesture::Adjust { what: "beta".into(), action: set("life.beta", value), is_last };
+    let drag = |value: f64, is_last| Gesture::Adjust {
+        what: "beta".into(),
+        action: set("life.beta", value),
+        is_last,
+    };
     let mut queue = Queue::default();
     [0.1, 0.2].into_iter().for_each(|value| queue.push(drag(value, false)));
     assert_eq!(queue.pop(1.0, true), None);
     assert_eq!(queue.pop(1.0, false), Some(set("life.beta", 0.2)));
-    [drag(0.3, false), drag(0.4, true), Gesture::Once(Action::Scatter)].into_iter().for_each(|gesture| queue.push(gesture));
+    [drag(0.3, false), drag(0.4, true), Gesture::Once(Action::Scatter)]
+        .into_iter()
+        .for_each(|gesture| queue.push(gesture));
     assert_eq!(queue.pop(1.0, false), None);
-    assert_eq!([(); 3].map(|()| queue.pop(2.0, false)), [Some(set("life.beta", 0.4)), Some(Action::Scatter), None]);
+    assert_eq!(
+        [(); 3].map(|()| queue.pop(2.0, false)),
+        [Some(set("life.beta", 0.4)), Some(Action::Scatter), None]
+    );
 }
 
 fn play_until(live: &mut Live, stage: &mut Stage, is_done: impl Fn(&Stage) -> bool) {
@@ -42,7 +51,8 @@ fn play_until(live: &mut Live, stage: &mut Stage, is_done: impl Fn(&Stage) -> bo
 
 fn start(folder: &TempDir) -> (Live, Stage) {
     let output = Output { path: folder.path().join("life.bin"), force: false };
-    let (mut live, mut stage) = Live::start(&Scenario::parse(LIFE).unwrap(), &output, &machine()).unwrap();
+    let (mut live, mut stage) =
+        Live::start(&Scenario::parse(LIFE).unwrap(), &output, &machine()).unwrap();
     play_until(&mut live, &mut stage, |stage| stage.frame.time() > 0.5);
     (live, stage)
 }
@@ -52,7 +62,9 @@ fn a_refused_value_is_a_message_and_the_session_goes_on() {
     let folder = TempDir::new().unwrap();
     let (mut live, mut stage) = start(&folder);
     live.act(&mut stage, set("life.radius", 0.9));
-    play_until(&mut live, &mut stage, |stage| stage.messages.current().any(|message| message.is_warning));
+    play_until(&mut live, &mut stage, |stage| {
+        stage.messages.current().any(|message| message.is_warning)
+    });
 
     let mut repeller = Repeller::default();
     repeller.is_on = true;
@@ -62,7 +74,9 @@ fn a_refused_value_is_a_message_and_the_session_goes_on() {
     repeller.update(&mut stage, &mut live);
     for period in [0.0, 1.0] {
         toggle_border(&mut stage, &mut live);
-        play_until(&mut live, &mut stage, |stage| stage.frame.rules.periods()[0] == period && stage.frame.rules.attractors.is_empty());
+        play_until(&mut live, &mut stage, |stage| {
+            stage.frame.rules.periods()[0] == period && stage.frame.rules.attractors.is_empty()
+        });
     }
     live.finish().unwrap();
     verify(&Reader::open(&folder.path().join("life.bin")).unwrap(), &machine(), &mut ()).unwrap();
@@ -80,7 +94,10 @@ fn a_saved_scenario_has_the_present_settings() {
         write_scenario(&path, &stage, has_present_bodies).unwrap();
         let saved = Scenario::load(&path, &[]).unwrap();
         let bodies = reprise_sim::Simulation::new(&saved, &machine()).unwrap().snapshot();
-        assert_eq!((saved.rules.life.unwrap().attraction(0, 0), bodies.len(), saved.inputs.len()), (0.25, 150, 0));
+        assert_eq!(
+            (saved.rules.life.unwrap().attraction(0, 0), bodies.len(), saved.inputs.len()),
+            (0.25, 150, 0)
+        );
         assert_eq!(bodies.positions == stage.frame.bodies.positions, has_present_bodies);
     }
     live.finish().unwrap();

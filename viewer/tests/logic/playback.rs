@@ -39,7 +39,8 @@ fn nothing_streaks_across_a_periodic_box() {
     let exact = stage.frame.bodies.clone();
     stage.settle(Motion::Filming(1.0));
     assert!(!stage.frame.is_exact);
-    let apart = stage.frame.bodies.positions.iter().zip(&exact.positions).map(|(a, b)| (a - b).abs());
+    let apart =
+        stage.frame.bodies.positions.iter().zip(&exact.positions).map(|(a, b)| (a - b).abs());
     assert!(apart.into_iter().all(|apart| apart.min(1.0 - apart) < 1e-4));
 
     stage.view.boundary = false;
@@ -48,13 +49,17 @@ fn nothing_streaks_across_a_periodic_box() {
         picture.update(&stage);
         picture.is_current().then_some(())
     });
-    assert!(picture.lines().count() > 1000 && picture.lines().all(|line| line.from.distance(line.to) < 0.11));
+    assert!(
+        picture.lines().count() > 1000
+            && picture.lines().all(|line| line.from.distance(line.to) < 0.11)
+    );
 }
 
 #[test]
 fn a_scene_far_from_the_origin_is_drawn_as_one_at_it() {
     let [near, far] = [0.0, 1e7].map(|x: f64| {
-        let scenario = BOUNCE.replace("velocity", &format!("position = [{x:?}, 0], velocity")) + &format!("\nboundary.center = [{x:?}, 0]");
+        let scenario = BOUNCE.replace("velocity", &format!("position = [{x:?}, 0], velocity"))
+            + &format!("\nboundary.center = [{x:?}, 0]");
         let ((_folder, stage), mut balls) = (stage_at(&scenario, 0.123), Vec::new());
         instances::bodies(&stage, &Picture::new(&stage).palette, &mut balls);
         balls[0].center[0]
@@ -70,6 +75,8 @@ fn a_slice_shows_the_bodies_near_its_w() {
         body = [{ radius = 1, position = [0, 0, 0, 0.6] }, { radius = 1, position = [5, 0, 0, 3] }]
         view = { slice = 0, slice_width = 1e-9 }";
     let (_folder, stage) = stage_at(scenario, 0.0);
-    let radii = [0, 1].map(|row| stage.lens.ball(&stage.frame.bodies, row).map(|ball| (ball.radius * 1e6).round()));
+    let radii = [0, 1].map(|row| {
+        stage.lens.ball(&stage.frame.bodies, row).map(|ball| (ball.radius * 1e6).round())
+    });
     assert_eq!(radii, [Some(800_000.0), None]);
 }

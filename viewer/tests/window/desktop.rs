@@ -21,9 +21,14 @@ pub struct Image {
 impl Image {
     /// The middle and the number of the pixels that pass a test.
     pub fn find(&self, test: fn([u8; 3]) -> bool) -> Option<([f64; 2], usize)> {
-        let places: Vec<usize> = (0..self.pixels.len()).filter(|&place| test(self.pixels[place])).collect();
-        let mean = |of: &dyn Fn(usize) -> usize| places.iter().map(|&place| of(place) as f64 + 0.5).sum::<f64>() / places.len() as f64;
-        (!places.is_empty()).then(|| ([mean(&|place| place % self.width), mean(&|place| place / self.width)], places.len()))
+        let places: Vec<usize> =
+            (0..self.pixels.len()).filter(|&place| test(self.pixels[place])).collect();
+        let mean = |of: &dyn Fn(usize) -> usize| {
+            places.iter().map(|&place| of(place) as f64 + 0.5).sum::<f64>() / places.len() as f64
+        };
+        (!places.is_empty()).then(|| {
+            ([mean(&|place| place % self.width), mean(&|place| place / self.width)], places.len())
+        })
     }
 }
 
@@ -45,11 +50,24 @@ impl Desktop {
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let folder = TempDir::new().unwrap();
         let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1000x700x24 -fbdir".split(' ')).arg(folder.path());
-        let mut server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("these tests need Xvfb");
+        server
+            .args("-displayfd 1 -nolisten tcp -noreset -screen 0 1000x700x24 -fbdir".split(' '))
+            .arg(folder.path());
+        let mut server = server
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("these tests need Xvfb");
         let mut number = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        Self { folder, display: format!(":{}", number.trim()), server, viewer: None, said: Arc::default(), _turn }
+        Self {
+            folder,
+            display: format!(":{}", number.trim()),
+            server,
+            viewer: None,
+            said: Arc::default(),
+            _turn,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -61,7 +79,12 @@ impl Desktop {
     }
 
     pub fn record(&self, name: &str, scenario: &str) {
-        Recording::create(self.path(name), &Scenario::parse(scenario).unwrap(), &Machine::new(Some(1)).unwrap()).unwrap();
+        Recording::create(
+            self.path(name),
+            &Scenario::parse(scenario).unwrap(),
+            &Machine::new(Some(1)).unwrap(),
+        )
+        .unwrap();
     }
 
     /// Checks a recording as `sim verify` does.
@@ -88,9 +111,16 @@ impl Desktop {
 
     /// Starts the viewer, and waits for its first picture.
     pub fn open(&mut self, words: &str) {
-        let mut viewer = self.command(env!("CARGO_BIN_EXE_viewer"), words).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, said) = (BufReader::new(viewer.stderr.take().unwrap()).lines(), Arc::clone(&self.said));
-        std::thread::spawn(move || lines.map_while(Result::ok).for_each(|line| *said.lock().unwrap() += &(line + "\n")));
+        let mut viewer = self
+            .command(env!("CARGO_BIN_EXE_viewer"), words)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (lines, said) =
+            (BufReader::new(viewer.stderr.take().unwrap()).lines(), Arc::clone(&self.said));
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).for_each(|line| *said.lock().unwrap() += &(line + "\n"))
+        });
         self.viewer = Some(viewer);
         self.until("a picture", || self.screen().find(|pixel| pixel == [22, 24, 31]));
         self.xdo("mousemove 5 60");
@@ -113,13 +143,20 @@ impl Desktop {
     pub fn drag(&self, button: u8, from: [f64; 2], by: [i32; 2]) {
         self.move_to(from);
         let step = format!(" sleep 0.04 mousemove_relative -- {} {}", by[0] / 10, by[1] / 10);
-        self.xdo(&format!("sleep 0.3 mousedown {button} sleep 0.3{} mouseup {button}", step.repeat(10)));
+        self.xdo(&format!(
+            "sleep 0.3 mousedown {button} sleep 0.3{} mouseup {button}",
+            step.repeat(10)
+        ));
     }
 
     pub fn quit(&mut self) {
         self.xdo("key ctrl+q");
         let viewer = Mutex::new(self.viewer.take().unwrap());
-        assert!(self.until("the exit", || viewer.lock().unwrap().try_wait().unwrap()).success(), "{}", self.said.lock().unwrap());
+        assert!(
+            self.until("the exit", || viewer.lock().unwrap().try_wait().unwrap()).success(),
+            "{}",
+            self.said.lock().unwrap()
+        );
     }
 
     pub fn kill(&mut self) {
@@ -135,7 +172,11 @@ impl Desktop {
             if let Some(found) = probe() {
                 return found;
             }
-            assert!(start.elapsed() < Duration::from_secs(40), "{what} did not come:\n{}", self.said.lock().unwrap());
+            assert!(
+                start.elapsed() < Duration::from_secs(40),
+                "{what} did not come:\n{}",
+                self.said.lock().unwrap()
+            );
             std::thread::sleep(Duration::from_millis(100));
         }
     }
@@ -148,18 +189,25 @@ impl Desktop {
     /// Waits until the magenta body is at a place that passes a test.
     #[track_caller]
     pub fn ball(&self, test: impl Fn([f64; 2]) -> bool) -> [f64; 2] {
-        self.until("the ball", || self.screen().find(is_magenta).map(|(place, _)| place).filter(|&place| test(place)))
+        self.until("the ball", || {
+            self.screen().find(is_magenta).map(|(place, _)| place).filter(|&place| test(place))
+        })
     }
 
     /// Xvfb keeps its screen in a file, whose last bytes are the pixels.
     pub fn screen(&self) -> Image {
         let dump = std::fs::read(self.path("Xvfb_screen0")).unwrap();
-        let pixels = dump[dump.len() - 4 * 1000 * 700..].chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]);
+        let pixels = dump[dump.len() - 4 * 1000 * 700..]
+            .chunks(4)
+            .map(|pixel| [pixel[2], pixel[1], pixel[0]]);
         Image { width: 1000, pixels: pixels.collect() }
     }
 
     pub fn png(&self, name: &str) -> Image {
-        let mut png = png::Decoder::new(BufReader::new(std::fs::File::open(self.path(name)).unwrap())).read_info().unwrap();
+        let mut png =
+            png::Decoder::new(BufReader::new(std::fs::File::open(self.path(name)).unwrap()))
+                .read_info()
+                .unwrap();
         let mut bytes = vec![0; png.output_buffer_size().unwrap()];
         let width = png.next_frame(&mut bytes).unwrap().width as usize;
         Image { width, pixels: bytes.as_chunks().0.to_vec() }

@@ -16,7 +16,14 @@ fn play(scenario: &str) -> Desktop {
 }
 
 fn actions(reader: &Reader) -> Vec<Action> {
-    reader.scenario().unwrap().inputs.iter().filter(|input| input.interactive).map(|input| input.action.clone()).collect()
+    reader
+        .scenario()
+        .unwrap()
+        .inputs
+        .iter()
+        .filter(|input| input.interactive)
+        .map(|input| input.action.clone())
+        .collect()
 }
 
 fn happenings(reader: &Reader) -> Vec<Happening> {
@@ -43,8 +50,15 @@ fn bodies_are_added_while_paused_and_launched_into_a_merger() {
     desktop.quit();
 
     let reader = desktop.verified("game-session.bin");
-    let [Action::SpawnBody(added), Action::SpawnBody(launched)] = &actions(&reader)[..] else { panic!("{:?}", actions(&reader)) };
-    assert!(added.position[1] > 3.0 && added.velocity == [0.0; 4] && (added.radius.unwrap() - 1.3225).abs() < 1e-9, "{added:?}");
+    let [Action::SpawnBody(added), Action::SpawnBody(launched)] = &actions(&reader)[..] else {
+        panic!("{:?}", actions(&reader))
+    };
+    assert!(
+        added.position[1] > 3.0
+            && added.velocity == [0.0; 4]
+            && (added.radius.unwrap() - 1.3225).abs() < 1e-9,
+        "{added:?}"
+    );
     assert!(launched.position[0] < -3.0 && launched.velocity[0] > 2.0, "{launched:?}");
     let inputs = &reader.scenario().unwrap().inputs;
     assert_eq!(inputs[0].time, inputs[1].time);
@@ -61,10 +75,19 @@ fn a_ball_is_grabbed_and_thrown() {
     desktop.quit();
 
     let actions = actions(&desktop.verified("game-session.bin"));
-    let [Action::Hold(_), moves @ .., Action::Release(_), Action::SetBody { velocity: Some([vx, vy, ..]), .. }] = &actions[..] else {
+    let [
+        Action::Hold(_),
+        moves @ ..,
+        Action::Release(_),
+        Action::SetBody { velocity: Some([vx, vy, ..]), .. },
+    ] = &actions[..]
+    else {
         panic!("{actions:?}")
     };
-    assert!((1..=11).contains(&moves.len()) && *vx > 0.0 && (vy / vx - 2.0).abs() < 0.1, "{actions:?}");
+    assert!(
+        (1..=11).contains(&moves.len()) && *vx > 0.0 && (vy / vx - 2.0).abs() < 0.1,
+        "{actions:?}"
+    );
 }
 
 #[test]
@@ -85,7 +108,11 @@ fn a_shot_pots_the_last_ball_and_a_moving_cue_ball_cannot_be_struck() {
 
     let reader = desktop.verified("game-session.bin");
     let potted = Happening::Remove { body: reprise_sim::BodyId(1), cause: RemovalCause::Zone(0) };
-    assert!(actions(&reader).len() == 1 && happenings(&reader).contains(&potted), "{:?}", actions(&reader));
+    assert!(
+        actions(&reader).len() == 1 && happenings(&reader).contains(&potted),
+        "{:?}",
+        actions(&reader)
+    );
 }
 
 #[test]
@@ -95,7 +122,8 @@ fn life_is_stirred_with_keys_the_brush_and_the_matrix() {
          life = { radius = 0.1, matrix = [[0, 1], [0, 0]] }\nspecies = [{ name = 'a' }, { name = 'b' }]
          group = [{ count = 300 }]\nview = { tool = 'brush', speed = 1 }",
     );
-    let (cell, _) = desktop.until("the matrix", || desktop.screen().find(|pixel| pixel == [40, 140, 235]));
+    let (cell, _) =
+        desktop.until("the matrix", || desktop.screen().find(|pixel| pixel == [40, 140, 235]));
     desktop.drag(1, cell, [-50, 0]);
     desktop.click([300.0, 300.0]);
     desktop.xdo("key r p b sleep 1");
@@ -110,7 +138,8 @@ fn life_is_stirred_with_keys_the_brush_and_the_matrix() {
     let mut words: Vec<String> = actions(&reader).iter().map(word).collect();
     words.dedup();
     assert_eq!(words, ["life.matrix.0.1", "spawn", "life.matrix", "Scatter", "boundary.walls"]);
-    let drags = reader.scenario().unwrap().inputs.iter().filter(|input| word(&input.action) == words[0]);
+    let drags =
+        reader.scenario().unwrap().inputs.iter().filter(|input| word(&input.action) == words[0]);
     assert!(drags.map(|input| input.time).is_sorted_by(|a, b| a < b));
 }
 
@@ -152,9 +181,15 @@ fn a_killed_session_keeps_its_inputs_and_continues() {
 fn alone_it_offers_the_starters() {
     let mut desktop = Desktop::new();
     desktop.open("--size 1000x700");
-    let screen = desktop.until("the menu", || Some(desktop.screen()).filter(|screen| screen.find(|pixel| pixel == [60; 3]).is_some()));
+    let screen = desktop.until("the menu", || {
+        Some(desktop.screen()).filter(|screen| screen.find(|pixel| pixel == [60; 3]).is_some())
+    });
     let is_button = |pixels: &[[u8; 3]]| pixels.iter().all(|&pixel| pixel == [60; 3]);
-    let first = (0..screen.pixels.len() - 3000).find(|&place| [0, 1000, 2000].iter().all(|row| is_button(&screen.pixels[place + row..][..20]))).unwrap();
+    let first = (0..screen.pixels.len() - 3000)
+        .find(|&place| {
+            [0, 1000, 2000].iter().all(|row| is_button(&screen.pixels[place + row..][..20]))
+        })
+        .unwrap();
     desktop.click([(first % 1000 + 10) as f64, (first / 1000 + 8) as f64]);
     desktop.hear("Recording to smash-up-session.bin");
     desktop.quit();

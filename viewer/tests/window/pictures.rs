@@ -7,7 +7,10 @@ fn a_screenshot_has_the_ball_where_it_is_and_as_large() {
     desktop.record("run.bin", ROLL);
     desktop.export("run.bin --at 5.5 --screenshot a.png --size 400x240");
     let ([x, y], area) = desktop.png("a.png").find(is_magenta).unwrap();
-    assert!((x - 250.0).abs() < 0.5 && (y - 120.0).abs() < 0.5 && area.abs_diff(1257) < 90, "{x} {y} {area}");
+    assert!(
+        (x - 250.0).abs() < 0.5 && (y - 120.0).abs() < 0.5 && area.abs_diff(1257) < 90,
+        "{x} {y} {area}"
+    );
 }
 
 #[test]
@@ -34,7 +37,9 @@ fn every_look_gives_another_picture() {
         ("follow", "3"),
     ];
     let mut pictures = Vec::new();
-    for (key, value) in looks.iter().flat_map(|(key, values)| values.split(' ').map(move |value| (key, value))) {
+    for (key, value) in
+        looks.iter().flat_map(|(key, values)| values.split(' ').map(move |value| (key, value)))
+    {
         desktop.write("view.toml", format!("view = {{ {key} = {value} }}"));
         desktop.export("run.bin --at 1 --view view.toml --screenshot a.png --size 160x120");
         let picture = desktop.png("a.png").pixels;
@@ -55,19 +60,30 @@ fn a_video_has_the_frames_that_were_asked_for() {
 #[test]
 fn empty_cut_and_damaged_files_show_what_they_can() {
     let desktop = Desktop::new();
-    desktop.record("empty.bin", "run.duration = 1\nview = { mesh = 'surfaces', trails = true, color = 'mass' }");
+    desktop.record(
+        "empty.bin",
+        "run.duration = 1\nview = { mesh = 'surfaces', trails = true, color = 'mass' }",
+    );
     assert_eq!(desktop.export("empty.bin --screenshot a.png --size 64x48"), "");
     desktop.record("run.bin", ROLL);
     let mut bytes = std::fs::read(desktop.path("run.bin")).unwrap();
     desktop.write("cut.bin", &bytes[..bytes.len() * 2 / 3]);
-    assert!(desktop.export("cut.bin --at end --screenshot a.png --size 64x48").contains("unfinished"));
+    assert!(
+        desktop.export("cut.bin --at end --screenshot a.png --size 64x48").contains("unfinished")
+    );
     assert!(desktop.png("a.png").find(is_magenta).is_some());
 
     use reprise_formats::recording::container::{HEADER_BYTES, Header, Kind};
-    let is_frame = |offset: &usize| Header::parse(&bytes[*offset..]).is_some_and(|header| header.kind() == Some(Kind::Frame));
+    let is_frame = |offset: &usize| {
+        Header::parse(&bytes[*offset..]).is_some_and(|header| header.kind() == Some(Kind::Frame))
+    };
     let offset = (0..bytes.len()).filter(is_frame).nth(3).unwrap();
     bytes[offset + HEADER_BYTES] ^= 1;
     desktop.write("damaged.bin", bytes);
-    assert!(desktop.export("damaged.bin --at 3 --screenshot a.png --size 64x48").contains("frame 3 is damaged"));
+    assert!(
+        desktop
+            .export("damaged.bin --at 3 --screenshot a.png --size 64x48")
+            .contains("frame 3 is damaged")
+    );
     assert!(desktop.png("a.png").find(is_magenta).is_some());
 }

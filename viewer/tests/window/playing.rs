@@ -11,9 +11,12 @@ fn keys_and_the_track_move_through_time() {
     desktop.record("run.bin", ROLL);
     desktop.open("run.bin --at 0 --size 1000x700");
     let [start, _] = desktop.ball(|_| true);
-    let radius = (desktop.screen().find(is_magenta).unwrap().1 as f64 / std::f64::consts::PI).sqrt();
+    let radius =
+        (desktop.screen().find(is_magenta).unwrap().1 as f64 / std::f64::consts::PI).sqrt();
     let expect = |moved: f64| desktop.ball(|[x, _]| ((x - start) / radius - moved).abs() < 0.15);
-    for (keys, moved) in [("period period", 2.0), ("comma", 1.0), ("bracketright", 7.0), ("Home", 0.0), ("End", 6.0)] {
+    for (keys, moved) in
+        [("period period", 2.0), ("comma", 1.0), ("bracketright", 7.0), ("Home", 0.0), ("End", 6.0)]
+    {
         desktop.xdo(&format!("key {keys}"));
         expect(moved);
     }
@@ -22,11 +25,15 @@ fn keys_and_the_track_move_through_time() {
 
     let before = desktop.screen().find(is_head).unwrap().1;
     desktop.click(ball);
-    desktop.until("a ring", || desktop.screen().find(is_head).filter(|&(_, count)| count > before + 100));
+    desktop.until("a ring", || {
+        desktop.screen().find(is_head).filter(|&(_, count)| count > before + 100)
+    });
     desktop.xdo("key o F12");
     desktop.hear("Saved run-snapshot.obj");
     desktop.hear("Saved run-screenshot.png");
-    assert!(std::fs::read_to_string(desktop.path("run-snapshot.obj")).unwrap().contains("\no ball\n"));
+    assert!(
+        std::fs::read_to_string(desktop.path("run-snapshot.obj")).unwrap().contains("\no ball\n")
+    );
     assert!(desktop.png("run-screenshot.png").find(is_magenta).is_some());
 
     desktop.xdo("key space");
@@ -49,7 +56,9 @@ fn a_small_window_and_a_dense_display_show_the_scene() {
         let before = desktop.screen().find(is_head).unwrap().1;
         panel_pixels.push(desktop.screen().find(|pixel| pixel == [22, 24, 31]).unwrap().1 as f64);
         desktop.click(ball);
-        desktop.until("a ring", || desktop.screen().find(is_head).filter(|&(_, count)| count > before + 20));
+        desktop.until("a ring", || {
+            desktop.screen().find(is_head).filter(|&(_, count)| count > before + 20)
+        });
         desktop.quit();
     }
     assert!((3.5..4.7).contains(&(panel_pixels[1] / panel_pixels[0])), "{panel_pixels:?}");

@@ -27,11 +27,17 @@ fn small(shelf: &Shelf) -> Vec<u8> {
 
 fn records(bytes: &[u8]) -> Vec<(usize, Header)> {
     let at = |offset: usize| Some((offset, Header::parse(&bytes[offset..])?));
-    std::iter::successors(at(PREAMBLE_BYTES as usize), |(offset, header)| at(offset + header.record_bytes() as usize)).collect()
+    std::iter::successors(at(PREAMBLE_BYTES as usize), |(offset, header)| {
+        at(offset + header.record_bytes() as usize)
+    })
+    .collect()
 }
 
 fn find(bytes: &[u8], kind: Kind, number: u64) -> (usize, Header) {
-    records(bytes).into_iter().find(|(_, header)| header.kind() == Some(kind) && header.number == number).unwrap()
+    records(bytes)
+        .into_iter()
+        .find(|(_, header)| header.kind() == Some(kind) && header.number == number)
+        .unwrap()
 }
 
 fn frames(reader: &Reader) -> Vec<Result<Snapshot, String>> {
@@ -47,8 +53,11 @@ fn frames(reader: &Reader) -> Vec<Result<Snapshot, String>> {
 fn every_truncation_opens_with_its_whole_frames_or_is_refused() {
     let bytes = small(&Shelf::new());
     let whole = frames(&Reader::from_bytes(bytes.clone()).unwrap());
-    let ends = records(&bytes).into_iter().map(|(offset, header)| (offset + header.record_bytes() as usize, header.kind()));
-    let frame_ends: Vec<usize> = ends.filter(|(_, kind)| *kind == Some(Kind::Frame)).map(|(end, _)| end).collect();
+    let ends = records(&bytes)
+        .into_iter()
+        .map(|(offset, header)| (offset + header.record_bytes() as usize, header.kind()));
+    let frame_ends: Vec<usize> =
+        ends.filter(|(_, kind)| *kind == Some(Kind::Frame)).map(|(end, _)| end).collect();
     for length in 0..bytes.len() {
         let expected = frame_ends.iter().filter(|&&end| end <= length).count();
         match Reader::from_bytes(bytes[..length].to_vec()) {
@@ -70,7 +79,13 @@ fn every_flipped_bit_is_caught_and_no_wrong_frame_is_read() {
         flipped[bit / 8] ^= 1 << (bit % 8);
         if let Ok(reader) = Reader::from_bytes(flipped) {
             assert!(!reader.check().is_empty(), "bit {bit}");
-            assert!(frames(&reader).iter().zip(&whole).all(|(read, whole)| read.is_err() || read == whole), "bit {bit}");
+            assert!(
+                frames(&reader)
+                    .iter()
+                    .zip(&whole)
+                    .all(|(read, whole)| read.is_err() || read == whole),
+                "bit {bit}"
+            );
         }
     }
 }
@@ -82,7 +97,11 @@ fn damage_is_named_and_ends_at_the_next_key_frame() {
     bytes[offset + HEADER_BYTES + 3] ^= 4;
     let reader = Reader::from_bytes(bytes).unwrap();
     let read = frames(&reader);
-    assert!(read[5].as_ref().unwrap_err().contains(&format!("frame 5 is damaged at offset {offset}")), "{:?}", read[5]);
+    assert!(
+        read[5].as_ref().unwrap_err().contains(&format!("frame 5 is damaged at offset {offset}")),
+        "{:?}",
+        read[5]
+    );
     assert!(read[..5].iter().chain(&read[7..]).all(Result::is_ok));
     assert_eq!(Replay::at(&reader, 0.5, &machine()).unwrap().simulation().snapshot().len(), 2);
 }
@@ -91,7 +110,11 @@ fn damage_is_named_and_ends_at_the_next_key_frame() {
 fn a_length_or_count_beyond_the_file_costs_nothing() {
     let bytes = small(&Shelf::new());
     for (offset, header) in records(&bytes) {
-        for forged in [Header { length: 1 << 60, ..header }, Header { count: u32::MAX, ..header }, Header { number: 1 << 60, ..header }] {
+        for forged in [
+            Header { length: 1 << 60, ..header },
+            Header { count: u32::MAX, ..header },
+            Header { number: 1 << 60, ..header },
+        ] {
             let mut bytes = bytes.clone();
             bytes[offset..][..HEADER_BYTES].copy_from_slice(&forged.to_bytes());
             if let Ok(reader) = Reader::from_bytes(bytes) {
@@ -116,7 +139,12 @@ fn a_newer_format_is_refused_by_name_and_other_physics_still_plays() {
     assert!(error.to_string().contains("format version 99 is newer"), "{error}");
     let reader = Reader::from_bytes(with_versions(bytes, 1, 99)).unwrap();
     assert!(frames(&reader).iter().all(Result::is_ok));
-    assert!(verify(&reader, &machine(), &mut ()).unwrap_err().to_string().contains("physics version 99"));
+    assert!(
+        verify(&reader, &machine(), &mut ())
+            .unwrap_err()
+            .to_string()
+            .contains("physics version 99")
+    );
 }
 
 #[test]
@@ -142,7 +170,10 @@ fn records_past_four_gibibytes_are_found() {
     file.write_all(&[&bytes[..offset], &filler.to_bytes()].concat()).unwrap();
     file.seek(SeekFrom::Start(offset as u64 + filler.record_bytes())).unwrap();
     file.write_all(&bytes[offset..]).unwrap();
-    assert_eq!(frames(&Reader::open(&shelf.path("large")).unwrap()), frames(&Reader::from_bytes(bytes).unwrap()));
+    assert_eq!(
+        frames(&Reader::open(&shelf.path("large")).unwrap()),
+        frames(&Reader::from_bytes(bytes).unwrap())
+    );
 }
 
 #[test]
@@ -152,7 +183,10 @@ fn a_second_writer_is_refused_while_a_reader_follows() {
     session.advance(0.25, &mut ()).unwrap();
     let mut reader = Reader::open(&shelf.path("run")).unwrap();
     assert_eq!((reader.frame_count(), reader.is_complete()), (3, false));
-    for second in [Session::start(&scenario, &shelf.output("run"), &machine()), Session::resume(&shelf.path("run"), None, &machine())] {
+    for second in [
+        Session::start(&scenario, &shelf.output("run"), &machine()),
+        Session::resume(&shelf.path("run"), None, &machine()),
+    ] {
         assert!(second.err().unwrap().to_string().contains("another process is writing"));
     }
     session.run(&mut ()).unwrap();
@@ -168,6 +202,12 @@ fn interactive_inputs_are_not_overwritten_without_force() {
     session.finish().unwrap();
     drop(session);
     let gentle = Output { path: shelf.path("live"), force: false };
-    assert!(Session::start(&scenario, &gentle, &machine()).err().unwrap().to_string().contains("interactive"));
+    assert!(
+        Session::start(&scenario, &gentle, &machine())
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("interactive")
+    );
     verify(&Reader::open(&gentle.path).unwrap(), &machine(), &mut ()).unwrap();
 }

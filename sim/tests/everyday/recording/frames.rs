@@ -12,9 +12,17 @@ fn assert_faithful(shelf: &Shelf, scenario: &Scenario) -> Vec<usize> {
         let mut frame = frame.unwrap();
         simulation.advance(frame.time).unwrap();
         let exact = simulation.snapshot();
-        assert!(frame.positions.iter().zip(&exact.positions).all(|(a, b)| (a - b).abs() <= precision));
+        assert!(
+            frame.positions.iter().zip(&exact.positions).all(|(a, b)| (a - b).abs() <= precision)
+        );
         assert_eq!(frame.velocities.len(), exact.velocities.len());
-        assert!(frame.velocities.iter().zip(&exact.velocities).all(|(a, b)| (a - b).abs() <= 5e-7 * b.abs()));
+        assert!(
+            frame
+                .velocities
+                .iter()
+                .zip(&exact.velocities)
+                .all(|(a, b)| (a - b).abs() <= 5e-7 * b.abs())
+        );
         (frame.positions, frame.velocities) = (exact.positions.clone(), exact.velocities.clone());
         assert!(frame == exact, "at {}", frame.time);
         frame.len()

@@ -48,7 +48,8 @@ fn fixture_folder(name: &str) -> PathBuf {
 
 fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
+    let mut paths: Vec<PathBuf> =
+        paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
     paths.sort();
     assert!(!paths.is_empty(), "{} has no .{extension}", folder.display());
     paths

@@ -47,7 +47,10 @@ fn a_run_that_is_stopped_or_cut_anywhere_resumes_to_the_same_bytes() {
         shelf.record("straight", &scenario);
         let straight = shelf.bytes("straight");
         let resume = || {
-            Session::start_or_resume(&scenario, &shelf.output("cut"), &machine()).unwrap().run(&mut ()).unwrap();
+            Session::start_or_resume(&scenario, &shelf.output("cut"), &machine())
+                .unwrap()
+                .run(&mut ())
+                .unwrap();
             shelf.bytes("cut")
         };
         let mut session = Session::start(&scenario, &shelf.output("cut"), &machine()).unwrap();
@@ -70,10 +73,20 @@ fn an_extended_run_has_the_hashes_and_events_of_a_straight_one() {
         let (straight, mut short) = (shelf.record("straight", &scenario), scenario.clone());
         short.run.duration = Some(dice.between(0.2, 0.8) * duration(&scenario));
         shelf.record("short", &short);
-        Session::resume(&shelf.path("short"), scenario.run.duration, &machine()).unwrap().run(&mut ()).unwrap();
+        Session::resume(&shelf.path("short"), scenario.run.duration, &machine())
+            .unwrap()
+            .run(&mut ())
+            .unwrap();
         let extended = Reader::open(&shelf.path("short")).unwrap();
-        assert_eq!((last_hash(&extended), extended.event_count()), (last_hash(&straight), straight.event_count()), "{name}");
-        assert!(matches!(compare(&straight, &extended, &machine()).unwrap(), Comparison::SameUntil(_)), "{name}");
+        assert_eq!(
+            (last_hash(&extended), extended.event_count()),
+            (last_hash(&straight), straight.event_count()),
+            "{name}"
+        );
+        assert!(
+            matches!(compare(&straight, &extended, &machine()).unwrap(), Comparison::SameUntil(_)),
+            "{name}"
+        );
         verify(&extended, &machine(), &mut ()).expect(&name);
     }
 }
@@ -85,18 +98,27 @@ fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
         let parent = shelf.record("parent", &scenario);
         let at = dice.between(0.2, 0.8) * duration(&scenario);
         let victim = Replay::at(&parent, at, &machine()).unwrap().simulation().snapshot().ids[1];
-        let inputs = vec![Input::once(at, Action::RemoveBody(reprise_formats::scenario::BodyRef::Id(victim)))];
+        let inputs = vec![Input::once(
+            at,
+            Action::RemoveBody(reprise_formats::scenario::BodyRef::Id(victim)),
+        )];
         let fork = Fork { at, inputs: inputs.clone(), ..Fork::default() };
-        Session::fork(&parent, fork, &shelf.output("fork"), &machine()).unwrap().run(&mut ()).unwrap();
+        Session::fork(&parent, fork, &shelf.output("fork"), &machine())
+            .unwrap()
+            .run(&mut ())
+            .unwrap();
         let fork = Reader::open(&shelf.path("fork")).unwrap();
         verify(&fork, &machine(), &mut ()).expect(&name);
 
-        let scripted = Scenario { inputs: [scenario.inputs.clone(), inputs].concat(), ..scenario.clone() };
+        let scripted =
+            Scenario { inputs: [scenario.inputs.clone(), inputs].concat(), ..scenario.clone() };
         assert_eq!(last_hash(&shelf.record("scripted", &scripted)), last_hash(&fork), "{name}");
         let printed = Scenario::parse(&fork.scenario().unwrap().to_toml()).unwrap();
         assert_eq!(last_hash(&shelf.record("printed", &printed)), last_hash(&fork), "{name}");
 
-        let Comparison::Different(difference) = compare(&parent, &fork, &machine()).unwrap() else { panic!("{name}") };
+        let Comparison::Different(difference) = compare(&parent, &fork, &machine()).unwrap() else {
+            panic!("{name}")
+        };
         assert!((0.95 * at..at + 0.1 * duration(&scenario)).contains(&difference.time), "{name}");
         assert!(difference.bodies.contains(&victim), "{name}");
     }
@@ -117,8 +139,15 @@ fn record_settings_and_machines_change_no_state() {
         Session::start(&scenario, &shelf.output("other"), &crowded).unwrap().run(&mut ()).unwrap();
         assert!(shelf.bytes("other") == shelf.bytes("usual"), "{name}");
 
-        let (time, mut unrecorded) = (dice.between(0.0, duration(&scenario)), Simulation::new(&scenario, &machine()).unwrap());
+        let (time, mut unrecorded) = (
+            dice.between(0.0, duration(&scenario)),
+            Simulation::new(&scenario, &machine()).unwrap(),
+        );
         unrecorded.advance(time).unwrap();
-        assert!(Replay::at(&usual, time, &machine()).unwrap().simulation().snapshot() == unrecorded.snapshot(), "{name} at {time}");
+        assert!(
+            Replay::at(&usual, time, &machine()).unwrap().simulation().snapshot()
+                == unrecorded.snapshot(),
+            "{name} at {time}"
+        );
     }
 }

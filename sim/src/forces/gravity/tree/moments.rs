@@ -101,12 +101,12 @@ impl<const D: usize> Moments<D> {
         let flatness = if trace > 0.0 { greater(0.0, quadrupole - chance) / trace } else { 0.0 };
         // A small part of the whole gives a small part of the force, and may be rougher.
         let weight = (count / total).sqrt().sqrt().sqrt();
-        let size = 2.0 * weight * reach + 4.0 * quadrupole.sqrt() + 32.0 * flatness;
+        let size = 4.5 * weight * reach + 8.0 * quadrupole.sqrt() + 80.0 * flatness;
         let per_angle = 1.0 / (theta * theta);
         Limits {
             reach,
             opening: greater(reach, size * per_angle),
-            monopole: greater(0.0, 1024.0 * flatness * per_angle),
+            monopole: greater(0.0, 3072.0 * flatness * per_angle),
         }
     }
 }
