@@ -1,6 +1,6 @@
 """Reads frames and events as docs/format.md says, and compares them with what `sim` exports.
 
-    python .ci/read_recording.py RECORDING...
+python .ci/read_recording.py RECORDING...
 """
 
 import csv
@@ -123,7 +123,9 @@ class Block:
                 slope = wrapped(next(residuals) + (body.slopes[axis] if order == 2 else 0))
                 steps = body.steps[axis] = wrapped(body.steps[axis] + slope)
                 body.slopes[axis] = 0 if member in toggled else slope
-                position.append(next(far) if steps == -(2**31) else origin + steps * (2 * precision))
+                position.append(
+                    next(far) if steps == -(2**31) else origin + steps * (2 * precision)
+                )
             yield [member, as_float(body.steady[RADII]), *position]
 
 

@@ -39,7 +39,8 @@ fn read(bytes: Vec<u8>) {
     }
     let _ = reader.rules_at(reader.frame_count() / 2);
     let _ = (reader.events(0.0, f64::INFINITY).count(), reader.event_before(reader.end_time()));
-    for saved in (0..reader.checkpoint_count()).filter_map(|number| reader.checkpoint(number).ok()) {
+    for saved in (0..reader.checkpoint_count()).filter_map(|number| reader.checkpoint(number).ok())
+    {
         reader.checkpoint_bodies(&saved).for_each(drop);
     }
 }

@@ -12,7 +12,7 @@ use macroquad::window::next_frame;
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Scenario};
 
-use crate::controls::{Inbox, KeyCode};
+use crate::controls::{Happened, Inbox, KeyCode};
 use crate::error::Result;
 use crate::export::unused_path;
 use crate::live::Live;
@@ -119,9 +119,8 @@ impl App {
 
     fn follow_user(&mut self, context: &Context, seconds: f64) -> bool {
         let Some(player) = &mut self.player else {
-            self.inbox.events.clear();
-            return !context
-                .input(|input| input.modifiers.command && input.key_pressed(egui::Key::Q));
+            let is_quit = |event| matches!(event, Happened::KeyDown(KeyCode::Q, with, _) if with.ctrl || with.logo);
+            return !self.inbox.events.drain(..).any(is_quit);
         };
         let (viewport, is_flying) = (player.stage.camera.viewport, player.stage.camera.is_flying);
         let is_scene = |place: DVec2| {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
-/// Runs `work` with a window of this size in points.
+/// Runs `work` with a window of this size.
 pub fn open(size: [u32; 2], work: impl Future<Output = Result<()>> + 'static) -> Result<()> {
     let [window_width, window_height] = size.map(|side| side as i32);
     let conf = Conf {

@@ -1,7 +1,7 @@
 """Reprise's gravity beside pytreegrav and REBOUND: the same bodies, one thread each.
 
-    pip install numpy pytreegrav rebound
-    python sim/benches/peers/gravity.py [tree] [direct] [adaptive]
+pip install numpy pytreegrav rebound
+python sim/benches/peers/gravity.py [tree] [direct] [adaptive]
 """
 
 import argparse
@@ -148,7 +148,9 @@ def adaptive(bench: str) -> None:
             start = time.perf_counter()
             simulation.integrate(duration)
             seconds = time.perf_counter() - start
-            end = [np.array([getattr(p, key) for p in simulation.particles]) for key in ("xyz", "vxyz")]
+            end = [
+                np.array([getattr(p, key) for p in simulation.particles]) for key in ("xyz", "vxyz")
+            ]
             print(
                 f"adaptive  {name:28} tolerance {tolerance:.0e}:",
                 f"Reprise {1e3 * ours['seconds']:8.2f} ms, energy error {our_error:.1e};",

@@ -35,9 +35,7 @@ STEPS, ROUNDS = 50, 3
 
 
 def run(*command: str | Path, folder: Path = ROOT) -> str:
-    return subprocess.run(
-        command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def state_at(sim: Path, recording: Path, time: float) -> Array:
@@ -101,7 +99,7 @@ def run_lammps(lmp: Path, folder: Path) -> tuple[float, Array]:
 
 def run_reprise(scene: str) -> dict[str, float]:
     """The seconds that a step takes, by search and instruction set."""
-    command = "cargo bench --quiet --workspace --bench life --".split()
+    command = ["cargo", "bench", "--quiet", "--workspace", "--bench", "life", "--"]
     options = f"--neighbors kdtree,grid --simd auto,avx2 --rounds {ROUNDS}".split()
     lines = re.findall(r"cpu (\w+ \w+) x1 +(\S+) ms", run(*command, scene, *options))
     return {label: float(milliseconds) / 1000 for label, milliseconds in lines}

@@ -38,6 +38,8 @@ impl FixedSteps {
     ) -> Result<Progress, Error> {
         let end = (self.steps + 1) as f64 * self.dt;
         if self.integrator == Integrator::Yoshida4 {
+            // While the clock still agrees with the bodies: the first kick uses what this leaves.
+            forces.accelerations(world)?;
             world.time = end;
             for weight in [YOSHIDA_WEIGHT, 1.0 - 2.0 * YOSHIDA_WEIGHT, YOSHIDA_WEIGHT] {
                 leapfrog_without_events(world, forces, weight * self.dt)?;

@@ -1,3 +1,5 @@
+use reprise_formats::recording::container::{HEADER_BYTES, Header, Kind};
+
 use super::{Folder, number, text};
 
 fn header(csv: &str) -> &str {
@@ -166,8 +168,11 @@ fn a_damaged_frame_is_reported_and_the_others_are_exported() {
         "run gas.toml -o gas.bin --set record.events=false --set record.checkpoint_interval=9",
     );
     let mut bytes = folder.read("gas.bin");
-    let middle = bytes.len() / 2;
-    bytes[middle] ^= 1;
+    let is_frame = |offset: &usize| {
+        Header::parse(&bytes[*offset..]).is_some_and(|header| header.kind() == Some(Kind::Frame))
+    };
+    let offset = (0..bytes.len()).filter(is_frame).nth(5).unwrap();
+    bytes[offset + HEADER_BYTES] ^= 1;
     folder.write("gas.bin", bytes);
     folder.fails("verify gas.bin --quick", 1, "damaged at offset");
     let output = folder.pipe("export gas.bin --body one", "");

@@ -286,7 +286,9 @@ impl Renderer {
         }
         gl.begin_pass(onto.map(|canvas| canvas.pass), PassAction::Nothing);
         gl.apply_viewport(x, y, width, height);
-        self.quad.draw(gl, self.programs.effect, uniforms.in_mode(effect as u8), None, &textures);
+        let pipeline =
+            if effect == Effect::None { self.programs.copy } else { self.programs.effect };
+        self.quad.draw(gl, pipeline, uniforms.in_mode(effect as u8), None, &textures);
         gl.end_render_pass();
     }
 }

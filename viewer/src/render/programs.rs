@@ -42,6 +42,8 @@ pub struct Programs {
     pub glow: Pipeline,
     pub surface: Pipeline,
     pub effect: Pipeline,
+    /// No effect. A software renderer would pay for all of them in every frame.
+    pub copy: Pipeline,
     /// Without and with the depth test.
     pub ghost: [Pipeline; 2],
     pub line: [Pipeline; 2],
@@ -72,6 +74,12 @@ impl Programs {
             glow: make(ball, BALL, added, false)?,
             surface: make(include_str!("shaders/surface.glsl"), SURFACE, None, true)?,
             effect: make(include_str!("shaders/effect.glsl"), &[], None, false)?,
+            copy: make(
+                concat!("#define PLAIN\n", include_str!("shaders/effect.glsl")),
+                &[],
+                None,
+                false,
+            )?,
             ghost: [make(ball, BALL, over, false)?, make(ball, BALL, over, true)?],
             line: [make(line, LINE, over, false)?, make(line, LINE, over, true)?],
         })

@@ -1,11 +1,13 @@
 //! What is written over the scene: names, the legend, the score and messages.
 
-use egui_macroquad::egui::{self, Align2, Color32, Context, FontId, Painter, Rect, pos2, vec2};
+use egui_macroquad::egui::{
+    self, Align2, Color32, Context, FontId, Painter, Rect, Shape, pos2, vec2,
+};
 use reprise_formats::scenario::view::{Choice, Tool};
 
 use super::widgets::{capitalised, rgb, short};
 use super::{Desk, Request, menu};
-use crate::colors::{Palette, ink, ramp};
+use crate::colors::{Palette, ink, is_light, ramp};
 use crate::messages::Messages;
 use crate::stage::Stage;
 use crate::tools::cue::Game;
@@ -34,11 +36,26 @@ pub fn show(context: &Context, scene: Rect, desk: &mut Desk) {
         color.gamma_multiply(0.7),
         (0.22 * scene.width()).max(140.0),
     );
-    painter.galley(scene.left_bottom() + vec2(MARGIN, -MARGIN - hint.size().y), hint, color);
+    if !hint.is_empty() {
+        let rect = Align2::LEFT_BOTTOM
+            .anchor_size(scene.left_bottom() + vec2(MARGIN, -MARGIN), hint.size());
+        painter.add(backdrop(rect, stage));
+        painter.galley(rect.min, hint, color);
+    }
     if stage.view.tool == Tool::Cue {
         score(context, &painter, scene, desk, color);
     }
     messages(context, scene, &desk.stage.messages);
+}
+
+/// Keeps text readable over bodies.
+fn backdrop(rect: Rect, stage: &Stage) -> Shape {
+    let fill = if is_light(stage.view.sky) {
+        Color32::from_white_alpha(170)
+    } else {
+        Color32::from_rgba_unmultiplied(10, 12, 20, 200)
+    };
+    Shape::rect_filled(rect.expand(5.0), 4.0, fill)
 }
 
 fn names(painter: &Painter, stage: &Stage, color: Color32) {
@@ -59,8 +76,15 @@ fn names(painter: &Painter, stage: &Stage, color: Color32) {
 
 fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, color: Color32) {
     let corner = scene.left_top() + vec2(MARGIN, MARGIN);
-    let write = |offset, align, text: &str| {
-        painter.text(corner + offset, align, text, FontId::proportional(12.0), color)
+    let (behind, mut covered) = (painter.add(Shape::Noop), Rect::from_min_max(corner, corner));
+    let mut write = |offset, align, text: &str| {
+        covered = covered.union(painter.text(
+            corner + offset,
+            align,
+            text,
+            FontId::proportional(12.0),
+            color,
+        ));
     };
     match palette {
         Palette::Species(colors) if colors.len() > 1 => {
@@ -87,8 +111,9 @@ fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, colo
             write(vec2(0.0, 30.0), Align2::LEFT_TOP, &short(scale.low));
             write(vec2(120.0, 30.0), Align2::RIGHT_TOP, &short(scale.high));
         }
-        _ => {}
+        _ => return,
     }
+    painter.set(behind, backdrop(covered, stage));
 }
 
 fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, color: Color32) {

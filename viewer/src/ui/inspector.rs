@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, id: BodyId, distance: Option<Distanc
         }
     });
     let [mass, radius] = [bodies.masses[row], bodies.radii[row]].map(short);
-    ui.label(format!("id {id}, mass {mass}, radius {radius}, {} bounces", bodies.bounces[row]));
+    ui.label(format!("id {id}, mass {mass}, radius {radius}, bounces {}", bodies.bounces[row]));
     let acceleration = frame
         .accelerations
         .as_ref()

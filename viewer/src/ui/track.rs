@@ -1,7 +1,7 @@
 //! The track: scrubbing, zooming, the loop, and marks for events and inputs.
 
 use egui_macroquad::egui::{
-    Align2, Color32, FontId, PointerButton, Rect, Sense, Shape, Stroke, Ui, pos2, vec2,
+    Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 use reprise_formats::export::report::General;
 use reprise_formats::snapshot::EventKind;
@@ -37,24 +37,19 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
             time_at(pointer.x),
         );
     }
-    let (is_shifted, origin) =
-        ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+    let is_shifted = ui.input(|input| input.modifiers.shift);
+    let drag = primary_drag(ui, &response);
     if response.secondary_clicked() {
         timeline.show_all();
     } else if response.dragged_by(PointerButton::Secondary)
         || response.dragged_by(PointerButton::Middle)
     {
         timeline.pan(-f64::from(response.drag_delta().x) * per_point);
-    } else if let Some(pointer) = response.interact_pointer_pos()
-        && (response.clicked()
-            || ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()))
-    {
-        match origin {
-            Some(origin) if is_shifted => {
-                timeline.set_repeat(Some([time_at(origin.x), time_at(pointer.x)]))
-            }
-            _ if is_shifted => {}
-            _ => timeline.stop_at(time_at(pointer.x).clamp(from, to)),
+    } else if let Some([start, now]) = drag.map(|ends| ends.map(time_at)) {
+        if is_shifted {
+            timeline.set_repeat(Some([start, now]))
+        } else {
+            timeline.stop_at(now.clamp(from, to))
         }
     }
     ui.painter().rect_filled(rect, 3.0, ui.visuals().extreme_bg_color);
@@ -62,6 +57,25 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
         paint(ui, rect, timeline, survey);
     }
     ui.add_space(3.0);
+}
+
+/// From and to which x the left button is dragged. egui alone misses a drag that ends in the frame
+/// in which it starts to move.
+fn primary_drag(ui: &Ui, response: &Response) -> Option<[f32; 2]> {
+    let pointer = ui.input(|input| input.pointer.clone());
+    let is_pressed = pointer.primary_down() && response.is_pointer_button_down_on();
+    let pressed_at = if response.clicked() {
+        pointer.latest_pos()
+    } else {
+        pointer.press_origin().filter(|_| is_pressed)
+    };
+    let start = ui
+        .data_mut(|data| data.remove_temp::<f32>(response.id))
+        .or(pressed_at.map(|place| place.x))?;
+    if pointer.primary_down() {
+        ui.data_mut(|data| data.insert_temp(response.id, start));
+    }
+    Some([start, pointer.latest_pos()?.x])
 }
 
 fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {

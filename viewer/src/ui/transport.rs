@@ -53,6 +53,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
         }
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.spacing_mut().slider_width = 80.0;
+        // A slider does not wrap by itself.
+        if ui.available_size_before_wrap().x < 140.0 {
+            ui.end_row();
+        }
         let mut factor = stage.timeline.speed / stage.usual_speed;
         if ui
             .add(slider(&mut factor, 0.01..=100.0).suffix("×"))

@@ -35,11 +35,10 @@ pub fn species_choice(ui: &mut Ui, rules: &Rules, chosen: &mut usize) {
     ui.horizontal_wrapped(|ui| {
         ui.label("Add");
         for (index, species) in rules.species.iter().enumerate() {
-            ui.selectable_value(
-                chosen,
-                index,
-                RichText::new(&species.name).color(rgb(species.color)),
-            );
+            let name = RichText::new(&species.name);
+            let name =
+                if *chosen == index { name.strong() } else { name.color(rgb(species.color)) };
+            ui.selectable_value(chosen, index, name);
         }
     });
     ui.separator();

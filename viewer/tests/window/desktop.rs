@@ -123,7 +123,8 @@ impl Desktop {
         });
         self.viewer = Some(viewer);
         self.until("a picture", || self.screen().find(|pixel| pixel == [22, 24, 31]));
-        self.xdo("mousemove 5 60");
+        // The panels take a few frames to find their sizes.
+        self.xdo("mousemove 5 60 sleep 1");
     }
 
     pub fn xdo(&self, words: &str) {

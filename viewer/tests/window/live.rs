@@ -181,6 +181,8 @@ fn a_killed_session_keeps_its_inputs_and_continues() {
 fn alone_it_offers_the_starters() {
     let mut desktop = Desktop::new();
     desktop.open("--size 1000x700");
+    desktop.quit();
+    desktop.open("--size 1000x700");
     let screen = desktop.until("the menu", || {
         Some(desktop.screen()).filter(|screen| screen.find(|pixel| pixel == [60; 3]).is_some())
     });

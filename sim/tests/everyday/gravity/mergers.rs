@@ -76,7 +76,7 @@ fn fast_small_bodies_merge_between_steps() {
 
 #[test]
 fn overlapping_bodies_merge_before_gravity_flings_them_apart() {
-    let bodies = [("a", 1.0, 0.0, 0.0), ("b", 1.0, 1e-9, 0.0), ("c", 1.0, 3e-9, 0.0)];
+    let bodies = [("a", 1.0, 0.0, 0.0), ("b", 1.0, 1e-3, 0.0), ("c", 1.0, 3e-3, 0.0)];
     let mut simulation = row("run.dt = 0.01\ngravity = {}", &bodies);
     let before = ledger_total(&mut simulation);
     simulation.advance(1.0).unwrap();

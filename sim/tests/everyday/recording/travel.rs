@@ -119,7 +119,8 @@ fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
         let Comparison::Different(difference) = compare(&parent, &fork, &machine()).unwrap() else {
             panic!("{name}")
         };
-        assert!((0.95 * at..at + 0.1 * duration(&scenario)).contains(&difference.time), "{name}");
+        let step = scenario.run.dt.unwrap_or(1e-9);
+        assert!((at - step..at + 2.0 * step).contains(&difference.time), "{name}");
         assert!(difference.bodies.contains(&victim), "{name}");
     }
 }

@@ -48,6 +48,7 @@ vec3 spread() {
 
 void main() {
     vec3 color = beside(0.0, 0.0);
+#ifndef PLAIN
     if (mode.x == BLUR) color = blurred(1.5);
     else if (mode.x == EDGES) color = edges();
     else if (mode.x == INVERSION) color = 1.0 - color;
@@ -55,6 +56,7 @@ void main() {
     else if (mode.x == BLOOM) color = 1.0 - (1.0 - color) * (1.0 - 0.75 * texture(second, place).rgb);
     else if (mode.x == LIGHTS) color = 1.5 * max(blurred(1.0) - 0.12, 0.0);
     else if (mode.x == SPREAD) color = spread();
+#endif
     pixel = vec4(color, 1.0);
 }
 #endif
