@@ -18,8 +18,12 @@ struct Scene {
     duration: f64,
 }
 
+fn side(count: usize, packing: f64) -> f64 {
+    libm::cbrt(count as f64 * PI / 6.0 / packing)
+}
+
 fn periodic_cube(count: usize, packing: f64) -> String {
-    let size = libm::cbrt(count as f64 * PI / 6.0 / packing);
+    let size = side(count, packing);
     format!(
         "collisions = {{}}\nboundary = {{ shape = 'box', size = {size}, walls = 'periodic' }}\n"
     )
@@ -36,14 +40,11 @@ fn scenes() -> Vec<Scene> {
     };
     for count in [4000, 32_000, 256_000, 1_000_000] {
         for (packing, rate) in [(0.30, 10.1), (0.49, 37.8)] {
-            // One sphere too many takes the next larger lattice, whose vacancies melt it quickly.
-            let layout = if packing < 0.35 {
-                spheres(count, "uniform")
-            } else {
-                spheres(count + 1, "lattice")
-            };
-            let duration = 6e6 / (rate * count as f64);
-            let warm_up = if packing < 0.35 { 0.3 } else { 8.0 };
+            // A plain grid melts at once, where a face-centred one would stay a crystal.
+            let spacing = side(count, packing) / libm::cbrt(count as f64).ceil();
+            let layout = format!("{}spacing = {spacing}", spheres(count, "lattice"));
+            let duration = 3e6 / (rate * count as f64);
+            let warm_up = if packing < 0.35 { 1.0 } else { 1.5 };
             add(
                 &format!("fluid-{count}-{packing:.2}"),
                 periodic_cube(count, packing) + &layout,
