@@ -57,14 +57,14 @@ fn scenes() -> Vec<Scene> {
     add("plain", periodic_cube(100_000, 0.25) + &gas, 0.3, 4.0);
     let large = "[[body]]\nposition = [0, 0, 0]\nradius = 10\nmass = 8000\n";
     add("large-sphere", periodic_cube(108_000, 0.25) + large + &gas, 0.3, 4.0);
-    add("dilute-0.01", periodic_cube(100_000, 0.01) + &gas, 1.0, 100.0);
-    add("dilute-0.001", periodic_cube(100_000, 0.001) + &gas, 1.0, 400.0);
-    add("dilute-0.0001", periodic_cube(100_000, 0.0001) + &gas, 1.0, 1000.0);
+    add("dilute-0.01", periodic_cube(100_000, 0.01) + &gas, 1.0, 20.0);
+    add("dilute-0.001", periodic_cube(100_000, 0.001) + &gas, 1.0, 40.0);
+    add("dilute-0.0001", periodic_cube(100_000, 0.0001) + &gas, 1.0, 100.0);
     add(
         "open-space",
         format!("collisions = {{}}\n{gas}region = {{ center = [0, 0, 0], radius = 37 }}"),
         0.01,
-        50.0,
+        20.0,
     );
     let pegs = "dimensions = 2\ncollisions = {}\nboundary = { shape = 'box', size = 200 }
         [[group]]\nlayout = 'lattice'\ncount = 10000\nradius = 0.4\nfixed = true

@@ -51,6 +51,7 @@ pub(super) struct Rows {
     unescape: fn(&str) -> Cow<'_, str>,
     time: Option<String>,
     bodies: Vec<(Option<u64>, ListedBody)>,
+    last_line: usize,
 }
 
 impl Rows {
@@ -60,7 +61,15 @@ impl Rows {
         numbers: Numbers,
         unescape: fn(&str) -> Cow<'_, str>,
     ) -> Self {
-        Self { columns, dimensions, numbers, unescape, time: None, bodies: Vec::new() }
+        Self {
+            columns,
+            dimensions,
+            numbers,
+            unescape,
+            time: None,
+            bodies: Vec::new(),
+            last_line: 0,
+        }
     }
 
     pub fn push(&mut self, cells: &[&str], line: usize) -> Result<(), Mistake> {
@@ -119,11 +128,28 @@ impl Rows {
             }
         }
         self.bodies.push((id, body));
+        self.last_line = line;
         Ok(())
+    }
+
+    fn ends_with_totals(&self) -> bool {
+        let Some(((_, body), above)) = self.bodies.split_last() else { return false };
+        let is_sum = |axis: usize| {
+            let sum: f64 = above.iter().map(|(_, body)| body.position[axis]).sum();
+            (body.position[axis] - sum).abs() < 1e-3 * sum.abs()
+        };
+        body.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("total"))
+            && (is_sum(0) || is_sum(1))
     }
 
     /// The bodies in the order of their ids if they all have one, and else of their rows.
     pub fn finish(mut self) -> Result<Vec<ListedBody>, Mistake> {
+        if self.ends_with_totals() {
+            return Err((
+                self.last_line,
+                "this row holds the totals of those above; delete it".into(),
+            ));
+        }
         self.numbers.finish()?;
         if self.bodies.iter().all(|(id, _)| id.is_some()) {
             self.bodies.sort_by_key(|(id, _)| *id);

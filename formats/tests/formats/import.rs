@@ -106,3 +106,10 @@ fn balls_take_blank_lines_tabs_and_crlf() {
     assert!(Scenario::balls("0 1 0 0 0 0 0 0 a".as_bytes(), 120.0, 3).is_err());
     assert!(Scenario::balls("".as_bytes(), -1.0, 3).is_err());
 }
+
+#[test]
+fn a_row_of_totals_is_no_body() {
+    let error = load("a.csv", format!("{CLEAN}Total,3.5,3.25,2,999.875\n").as_bytes()).unwrap_err();
+    assert!(error.contains("a.csv:4: this row holds the totals"), "{error}");
+    assert_eq!(bodies("a.csv", format!("{CLEAN}Total,1,7,7,0\n").as_bytes()).len(), 3);
+}

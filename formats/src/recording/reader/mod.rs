@@ -89,11 +89,14 @@ impl Reader {
             return Err(self.error(Problem::Replaced));
         }
         let is_unchanged = |kind| fresh.count(kind) == self.count(kind);
-        if let Some(scenario) = self.0.scenario.get()
-            && is_unchanged(Kind::Input)
+        // A long live session has many inputs, and only the new ones need parsing.
+        if let Some(mut scenario) = self.0.scenario.get().cloned()
             && is_unchanged(Kind::Duration)
+            && fresh.count(Kind::Input) >= self.count(Kind::Input)
+            && (is_unchanged(Kind::Input)
+                || fresh.add_inputs(Arc::make_mut(&mut scenario), self.count(Kind::Input)).is_ok())
         {
-            fresh.0.scenario.get_or_init(|| Arc::clone(scenario));
+            fresh.0.scenario.get_or_init(|| scenario);
         }
         if let Some(names) = self.0.names.get().filter(|_| is_unchanged(Kind::Names)) {
             fresh.0.names.get_or_init(|| Arc::clone(names));
@@ -154,15 +157,21 @@ impl Reader {
             Malformed::unless(scenario.dimensions == self.dimensions(), "its dimensions differ")?;
             Ok(scenario)
         })?;
-        for number in 0..self.count(Kind::Input) {
-            scenario.inputs.extend(self.read(Kind::Input, number, |payload, _| {
-                Ok(Input::parse_list(&v1::Text::decode(payload)?, self.dimensions())?)
-            })?);
-        }
+        self.add_inputs(&mut scenario, 0)?;
         if self.count(Kind::Duration) > 0 {
             scenario.run.duration = Some(self.last_time(Kind::Duration));
         }
         Ok(self.0.scenario.get_or_init(|| Arc::new(scenario)))
+    }
+
+    /// Appends the interactive inputs from the `first` on.
+    fn add_inputs(&self, scenario: &mut Scenario, first: u64) -> Result<()> {
+        for number in first..self.count(Kind::Input) {
+            scenario.inputs.extend(self.read(Kind::Input, number, |payload, _| {
+                Ok(Input::parse_list(&v1::Text::decode(payload)?, self.dimensions())?)
+            })?);
+        }
+        Ok(())
     }
 
     /// The names of all bodies that have had one.

@@ -25,7 +25,7 @@ use crate::snapshot::{BodyId, Checkpoint, Event, Names, Sample, Stats, StoredBod
 type Result<T = ()> = std::result::Result<T, RecordingError>;
 
 /// The most frames from one key frame to the next. More would save bytes and slow a jump.
-const KEY_FRAME_SPACING: u64 = 32;
+const KEY_FRAME_SPACING: u64 = 16;
 
 pub struct Recorder {
     writer: Writer,

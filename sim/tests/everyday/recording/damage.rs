@@ -189,6 +189,11 @@ fn a_second_writer_is_refused_while_a_reader_follows() {
     ] {
         assert!(second.err().unwrap().to_string().contains("another process is writing"));
     }
+    for inputs in 0..3 {
+        assert_eq!(reader.scenario().unwrap().inputs.len(), inputs);
+        session.push_input(reprise_formats::scenario::Action::Scatter).unwrap();
+        assert!(reader.refresh().unwrap());
+    }
     session.run(&mut ()).unwrap();
     assert!(reader.refresh().unwrap());
     assert_eq!((reader.frame_count(), reader.is_complete()), (10, true));

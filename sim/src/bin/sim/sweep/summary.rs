@@ -85,7 +85,14 @@ fn results(reader: &Reader, discard: f64) -> Result<(String, Vec<Option<f64>>), 
     };
     let mean = |of: &dyn Fn(&Stats) -> Option<f64>| match &frames[..] {
         [only] => of(only),
-        _ => over_time(&|earlier, later| Some((of(earlier)? + of(later)?) / 2.0)),
+        _ => {
+            // Counted from the first value, a constant has no round-off.
+            let first = of(frames.first()?)?;
+            Some(
+                first
+                    + over_time(&|earlier, later| Some((of(earlier)? + of(later)?) / 2.0 - first))?,
+            )
+        }
     };
     let numbers = vec![
         Some(reader.end_time()),
