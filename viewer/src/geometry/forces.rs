@@ -40,7 +40,7 @@ pub fn force_lines(frame: &Frame, lens: &Lens) -> Vec<Line> {
     }
     strongest.trim();
     let count = strongest.pairs.len();
-    let boldest = (3000.0 / (count as f64).sqrt()).clamp(90.0, 230.0);
+    let boldest = (2500.0 / (count as f64).sqrt()).clamp(55.0, 230.0);
     strongest.pairs.sort_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
     let line = |(rank, &(force, [a, b])): (usize, &(f64, [usize; 2]))| {
         let opacity = (boldest * (0.15 + 0.85 * ((rank + 1) as f64 / count as f64).powi(3))) as u8;

@@ -41,7 +41,7 @@ pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Unif
     };
     let nearness = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
-    let glow = (60.0 / (stage.frame.bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
+    let glow = (40.0 / (stage.frame.bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
         shadow_from_scene: shadow_from_scene.as_mat4(),
