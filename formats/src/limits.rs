@@ -15,7 +15,7 @@ pub const MAX_MAGNITUDE: f64 = 1e100;
 /// Beyond this, `n * dt` no longer tells one step from the next.
 pub const MAX_STEPS: f64 = 1e15;
 
-/// The index of a recording is held in memory, an entry a frame.
+/// More is surely a mistake: even with one body, they would take 30 GB.
 pub const MAX_FRAMES: f64 = 1e8;
 
 /// Repeats of one input.

@@ -2,12 +2,13 @@
 //!
 //! Index records cut the file into spans. Each says what comes before it, and every header points
 //! to the latest one, so opening follows a short chain back from the end, even if the writer was
-//! killed. A span's headers are read when something in it is first needed.
+//! killed. A span's headers are read when something in it is needed.
 
 mod source;
 mod span;
 
-use std::sync::OnceLock;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(super) use source::Source;
 pub(super) use span::{Entry, Records, Totals};
@@ -16,27 +17,26 @@ use super::container::{CRC_BYTES, HEADER_BYTES, Header, Kind, PREAMBLE_BYTES};
 use super::error::Problem;
 use super::v1;
 
+/// The spans whose headers are kept, so that memory does not grow with the length of a file.
+const KEPT_SPANS: usize = 32;
+
 struct Span {
     start: u64,
     before: Totals,
-    records: OnceLock<Box<Records>>,
-}
-
-impl Span {
-    fn new(start: u64, before: Totals) -> Self {
-        Self { start, before, records: OnceLock::new() }
-    }
 }
 
 pub(super) struct Catalog {
     pub source: Source,
     spans: Vec<Span>,
+    /// The spans read last, by their place, latest first.
+    recent: Mutex<VecDeque<(usize, Arc<Records>)>>,
     pub totals: Totals,
 }
 
 impl Catalog {
     pub fn open(source: Source) -> Result<Self, Problem> {
-        let mut catalog = Self { source, spans: Vec::new(), totals: Totals::default() };
+        let mut catalog =
+            Self { source, spans: Vec::new(), recent: Mutex::default(), totals: Totals::default() };
         catalog.spans = catalog.follow_index()?;
         catalog.totals = catalog.records(catalog.spans.len() - 1)?.after;
         Ok(catalog)
@@ -59,10 +59,10 @@ impl Catalog {
             if !Kind::ALL.into_iter().all(fits) {
                 break;
             }
-            spans.push(Span::new(start, before));
+            spans.push(Span { start, before });
             link = Some((start, header));
         }
-        spans.push(Span::new(PREAMBLE_BYTES, Totals::default()));
+        spans.push(Span { start: PREAMBLE_BYTES, before: Totals::default() });
         spans.reverse();
         Ok(spans)
     }
@@ -93,14 +93,18 @@ impl Catalog {
         )
     }
 
-    pub fn records(&self, place: usize) -> Result<&Records, Problem> {
-        let span = &self.spans[place];
-        if let Some(records) = span.records.get() {
-            return Ok(records);
+    pub fn records(&self, place: usize) -> Result<Arc<Records>, Problem> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, records)) = recent().iter().find(|(kept, _)| *kept == place) {
+            return Ok(Arc::clone(records));
         }
+        let span = &self.spans[place];
         let end = self.spans.get(place + 1).map_or(self.source.length, |next| next.start);
-        let records = Records::scan(&self.source, span.start..end, span.before)?;
-        Ok(span.records.get_or_init(|| Box::new(records)))
+        let records = Arc::new(Records::scan(&self.source, span.start..end, span.before)?);
+        let mut recent = recent();
+        recent.truncate(KEPT_SPANS - 1);
+        recent.push_front((place, Arc::clone(&records)));
+        Ok(records)
     }
 
     /// The last record that is whole.
@@ -136,7 +140,8 @@ impl Catalog {
     /// not damaged.
     pub fn next_record(&self, kind: Kind, number: u64) -> u64 {
         let place = self.spans.partition_point(|span| span.before.count(kind) <= number) - 1;
-        let entries = self.records(place).map_or(&[][..], |span| &span.by_kind[kind as usize]);
+        let records = self.records(place);
+        let entries = records.as_ref().map_or(&[][..], |span| &span.by_kind[kind as usize]);
         match entries.get(entries.partition_point(|entry| entry.next_number() <= number)) {
             Some(entry) if entry.header.number <= number => entry.next_number(),
             Some(entry) => entry.header.number,
@@ -149,7 +154,8 @@ impl Catalog {
         let starts_early =
             |span: &Span| span.before.count(kind) == 0 || is_early(span.before.last_time(kind));
         let place = self.spans.partition_point(starts_early).saturating_sub(1);
-        let entries = self.records(place).map_or(&[][..], |span| &span.by_kind[kind as usize]);
+        let records = self.records(place);
+        let entries = records.as_ref().map_or(&[][..], |span| &span.by_kind[kind as usize]);
         let early = &entries[..entries.partition_point(|entry| is_early(entry.header.time))];
         let count = early.last().map_or(self.spans[place].before.count(kind), Entry::next_number);
         count.min(self.totals.count(kind))
