@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pytreegrav  # type: ignore[import-untyped]
-import rebound  # type: ignore[import-untyped]
+import pytreegrav
+import rebound
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -72,7 +72,7 @@ def tree(bench: str) -> None:
         squared[row] = np.inf
         return np.asarray((mass / (squared * np.sqrt(squared))) @ d)
 
-    truth = np.array([exact(row) for row in rows])
+    truth = np.array([exact(int(row)) for row in rows])
 
     def error(accelerations: Array) -> float:
         squares = np.sum((accelerations[rows, :3] - truth) ** 2, axis=1)
