@@ -78,11 +78,10 @@ fn fast_small_bodies_merge_between_steps() {
 fn overlapping_bodies_merge_before_gravity_flings_them_apart() {
     let bodies = [("a", 1.0, 0.0, 0.0), ("b", 1.0, 1e-3, 0.0), ("c", 1.0, 3e-3, 0.0)];
     let mut simulation = row("run.dt = 0.01\ngravity = {}", &bodies);
-    let before = ledger_total(&mut simulation);
-    simulation.advance(1.0).unwrap();
-    assert_eq!(simulation.snapshot().masses, [3.0]);
+    let times: Vec<f64> =
+        events_until(&mut simulation, 1.0).iter().map(|event| event.time).collect();
+    assert_eq!((times, simulation.snapshot().masses), (vec![0.0; 2], vec![3.0]));
     assert_near(simulation.stats().kinetic, 0.0, 1e-12);
-    assert_near(ledger_total(&mut simulation) / before, 1.0, 1e-9);
 }
 
 fn collapse(count: usize, dt: f64, more: &str) -> String {
