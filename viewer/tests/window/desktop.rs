@@ -123,8 +123,9 @@ impl Desktop {
         });
         self.viewer = Some(viewer);
         self.until("a picture", || self.screen().find(|pixel| pixel == [22, 24, 31]));
-        // The panels take a few frames to find their sizes.
-        self.xdo("mousemove 5 60 sleep 1");
+        // Keys go where the pointer is, and over a panel no tool draws at it. The panels take a few
+        // frames to find their sizes.
+        self.xdo("mousemove 390 4 sleep 1");
     }
 
     pub fn xdo(&self, words: &str) {

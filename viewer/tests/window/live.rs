@@ -42,6 +42,7 @@ fn bodies_are_added_while_paused_and_launched_into_a_merger() {
          body = [{{ radius = 1 }}]\nview = {{ tool = 'spawn', shading = 'flat', speed = 1 }}"
     ));
     let [x, y] = desktop.ball(|_| true);
+    desktop.move_to([x, y - 220.0]);
     desktop.xdo("key space click 4 click 4");
     desktop.click([x, y - 220.0]);
     desktop.drag(3, [x - 250.0, y], [150, 0]);
@@ -93,10 +94,10 @@ fn a_ball_is_grabbed_and_thrown() {
 #[test]
 fn a_shot_pots_the_last_ball_and_a_moving_cue_ball_cannot_be_struck() {
     let mut desktop = play(
-        "dimensions = 2\nrun.dt = 0.005\nboundary.size = 1\ncollisions = {}\nfriction.deceleration = 0.01
+        "dimensions = 2\nrun.dt = 0.005\nboundary.size = 1\ncollisions = {}\nfriction.deceleration = 0.002
          species = [{ name = 'white', color = '#ff00ff', radius = 0.03 }, { name = 'red', radius = 0.03, points = 10 }]
-         body = [{ name = 'white', position = [-0.1, 0] }, { species = 'red', position = [0.1, 0], mass = 0.9 }]
-         zone = [{ position = [0.5, 0], radius = 0.1 }]
+         body = [{ name = 'white', position = [-0.1, 0.3] }, { species = 'red', position = [0.1, 0.3], mass = 1.1 }]
+         zone = [{ position = [0.5, 0.3], radius = 0.1 }]
          view = { tool = 'cue', cue = 'white', shading = 'flat', speed = 1 }",
     );
     let [x, y] = desktop.ball(|_| true);
