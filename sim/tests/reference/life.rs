@@ -1,4 +1,4 @@
-//! Particle life as docs/life.md defines it, one pair at a time.
+//! The definition of particle life to the bit, one pair at a time.
 
 use reprise_formats::scenario::{Matrix, Rules, Shape, Wall};
 use reprise_formats::snapshot::{Point, Snapshot};

@@ -60,7 +60,7 @@ impl<const D: usize> Shells<D> {
     pub fn build(world: &mut World<D>, level: Level) -> Self {
         world.bodies.drop_removed_rows();
         let (count, now) = (world.bodies.len(), world.time);
-        let budget = Budget::new::<D>(count);
+        let budget = Budget::new::<D>();
         let (smallest, lattice) = if count <= FEW_BODIES && !world.boundary.is_periodic() {
             (f64::INFINITY, Lattice::POINT)
         } else {

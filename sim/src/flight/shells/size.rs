@@ -18,12 +18,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new<const D: usize>(bodies: usize) -> Self {
-        // A very large scene gives up a little speed to save 8 bytes a body.
-        const LARGE_SCENE: usize = 500_000;
+    pub fn new<const D: usize>() -> Self {
         match D {
             2 => Self { neighbors: 7, stride: 16 },
-            3 if bodies > LARGE_SCENE => Self { neighbors: 12, stride: 22 },
             3 => Self { neighbors: 14, stride: 24 },
             _ => Self { neighbors: 26, stride: 48 },
         }

@@ -2,7 +2,7 @@
 //!
 //! With `nearness = R/|d|`, the acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
 //! `min(1 - beta * nearness, nearness - 1) * slope * weight * d`, where the slope is `repulsion`
-//! if the first term is negative and `attraction` otherwise. docs/life.md gives the definition.
+//! if the first term is negative and `attraction` otherwise. docs/life.md gives the force.
 
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Life, Matrix};
