@@ -54,7 +54,7 @@ pub fn move_camera(stage: &mut Stage) {
 pub fn step_frame(stage: &mut Stage, is_back: bool) {
     let (reader, now) = (stage.reader(), stage.timeline.time());
     let time = match is_back {
-        true => reader.frame_time(reader.frame_at(now.next_down()).unwrap_or(0)),
+        true => reader.frame_time(reader.frames_before(now).saturating_sub(1)),
         false => Some(reader.frame_time(reader.frame_at(now).map_or(0, |frame| frame + 1)))
             .filter(|&next| next > now)
             .unwrap_or(stage.timeline.end()),

@@ -52,7 +52,7 @@ impl Replay {
             .map(restore_number)
             .find(|restored| !matches!(restored, Err(Error::Recording(_))))
             .unwrap_or_else(|| restore(reader, None, machine))?;
-        let next_frame = reader.frame_at(simulation.time().next_down()).map_or(0, |last| last + 1);
+        let next_frame = reader.frames_before(simulation.time());
         Ok(Self { reader: reader.clone(), simulation, next_frame })
     }
 

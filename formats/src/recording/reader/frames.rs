@@ -25,6 +25,11 @@ impl Reader {
             .unwrap_or(0.0)
     }
 
+    /// The number of frames before `time`, which is also that of the first one from then on.
+    pub fn frames_before(&self, time: f64) -> usize {
+        self.catalog().count_while(Kind::Frame, |frame_time| frame_time < time) as usize
+    }
+
     /// The last frame at or before `time`.
     pub fn frame_at(&self, time: f64) -> Option<usize> {
         let count = self.catalog().count_while(Kind::Frame, |frame_time| frame_time <= time);

@@ -121,7 +121,7 @@ impl Export {
 
     fn write_frames(&self, reader: &Reader, format: Format) -> Outcome {
         let ((from, to), ids) = (self.selection.span(reader)?, self.selection.bodies(reader)?);
-        let first = reader.frame_at(from.next_down()).map_or(0, |before| before + 1);
+        let first = reader.frames_before(from);
         let end = reader.frame_at(to).map_or(0, |last| last + 1);
         let names = reader.names()?;
         let mut replay = match self.exact && first < end {

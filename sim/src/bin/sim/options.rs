@@ -10,6 +10,9 @@ use reprise_sim::{BodyId, Scenario};
 
 use crate::Outcome;
 
+/// The share by which a typed time may miss a frame's, so that `3 * 0.1` counts as 0.3.
+pub const ROUND_OFF: f64 = 4.0 * f64::EPSILON;
+
 #[derive(Args)]
 pub struct ScenarioFile {
     /// The scenario, in TOML
@@ -41,9 +44,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The first and the last time. A frame at `3 * 0.1` counts as at 0.3.
+    /// The first and the last time.
     pub fn span(&self, reader: &Reader) -> Outcome<(f64, f64)> {
-        const ROUND_OFF: f64 = 4.0 * f64::EPSILON;
         let from = self.from.map_or(0.0, |from| from.of(reader));
         let to = self
             .to

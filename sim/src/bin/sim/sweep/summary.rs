@@ -10,6 +10,7 @@ use reprise_sim::{RecordingError, Stats};
 
 use super::plan::{Axis, Job};
 use crate::Outcome;
+use crate::options::ROUND_OFF;
 
 const MEANS: &str = "bodies,kinetic,potential,dissipated,pressure,collision_rate,score";
 
@@ -70,9 +71,7 @@ fn value_cell(value: &str) -> Cell<'_> {
 /// The last state's hash; the end time; and [`MEANS`] over the frames from `discard` on.
 fn results(reader: &Reader, discard: f64) -> Result<(String, Vec<Option<f64>>), RecordingError> {
     let count = reader.frame_count();
-    let first = reader
-        .frame_at((discard * (1.0 - 4.0 * f64::EPSILON)).next_down())
-        .map_or(0, |before| before + 1);
+    let first = reader.frames_before(discard * (1.0 - ROUND_OFF));
     let frames =
         (first..count).map(|frame| reader.stats(frame)).collect::<Result<Vec<Stats>, _>>()?;
     let span =
