@@ -94,7 +94,7 @@ class Columns:
 
 @dataclass
 class Body:
-    steady: list[int]
+    sparse: list[int]
     steps: list[int] = field(default_factory=lambda: [0] * 4)
     slopes: list[int] = field(default_factory=lambda: [0] * 4)
 
@@ -112,10 +112,10 @@ class Block:
             if self.bodies.pop(member, None) is None:
                 self.bodies[member] = Body(list(self.usual))
         members = sorted(self.bodies)
-        for steady in range(6):
+        for sparse in range(6):
             for row, change in zip(columns.gaps(), columns.signed(), strict=True):
-                if steady != IMAGES:
-                    self.bodies[members[row]].steady[steady] += change
+                if sparse != IMAGES:
+                    self.bodies[members[row]].sparse[sparse] += change
         residuals, far = iter(columns.signed()), map(as_float, columns.column())
         for member in members:
             body, position = self.bodies[member], []
@@ -126,7 +126,7 @@ class Block:
                 position.append(
                     next(far) if steps == -(2**31) else origin + steps * (2 * precision)
                 )
-            yield [member, as_float(body.steady[RADII]), *position]
+            yield [member, as_float(body.sparse[RADII]), *position]
 
 
 def read(path: str) -> tuple[list[list[float]], list[list[float]]]:

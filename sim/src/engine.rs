@@ -5,17 +5,17 @@ use reprise_formats::snapshot::{Checkpoint, Happening, Point, Stats};
 
 use crate::checkpoint::{Parts, restore_world};
 use crate::error::Error;
+use crate::event_sink::EventSink;
 use crate::flight::Flight;
 use crate::forces::Forces;
-use crate::log::Log;
+use crate::input_queue::{InputQueue, snap};
 use crate::machine::Machine;
 use crate::math::{Vector, greater, lesser};
-use crate::schedule::{Schedule, snap};
+use crate::observer::Progress;
 use crate::stepper::adaptive::Adaptive;
 use crate::stepper::fixed::FixedSteps;
-use crate::watch::Progress;
 use crate::world::World;
-use crate::{inputs, observe, setup};
+use crate::{inputs, setup, totals};
 
 enum Stepper<const D: usize> {
     /// No stepped force, so no steps: one flight from input to input.
@@ -28,7 +28,7 @@ pub(crate) struct Engine<const D: usize> {
     pub world: World<D>,
     run: Run,
     seed: u64,
-    schedule: Schedule,
+    input_queue: InputQueue,
     inputs_applied: u64,
     stepper: Stepper<D>,
     forces: Forces<D>,
@@ -88,7 +88,7 @@ impl<const D: usize> Engine<D> {
         Ok(Self {
             run,
             seed: scenario.seed,
-            schedule: Schedule::new(&scenario.inputs, run.dt, world.time),
+            input_queue: InputQueue::new(&scenario.inputs, run.dt, world.time),
             inputs_applied: 0,
             stepper,
             forces: Forces::new(&world, machine)?,
@@ -111,7 +111,7 @@ impl<const D: usize> Engine<D> {
         };
         Ok(Self {
             world: self.world.clone(),
-            schedule: self.schedule.clone(),
+            input_queue: self.input_queue.clone(),
             stepper,
             forces: Forces::new(&self.world, machine)?,
             flight: Flight::new(machine.level),
@@ -139,7 +139,7 @@ impl<const D: usize> Engine<D> {
     }
 
     pub fn stats(&mut self) -> Stats {
-        observe::stats(&self.world, &mut self.forces.gravity)
+        totals::stats(&self.world, &mut self.forces.gravity)
     }
 
     /// Each body's acceleration by the field and the stepped forces, in id order.
@@ -166,10 +166,10 @@ impl<const D: usize> Engine<D> {
                 input.time
             )));
         }
-        Ok(self.schedule.push(input, now))
+        Ok(self.input_queue.push(input, now))
     }
 
-    pub fn advance(&mut self, until: f64, log: &mut Log) -> Result<Progress, Error> {
+    pub fn advance(&mut self, until: f64, sink: &mut EventSink) -> Result<Progress, Error> {
         let until = snap(until, self.run.dt);
         if until.is_nan() || until < self.world.time {
             return Err(Error::Refused(format!(
@@ -178,12 +178,12 @@ impl<const D: usize> Engine<D> {
             )));
         }
         while self.world.time < until || self.is_midway {
-            self.apply_due_inputs(log)?;
-            let stop = lesser(until, self.schedule.next_time());
+            self.apply_due_inputs(sink)?;
+            let stop = lesser(until, self.input_queue.next_time());
             let progress = match &mut self.stepper {
-                Stepper::None => self.fly(stop, log)?,
+                Stepper::None => self.fly(stop, sink)?,
                 Stepper::Fixed(steps) => {
-                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, log)?
+                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, sink)?
                 }
                 Stepper::Adaptive(adaptive) => {
                     self.forces.forget();
@@ -191,7 +191,7 @@ impl<const D: usize> Engine<D> {
                         &mut self.world,
                         &mut self.forces.gravity,
                         stop,
-                        log.watcher,
+                        sink.observer,
                     )?
                 }
             };
@@ -199,7 +199,7 @@ impl<const D: usize> Engine<D> {
             if progress != Progress::Reached {
                 return Ok(progress);
             }
-            if self.world.time < until && !log.keep_going(self.world.time) {
+            if self.world.time < until && !sink.keep_going(self.world.time) {
                 return Ok(Progress::Interrupted);
             }
         }
@@ -207,15 +207,15 @@ impl<const D: usize> Engine<D> {
     }
 
     /// One flight, in a scene without steps.
-    fn fly(&mut self, stop: f64, log: &mut Log) -> Result<Progress, Error> {
+    fn fly(&mut self, stop: f64, sink: &mut EventSink) -> Result<Progress, Error> {
         let (start, work_before) = (self.world.time, self.world.ledger.work);
         self.forces.forget();
-        if self.flight.run(&mut self.world, stop, f64::INFINITY, log)? == Progress::Interrupted {
+        if self.flight.run(&mut self.world, stop, f64::INFINITY, sink)? == Progress::Interrupted {
             return Ok(Progress::Interrupted);
         }
         let world = &mut self.world;
-        if log.wants.stop_when_settled
-            && self.schedule.next_time() == f64::INFINITY
+        if sink.subscription.stop_when_settled
+            && self.input_queue.next_time() == f64::INFINITY
             && world.is_still()
         {
             // Events at the very start of a flight come after the state at that instant.
@@ -229,15 +229,15 @@ impl<const D: usize> Engine<D> {
         Ok(if stop == f64::INFINITY { Progress::Settled } else { Progress::Reached })
     }
 
-    pub fn apply_due_inputs(&mut self, log: &mut Log) -> Result<(), Error> {
+    pub fn apply_due_inputs(&mut self, sink: &mut EventSink) -> Result<(), Error> {
         let now = self.world.time;
-        if self.is_midway || self.schedule.next_time() > now {
+        if self.is_midway || self.input_queue.next_time() > now {
             return Ok(());
         }
-        let mut energy = observe::total_energy(&self.world, &mut self.forces.gravity);
+        let mut energy = totals::total_energy(&self.world, &mut self.forces.gravity);
         let mut happenings = Vec::new();
         let applied_before = self.inputs_applied;
-        while let Some((number, input)) = self.schedule.pop_due(now) {
+        while let Some((number, input)) = self.input_queue.pop_due(now) {
             happenings.clear();
             if let Err(error) = inputs::apply(
                 &mut self.world,
@@ -247,20 +247,20 @@ impl<const D: usize> Engine<D> {
                 self.inputs_applied,
                 &mut happenings,
             ) {
-                log.watcher.refused(number, now, &error.to_string());
+                sink.observer.refused(number, now, &error.to_string());
                 continue;
             }
             self.inputs_applied += 1;
             self.world.bodies.drop_removed_rows();
             let before = std::mem::replace(
                 &mut energy,
-                observe::total_energy(&self.world, &mut self.forces.gravity),
+                totals::total_energy(&self.world, &mut self.forces.gravity),
             );
             if let (Some(before), Some(after)) = (before, energy) {
                 self.world.ledger.dissipated += before - after;
             }
             for happening in [Happening::Input { number }].into_iter().chain(happenings.drain(..)) {
-                log.tell(&mut self.world, happening);
+                sink.emit(&mut self.world, happening);
             }
         }
         if self.inputs_applied == applied_before {

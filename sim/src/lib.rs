@@ -4,7 +4,7 @@
 mod error;
 mod machine;
 #[doc(hidden)]
-pub mod watch;
+pub mod observer;
 
 mod math;
 
@@ -16,7 +16,7 @@ mod search;
 
 mod forces;
 
-mod log;
+mod event_sink;
 mod prefetch;
 
 mod flight;
@@ -24,9 +24,9 @@ mod flight;
 mod stepper;
 
 mod checkpoint;
+mod input_queue;
 mod inputs;
-mod observe;
-mod schedule;
+mod totals;
 
 mod engine;
 

@@ -11,10 +11,10 @@ use reprise_formats::snapshot::{
 use crate::checkpoint::store_bodies;
 use crate::engine::Engine;
 use crate::error::Error;
-use crate::log::Log;
+use crate::event_sink::EventSink;
+use crate::input_queue::snap;
 use crate::machine::{Device, Machine};
-use crate::schedule::snap;
-use crate::watch::{Progress, Watcher};
+use crate::observer::{Observer, Progress};
 
 enum AnyEngine {
     Two(Box<Engine<2>>),
@@ -76,7 +76,7 @@ impl Simulation {
     /// Advances to `time`, or with fixed steps to the step nearest to it. Where a run stops on the
     /// way never changes a result.
     pub fn advance(&mut self, time: f64) -> Result<(), Error> {
-        self.advance_watched(time, &mut ()).map(drop)
+        self.advance_with(time, &mut ()).map(drop)
     }
 
     /// The exact state of all bodies.
@@ -138,12 +138,12 @@ impl Simulation {
 
     /// At the present time this does nothing: events at time 0, and those that inputs cause, come
     /// after the state at their instant.
-    pub fn advance_watched(
+    pub fn advance_with(
         &mut self,
         time: f64,
-        watcher: &mut dyn Watcher,
+        observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
-        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.advance(time, &mut Log::new(watcher))))
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.advance(time, &mut EventSink::new(observer))))
     }
 
     /// Queues an input for now or later, after all others of its instant, and returns its number.
@@ -153,8 +153,8 @@ impl Simulation {
 
     /// Applies the inputs of the present instant, which advancing would do first. The state is then
     /// no longer "the state at t": take no frame or checkpoint before advancing.
-    pub fn apply_due_inputs(&mut self, watcher: &mut dyn Watcher) -> Result<(), Error> {
-        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.apply_due_inputs(&mut Log::new(watcher))))
+    pub fn apply_due_inputs(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
+        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.apply_due_inputs(&mut EventSink::new(observer))))
     }
 
     pub fn sample(&self) -> &dyn Sample {

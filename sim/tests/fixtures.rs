@@ -30,7 +30,7 @@ fn results(scenario: &Scenario, machine: &Machine) -> String {
     let mut table = String::from("time,bodies,events,last_event,potential,dissipated,state_hash\n");
     for sample in 0..=SAMPLES {
         let time = scenario.run.duration.unwrap() * f64::from(sample) / f64::from(SAMPLES);
-        simulation.advance_watched(time, &mut events).unwrap();
+        simulation.advance_with(time, &mut events).unwrap();
         let stats = simulation.stats();
         let [last_event, potential, dissipated] =
             [events.last().map(|event| event.time), stats.potential, stats.dissipated]

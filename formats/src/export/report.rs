@@ -42,7 +42,7 @@ pub fn write_event(
         Happening::Rest { body } => format!("resting {}", name(body)),
         Happening::Input { number } => format!("input {number}"),
     };
-    writeln!(out, "time of events: {}\n{what}", General(event.time))?;
+    writeln!(out, "time of events: {}\n{what}", PercentG(event.time))?;
     write_bodies(out, &after(), names)
 }
 
@@ -54,8 +54,8 @@ fn write_bodies(out: &mut impl Write, bodies: &Snapshot, names: &Names) -> io::R
             out,
             "{} m={} r={} p={} v={} bounces={}",
             Name(bodies.ids[row], names),
-            General(mass),
-            General(bodies.radii[row]),
+            PercentG(mass),
+            PercentG(bodies.radii[row]),
             Tuple(bodies.position(row)),
             Tuple(velocity),
             bodies.bounces[row],
@@ -63,7 +63,7 @@ fn write_bodies(out: &mut impl Write, bodies: &Snapshot, names: &Names) -> io::R
         energy += 0.5 * mass * velocity.iter().map(|v| v * v).sum::<f64>();
         momentum.iter_mut().zip(velocity).for_each(|(sum, v)| *sum += mass * v);
     }
-    writeln!(out, "energy: {}\nmomentum: {}\n", General(energy), Tuple(&momentum))
+    writeln!(out, "energy: {}\nmomentum: {}\n", PercentG(energy), Tuple(&momentum))
 }
 
 /// A body's name on one line, or its id.
@@ -84,16 +84,16 @@ struct Tuple<'a>(&'a [f64]);
 impl Display for Tuple<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (axis, &number) in self.0.iter().enumerate() {
-            write!(f, "{}{}", if axis == 0 { '(' } else { ',' }, General(number))?;
+            write!(f, "{}{}", if axis == 0 { '(' } else { ',' }, PercentG(number))?;
         }
         f.write_str(")")
     }
 }
 
 /// A number as C's `%g` prints it: six significant digits, without trailing zeros.
-pub struct General(pub f64);
+pub struct PercentG(pub f64);
 
-impl Display for General {
+impl Display for PercentG {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fn trimmed(digits: &str) -> &str {
             if digits.contains('.') {

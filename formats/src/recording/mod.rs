@@ -25,6 +25,6 @@ mod recorder;
 
 pub use container::FORMAT_VERSION;
 pub use error::{Problem, RecordingError};
-pub use output::{Claim, Output, is_recording};
+pub use output::{Output, WriteLock, is_recording};
 pub use reader::{FrameDecoder, Reader, SavedCheckpoint};
 pub use recorder::Recorder;

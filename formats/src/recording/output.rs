@@ -41,10 +41,10 @@ impl Output {
         Err(RecordingError::new(&self.path, Problem::Protected(reason)))
     }
 
-    /// Fails now if [`Self::claim`] would, as far as that can be told without making the file.
+    /// Fails now if [`Self::lock`] would, as far as that can be told without making the file.
     pub fn probe(&self) -> Result<(), RecordingError> {
         if self.path.is_file() || self.path.is_dir() {
-            return self.claim().map(drop);
+            return self.lock().map(drop);
         }
         let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
         folder
@@ -53,10 +53,10 @@ impl Output {
     }
 
     /// Takes the file for a new recording. Nothing in it changes yet.
-    pub fn claim(&self) -> Result<Claim, RecordingError> {
-        let claim = Claim::new(&self.path, true)?;
+    pub fn lock(&self) -> Result<WriteLock, RecordingError> {
+        let lock = WriteLock::new(&self.path, true)?;
         self.check()?;
-        Ok(claim)
+        Ok(lock)
     }
 }
 
@@ -69,19 +69,19 @@ pub fn is_recording(path: &Path) -> bool {
 }
 
 /// The sole right to write a file. The system takes it back when the process ends, however it ends.
-pub struct Claim {
+pub struct WriteLock {
     pub(super) file: File,
     pub(super) path: PathBuf,
 }
 
-impl Claim {
+impl WriteLock {
     /// Takes a recording in order to continue it.
     pub fn existing(path: &Path) -> Result<Self, RecordingError> {
         Self::new(path, false)
     }
 
     fn new(path: &Path, create: bool) -> Result<Self, RecordingError> {
-        let claim = || {
+        let lock = || {
             let file = File::options().write(true).create(create).truncate(false).open(path)?;
             // Any number of runs may write to a device such as /dev/null. Some cluster file systems
             // have no locks, and that is no reason not to run.
@@ -92,7 +92,7 @@ impl Claim {
             }
             Ok(Self { file, path: path.to_owned() })
         };
-        claim().map_err(|problem| RecordingError::new(path, problem))
+        lock().map_err(|problem| RecordingError::new(path, problem))
     }
 
     /// Drops all but the first `length` bytes, and writes on from there.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::catalog::{Entry, Totals};
 use super::container::{Header, Kind, PREAMBLE_BYTES, preamble};
 use super::error::{Problem, RecordingError};
-use super::output::Claim;
+use super::output::WriteLock;
 use super::reader::Reader;
 use super::v1;
 
@@ -49,34 +49,34 @@ pub(super) struct Writer {
 impl Writer {
     /// Empties the file and starts a recording in it.
     pub fn create(
-        mut claim: Claim,
+        mut lock: WriteLock,
         physics_version: u32,
         start: &v1::Start,
     ) -> Result<Self, RecordingError> {
-        claim.cut(0)?;
-        let mut writer = Self::new(claim, PREAMBLE_BYTES);
+        lock.cut(0)?;
+        let mut writer = Self::new(lock, PREAMBLE_BYTES);
         writer.attempt(|file| file.write_all(&preamble(physics_version)))?;
         writer.append(Label::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
         Ok(writer)
     }
 
     /// Goes on after the last record that `reader` has.
-    pub fn append_to(mut claim: Claim, reader: &Reader) -> Result<Self, RecordingError> {
+    pub fn append_to(mut lock: WriteLock, reader: &Reader) -> Result<Self, RecordingError> {
         let (catalog, last) = (reader.catalog(), reader.last_entry());
         let span = catalog.records(catalog.span_count() - 1).map_err(|it| reader.error(it))?;
-        claim.cut(last.end())?;
+        lock.cut(last.end())?;
         Ok(Self {
             totals: catalog.totals,
             last_index: last.header.index,
             records_in_span: span.by_kind.iter().map(|entries| entries.len() as u64).sum(),
-            ..Self::new(claim, last.end())
+            ..Self::new(lock, last.end())
         })
     }
 
-    fn new(claim: Claim, offset: u64) -> Self {
+    fn new(lock: WriteLock, offset: u64) -> Self {
         Self {
-            file: BufWriter::with_capacity(1 << 16, claim.file),
-            path: claim.path,
+            file: BufWriter::with_capacity(1 << 16, lock.file),
+            path: lock.path,
             offset,
             totals: Totals::default(),
             last_index: 0,
@@ -89,9 +89,9 @@ impl Writer {
         &self.path
     }
 
-    pub fn into_claim(mut self) -> Result<Claim, RecordingError> {
+    pub fn into_lock(mut self) -> Result<WriteLock, RecordingError> {
         self.flush()?;
-        Ok(Claim { file: self.file.into_parts().0, path: self.path })
+        Ok(WriteLock { file: self.file.into_parts().0, path: self.path })
     }
 
     pub fn append(&mut self, label: Label, payload: &[u8]) -> Result<(), RecordingError> {

@@ -17,20 +17,20 @@ pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {
         scenario.run.dt = None;
     }
     rules(&scenario.rules, &scenario.run, scenario.dimensions)?;
-    let mut rehearsal = Rehearsal::new(scenario);
+    let mut dry_run = DryRun::new(scenario);
     for (index, body) in scenario.bodies.iter().enumerate() {
-        rehearsal.body(body).map_err(|fault| fault.at(index).at("body"))?;
+        dry_run.body(body).map_err(|fault| fault.at(index).at("body"))?;
     }
     let mut total = scenario.bodies.len();
     for (index, group) in scenario.groups.iter().enumerate() {
-        rehearsal.group(group).map_err(|fault| fault.at(index).at("group"))?;
+        dry_run.group(group).map_err(|fault| fault.at(index).at("group"))?;
         total += group.count;
         if total > MAX_BODIES {
             let predicate = format!("takes the scene past the limit of {MAX_BODIES} bodies");
             return Err(Fault::value(predicate).at(index).at("group"));
         }
     }
-    if !rehearsal.inputs()? {
+    if !dry_run.inputs()? {
         scenario.run.dt = None;
     }
     let duration = scenario.run.duration.unwrap_or(0.0);
@@ -105,14 +105,14 @@ fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
 }
 
 /// Follows the rules through a scenario, so that a typo is found before the run.
-struct Rehearsal<'a> {
+struct DryRun<'a> {
     scenario: &'a Scenario,
     rules: Rules,
     /// Of every body that the scenario or an input brings in.
     names: BTreeSet<&'a str>,
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> DryRun<'a> {
     fn new(scenario: &'a Scenario) -> Self {
         let mut bodies: Vec<&Body> = scenario.bodies.iter().collect();
         let mut groups: Vec<&Group> = scenario.groups.iter().collect();
@@ -126,9 +126,9 @@ impl<'a> Rehearsal<'a> {
         let listed = groups.into_iter().flat_map(Group::listed).map(|body| &body.name);
         let names = bodies.into_iter().map(|body| &body.name).chain(listed).flatten();
         let names = names.map(String::as_str).collect();
-        let mut rehearsal = Self { scenario, rules: Rules::default(), names };
-        rehearsal.adopt(scenario.rules.clone());
-        rehearsal
+        let mut dry_run = Self { scenario, rules: Rules::default(), names };
+        dry_run.adopt(scenario.rules.clone());
+        dry_run
     }
 
     fn adopt(&mut self, mut rules: Rules) {

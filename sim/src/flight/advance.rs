@@ -12,15 +12,15 @@ use super::respond;
 use super::shells::Shells;
 use super::stall::StallGuard;
 use crate::error::Error;
+use crate::event_sink::EventSink;
 use crate::forces::gravity::Surroundings;
-use crate::log::Log;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, lesser};
+use crate::observer::Progress;
 use crate::prefetch::prefetch;
-use crate::watch::Progress;
 use crate::world::{Flags, World};
 
-/// Plans taken between two questions to the watcher: about a millisecond's worth.
+/// Plans taken between two questions to the observer: about a millisecond's worth.
 const PLANS_PER_POLL: u32 = 4096;
 
 /// With fewer bodies than these, their own records, and then their neighbours', are in the cache.
@@ -69,7 +69,7 @@ impl<const D: usize> Flight<D> {
         world: &mut World<D>,
         until: f64,
         next_kick: f64,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let course = self.course.get_or_insert_with(|| Course {
             level: self.level,
@@ -79,7 +79,7 @@ impl<const D: usize> Flight<D> {
             stall_guard: StallGuard::default(),
         });
         let progress = if course.planner.has_events() {
-            course.run(world, until, next_kick, self.surroundings.as_ref(), log)
+            course.run(world, until, next_kick, self.surroundings.as_ref(), sink)
         } else {
             Ok(Progress::Reached)
         };
@@ -100,7 +100,7 @@ impl<const D: usize> Course<D> {
         until: f64,
         next_kick: f64,
         surroundings: Option<&Surroundings<D>>,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = lesser(next_kick, f64::MAX);
         let mut last_event = world.time;
@@ -121,12 +121,12 @@ impl<const D: usize> Course<D> {
                     self.prefetch_upcoming(world);
                 }
                 world.time = entry.time();
-                if self.take(world, &entry, end, surroundings, log)? {
+                if self.take(world, &entry, end, surroundings, sink)? {
                     last_event = world.time;
                     world.ledger.work += 1;
                 }
             }
-            if !log.keep_going(world.time) {
+            if !sink.keep_going(world.time) {
                 return Ok(Progress::Interrupted);
             }
         }
@@ -200,7 +200,7 @@ impl<const D: usize> Course<D> {
         entry: &Entry,
         end: f64,
         surroundings: Option<&Surroundings<D>>,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<bool, Error> {
         let slot = entry.slot as usize;
         let mut slots = [slot; 2];
@@ -209,8 +209,8 @@ impl<const D: usize> Course<D> {
                 let is_first = world.bodies.traits[slot].id < world.bodies.traits[partner].id;
                 slots = std::hint::select_unpredictable(is_first, [slot, partner], [partner, slot]);
                 match collisions.mode {
-                    CollisionMode::Bounce => self.bounce(world, slots, &collisions, end, log)?,
-                    CollisionMode::Merge => self.merge(world, slots, end, surroundings, log)?,
+                    CollisionMode::Bounce => self.bounce(world, slots, &collisions, end, sink)?,
+                    CollisionMode::Merge => self.merge(world, slots, end, surroundings, sink)?,
                 }
             }
             (Met::Body(_), _) => {
@@ -230,9 +230,9 @@ impl<const D: usize> Course<D> {
                 self.replan(world, slot, end);
                 return Ok(false);
             }
-            (Met::Wall { axis }, _) => self.hit_wall(world, slot, axis, end, log)?,
+            (Met::Wall { axis }, _) => self.hit_wall(world, slot, axis, end, sink)?,
             (Met::Trap(number), _) => {
-                self.remove(world, slot, self.planner.traps[number].cause, end, log)
+                self.remove(world, slot, self.planner.traps[number].cause, end, sink)
             }
         }
         self.stall_guard.count(world, slots)?;
@@ -260,7 +260,7 @@ impl<const D: usize> Course<D> {
         slots: [usize; 2],
         collisions: &Collisions,
         end: f64,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, collisions.mode);
         let counts = respond::bounce(
@@ -278,21 +278,21 @@ impl<const D: usize> Course<D> {
         }
         if counts {
             let [a, b] = slots.map(|slot| world.bodies.traits[slot].id);
-            log.tell(world, Happening::Collision { a, b });
+            sink.emit(world, Happening::Collision { a, b });
         }
         for slot in slots {
-            self.carry_on(world, slot, end, log);
+            self.carry_on(world, slot, end, sink);
         }
         Ok(())
     }
 
     /// After a bounce: removes a body at the bounce limit, and plans for any other.
     #[inline(always)]
-    fn carry_on(&mut self, world: &mut World<D>, slot: usize, end: f64, log: &mut Log) {
+    fn carry_on(&mut self, world: &mut World<D>, slot: usize, end: f64, sink: &mut EventSink) {
         let traits = &world.bodies.traits[slot];
         let limit = self.planner.collisions.and_then(|collisions| collisions.max_bounces);
         if limit.is_some_and(|limit| traits.bounces >= limit) && !traits.flags.has(Flags::INERT) {
-            self.remove(world, slot, RemovalCause::BounceLimit, end, log);
+            self.remove(world, slot, RemovalCause::BounceLimit, end, sink);
         } else {
             self.replan(world, slot, end);
         }
@@ -305,7 +305,7 @@ impl<const D: usize> Course<D> {
         slots: [usize; 2],
         end: f64,
         surroundings: Option<&Surroundings<D>>,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, CollisionMode::Merge);
         let ([survivor, absorbed], happening) =
@@ -313,7 +313,7 @@ impl<const D: usize> Course<D> {
         self.retire(world, absorbed);
         world.check_finite(survivor)?;
         world.check_fits(survivor)?;
-        log.tell(world, happening);
+        sink.emit(world, happening);
         self.calendar.note_change(survivor);
         if let Some(shells) = &mut self.planner.shells {
             shells.renew(world, survivor, 0.0);
@@ -336,10 +336,10 @@ impl<const D: usize> Course<D> {
         slot: usize,
         axis: usize,
         end: f64,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<(), Error> {
         if world.boundary.walls[axis] == Wall::Remove {
-            self.remove(world, slot, RemovalCause::Wall, end, log);
+            self.remove(world, slot, RemovalCause::Wall, end, sink);
             return Ok(());
         }
         let hit = respond::bounce_off_wall(world, slot, axis, self.planner.rest_speed);
@@ -347,12 +347,12 @@ impl<const D: usize> Course<D> {
         self.calendar.note_change(slot);
         let body = world.bodies.traits[slot].id;
         if hit.counts {
-            log.tell(world, Happening::Wall { body });
+            sink.emit(world, Happening::Wall { body });
         }
         if hit.rests {
-            log.tell(world, Happening::Rest { body });
+            sink.emit(world, Happening::Rest { body });
         }
-        self.carry_on(world, slot, end, log);
+        self.carry_on(world, slot, end, sink);
         Ok(())
     }
 
@@ -363,11 +363,11 @@ impl<const D: usize> Course<D> {
         slot: usize,
         cause: RemovalCause,
         end: f64,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) {
         let body = world.bodies.traits[slot].id;
         // Told first, so that the state shows where the body left.
-        log.tell(world, Happening::Remove { body, cause });
+        sink.emit(world, Happening::Remove { body, cause });
         let returning = respond::remove(world, slot, cause);
         self.retire(world, slot);
         if let Some(body) = returning {
@@ -376,7 +376,7 @@ impl<const D: usize> Course<D> {
             if let Some(shells) = &mut self.planner.shells {
                 shells.add(world, slot);
             }
-            log.tell(world, Happening::Spawn { body: world.bodies.traits[slot].id });
+            sink.emit(world, Happening::Spawn { body: world.bodies.traits[slot].id });
             self.replan(world, slot, end);
         }
     }

@@ -5,9 +5,9 @@ use reprise_formats::snapshot::{BodyId, Snapshot};
 
 use super::Replay;
 use crate::error::Error;
+use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::math::{greater, lesser};
-use crate::schedule::snap;
 use crate::simulation::Simulation;
 
 /// The rows of [`Difference::growth`] after the first.

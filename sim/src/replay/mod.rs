@@ -8,11 +8,11 @@ use reprise_formats::recording::{Reader, SavedCheckpoint};
 pub use verify::verify;
 
 use crate::error::Error;
+use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::math::lesser;
-use crate::schedule::snap;
+use crate::observer::{Observer, Progress};
 use crate::simulation::Simulation;
-use crate::watch::{Progress, Watcher};
 
 /// Goes up with every release that changes a bit of any result. A recording replays only with
 /// the physics that made it.
@@ -56,7 +56,7 @@ impl Replay {
         Ok(Self { reader: reader.clone(), simulation, next_frame })
     }
 
-    pub fn advance(&mut self, time: f64, watcher: &mut dyn Watcher) -> Result<Progress, Error> {
+    pub fn advance(&mut self, time: f64, observer: &mut dyn Observer) -> Result<Progress, Error> {
         let time = instant(&self.reader, time)?;
         self.simulation.machine().clone().install(|| {
             while self.next_frame < self.reader.frame_count() {
@@ -66,7 +66,7 @@ impl Replay {
                 }
                 // A damaged frame has no time or hash to check; the next one checks it all the same.
                 if frame_time >= self.simulation.time() {
-                    let progress = self.simulation.advance_watched(frame_time, watcher)?;
+                    let progress = self.simulation.advance_with(frame_time, observer)?;
                     if progress == Progress::Interrupted {
                         return Ok(progress);
                     }
@@ -76,11 +76,11 @@ impl Replay {
                     }
                 }
                 self.next_frame += 1;
-                if frame_time < time && !watcher.keep_going(frame_time) {
+                if frame_time < time && !observer.keep_going(frame_time) {
                     return Ok(Progress::Interrupted);
                 }
             }
-            self.simulation.advance_watched(time, watcher)
+            self.simulation.advance_with(time, observer)
         })
     }
 
@@ -88,10 +88,10 @@ impl Replay {
     pub fn advance_past(
         &mut self,
         time: f64,
-        watcher: &mut dyn Watcher,
+        observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
         let later = time.next_up() + self.simulation.scenario().run.dt.unwrap_or(0.0);
-        self.advance(lesser(later, self.reader.end_time()), watcher)
+        self.advance(lesser(later, self.reader.end_time()), observer)
     }
 
     /// Goes to `time` by the shortest way: on from here, or from a checkpoint.

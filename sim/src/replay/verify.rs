@@ -6,21 +6,21 @@ use reprise_formats::snapshot::{Event, EventKind, EventKinds, Sample, Snapshot};
 use super::{check_frame, diverged, restore};
 use crate::error::Error;
 use crate::machine::Machine;
+use crate::observer::{Observer, Progress, Subscription};
 use crate::simulation::Simulation;
-use crate::watch::{Progress, Wants, Watcher};
 
-/// Compares every hash, frame, event and checkpoint with a replay from the start. Of `watcher`,
+/// Compares every hash, frame, event and checkpoint with a replay from the start. Of `observer`,
 /// only `keep_going` is used.
 pub fn verify(
     reader: &Reader,
     machine: &Machine,
-    watcher: &mut dyn Watcher,
+    observer: &mut dyn Observer,
 ) -> Result<Progress, Error> {
     let first = (reader.checkpoint_count() > 0).then(|| reader.checkpoint(0)).transpose()?;
     let simulation = restore(reader, first.as_ref(), machine)?;
     let kinds = simulation.scenario().record.events.with(EventKind::Input);
     let stored = Box::new(reader.events(0.0, f64::INFINITY));
-    let events = EventCheck { reader, kinds, stored, fault: None, watcher };
+    let events = EventCheck { reader, kinds, stored, fault: None, observer };
     machine.install(|| Verifier { reader, simulation, events }.run())
 }
 
@@ -72,7 +72,7 @@ impl Verifier<'_> {
     }
 
     fn advance(&mut self, time: f64) -> Result<Progress, Error> {
-        let progress = self.simulation.advance_watched(time, &mut self.events);
+        let progress = self.simulation.advance_with(time, &mut self.events);
         let keeps_going = self.events.keep_going(time);
         match self.events.fault.take() {
             Some(fault) => Err(fault),
@@ -115,12 +115,12 @@ struct EventCheck<'a> {
     kinds: EventKinds,
     stored: Box<dyn Iterator<Item = Result<Event, RecordingError>> + Send>,
     fault: Option<Error>,
-    watcher: &'a mut dyn Watcher,
+    observer: &'a mut dyn Observer,
 }
 
-impl Watcher for EventCheck<'_> {
-    fn wants(&self) -> Wants {
-        Wants { kinds: self.kinds, ..Wants::NOTHING }
+impl Observer for EventCheck<'_> {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: self.kinds, ..Subscription::NONE }
     }
 
     fn event(&mut self, event: &Event, _: Option<&dyn Sample>) {
@@ -137,6 +137,6 @@ impl Watcher for EventCheck<'_> {
     }
 
     fn keep_going(&mut self, time: f64) -> bool {
-        self.fault.is_none() && self.watcher.keep_going(time)
+        self.fault.is_none() && self.observer.keep_going(time)
     }
 }

@@ -7,10 +7,10 @@ use reprise_formats::snapshot::{Event, Sample};
 use super::open::{check_continuable, check_end};
 use super::{Output, Session};
 use crate::error::Error;
+use crate::input_queue::snap;
 use crate::machine::Machine;
+use crate::observer::{Observer, Subscription};
 use crate::replay::{PHYSICS_VERSION, Replay, instant};
-use crate::schedule::snap;
-use crate::watch::{Wants, Watcher};
 
 /// How a fork differs from its parent.
 #[derive(Clone, Debug, Default)]
@@ -47,9 +47,9 @@ impl Session {
         }
         parent.check_until(at)?;
         check_settings(parent, &fork.inputs, at, machine)?;
-        let recorder = Recorder::create(output.claim()?, &scenario, PHYSICS_VERSION)?;
-        let claim = recorder.inherit(parent, at, &input_numbers)?;
-        Self::reopen(claim, &output.path, None, fork.live, machine)
+        let recorder = Recorder::create(output.lock()?, &scenario, PHYSICS_VERSION)?;
+        let lock = recorder.inherit(parent, at, &input_numbers)?;
+        Self::reopen(lock, &output.path, None, fork.live, machine)
     }
 }
 
@@ -112,9 +112,9 @@ struct Refusal {
     reason: Option<String>,
 }
 
-impl Watcher for Refusal {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for Refusal {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}

@@ -2,25 +2,25 @@
 
 mod fork;
 mod open;
-mod tap;
-mod timetable;
+mod output_schedule;
+mod recording_observer;
 
 use std::path::Path;
 
 pub use fork::Fork;
 pub use open::check_end;
+use output_schedule::OutputSchedule;
+use recording_observer::{Flusher, RecordingObserver};
 pub use reprise_formats::recording::Output;
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{Action, Input};
 use reprise_formats::snapshot::{EventKind, Point, Stats};
-use tap::{Flusher, Tap};
-use timetable::Timetable;
 
 use crate::error::Error;
 use crate::math::{greater, lesser};
+use crate::observer::{Observer, Progress};
 use crate::replay::check_frame;
 use crate::simulation::Simulation;
-use crate::watch::{Progress, Watcher};
 
 /// When a session is over.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ enum End {
 pub struct Session {
     simulation: Simulation,
     recorder: Recorder,
-    timetable: Timetable,
+    schedule: OutputSchedule,
     flusher: Flusher,
     end: End,
     /// The next time for a frame, a checkpoint or the end.
@@ -76,12 +76,12 @@ impl Session {
 
     /// Keeps the events in a file of their own as well.
     pub fn log_events_to(&mut self, output: &Output) -> Result<(), Error> {
-        Ok(self.recorder.log_events_to(output.claim()?)?)
+        Ok(self.recorder.log_events_to(output.lock()?)?)
     }
 
-    /// Runs to the end and completes the recording, unless `watcher` interrupts.
-    pub fn run(&mut self, watcher: &mut dyn Watcher) -> Result<Progress, Error> {
-        let progress = self.advance(f64::MAX, watcher)?;
+    /// Runs to the end and completes the recording, unless `observer` interrupts.
+    pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Progress, Error> {
+        let progress = self.advance(f64::MAX, observer)?;
         if progress != Progress::Interrupted {
             self.finish()?;
         }
@@ -89,9 +89,9 @@ impl Session {
     }
 
     /// Advances to `time` or to the end, recording on the way. All whole records are then flushed.
-    pub fn advance(&mut self, time: f64, watcher: &mut dyn Watcher) -> Result<Progress, Error> {
+    pub fn advance(&mut self, time: f64, observer: &mut dyn Observer) -> Result<Progress, Error> {
         let time = self.simulation.snap(lesser(time, self.end_time().unwrap_or(f64::MAX)));
-        let outcome = self.simulation.machine().clone().install(|| self.travel(time, watcher));
+        let outcome = self.simulation.machine().clone().install(|| self.travel(time, observer));
         if let Err(Error::Stopped { .. }) = outcome {
             // The last events show what went wrong.
             self.recorder.close_event_block()?;
@@ -114,8 +114,8 @@ impl Session {
     }
 
     /// Applies the inputs of the present instant without advancing: for a paused viewer.
-    pub fn apply_inputs(&mut self, watcher: &mut dyn Watcher) -> Result<(), Error> {
-        self.tapped(watcher, |simulation, tap| simulation.apply_due_inputs(tap))
+    pub fn apply_inputs(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
+        self.recorded(observer, |simulation, observer| simulation.apply_due_inputs(observer))
     }
 
     /// Ends the recording here, or just after any inputs of this instant.
@@ -128,7 +128,7 @@ impl Session {
         let mut now = self.simulation.time();
         while self.last_input_time == Some(now) {
             self.end = End::Live;
-            self.advance(self.timetable.instant_after(now), &mut ())?;
+            self.advance(self.schedule.instant_after(now), &mut ())?;
             now = self.simulation.time();
         }
         self.end = End::At(now);
@@ -141,12 +141,13 @@ impl Session {
         Ok(())
     }
 
-    fn travel(&mut self, time: f64, watcher: &mut dyn Watcher) -> Result<Progress, Error> {
+    fn travel(&mut self, time: f64, observer: &mut dyn Observer) -> Result<Progress, Error> {
         while self.simulation.time() < time || self.is_midway {
             let stop = greater(lesser(time, self.next_stop), self.simulation.time());
             self.is_complete = false;
-            let progress =
-                self.tapped(watcher, |simulation, tap| simulation.advance_watched(stop, tap))?;
+            let progress = self.recorded(observer, |simulation, observer| {
+                simulation.advance_with(stop, observer)
+            })?;
             self.is_midway = progress == Progress::Interrupted;
             if progress != Progress::Reached {
                 return Ok(progress);
@@ -155,7 +156,7 @@ impl Session {
             if now >= self.next_stop {
                 self.stop()?;
             }
-            if now < time && !watcher.keep_going(now) {
+            if now < time && !observer.keep_going(now) {
                 return Ok(Progress::Interrupted);
             }
         }
@@ -167,7 +168,7 @@ impl Session {
         if self.is_midway {
             let now = self.simulation.time();
             let nearest = self.simulation.snap(now);
-            let next = if nearest < now { self.timetable.instant_after(nearest) } else { nearest };
+            let next = if nearest < now { self.schedule.instant_after(nearest) } else { nearest };
             self.advance(next, &mut ())?;
         }
         while self.is_retracing() {
@@ -186,23 +187,23 @@ impl Session {
         self.known_frames.is_some() || self.recorder.expects_known_events()
     }
 
-    fn tapped<T>(
+    fn recorded<T>(
         &mut self,
-        watcher: &mut dyn Watcher,
-        work: impl FnOnce(&mut Simulation, &mut Tap) -> Result<T, Error>,
+        observer: &mut dyn Observer,
+        work: impl FnOnce(&mut Simulation, &mut RecordingObserver) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut tap = Tap {
+        let mut recording = RecordingObserver {
             recorder: &mut self.recorder,
             flusher: &mut self.flusher,
             recorded: self.simulation.scenario().record.events.with(EventKind::Input),
             stop_when_settled: self.end == End::Settled,
             last_input_time: &mut self.last_input_time,
-            wanted: watcher.wants(),
-            watcher,
+            subscription: observer.subscription(),
+            observer,
             failure: None,
         };
-        let outcome = work(&mut self.simulation, &mut tap);
-        tap.failure.map_or(outcome, |failure| Err(failure.into()))
+        let outcome = work(&mut self.simulation, &mut recording);
+        recording.failure.map_or(outcome, |failure| Err(failure.into()))
     }
 
     /// Writes the checkpoint and the frame that are due now, and plans the next stop.
@@ -216,11 +217,11 @@ impl Session {
             }
         } else if !self.is_retracing() {
             let is_end = self.end_time().is_some_and(|end| now >= end);
-            let is_saved = self.timetable.last_checkpoint.is_some_and(|(time, _)| time == now);
-            if !is_saved && (is_end || self.timetable.is_checkpoint_due(&self.simulation)) {
+            let is_saved = self.schedule.last_checkpoint.is_some_and(|(time, _)| time == now);
+            if !is_saved && (is_end || self.schedule.is_checkpoint_due(&self.simulation)) {
                 let state = self.simulation.checkpoint();
                 self.recorder.checkpoint(&state, |rows| self.simulation.stored_bodies(rows))?;
-                self.timetable.last_checkpoint = Some((now, state.ledger.work));
+                self.schedule.last_checkpoint = Some((now, state.ledger.work));
             }
             if self.recorder.last_frame_time() != Some(now) && (is_end || now >= self.next_frame())
             {
@@ -231,7 +232,7 @@ impl Session {
             }
             self.flusher.wrote(&mut self.recorder, self.simulation.sample().body_count())?;
         }
-        let times = [self.next_frame(), self.timetable.next_look(&self.simulation)];
+        let times = [self.next_frame(), self.schedule.next_look(&self.simulation)];
         let ahead = times.into_iter().chain(self.end_time()).filter(|&time| time > now);
         self.next_stop = ahead.fold(f64::MAX, lesser);
         Ok(())
@@ -242,7 +243,7 @@ impl Session {
             return reader.frame_time(*frame);
         }
         let next =
-            self.timetable.next_frame(self.recorder.last_frame_time(), self.recorder.frame_count());
+            self.schedule.next_frame(self.recorder.last_frame_time(), self.recorder.frame_count());
         // The end is a frame, and one within round-off of it would be its twin.
         self.end_time().filter(|end| next > 0.0 && (next - end).abs() < 1e-14 * end).unwrap_or(next)
     }

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use reprise_formats::recording::{Claim, Problem, Reader, Recorder, SavedCheckpoint, is_recording};
+use reprise_formats::recording::{
+    Problem, Reader, Recorder, SavedCheckpoint, WriteLock, is_recording,
+};
 use reprise_formats::scenario::{Input, Scenario, Wall};
 
-use super::tap::Flusher;
-use super::timetable::Timetable;
+use super::output_schedule::OutputSchedule;
+use super::recording_observer::Flusher;
 use super::{End, Output, Session};
 use crate::error::Error;
+use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::replay::{PHYSICS_VERSION, check_physics, restore};
-use crate::schedule::snap;
 use crate::simulation::Simulation;
 
 impl Session {
@@ -55,12 +57,12 @@ impl Session {
 
     /// Continues a stopped or killed run, or extends a finished one to a later `duration`.
     pub fn resume(path: &Path, duration: Option<f64>, machine: &Machine) -> Result<Self, Error> {
-        Self::reopen(claim_recording(path)?, path, duration, false, machine)
+        Self::reopen(lock_recording(path)?, path, duration, false, machine)
     }
 
     /// Continues a recording until [`Self::finish`].
     pub fn resume_live(path: &Path, machine: &Machine) -> Result<Self, Error> {
-        Self::reopen(claim_recording(path)?, path, None, true, machine)
+        Self::reopen(lock_recording(path)?, path, None, true, machine)
     }
 
     fn create(
@@ -72,12 +74,12 @@ impl Session {
         // Before a large scene is built, and again once the file is ours.
         output.probe()?;
         let simulation = Simulation::new(scenario, machine)?;
-        let recorder = Recorder::create(output.claim()?, simulation.scenario(), PHYSICS_VERSION)?;
+        let recorder = Recorder::create(output.lock()?, simulation.scenario(), PHYSICS_VERSION)?;
         Self::assemble(simulation, recorder, end, None).begin()
     }
 
     pub(super) fn reopen(
-        mut claim: Claim,
+        mut lock: WriteLock,
         path: &Path,
         duration: Option<f64>,
         live: bool,
@@ -86,11 +88,11 @@ impl Session {
         let mut reader = Reader::open(path)?;
         check_continuable(&reader)?;
         let end = if live { End::Live } else { resumed_end(&reader, duration)? };
-        Recorder::drop_torn_tail(&mut claim, &mut reader)?;
+        Recorder::drop_torn_tail(&mut lock, &mut reader)?;
         let last = reader.checkpoint_count().checked_sub(1);
         let saved = last.map(|number| reader.checkpoint(number)).transpose()?;
         let simulation = restore(&reader, saved.as_ref(), machine)?;
-        let mut recorder = Recorder::resume(claim, &reader, saved.as_ref())?;
+        let mut recorder = Recorder::resume(lock, &reader, saved.as_ref())?;
         let is_complete = reader.is_complete() && (live || end == End::At(reader.end_time()));
         if let Some(duration) = duration
             && simulation.scenario().run.duration != Some(duration)
@@ -113,7 +115,11 @@ impl Session {
     ) -> Self {
         let last_checkpoint = saved.map(|saved| (saved.state.time, saved.state.ledger.work));
         Self {
-            timetable: Timetable::new(simulation.scenario(), end == End::Settled, last_checkpoint),
+            schedule: OutputSchedule::new(
+                simulation.scenario(),
+                end == End::Settled,
+                last_checkpoint,
+            ),
             simulation,
             recorder,
             flusher: Flusher::new(),
@@ -186,9 +192,9 @@ fn resumed_end(reader: &Reader, duration: Option<f64>) -> Result<End, Error> {
 }
 
 /// Says what is wrong with a file before asking for the right to write it.
-fn claim_recording(path: &Path) -> Result<Claim, Error> {
+fn lock_recording(path: &Path) -> Result<WriteLock, Error> {
     Reader::open(path)?;
-    Ok(Claim::existing(path)?)
+    Ok(WriteLock::existing(path)?)
 }
 
 pub(super) fn check_continuable(reader: &Reader) -> Result<(), Error> {

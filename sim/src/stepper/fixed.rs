@@ -4,10 +4,10 @@ use reprise_formats::scenario::Integrator;
 
 use super::kick::{Kick, bring_all_up_to_date, drift};
 use crate::error::Error;
+use crate::event_sink::EventSink;
 use crate::flight::Flight;
 use crate::forces::Forces;
-use crate::log::Log;
-use crate::watch::Progress;
+use crate::observer::Progress;
 use crate::world::World;
 
 /// Yoshida's outer weight, `1 / (2 - 2^(1/3))`. Three leapfrog steps of `w`, `1 - 2 w` and `w`
@@ -34,7 +34,7 @@ impl FixedSteps {
         world: &mut World<D>,
         forces: &mut Forces<D>,
         flight: &mut Flight<D>,
-        log: &mut Log,
+        sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = (self.steps + 1) as f64 * self.dt;
         if self.integrator == Integrator::Yoshida4 {
@@ -54,7 +54,7 @@ impl FixedSteps {
                 flight.forget_plans();
                 flight.surroundings = forces.gravity.lend_surroundings(world);
             }
-            self.is_in_flight = flight.run(world, end, end, log)? == Progress::Interrupted;
+            self.is_in_flight = flight.run(world, end, end, sink)? == Progress::Interrupted;
             if self.is_in_flight {
                 return Ok(Progress::Interrupted);
             }

@@ -46,7 +46,7 @@ fn bad_input_exits_with_1_and_prints_no_report() {
 fn numbers_print_as_percent_g_does() {
     let numbers = [0.0, 100000.0, 999999.5, 0.0001, 0.00001234567, -2.5, 1e100, 123456.7];
     let printed =
-        numbers.map(|number| reprise_formats::export::report::General(number).to_string());
+        numbers.map(|number| reprise_formats::export::report::PercentG(number).to_string());
     assert_eq!(
         printed,
         ["0", "100000", "1e+06", "0.0001", "1.23457e-05", "-2.5", "1e+100", "123457"]

@@ -1,7 +1,7 @@
 //! What each input does to a world.
 
 use reprise_formats::scenario::{Input, Matrix};
-use reprise_sim::watch::{Wants, Watcher};
+use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::{BodyId, Error, Event, Scenario, Simulation};
 
 use crate::setup::{assert_apart, assert_in_cube};
@@ -22,9 +22,9 @@ const LIFE: &str =
 
 struct Refusal(Option<String>);
 
-impl Watcher for Refusal {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for Refusal {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn reprise_formats::snapshot::Sample>) {}

@@ -63,7 +63,7 @@ fn check_in<const D: usize>(
         let stride = simulation.snap(simulation.time() + dice.between(0.03, 0.2));
         let until = input_times.last().copied().filter(|&time| time < stride).unwrap_or(stride);
         let mut events: Vec<Event> = Vec::new();
-        match simulation.advance_watched(until, &mut events) {
+        match simulation.advance_with(until, &mut events) {
             Err(Error::Stopped { reason, .. }) if reason.contains("by merging") => break,
             other => other.expect(text),
         };

@@ -17,7 +17,7 @@ pub fn try_start(text: &str) -> Result<Simulation, reprise_sim::Error> {
 /// Advances, and returns the events on the way.
 pub fn events_until(simulation: &mut Simulation, time: f64) -> Vec<Event> {
     let mut events = Vec::new();
-    simulation.advance_watched(time, &mut events).unwrap();
+    simulation.advance_with(time, &mut events).unwrap();
     events
 }
 

@@ -7,7 +7,7 @@ use macroquad::math::DVec3;
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::{Action, Input};
 use reprise_formats::snapshot::{BodyId, Event, EventKinds, Happening, Sample, Snapshot};
-use reprise_sim::watch::{Progress, Wants, Watcher};
+use reprise_sim::observer::{Observer, Progress, Subscription};
 use reprise_sim::{Machine, Simulation};
 
 use crate::frame::to_world;
@@ -123,7 +123,7 @@ fn run_ahead(mut simulation: Simulation, what_if: &WhatIf) -> Forecast {
         let time = now + what_if.horizon * point as f64 / POINTS as f64;
         let is_shown =
             tracker.struck.is_none_or(|(_, since)| time < since + STRUCK_SHARE * what_if.horizon);
-        let progress = simulation.advance_watched(time, &mut tracker);
+        let progress = simulation.advance_with(time, &mut tracker);
         if !is_shown || !matches!(progress, Ok(Progress::Reached)) || !tracker.keep_going(time) {
             break;
         }
@@ -148,9 +148,9 @@ impl Tracker {
     }
 }
 
-impl Watcher for Tracker {
-    fn wants(&self) -> Wants {
-        Wants { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
+impl Observer for Tracker {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
     }
 
     fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {

@@ -6,8 +6,8 @@ use macroquad::math::DVec4;
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::snapshot::{BodyId, Event, EventKinds, Sample, Snapshot};
 use reprise_sim::Machine;
+use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::replay::Replay;
-use reprise_sim::watch::{Wants, Watcher};
 
 use crate::frame::Frame;
 use crate::source::Edition;
@@ -138,9 +138,9 @@ impl Path {
     }
 }
 
-impl Watcher for Path {
-    fn wants(&self) -> Wants {
-        Wants { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
+impl Observer for Path {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
     }
 
     fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
@@ -198,7 +198,7 @@ impl Log {
         for input in reader.scenario().ok()?.inputs.get(simulation.scenario().inputs.len()..)? {
             simulation.push_input(input.clone()).ok()?;
         }
-        simulation.advance_watched(reader.frame_time(self.frames_done), &mut self.path).ok()?;
+        simulation.advance_with(reader.frame_time(self.frames_done), &mut self.path).ok()?;
         self.path.extend(simulation.sample());
         Some(())
     }

@@ -6,8 +6,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use reprise_formats::snapshot::{Event, Sample};
+use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::session::Session;
-use reprise_sim::watch::{Wants, Watcher};
 
 use super::queue::{Gesture, Queue};
 use crate::error::Result;
@@ -107,9 +107,9 @@ impl Outbox {
     }
 }
 
-impl Watcher for Outbox {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for Outbox {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use engine::{Engine, Pace};
 use queue::Gesture;
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::{Action, Scenario};
 use reprise_sim::Machine;
@@ -62,7 +62,7 @@ impl Live {
         let (path, at, earlier) = (output.path.clone(), stage.frame.time(), self.engine.take());
         let news = format!(
             "Forked at t = {} into {}; {} is unchanged",
-            General(at),
+            PercentG(at),
             path.display(),
             parent.display()
         );

@@ -82,8 +82,8 @@ impl Replayer {
         if let Some(frame) = self.recent.iter().find(is_known) {
             return Ok(Some(frame.clone()));
         }
-        let mut watcher = Until(|| task.is_superseded());
-        let Some(simulation) = self.seeker.seek(reader, at.time, &mut watcher)? else {
+        let mut observer = Until(|| task.is_superseded());
+        let Some(simulation) = self.seeker.seek(reader, at.time, &mut observer)? else {
             return Ok(None);
         };
         let last = self.recent.pop().unwrap_or_default();

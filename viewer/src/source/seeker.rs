@@ -2,8 +2,8 @@
 
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::{Event, Sample};
+use reprise_sim::observer::{Observer, Progress, Subscription};
 use reprise_sim::replay::Replay;
-use reprise_sim::watch::{Progress, Wants, Watcher};
 use reprise_sim::{Machine, Simulation};
 
 use crate::error::{Error, Result};
@@ -28,9 +28,9 @@ pub struct Seeker {
 /// Watches no event, and interrupts when told to.
 pub struct Until<F>(pub F);
 
-impl<F: FnMut() -> bool + Send> Watcher for Until<F> {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl<F: FnMut() -> bool + Send> Observer for Until<F> {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
@@ -48,19 +48,19 @@ impl Seeker {
         Self { machine, present: None, is_midway: false, copies: Vec::new(), known_inputs: 0 }
     }
 
-    /// The run at `time`, or at the step nearest to it; `None` if `watcher` interrupts. The watcher
+    /// The run at `time`, or at the step nearest to it; `None` if `observer` interrupts. The observer
     /// may see events from before the last stop.
     pub fn seek(
         &mut self,
         reader: &Reader,
         time: f64,
-        watcher: &mut dyn Watcher,
+        observer: &mut dyn Observer,
     ) -> Result<Option<&mut Simulation>> {
         self.learn_inputs(reader)?;
         let mut simulation = self.nearest_start(reader, time.min(reader.end_time()))?;
         let time = simulation.snap(time).min(reader.end_time());
         let machine = self.machine.clone();
-        let progress = machine.install(|| self.advance(reader, &mut simulation, time, watcher))?;
+        let progress = machine.install(|| self.advance(reader, &mut simulation, time, observer))?;
         self.is_midway = progress == Progress::Interrupted;
         Ok(Some(self.present.insert(simulation)).filter(|_| !self.is_midway))
     }
@@ -107,14 +107,14 @@ impl Seeker {
         reader: &Reader,
         simulation: &mut Simulation,
         time: f64,
-        watcher: &mut dyn Watcher,
+        observer: &mut dyn Observer,
     ) -> Result<Progress> {
         let after = |time| reader.frame_at(time).map_or(0, |frame| frame + 1);
         let frames = after(simulation.time())..after(time);
         for frame in frames.clone() {
             let stop = reader.frame_time(frame).max(simulation.time());
-            if simulation.advance_watched(stop, watcher)? == Progress::Interrupted
-                || !watcher.keep_going(stop)
+            if simulation.advance_with(stop, observer)? == Progress::Interrupted
+                || !observer.keep_going(stop)
             {
                 return Ok(Progress::Interrupted);
             }
@@ -129,7 +129,7 @@ impl Seeker {
             }
             self.leave_copy(simulation)?;
         }
-        Ok(simulation.advance_watched(time, watcher)?)
+        Ok(simulation.advance_with(time, observer)?)
     }
 
     fn leave_copy(&mut self, simulation: &Simulation) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::{Label, RichText, Sense, Ui};
 use reprise_formats::export::events::cause_word;
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::{Event, Happening};
 
 use super::track::color_of;
@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, events: &[Event]) {
         };
         let (kind, is_past) = (event.what.kind(), event.time <= stage.timeline.time());
         let text =
-            format!("{:<9} {} {}{detail}", General(event.time), kind.name(), bodies.join(", "));
+            format!("{:<9} {} {}{detail}", PercentG(event.time), kind.name(), bodies.join(", "));
         let text = RichText::new(text)
             .monospace()
             .size(11.0)

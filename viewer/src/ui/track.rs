@@ -3,7 +3,7 @@
 use egui_macroquad::egui::{
     Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::EventKind;
 
 use crate::history::survey::Survey;
@@ -107,7 +107,7 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
         let label = if decimals > 0 && time > 1e-4 {
             format!("{time:.decimals$}")
         } else {
-            General(time).to_string()
+            PercentG(time).to_string()
         };
         painter.vline(x_of(time), rect.top()..=rect.top() + 12.0, Stroke::new(1.0, weak));
         painter.text(

@@ -1,7 +1,7 @@
 //! The buttons above the track, and the status beside them.
 
 use egui_macroquad::egui::{Button, Color32, RichText, Ui, vec2};
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 
 use super::Desk;
 use super::widgets::{short, slider};
@@ -70,7 +70,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
         } else if ui.button("Go live").on_hover_text("Run on from the end").clicked() {
             live.continue_from_end(stage);
         }
-        ui.monospace(format!("t = {:<9}", General(stage.timeline.time())));
+        ui.monospace(format!("t = {:<9}", PercentG(stage.timeline.time())));
         let count = stage.frame.bodies.len();
         ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
         ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));

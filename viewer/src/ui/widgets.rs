@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::{self, Color32, Response, RichText, Ui};
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::Rules;
 use reprise_formats::scenario::view::Choice;
 
@@ -17,7 +17,7 @@ pub fn capitalised(word: &str) -> String {
 
 /// A number with four significant digits.
 pub fn short(number: f64) -> String {
-    General(format!("{number:.3e}").parse::<f64>().unwrap_or(number) + 0.0).to_string()
+    PercentG(format!("{number:.3e}").parse::<f64>().unwrap_or(number) + 0.0).to_string()
 }
 
 pub fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) {

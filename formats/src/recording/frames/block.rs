@@ -1,7 +1,7 @@
 //! One range of ids, as the encoder and the decoder both remember it from frame to frame.
 
 use super::grid::{Grid, origin_for};
-use super::steady::Steady;
+use super::sparse::SparseDeltaColumn;
 use crate::recording::error::Malformed;
 use crate::recording::pack::{Columns, Word, from_gaps, pack, pack_each, to_gaps};
 use crate::recording::v1;
@@ -22,9 +22,9 @@ pub(super) struct Block {
     origin: Point,
     /// The ids that exist, less the block's first.
     members: Vec<u16>,
-    /// What each steady column holds for a new body, before its changes.
+    /// What each sparse column holds for a new body, before its changes.
     usual: [i64; 6],
-    steady: [Steady; 6],
+    sparse: [SparseDeltaColumn; 6],
     /// Each coordinate on the grid, and its change since the frame before.
     steps: Vec<i32>,
     slopes: Vec<i32>,
@@ -44,7 +44,7 @@ impl Block {
             origin,
             members: Vec::new(),
             usual,
-            steady: usual.map(Steady::Same),
+            sparse: usual.map(SparseDeltaColumn::Same),
             steps: Vec::new(),
             slopes: Vec::new(),
             far: Vec::new(),
@@ -71,12 +71,12 @@ impl Block {
         pack_each(&to_gaps(toggled.iter().map(|&member| member.into())), &mut columns);
         let born = self.toggle(&toggled, grid.dimensions);
 
-        self.steady[SPECIES].encode(&bodies.species, |species| species.0.into(), &mut columns);
-        self.steady[FIXED].encode(&bodies.fixed, i64::from, &mut columns);
-        self.steady[MASSES].encode(&bodies.masses, bits, &mut columns);
-        self.steady[RADII].encode(&bodies.radii, bits, &mut columns);
-        self.steady[BOUNCES].encode(&bodies.bounces, |count| count as i64, &mut columns);
-        self.steady[IMAGES].encode(&bodies.images, i64::from, &mut columns);
+        self.sparse[SPECIES].encode(&bodies.species, |species| species.0.into(), &mut columns);
+        self.sparse[FIXED].encode(&bodies.fixed, i64::from, &mut columns);
+        self.sparse[MASSES].encode(&bodies.masses, bits, &mut columns);
+        self.sparse[RADII].encode(&bodies.radii, bits, &mut columns);
+        self.sparse[BOUNCES].encode(&bodies.bounces, |count| count as i64, &mut columns);
+        self.sparse[IMAGES].encode(&bodies.images, i64::from, &mut columns);
 
         let (mut residuals, far) = grid.quantise(&bodies.positions, self.origin);
         let order = if stands_alone { 0 } else { self.better_order(&residuals) };
@@ -123,8 +123,8 @@ impl Block {
         let toggled: Vec<u16> = toggled.into_iter().map(|member| member as u16).collect();
         let born = self.toggle(&toggled, grid.dimensions);
         let (rows, coordinates) = (self.members.len(), self.steps.len());
-        for (column, steady) in self.steady.iter_mut().enumerate() {
-            steady.decode(&mut columns, if column == IMAGES { coordinates } else { rows })?;
+        for (column, sparse) in self.sparse.iter_mut().enumerate() {
+            sparse.decode(&mut columns, if column == IMAGES { coordinates } else { rows })?;
         }
 
         let slope_mask = -i32::from(stored.order == 2);
@@ -142,7 +142,7 @@ impl Block {
     /// Appends the bodies of the frame decoded last.
     pub fn append_to(&self, bodies: &mut Snapshot, grid: Grid) {
         let first_id = self.number * BLOCK_IDS as u32;
-        let values = |column: usize| self.steady[column].values(self.members.len()).into_iter();
+        let values = |column: usize| self.sparse[column].values(self.members.len()).into_iter();
         let number = |bits: i64| f64::from_bits(bits as u64);
         bodies.ids.extend(self.members.iter().map(|&member| BodyId(first_id + u32::from(member))));
         bodies.species.extend(values(SPECIES).map(|species| SpeciesId(species as u8)));
@@ -150,7 +150,7 @@ impl Block {
         bodies.masses.extend(values(MASSES).map(number));
         bodies.radii.extend(values(RADII).map(number));
         bodies.bounces.extend(values(BOUNCES).map(|count| count as u64));
-        let images = self.steady[IMAGES].values(self.steps.len());
+        let images = self.sparse[IMAGES].values(self.steps.len());
         bodies.images.extend(images.into_iter().map(|image| image as i32));
         grid.restore(&self.steps, &self.far, self.origin, &mut bodies.positions);
         bodies.velocities.extend(self.velocities.iter().map(|&high| number(i64::from(high) << 32)));
@@ -168,9 +168,9 @@ impl Block {
             old.next_if(|&(_, same)| same == member).map(|(row, _)| row)
         };
         let old_rows: Vec<Option<usize>> = members.iter().map(&mut old_row).collect();
-        for (column, steady) in self.steady.iter_mut().enumerate() {
+        for (column, sparse) in self.sparse.iter_mut().enumerate() {
             let width = if column == IMAGES { dimensions } else { 1 };
-            steady.rearrange(|values| gather(values, &old_rows, width, self.usual[column]));
+            sparse.rearrange(|values| gather(values, &old_rows, width, self.usual[column]));
         }
         self.steps = gather(&self.steps, &old_rows, dimensions, 0);
         self.slopes = gather(&self.slopes, &old_rows, dimensions, 0);

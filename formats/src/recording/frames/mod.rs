@@ -2,7 +2,7 @@
 
 mod block;
 mod grid;
-mod steady;
+mod sparse;
 
 use std::ops::Range;
 

@@ -3,7 +3,7 @@
 use super::{Recorder, Result};
 use crate::recording::catalog::Entry;
 use crate::recording::container::Kind;
-use crate::recording::output::Claim;
+use crate::recording::output::WriteLock;
 use crate::recording::reader::Reader;
 use crate::recording::v1;
 use crate::recording::writer::{Label, Writer};
@@ -26,11 +26,11 @@ fn for_each_until(reader: &Reader, last: u64, mut visit: impl FnMut(&Entry) -> R
 
 impl Recorder {
     /// Keeps the events, those so far included, in a second file too.
-    pub fn log_events_to(&mut self, claim: Claim) -> Result {
+    pub fn log_events_to(&mut self, lock: WriteLock) -> Result {
         self.flush()?;
         let reader = Reader::open(self.path())?;
         let start = v1::Start { has_frames: false, ..reader.start() };
-        let mut log = Writer::create(claim, reader.physics_version(), &start)?;
+        let mut log = Writer::create(lock, reader.physics_version(), &start)?;
         for_each_until(&reader, u64::MAX, |entry| {
             if belongs_in_event_log(entry.kind) {
                 log.append(Label::of(entry), &reader.payload(entry)?)?;
@@ -45,7 +45,12 @@ impl Recorder {
     /// Fills a new recording with its parent's, up to the last frame or checkpoint not after
     /// `time`, and gives the file back for resuming. `input_numbers` has the new number of each of
     /// the parent's inputs.
-    pub fn inherit(mut self, parent: &Reader, time: f64, input_numbers: &[u32]) -> Result<Claim> {
+    pub fn inherit(
+        mut self,
+        parent: &Reader,
+        time: f64,
+        input_numbers: &[u32],
+    ) -> Result<WriteLock> {
         let renumbers = input_numbers.iter().zip(0..).any(|(&new, old)| new != old);
         for_each_until(parent, parent.last_state_offset(time)?, |entry| match entry.kind {
             Kind::Start | Kind::Scenario | Kind::Input | Kind::Duration => Ok(()),
@@ -61,6 +66,6 @@ impl Recorder {
             }
             _ => self.append(Label::of(entry), &parent.payload(entry)?),
         })?;
-        self.writer.into_claim()
+        self.writer.into_lock()
     }
 }

@@ -16,7 +16,7 @@ use super::container::{KEY_FRAME, Kind};
 use super::error::RecordingError;
 use super::events::{BLOCK_EVENTS, EventBlock};
 use super::frames::{Grid, History, Scratch};
-use super::output::Claim;
+use super::output::WriteLock;
 use super::v1;
 use super::writer::{Label, Writer};
 use crate::scenario::{Input, Rules, Scenario};
@@ -47,7 +47,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// Starts a recording of a scenario whose defaults are resolved.
-    pub fn create(claim: Claim, scenario: &Scenario, physics_version: u32) -> Result<Self> {
+    pub fn create(lock: WriteLock, scenario: &Scenario, physics_version: u32) -> Result<Self> {
         let text = scenario.to_toml();
         let start = v1::Start {
             dimensions: scenario.dimensions as u8,
@@ -55,7 +55,7 @@ impl Recorder {
             precision: scenario.record.precision.expect("the scenario is resolved"),
             scenario_hash: xxh3_64(text.as_bytes()),
         };
-        let mut writer = Writer::create(claim, physics_version, &start)?;
+        let mut writer = Writer::create(lock, physics_version, &start)?;
         writer.append(Label::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
         writer.flush()?;
         let grid = Grid { dimensions: scenario.dimensions, precision: start.precision };

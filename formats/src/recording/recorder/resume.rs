@@ -2,7 +2,7 @@
 
 use super::{Recorder, Result};
 use crate::recording::container::Kind;
-use crate::recording::output::Claim;
+use crate::recording::output::WriteLock;
 use crate::recording::reader::{FrameDecoder, Reader, SavedCheckpoint};
 use crate::recording::v1;
 use crate::recording::writer::Writer;
@@ -10,7 +10,7 @@ use crate::recording::writer::Writer;
 impl Recorder {
     /// Cuts off what a writer had not finished: part of a record, or records that lead up to a
     /// frame or checkpoint that never came. A replay writes the same bytes again.
-    pub fn drop_torn_tail(claim: &mut Claim, reader: &mut Reader) -> Result {
+    pub fn drop_torn_tail(lock: &mut WriteLock, reader: &mut Reader) -> Result {
         loop {
             let last = reader.last_entry();
             let is_whole = match last.kind {
@@ -22,7 +22,7 @@ impl Recorder {
                 // These cannot be made again, so damage to them is reported, not dropped.
                 Kind::Start | Kind::Scenario | Kind::Input | Kind::Duration => true,
             };
-            claim.cut(if is_whole { last.end() } else { last.offset })?;
+            lock.cut(if is_whole { last.end() } else { last.offset })?;
             reader.refresh()?;
             if is_whole {
                 return Ok(());
@@ -32,7 +32,11 @@ impl Recorder {
 
     /// Continues a file without a torn tail, for a run that starts again at its last checkpoint.
     /// Events that the file has are skipped when they come again; its frames must not be passed.
-    pub fn resume(claim: Claim, reader: &Reader, from: Option<&SavedCheckpoint>) -> Result<Self> {
+    pub fn resume(
+        lock: WriteLock,
+        reader: &Reader,
+        from: Option<&SavedCheckpoint>,
+    ) -> Result<Self> {
         let (offset, frames_before, events_before) = from.map_or((0, 0, 0), |saved| {
             (saved.offset, saved.place.frames_before, saved.place.events_before)
         });
@@ -41,7 +45,7 @@ impl Recorder {
         }
         let has_velocities = reader.scenario()?.record.velocities;
         let mut recorder =
-            Self::new(Writer::append_to(claim, reader)?, reader.grid(), has_velocities);
+            Self::new(Writer::append_to(lock, reader)?, reader.grid(), has_velocities);
         recorder.events_to_skip = reader.event_count() - events_before;
         recorder.last_named = reader.names()?.keys().next_back().copied();
         if let Some(last) = reader.count(Kind::Rules).checked_sub(1) {

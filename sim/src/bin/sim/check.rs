@@ -4,8 +4,8 @@ use std::io::Write;
 
 use indicatif::{DecimalBytes, HumanCount};
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
+use reprise_sim::observer::{Observer, Progress, Subscription};
 use reprise_sim::session::check_end;
-use reprise_sim::watch::{Progress, Wants, Watcher};
 use reprise_sim::{Scenario, Simulation};
 
 use crate::options::{MachineOptions, ScenarioFile};
@@ -74,7 +74,7 @@ fn warn_of_size(scenario: &Scenario, bodies: usize, simulation: &mut Simulation)
         return;
     }
     let mut probe = Probe { kinds: scenario.record.events, events: 0, turns_left: 100 };
-    match simulation.advance_watched(duration, &mut probe) {
+    match simulation.advance_with(duration, &mut probe) {
         Err(error) => stream::warn(error),
         Ok(Progress::Interrupted) if simulation.time() > 0.0 => {
             let events = probe.events as f64 * duration / simulation.time();
@@ -101,9 +101,9 @@ struct Probe {
     turns_left: u32,
 }
 
-impl Watcher for Probe {
-    fn wants(&self) -> Wants {
-        Wants { kinds: self.kinds, ..Wants::NOTHING }
+impl Observer for Probe {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: self.kinds, ..Subscription::NONE }
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::Names;
 use reprise_sim::replay::{Comparison, Difference, compare};
 
@@ -64,7 +64,7 @@ fn print(difference: &Difference, names: &Names) -> io::Result<()> {
     }
     writeln!(out, "\n{:>12} {:>10} {:>14} {:>14}", "time", "bodies", "rms distance", "largest")?;
     for row in &difference.growth {
-        let [time, rms, largest] = [row.time, row.rms, row.largest].map(General);
+        let [time, rms, largest] = [row.time, row.rms, row.largest].map(PercentG);
         writeln!(out, "{time:>12} {:>10} {rms:>14} {largest:>14}", row.differing_bodies)?;
     }
     out.flush()

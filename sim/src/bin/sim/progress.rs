@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::{Event, Sample};
-use reprise_sim::watch::{Wants, Watcher};
+use reprise_sim::observer::{Observer, Subscription};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -79,9 +79,9 @@ impl Monitor {
     }
 }
 
-impl Watcher for Monitor {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for Monitor {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
@@ -101,7 +101,7 @@ impl Watcher for Monitor {
             self.drawn = Instant::now();
             let (from, to) = self.span;
             let rate = (time - from) / self.bar.elapsed().as_secs_f64();
-            self.bar.set_message(format!("t = {}, {} a second", General(time), General(rate)));
+            self.bar.set_message(format!("t = {}, {} a second", PercentG(time), PercentG(rate)));
             self.bar
                 .set_position(to.map_or(0.0, |to| BAR_STEPS * (time - from) / (to - from)) as u64);
         }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use reprise_formats::export::{Scene, report};
 use reprise_formats::snapshot::{EventKinds, Names};
+use reprise_sim::observer::Observer;
 use reprise_sim::replay::Replay;
 use reprise_sim::session::{Output, Session};
-use reprise_sim::watch::Watcher;
 use reprise_sim::{Error, Scenario, Simulation};
 
 use crate::options::{MachineOptions, open_whole};
@@ -29,8 +29,8 @@ impl Report {
         let reader = open_whole(&self.recording)?;
         let mut replay = Replay::before(&reader, 0.0, &self.machine.build()?)?;
         print_start(replay.simulation())?;
-        print_events(reader.names()?, false, |watcher| {
-            replay.advance_past(reader.end_time(), watcher)
+        print_events(reader.names()?, false, |observer| {
+            replay.advance_past(reader.end_time(), observer)
         })
     }
 }
@@ -79,14 +79,14 @@ impl Balls {
             let mut session =
                 Session::start(&scenario, &Output { path, force: self.force }, &machine)?;
             print_start(session.simulation())?;
-            print_events(&session.simulation().names().clone(), true, |watcher| {
-                session.run(watcher)
+            print_events(&session.simulation().names().clone(), true, |observer| {
+                session.run(observer)
             })
         } else {
             let mut simulation = Simulation::new(&scenario, &machine)?;
             print_start(&simulation)?;
-            print_events(&simulation.names().clone(), true, |watcher| {
-                simulation.advance_watched(f64::MAX, watcher)
+            print_events(&simulation.names().clone(), true, |observer| {
+                simulation.advance_with(f64::MAX, observer)
             })
         }
     }
@@ -104,7 +104,7 @@ fn print_start(simulation: &Simulation) -> io::Result<()> {
 fn print_events<T>(
     names: &Names,
     stop_when_settled: bool,
-    run: impl FnOnce(&mut dyn Watcher) -> Result<T, Error>,
+    run: impl FnOnce(&mut dyn Observer) -> Result<T, Error>,
 ) -> Outcome {
     let mut out = stream::stdout();
     let mut writer = EventWriter::new(EventKinds::ALL, |event, state| {

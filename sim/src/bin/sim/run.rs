@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Instant as Clock;
 
 use indicatif::DecimalBytes;
-use reprise_formats::export::report::General;
+use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::{Action, Input};
+use reprise_sim::observer::Progress;
 use reprise_sim::session::{self, Output, Session};
-use reprise_sim::watch::Progress;
 
 use crate::options::{Instant, MachineOptions, ScenarioFile, open_whole, time};
 use crate::progress::{Interrupt, Monitor};
@@ -138,7 +138,7 @@ fn record(mut session: Session, interrupt: Interrupt) -> Outcome {
         session.end_time(),
         interrupt,
     )?)?;
-    let (path, time) = (session.path(), General(session.simulation().time()));
+    let (path, time) = (session.path(), PercentG(session.simulation().time()));
     if progress == Progress::Interrupted {
         let path = path.display();
         return Err(format!("{path}: interrupted at t = {time}; `sim resume` continues it").into());

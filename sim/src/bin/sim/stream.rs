@@ -8,7 +8,7 @@ use std::path::Path;
 use reprise_formats::recording::is_recording;
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
 use reprise_sim::RecordingError;
-use reprise_sim::watch::{Wants, Watcher};
+use reprise_sim::observer::{Observer, Subscription};
 
 use crate::Outcome;
 
@@ -78,9 +78,9 @@ impl<F: FnMut(&Event, &dyn Sample) -> io::Result<()> + Send> EventWriter<F> {
     }
 }
 
-impl<F: FnMut(&Event, &dyn Sample) -> io::Result<()> + Send> Watcher for EventWriter<F> {
-    fn wants(&self) -> Wants {
-        Wants { kinds: self.kinds, state: true, stop_when_settled: self.stop_when_settled }
+impl<F: FnMut(&Event, &dyn Sample) -> io::Result<()> + Send> Observer for EventWriter<F> {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: self.kinds, state: true, stop_when_settled: self.stop_when_settled }
     }
 
     fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {

@@ -15,7 +15,7 @@ use fearless_simd::{Level, dispatch};
 use crate::error::Error;
 use crate::forces::gravity::GravitySolver;
 use crate::math::Vector;
-use crate::watch::{Progress, Watcher};
+use crate::observer::{Observer, Progress};
 use crate::world::World;
 use pace::Quickest;
 use pulls::Laws;
@@ -69,7 +69,7 @@ impl<const D: usize> Adaptive<D> {
         world: &mut World<D>,
         gravity: &mut GravitySolver<D>,
         until: f64,
-        watcher: &mut dyn Watcher,
+        observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
         let level = gravity.level();
         loop {
@@ -87,7 +87,7 @@ impl<const D: usize> Adaptive<D> {
                 take_step(level, &mut self.stepper, &self.laws, &mut self.bodies, length, ratio);
             (self.time, self.last_step) = (end, length);
             world.ledger.work += rounds * self.bodies.len() as u64;
-            if !watcher.keep_going(end.value) {
+            if !observer.keep_going(end.value) {
                 write(&self.bodies, end.value, world)?;
                 return Ok(Progress::Interrupted);
             }

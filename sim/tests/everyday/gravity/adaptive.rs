@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
-use reprise_sim::watch::Progress;
+use reprise_sim::observer::Progress;
 use reprise_sim::{Error, Scenario, Simulation};
 
 use super::{StopsAtOnce, cluster, distance, largest_distance, machines, simulate};
@@ -141,8 +141,7 @@ fn samples_interruptions_and_checkpoints_change_no_bit() {
     let mut simulation = simulate(&scenario);
     for sample in 1..=30 {
         let time = f64::from(sample) / 10.0;
-        while simulation.advance_watched(time, &mut StopsAtOnce).unwrap() == Progress::Interrupted {
-        }
+        while simulation.advance_with(time, &mut StopsAtOnce).unwrap() == Progress::Interrupted {}
         let mut bodies = [Ok(simulation.stored_bodies(0..9))].into_iter();
         let (checkpoint, machine) = (simulation.checkpoint(), simulation.machine());
         simulation =

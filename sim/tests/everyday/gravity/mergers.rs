@@ -1,4 +1,4 @@
-use reprise_sim::watch::Progress;
+use reprise_sim::observer::Progress;
 use reprise_sim::{BodyId, Happening, Scenario, Simulation};
 
 use super::{StopsAtOnce, distance, machines};
@@ -210,7 +210,7 @@ fn a_look_in_the_middle_of_a_step_changes_nothing_in_the_ledger() {
     let [mut straight, mut watched] = [(); 2].map(|()| crowd(2, 0.008, "tree"));
     straight.advance(2e-9).unwrap();
     let mut looks = 0;
-    while watched.advance_watched(2e-9, &mut StopsAtOnce).unwrap() == Progress::Interrupted {
+    while watched.advance_with(2e-9, &mut StopsAtOnce).unwrap() == Progress::Interrupted {
         watched.stats();
         looks += 1;
     }

@@ -9,7 +9,7 @@ mod tree;
 
 use reprise_formats::scenario::{Body, GravityMethod};
 use reprise_formats::snapshot::{Point, Sample};
-use reprise_sim::watch::{Wants, Watcher};
+use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::{Event, Machine, Scenario, SimdLevel, Simulation, Snapshot};
 
 use crate::support::start;
@@ -68,9 +68,9 @@ fn largest_distance(bodies: &Snapshot, other: &Snapshot) -> f64 {
 
 struct StopsAtOnce;
 
-impl Watcher for StopsAtOnce {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for StopsAtOnce {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}

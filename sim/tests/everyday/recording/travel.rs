@@ -3,9 +3,9 @@
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::{Action, Input};
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
+use reprise_sim::observer::{Observer, Progress, Subscription};
 use reprise_sim::replay::{Comparison, Replay, compare, verify};
 use reprise_sim::session::{Fork, Session};
-use reprise_sim::watch::{Progress, Wants, Watcher};
 use reprise_sim::{Machine, Scenario, SimdLevel, Simulation};
 
 use super::{Shelf, files_in, fixture_folder, last_hash, machine};
@@ -28,9 +28,9 @@ fn duration(scenario: &Scenario) -> f64 {
 
 struct StopsAfter(f64);
 
-impl Watcher for StopsAfter {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for StopsAfter {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}

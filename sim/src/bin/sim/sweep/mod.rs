@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use plan::{Axis, Job};
 use reprise_formats::recording::Problem;
+use reprise_sim::observer::Progress;
 use reprise_sim::session::{Output, Session};
-use reprise_sim::watch::Progress;
 use reprise_sim::{Error, Machine};
 use share::Share;
 

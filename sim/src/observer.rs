@@ -2,9 +2,9 @@
 
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
 
-/// What a [`Watcher`] asks for. None of it changes a result.
+/// What a [`Observer`] asks for. None of it changes a result.
 #[derive(Clone, Copy, Debug)]
-pub struct Wants {
+pub struct Subscription {
     pub kinds: EventKinds,
     /// Pass the exact state with each event. It costs the threads of a scene without collisions.
     pub state: bool,
@@ -12,14 +12,13 @@ pub struct Wants {
     pub stop_when_settled: bool,
 }
 
-impl Wants {
-    pub const NOTHING: Self =
-        Self { kinds: EventKinds::NONE, state: false, stop_when_settled: false };
+impl Subscription {
+    pub const NONE: Self = Self { kinds: EventKinds::NONE, state: false, stop_when_settled: false };
 }
 
-pub trait Watcher: Send {
+pub trait Observer: Send {
     /// Asked once for each call that advances.
-    fn wants(&self) -> Wants;
+    fn subscription(&self) -> Subscription;
 
     /// Events come in order. `state` is the one just after the event, if it was asked for; a body
     /// that leaves other than by an input is still in it.
@@ -35,18 +34,18 @@ pub trait Watcher: Send {
 }
 
 /// Watches nothing.
-impl Watcher for () {
-    fn wants(&self) -> Wants {
-        Wants::NOTHING
+impl Observer for () {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
     }
 
     fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
 }
 
 /// Collects every event.
-impl Watcher for Vec<Event> {
-    fn wants(&self) -> Wants {
-        Wants { kinds: EventKinds::ALL, ..Wants::NOTHING }
+impl Observer for Vec<Event> {
+    fn subscription(&self) -> Subscription {
+        Subscription { kinds: EventKinds::ALL, ..Subscription::NONE }
     }
 
     fn event(&mut self, event: &Event, _: Option<&dyn Sample>) {
@@ -58,7 +57,7 @@ impl Watcher for Vec<Event> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Reached,
-    /// The watcher said to stop. Advancing again goes on with the same results, but the state may
+    /// The observer said to stop. Advancing again goes on with the same results, but the state may
     /// be in the middle of an instant or a step: take no frame or checkpoint of it.
     Interrupted,
     /// Nothing more can happen, and the time is that of the last event.

@@ -12,21 +12,21 @@ pub(crate) fn snap(time: f64, dt: Option<f64>) -> f64 {
 
 /// Inputs by the time of their next turn, and then by number.
 #[derive(Clone)]
-pub(crate) struct Schedule {
+pub(crate) struct InputQueue {
     dt: Option<f64>,
     /// Times are never negative, so their bits sort as they do.
     pending: BTreeMap<(u64, u32), Input>,
     count: u32,
 }
 
-impl Schedule {
+impl InputQueue {
     /// The turns of these inputs from `now` on.
     pub fn new(inputs: &[Input], dt: Option<f64>, now: f64) -> Self {
-        let mut schedule = Self { dt, pending: BTreeMap::new(), count: 0 };
+        let mut queue = Self { dt, pending: BTreeMap::new(), count: 0 };
         for input in inputs {
-            schedule.push(input.clone(), now);
+            queue.push(input.clone(), now);
         }
-        schedule
+        queue
     }
 
     /// Gives an input the next number, and keeps it if it has a turn from `now` on.

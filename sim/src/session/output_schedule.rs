@@ -4,8 +4,8 @@
 
 use reprise_formats::scenario::{Rules, Scenario};
 
+use crate::input_queue::snap;
 use crate::math::{greater, lesser};
-use crate::schedule::snap;
 use crate::simulation::Simulation;
 
 /// A run that goes on until nothing can happen keeps its frame interval for this many frames, and
@@ -19,7 +19,7 @@ const FIRST_WORK: f64 = 3e7;
 /// The least work between checkpoints for each body, so that they stay a small share of the cost.
 const WORK_PER_BODY: f64 = 50.0;
 
-pub(super) struct Timetable {
+pub(super) struct OutputSchedule {
     dt: Option<f64>,
     frame_interval: f64,
     checkpoint_interval: Option<f64>,
@@ -28,7 +28,7 @@ pub(super) struct Timetable {
     pub last_checkpoint: Option<(f64, u64)>,
 }
 
-impl Timetable {
+impl OutputSchedule {
     pub fn new(scenario: &Scenario, widens: bool, last_checkpoint: Option<(f64, u64)>) -> Self {
         Self {
             dt: scenario.run.dt,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use reprise_formats::recording::{Recorder, RecordingError};
 use reprise_formats::snapshot::{Event, EventKinds, Happening, Sample};
 
-use crate::watch::{Wants, Watcher};
+use crate::observer::{Observer, Subscription};
 
 /// Records reach the system within about this long.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
@@ -42,23 +42,23 @@ impl Flusher {
     }
 }
 
-pub(super) struct Tap<'a> {
+pub(super) struct RecordingObserver<'a> {
     pub recorder: &'a mut Recorder,
     pub flusher: &'a mut Flusher,
     pub recorded: EventKinds,
     pub stop_when_settled: bool,
     pub last_input_time: &'a mut Option<f64>,
-    pub watcher: &'a mut dyn Watcher,
-    pub wanted: Wants,
+    pub observer: &'a mut dyn Observer,
+    pub subscription: Subscription,
     /// The first write that failed. The simulation is then told to stop.
     pub failure: Option<RecordingError>,
 }
 
-impl Watcher for Tap<'_> {
-    fn wants(&self) -> Wants {
-        Wants {
-            kinds: self.recorded.union(self.wanted.kinds),
-            state: self.wanted.state,
+impl Observer for RecordingObserver<'_> {
+    fn subscription(&self) -> Subscription {
+        Subscription {
+            kinds: self.recorded.union(self.subscription.kinds),
+            state: self.subscription.state,
             stop_when_settled: self.stop_when_settled,
         }
     }
@@ -73,19 +73,19 @@ impl Watcher for Tap<'_> {
         if let Happening::Input { .. } = event.what {
             *self.last_input_time = Some(event.time);
         }
-        if self.wanted.kinds.contains(kind) {
-            self.watcher.event(event, state);
+        if self.subscription.kinds.contains(kind) {
+            self.observer.event(event, state);
         }
     }
 
     fn refused(&mut self, number: u32, time: f64, reason: &str) {
-        self.watcher.refused(number, time, reason);
+        self.observer.refused(number, time, reason);
     }
 
     fn keep_going(&mut self, time: f64) -> bool {
         if let Err(error) = self.flusher.tick(self.recorder) {
             self.failure.get_or_insert(error);
         }
-        self.failure.is_none() && self.watcher.keep_going(time)
+        self.failure.is_none() && self.observer.keep_going(time)
     }
 }

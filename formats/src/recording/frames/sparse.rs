@@ -6,14 +6,14 @@ use crate::recording::pack::{Columns, from_gaps, pack, to_gaps};
 /// A column as of the frame before, in the narrowest type that holds it: with a million bodies
 /// this is much of the recorder's memory.
 #[derive(Clone)]
-pub(super) enum Steady {
+pub(super) enum SparseDeltaColumn {
     Same(i64),
     Bytes(Vec<i8>),
     Shorts(Vec<i16>),
     Wide(Vec<i64>),
 }
 
-impl Steady {
+impl SparseDeltaColumn {
     fn new(values: Vec<i64>) -> Self {
         match values.iter().fold(0, |bits, value| bits | (value ^ (value >> 63))) {
             ..0x80 => Self::Bytes(values.iter().map(|&value| value as i8).collect()),
