@@ -14,6 +14,7 @@ use crate::math::{Vector, greater, lesser};
 use crate::observer::Progress;
 use crate::stepper::adaptive::Adaptive;
 use crate::stepper::fixed::FixedSteps;
+use crate::warning::Warning;
 use crate::world::World;
 use crate::{inputs, setup, totals};
 
@@ -247,7 +248,8 @@ impl<const D: usize> Engine<D> {
                 self.inputs_applied,
                 &mut happenings,
             ) {
-                sink.observer.refused(number, now, &error.to_string());
+                let reason = error.to_string();
+                sink.observer.warning(&Warning::InputRefused { number, time: now, reason });
                 continue;
             }
             self.inputs_applied += 1;

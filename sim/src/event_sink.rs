@@ -1,8 +1,8 @@
-//! Telling an observer what happens in a world.
+//! Passes the events of a world to an observer that subscribes to them.
 
-use reprise_formats::snapshot::{Event, Happening, Sample};
+use reprise_formats::snapshot::{Event, Happening};
 
-use crate::observer::{Observer, Subscription};
+use crate::observer::{Observer, StateView, Subscription};
 use crate::world::World;
 
 pub(crate) struct EventSink<'a> {
@@ -25,7 +25,7 @@ impl<'a> EventSink<'a> {
         }
         self.observer.event(
             &Event { time: world.time, what },
-            self.subscription.state.then_some(world as &dyn Sample),
+            self.subscription.state.then_some(StateView(world)),
         );
     }
 

@@ -3,8 +3,9 @@
 // A module imports only those above it.
 mod error;
 mod machine;
-#[doc(hidden)]
-pub mod observer;
+mod warning;
+
+mod observer;
 
 mod math;
 
@@ -48,12 +49,14 @@ pub mod starters;
 
 pub use error::Error;
 pub use machine::{Device, Machine, Neighbors, SimdLevel};
+pub use observer::{Observer, Progress, StateView, Subscription};
 pub use recording::Recording;
 pub use reprise_formats::recording::RecordingError;
 pub use reprise_formats::scenario::{Scenario, ScenarioError};
 pub use reprise_formats::snapshot::{
-    BodyId, Event, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
+    BodyId, Event, EventKind, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
 };
 #[doc(hidden)]
 pub use setup::orbit;
 pub use simulation::Simulation;
+pub use warning::Warning;

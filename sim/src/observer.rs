@@ -1,65 +1,114 @@
-//! Following a run while it advances.
+//! Following a run while it advances: events, warnings, progress and interruption.
 
-use reprise_formats::snapshot::{Event, EventKinds, Sample};
+use reprise_formats::snapshot::{BodyId, Event, EventKind, EventKinds, Sample, Snapshot};
 
-/// What a [`Observer`] asks for. None of it changes a result.
-#[derive(Clone, Copy, Debug)]
-pub struct Subscription {
-    pub kinds: EventKinds,
-    /// Pass the exact state with each event. It costs the threads of a scene without collisions.
-    pub state: bool,
-    /// Return [`Progress::Settled`] at the last event, once nothing more can happen.
-    pub stop_when_settled: bool,
-}
+use crate::warning::Warning;
 
-impl Subscription {
-    pub const NONE: Self = Self { kinds: EventKinds::NONE, state: false, stop_when_settled: false };
-}
-
+/// Follows a run, and may interrupt it. Observing never changes a result.
+///
+/// Its methods are called one at a time, on one of the [`Machine`](crate::Machine)'s threads. `()`
+/// ignores everything, and a `Vec<Event>` collects every event.
 pub trait Observer: Send {
-    /// Asked once for each call that advances.
+    /// The events to pass to [`Self::event`]. Asked once for each call that advances.
     fn subscription(&self) -> Subscription;
 
-    /// Events come in order. `state` is the one just after the event, if it was asked for; a body
-    /// that leaves other than by an input is still in it.
-    fn event(&mut self, event: &Event, state: Option<&dyn Sample>);
+    /// Called for each event of the subscription, in order.
+    ///
+    /// With [`Subscription::with_state`], `state` is the exact state just after the event. A body
+    /// that is removed, other than by an input, is still in it.
+    fn event(&mut self, _event: &Event, _state: Option<StateView>) {}
 
-    /// An input could not be applied, and changed nothing.
-    fn refused(&mut self, _number: u32, _time: f64, _reason: &str) {}
+    /// Called for what the user should know, but is no reason to stop.
+    fn warning(&mut self, _warning: &Warning) {}
 
-    /// Asked after each step, and every few thousand events.
+    /// Reports the time reached, after each step and every few thousand events. Return `false` to
+    /// interrupt the run.
     fn keep_going(&mut self, _time: f64) -> bool {
         true
     }
 }
 
-/// Watches nothing.
 impl Observer for () {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
-
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
 }
 
-/// Collects every event.
 impl Observer for Vec<Event> {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: EventKinds::ALL, ..Subscription::NONE }
+        Subscription::ALL
     }
 
-    fn event(&mut self, event: &Event, _: Option<&dyn Sample>) {
+    fn event(&mut self, event: &Event, _: Option<StateView>) {
         self.push(*event);
+    }
+}
+
+/// The events that an [`Observer`] asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Subscription {
+    pub(crate) kinds: EventKinds,
+    pub(crate) state: bool,
+    /// Return [`Progress::Settled`] at the last event, once nothing more can happen.
+    pub(crate) stop_when_settled: bool,
+}
+
+impl Subscription {
+    /// No events.
+    pub const NONE: Self = Self::of(EventKinds::NONE);
+
+    /// Events of every kind.
+    pub const ALL: Self = Self::of(EventKinds::ALL);
+
+    /// Events of these kinds.
+    pub fn kinds(kinds: impl IntoIterator<Item = EventKind>) -> Self {
+        Self::of(kinds.into_iter().collect())
+    }
+
+    /// Also passes the exact state with each event. A scene without collisions then finds its
+    /// events on one thread.
+    #[must_use]
+    pub const fn with_state(self) -> Self {
+        Self { state: true, ..self }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn until_settled(self, stop_when_settled: bool) -> Self {
+        Self { stop_when_settled, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn of(kinds: EventKinds) -> Self {
+        Self { kinds, state: false, stop_when_settled: false }
+    }
+}
+
+/// The exact state of a running scene. Only the bodies that are asked for are copied.
+#[derive(Clone, Copy)]
+pub struct StateView<'a>(#[doc(hidden)] pub &'a dyn Sample);
+
+impl StateView<'_> {
+    /// All bodies.
+    pub fn snapshot(self) -> Snapshot {
+        self.0.snapshot()
+    }
+
+    /// One body, in row 0, if it exists at this instant.
+    pub fn body(self, id: BodyId) -> Option<Snapshot> {
+        self.0.body(id)
     }
 }
 
 /// How a call that advances ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Progress {
+    /// It reached the time asked for, or the end of the run.
     Reached,
-    /// The observer said to stop. Advancing again goes on with the same results, but the state may
-    /// be in the middle of an instant or a step: take no frame or checkpoint of it.
+    /// The observer interrupted it. Advancing again gives the same results as if it had not, but
+    /// until then the state may be in the middle of an instant or a step.
     Interrupted,
-    /// Nothing more can happen, and the time is that of the last event.
+    /// No more events can happen in a run that has no duration. The time is that of the last one.
     Settled,
 }

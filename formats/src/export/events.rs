@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::table::{Cell, Table, columns, vector_cells, vector_columns};
-use crate::snapshot::{Event, Happening, Names, RemovalCause, Sample, Snapshot};
+use crate::snapshot::{Event, Happening, Names, RemovalCause, Sample};
 
 /// With `is_exact`, there are columns for both bodies' motion.
 pub fn header(dimensions: usize, is_exact: bool) -> Vec<String> {
@@ -27,12 +27,7 @@ pub fn write(
     dimensions: usize,
 ) -> io::Result<()> {
     let ids = event.what.bodies();
-    let [a, b] = ids.map(|id| {
-        let (state, mut body) = (state?, Snapshot::default());
-        let row = state.row_of(id?)?;
-        state.read(row..row + 1, &mut body);
-        Some(body)
-    });
+    let [a, b] = ids.map(|id| state?.body(id?));
     let mut cells = vec![Cell::Number(event.time), Cell::Text(event.what.kind().name())];
     cells.extend(ids.map(|id| id.map_or(Cell::Empty, |id| Cell::Count(id.0.into()))));
     cells.extend(

@@ -8,15 +8,28 @@ use super::container::MAGIC;
 use super::error::{Problem, RecordingError};
 use super::reader::Reader;
 
-/// Where a new recording goes.
+/// Where a new recording goes, and what it may replace there.
 #[derive(Clone, Debug)]
 pub struct Output {
+    #[doc(hidden)]
     pub path: PathBuf,
-    /// Replace a file even if it cannot be made again.
+    #[doc(hidden)]
     pub force: bool,
 }
 
 impl Output {
+    /// Replaces only a finished recording that its scenario would give again.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), force: false }
+    }
+
+    /// With `true`, also replaces a file that is no recording, is unfinished, or holds interactive
+    /// inputs.
+    #[must_use]
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
+    }
+
     /// Refuses to replace what running a scenario again would not bring back.
     fn check(&self) -> Result<(), RecordingError> {
         let has_content = self.path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);

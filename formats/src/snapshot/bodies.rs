@@ -129,6 +129,13 @@ pub trait Sample: Sync {
         self.read(0..self.body_count(), &mut snapshot);
         snapshot
     }
+
+    /// One body, in row 0, if it exists at this instant.
+    fn body(&self, id: BodyId) -> Option<Snapshot> {
+        let (row, mut body) = (self.row_of(id)?, Snapshot::default());
+        self.read(row..row + 1, &mut body);
+        Some(body)
+    }
 }
 
 /// xxh3-64 over each body's id (u32), species (u8), mass, radius, position, velocity (f64) and

@@ -82,17 +82,26 @@ pub enum RemovalCause {
 
 /// A [`Happening`] without its details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EventKind {
+    /// [`Happening::Collision`].
     Collision,
+    /// [`Happening::Wall`].
     Wall,
+    /// [`Happening::Merge`].
     Merge,
+    /// [`Happening::Remove`].
     Remove,
+    /// [`Happening::Spawn`].
     Spawn,
+    /// [`Happening::Rest`].
     Rest,
+    /// [`Happening::Input`].
     Input,
 }
 
 impl EventKind {
+    #[doc(hidden)]
     pub const ALL: [Self; 7] = [
         Self::Collision,
         Self::Wall,
@@ -148,7 +157,7 @@ impl FromIterator<EventKind> for EventKinds {
 }
 
 impl Happening {
-    #[doc(hidden)]
+    /// Its kind, without the details.
     #[inline]
     pub fn kind(&self) -> EventKind {
         match self {

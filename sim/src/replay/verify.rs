@@ -1,12 +1,12 @@
 //! Simulating a whole recording again and comparing everything in it.
 
 use reprise_formats::recording::{FrameDecoder, Reader, RecordingError};
-use reprise_formats::snapshot::{Event, EventKind, EventKinds, Sample, Snapshot};
+use reprise_formats::snapshot::{Event, EventKind, EventKinds, Snapshot};
 
 use super::{check_frame, diverged, restore};
 use crate::error::Error;
 use crate::machine::Machine;
-use crate::observer::{Observer, Progress, Subscription};
+use crate::observer::{Observer, Progress, StateView, Subscription};
 use crate::simulation::Simulation;
 
 /// Compares every hash, frame, event and checkpoint with a replay from the start. Of `observer`,
@@ -120,10 +120,10 @@ struct EventCheck<'a> {
 
 impl Observer for EventCheck<'_> {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: self.kinds, ..Subscription::NONE }
+        Subscription::of(self.kinds)
     }
 
-    fn event(&mut self, event: &Event, _: Option<&dyn Sample>) {
+    fn event(&mut self, event: &Event, _: Option<StateView>) {
         let stored = match self.stored.next() {
             _ if self.fault.is_some() => return,
             Some(Ok(stored)) if stored == *event => return,

@@ -2,7 +2,6 @@
 
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{Action, Input, Scenario};
-use reprise_formats::snapshot::{Event, Sample};
 
 use super::open::{check_continuable, check_end};
 use super::{Output, Session};
@@ -11,6 +10,7 @@ use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::observer::{Observer, Subscription};
 use crate::replay::{PHYSICS_VERSION, Replay, instant};
+use crate::warning::Warning;
 
 /// How a fork differs from its parent.
 #[derive(Clone, Debug, Default)]
@@ -117,10 +117,9 @@ impl Observer for Refusal {
         Subscription::NONE
     }
 
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
-
-    fn refused(&mut self, number: u32, _: f64, reason: &str) {
-        if number >= self.first_number {
+    fn warning(&mut self, warning: &Warning) {
+        let Warning::InputRefused { number, reason, .. } = warning;
+        if *number >= self.first_number {
             self.reason.get_or_insert_with(|| reason.to_owned());
         }
     }

@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use reprise_formats::recording::{Recorder, RecordingError};
-use reprise_formats::snapshot::{Event, EventKinds, Happening, Sample};
+use reprise_formats::snapshot::{Event, EventKinds, Happening};
 
-use crate::observer::{Observer, Subscription};
+use crate::observer::{Observer, StateView, Subscription};
+use crate::warning::Warning;
 
 /// Records reach the system within about this long.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
@@ -63,7 +64,7 @@ impl Observer for RecordingObserver<'_> {
         }
     }
 
-    fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
+    fn event(&mut self, event: &Event, state: Option<StateView>) {
         let kind = event.what.kind();
         if self.recorded.contains(kind)
             && let Err(error) = self.recorder.event(event)
@@ -78,8 +79,8 @@ impl Observer for RecordingObserver<'_> {
         }
     }
 
-    fn refused(&mut self, number: u32, time: f64, reason: &str) {
-        self.observer.refused(number, time, reason);
+    fn warning(&mut self, warning: &Warning) {
+        self.observer.warning(warning);
     }
 
     fn keep_going(&mut self, time: f64) -> bool {

@@ -1,8 +1,8 @@
 //! What each input does to a world.
 
 use reprise_formats::scenario::{Input, Matrix};
-use reprise_sim::observer::{Observer, Subscription};
-use reprise_sim::{BodyId, Error, Event, Scenario, Simulation};
+use reprise_sim::{BodyId, Error, Scenario, Simulation};
+use reprise_sim::{Observer, Subscription, Warning};
 
 use crate::setup::{assert_apart, assert_in_cube};
 use crate::support::agreement::check_agreement;
@@ -27,10 +27,10 @@ impl Observer for Refusal {
         Subscription::NONE
     }
 
-    fn event(&mut self, _: &Event, _: Option<&dyn reprise_formats::snapshot::Sample>) {}
-
-    fn refused(&mut self, _: u32, _: f64, reason: &str) {
-        self.0 = Some(reason.into());
+    fn warning(&mut self, warning: &Warning) {
+        if let Warning::InputRefused { reason, .. } = warning {
+            self.0 = Some(reason.clone());
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use macroquad::math::DVec3;
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::{Action, Input};
-use reprise_formats::snapshot::{BodyId, Event, EventKinds, Happening, Sample, Snapshot};
-use reprise_sim::observer::{Observer, Progress, Subscription};
+use reprise_formats::snapshot::{BodyId, Event, Happening, Sample, Snapshot};
 use reprise_sim::{Machine, Simulation};
+use reprise_sim::{Observer, Progress, StateView, Subscription};
 
 use crate::frame::to_world;
 use crate::source::Edition;
@@ -150,15 +150,15 @@ impl Tracker {
 
 impl Observer for Tracker {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
+        Subscription::ALL.with_state()
     }
 
-    fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
+    fn event(&mut self, event: &Event, state: Option<StateView>) {
         if let Happening::Spawn { body } = event.what {
             self.body.get_or_insert(body);
         }
         let is_involved = |id: Option<BodyId>| id.is_some() && event.what.bodies().contains(&id);
-        let Some(state) =
+        let Some(StateView(state)) =
             state.filter(|_| is_involved(self.body) || is_involved(self.struck.map(|(id, _)| id)))
         else {
             return;

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use macroquad::math::DVec4;
 use reprise_formats::recording::{FrameDecoder, Reader};
-use reprise_formats::snapshot::{BodyId, Event, EventKinds, Sample, Snapshot};
+use reprise_formats::snapshot::{BodyId, Event, Sample, Snapshot};
 use reprise_sim::Machine;
-use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::replay::Replay;
+use reprise_sim::{Observer, StateView, Subscription};
 
 use crate::frame::Frame;
 use crate::source::Edition;
@@ -140,11 +140,13 @@ impl Path {
 
 impl Observer for Path {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: EventKinds::ALL, state: true, stop_when_settled: false }
+        Subscription::ALL.with_state()
     }
 
-    fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
-        if let Some(state) = state.filter(|_| event.what.bodies().contains(&Some(self.body))) {
+    fn event(&mut self, event: &Event, state: Option<StateView>) {
+        if let Some(StateView(state)) =
+            state.filter(|_| event.what.bodies().contains(&Some(self.body)))
+        {
             self.extend(state);
         }
     }

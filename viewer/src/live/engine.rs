@@ -5,9 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use reprise_formats::snapshot::{Event, Sample};
-use reprise_sim::observer::{Observer, Subscription};
 use reprise_sim::session::Session;
+use reprise_sim::{Observer, Subscription, Warning};
 
 use super::queue::{Gesture, Queue};
 use crate::error::Result;
@@ -112,10 +111,12 @@ impl Observer for Outbox {
         Subscription::NONE
     }
 
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
-
-    fn refused(&mut self, _: u32, _: f64, reason: &str) {
-        self.post(|news| news.refusals.push(reason.into()));
+    fn warning(&mut self, warning: &Warning) {
+        let message = match warning {
+            Warning::InputRefused { reason, .. } => reason.clone(),
+            other => other.to_string(),
+        };
+        self.post(|news| news.refusals.push(message));
     }
 }
 
@@ -186,7 +187,7 @@ impl Runner {
             match self.session.push_input(action) {
                 Ok(_) => self.session.apply_inputs(&mut self.outbox)?,
                 Err(reprise_sim::Error::Scenario(error)) => {
-                    self.outbox.refused(0, 0.0, &error.to_string())
+                    self.outbox.post(|news| news.refusals.push(error.to_string()))
                 }
                 Err(error) => return Err(error.into()),
             }

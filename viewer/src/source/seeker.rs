@@ -1,10 +1,9 @@
 //! A replay that goes back and forth cheaply, and follows a recording as it grows.
 
 use reprise_formats::recording::Reader;
-use reprise_formats::snapshot::{Event, Sample};
-use reprise_sim::observer::{Observer, Progress, Subscription};
 use reprise_sim::replay::Replay;
 use reprise_sim::{Machine, Simulation};
+use reprise_sim::{Observer, Progress, Subscription};
 
 use crate::error::{Error, Result};
 
@@ -32,8 +31,6 @@ impl<F: FnMut() -> bool + Send> Observer for Until<F> {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
-
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
 
     fn keep_going(&mut self, _: f64) -> bool {
         !self.0()

@@ -17,11 +17,11 @@ const HEAD: Color32 = Color32::from_rgb(255, 214, 90);
 pub fn color_of(kind: EventKind) -> Color32 {
     match kind {
         EventKind::Collision => Color32::from_rgb(110, 170, 255),
-        EventKind::Wall | EventKind::Rest => Color32::from_rgb(130, 140, 165),
         EventKind::Merge => Color32::from_rgb(255, 160, 80),
         EventKind::Remove => Color32::from_rgb(240, 95, 95),
         EventKind::Spawn => Color32::from_rgb(90, 210, 140),
         EventKind::Input => Color32::from_rgb(205, 140, 255),
+        _ => Color32::from_rgb(130, 140, 165),
     }
 }
 

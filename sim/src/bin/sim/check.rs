@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use indicatif::{DecimalBytes, HumanCount};
-use reprise_formats::snapshot::{Event, EventKinds, Sample};
-use reprise_sim::observer::{Observer, Progress, Subscription};
+use reprise_formats::snapshot::{Event, EventKinds};
 use reprise_sim::session::check_end;
+use reprise_sim::{Observer, Progress, StateView, Subscription};
 use reprise_sim::{Scenario, Simulation};
 
 use crate::options::{MachineOptions, ScenarioFile};
@@ -103,10 +103,10 @@ struct Probe {
 
 impl Observer for Probe {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: self.kinds, ..Subscription::NONE }
+        Subscription::of(self.kinds)
     }
 
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {
+    fn event(&mut self, _: &Event, _: Option<StateView>) {
         self.events += 1;
     }
 

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reprise_formats::export::report::PercentG;
-use reprise_formats::snapshot::{Event, Sample};
-use reprise_sim::observer::{Observer, Subscription};
+use reprise_sim::{Observer, Subscription, Warning};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -84,14 +83,12 @@ impl Observer for Monitor {
         Subscription::NONE
     }
 
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
-
-    fn refused(&mut self, number: u32, time: f64, reason: &str) {
+    fn warning(&mut self, warning: &Warning) {
         self.warnings = self.warnings.saturating_add(1);
         if self.warnings <= MAX_WARNINGS {
             let more =
                 if self.warnings == MAX_WARNINGS { "; no more of these are shown" } else { "" };
-            let message = format!("input {number} at t = {time} did nothing: {reason}{more}");
+            let message = format!("{warning}{more}");
             self.bar.suspend(|| stream::warn(message));
         }
     }

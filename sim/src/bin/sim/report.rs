@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use reprise_formats::export::{Scene, report};
 use reprise_formats::snapshot::{EventKinds, Names};
-use reprise_sim::observer::Observer;
+use reprise_sim::Observer;
 use reprise_sim::replay::Replay;
 use reprise_sim::session::{Output, Session};
 use reprise_sim::{Error, Scenario, Simulation};

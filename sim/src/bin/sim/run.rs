@@ -7,7 +7,7 @@ use std::time::Instant as Clock;
 use indicatif::DecimalBytes;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::{Action, Input};
-use reprise_sim::observer::Progress;
+use reprise_sim::Progress;
 use reprise_sim::session::{self, Output, Session};
 
 use crate::options::{Instant, MachineOptions, ScenarioFile, open_whole, time};

@@ -8,7 +8,7 @@ use std::path::Path;
 use reprise_formats::recording::is_recording;
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
 use reprise_sim::RecordingError;
-use reprise_sim::observer::{Observer, Subscription};
+use reprise_sim::{Observer, StateView, Subscription};
 
 use crate::Outcome;
 
@@ -80,12 +80,12 @@ impl<F: FnMut(&Event, &dyn Sample) -> io::Result<()> + Send> EventWriter<F> {
 
 impl<F: FnMut(&Event, &dyn Sample) -> io::Result<()> + Send> Observer for EventWriter<F> {
     fn subscription(&self) -> Subscription {
-        Subscription { kinds: self.kinds, state: true, stop_when_settled: self.stop_when_settled }
+        Subscription::of(self.kinds).with_state().until_settled(self.stop_when_settled)
     }
 
-    fn event(&mut self, event: &Event, state: Option<&dyn Sample>) {
+    fn event(&mut self, event: &Event, state: Option<StateView>) {
         if let (Ok(()), Some(state)) = (&self.outcome, state) {
-            self.outcome = (self.write)(event, state);
+            self.outcome = (self.write)(event, state.0);
         }
     }
 

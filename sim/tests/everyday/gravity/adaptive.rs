@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
-use reprise_sim::observer::Progress;
+use reprise_sim::Progress;
 use reprise_sim::{Error, Scenario, Simulation};
 
 use super::{StopsAtOnce, cluster, distance, largest_distance, machines, simulate};

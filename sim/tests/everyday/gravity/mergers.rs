@@ -1,4 +1,4 @@
-use reprise_sim::observer::Progress;
+use reprise_sim::Progress;
 use reprise_sim::{BodyId, Happening, Scenario, Simulation};
 
 use super::{StopsAtOnce, distance, machines};

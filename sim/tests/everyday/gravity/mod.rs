@@ -8,9 +8,9 @@ mod starters;
 mod tree;
 
 use reprise_formats::scenario::{Body, GravityMethod};
-use reprise_formats::snapshot::{Point, Sample};
-use reprise_sim::observer::{Observer, Subscription};
-use reprise_sim::{Event, Machine, Scenario, SimdLevel, Simulation, Snapshot};
+use reprise_formats::snapshot::Point;
+use reprise_sim::{Machine, Scenario, SimdLevel, Simulation, Snapshot};
+use reprise_sim::{Observer, Subscription};
 
 use crate::support::start;
 
@@ -72,8 +72,6 @@ impl Observer for StopsAtOnce {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
-
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
 
     fn keep_going(&mut self, _: f64) -> bool {
         false

@@ -2,11 +2,11 @@
 
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::{Action, Input};
-use reprise_formats::snapshot::{Event, EventKinds, Sample};
-use reprise_sim::observer::{Observer, Progress, Subscription};
+use reprise_formats::snapshot::EventKinds;
 use reprise_sim::replay::{Comparison, Replay, compare, verify};
 use reprise_sim::session::{Fork, Session};
 use reprise_sim::{Machine, Scenario, SimdLevel, Simulation};
+use reprise_sim::{Observer, Progress, Subscription};
 
 use super::{Shelf, files_in, fixture_folder, last_hash, machine};
 use crate::support::random_scene::Dice;
@@ -32,8 +32,6 @@ impl Observer for StopsAfter {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
-
-    fn event(&mut self, _: &Event, _: Option<&dyn Sample>) {}
 
     fn keep_going(&mut self, time: f64) -> bool {
         time < self.0

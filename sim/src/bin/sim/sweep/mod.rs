@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use plan::{Axis, Job};
 use reprise_formats::recording::Problem;
-use reprise_sim::observer::Progress;
+use reprise_sim::Progress;
 use reprise_sim::session::{Output, Session};
 use reprise_sim::{Error, Machine};
 use share::Share;
