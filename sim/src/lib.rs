@@ -34,6 +34,9 @@ mod engine;
 mod simulation;
 
 #[doc(hidden)]
+pub mod analysis;
+
+#[doc(hidden)]
 pub mod replay;
 
 #[doc(hidden)]

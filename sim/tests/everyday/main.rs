@@ -10,5 +10,6 @@ mod collisions;
 mod gravity;
 mod inputs;
 mod life;
+mod pair_forces;
 mod recording;
 mod setup;

@@ -25,6 +25,12 @@ const MOST_DIRECT_SOURCES: usize = 1024;
 /// Fewer rows are not worth copying on another thread.
 const ROWS_PER_TASK: usize = 8192;
 
+/// The attraction between two unit masses: the law that the solvers below sum over all pairs.
+pub(crate) fn unit_pair_force(gravity: &Gravity, distance: f64) -> f64 {
+    let squared = distance * distance + gravity.softening * gravity.softening;
+    gravity.g * distance / (squared * squared.sqrt())
+}
+
 /// Memory kept from step to step. No result depends on it.
 pub(crate) struct GravitySolver<const D: usize> {
     level: Level,

@@ -6,6 +6,7 @@
 
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Life, Matrix};
+use reprise_formats::snapshot::SpeciesId;
 
 use crate::math::greater;
 use crate::search::power_of_two;
@@ -21,6 +22,26 @@ pub(super) const RADIUS: usize = 0;
 pub(super) const BETA: usize = 1;
 pub(super) const REPULSION: usize = 2;
 pub(super) const ATTRACTION: usize = 3;
+
+/// The force on a unit mass of the species `target` towards a unit mass of the species `source`,
+/// before any scaling or rounding.
+pub(crate) fn unit_pair_force(
+    life: &Life,
+    target: SpeciesId,
+    source: SpeciesId,
+    distance: f64,
+) -> f64 {
+    let (target, source) = (target.index(), source.index());
+    let (radius, beta) = (life.radius.get(target, source), life.beta.get(target, source));
+    let shape = match distance / radius {
+        1.0.. => 0.0,
+        near if near < beta => near / beta - 1.0,
+        far => {
+            life.attraction(target, source) * (1.0 - (2.0 * far - 1.0 - beta).abs() / (1.0 - beta))
+        }
+    };
+    life.strength * radius * shape
+}
 
 #[derive(Default)]
 pub(super) struct Law {

@@ -17,6 +17,7 @@ use crate::math::Vector;
 use crate::search::Lattice;
 use crate::world::World;
 use cpu::Cpu;
+pub(crate) use law::unit_pair_force;
 
 /// Memory kept from step to step. No result depends on it.
 pub(crate) struct LifeSolver<const D: usize>(Processor<D>);

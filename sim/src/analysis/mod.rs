@@ -1,0 +1,3 @@
+//! Quantities derived from the bodies. Nothing here changes a run.
+
+pub mod pair_forces;
