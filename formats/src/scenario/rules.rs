@@ -47,6 +47,11 @@ impl Rules {
         self.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Bounce)
     }
 
+    /// Whether energy is accounted for. Life's forces are not symmetric, so they have no potential.
+    pub fn has_ledger(&self) -> bool {
+        self.life.is_none()
+    }
+
     pub fn has_stepped_force(&self) -> bool {
         self.stepped_forces().iter().any(|&(_, is_on)| is_on)
     }
@@ -77,6 +82,13 @@ pub enum Wall {
     Periodic,
     Remove,
     Open,
+}
+
+impl Wall {
+    /// Whether a body that reaches it has an event there.
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Reflect | Self::Remove)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

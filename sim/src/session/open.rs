@@ -149,7 +149,6 @@ fn planned_end(scenario: &Scenario) -> Result<End, Error> {
         return Ok(End::At(snap(duration, scenario.run.dt)));
     }
     let rules = &scenario.rules;
-    let is_solid = |wall: &Wall| matches!(wall, Wall::Reflect | Wall::Remove);
     let repeats = |input: &Input| input.every.is_some() && input.until.is_none();
     let lack = if rules.collisions.is_none_or(|collisions| collisions.max_bounces.is_none()) {
         ""
@@ -157,7 +156,9 @@ fn planned_end(scenario: &Scenario) -> Result<End, Error> {
         ": max_bounces may not end a run with stepped forces"
     } else if scenario.inputs.iter().any(repeats) {
         ": max_bounces cannot end a run with an input that repeats for ever"
-    } else if !rules.boundary.is_some_and(|it| it.walls[..scenario.dimensions].iter().all(is_solid))
+    } else if !rules
+        .boundary
+        .is_some_and(|it| it.walls[..scenario.dimensions].iter().copied().all(Wall::is_solid))
     {
         ": max_bounces ends a run only within solid walls"
     } else {
