@@ -3,15 +3,24 @@
 //! This crate is the inside of `reprise-sim` and `reprise-viewer`. Programs use `reprise-sim`,
 //! which re-exports the types that are promised to stay; the modules here may change in any release.
 
-#[doc(hidden)]
-pub mod export;
-#[doc(hidden)]
-pub mod import;
+// A module imports only those above it.
 #[doc(hidden)]
 pub mod limits;
-#[doc(hidden)]
-pub mod recording;
-#[doc(hidden)]
-pub mod scenario;
+
 #[doc(hidden)]
 pub mod snapshot;
+
+#[doc(hidden)]
+pub mod import;
+
+#[doc(hidden)]
+pub mod scenario;
+
+#[doc(hidden)]
+pub mod checkpoint;
+
+#[doc(hidden)]
+pub mod export;
+
+#[doc(hidden)]
+pub mod recording;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use reprise_formats::snapshot::{Checkpoint, StoredBodies};
+use reprise_formats::checkpoint::Checkpoint;
+use reprise_formats::snapshot::StoredBodies;
 
 use crate::error::Error;
 use crate::math::Vector;

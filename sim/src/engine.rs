@@ -1,7 +1,8 @@
 //! The order within an instant: events, closing kick, sample, inputs, opening kick.
 
+use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
-use reprise_formats::snapshot::{Checkpoint, Happening, Point, Stats};
+use reprise_formats::snapshot::{Happening, Point, Stats};
 
 use crate::checkpoint::{Parts, restore_world};
 use crate::error::Error;

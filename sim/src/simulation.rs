@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::scenario::{Input, Rules, Scenario};
-use reprise_formats::snapshot::{
-    Checkpoint, Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash,
-};
+use reprise_formats::snapshot::{Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash};
 
 use crate::checkpoint::store_bodies;
 use crate::engine::Engine;

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::error::Malformed;
 use super::pack::{Columns, from_gaps, pack, to_gaps};
 use super::v1;
+use crate::checkpoint::Checkpoint;
 use crate::scenario::Rules;
-use crate::snapshot::{BodyId, Checkpoint, Ledger, SpeciesId, StoredBodies};
+use crate::snapshot::{BodyId, Ledger, SpeciesId, StoredBodies};
 
 /// The most rows in one record of a checkpoint: about half a megabyte.
 pub(super) const PART_ROWS: usize = 8192;

@@ -1,26 +1,44 @@
 //! Scenarios: TOML text, parsed once into validated types.
 
-mod balls;
-mod change;
-mod check;
+// A module imports only those above it.
 mod color;
-mod dotted;
 mod fault;
-mod input;
-mod read;
+mod region;
+
+mod bodies;
 mod rules;
-mod schema;
-mod source;
 mod values;
-pub mod view;
+
+mod input;
+
+mod schema;
+
 mod words;
+
+pub mod view;
+
+mod read;
 mod write;
+
+mod dotted;
+
+mod change;
+
+mod check;
+
+mod source;
+
+mod balls;
 
 use std::path::Path;
 
+pub use bodies::*;
 use fault::Fault;
+pub use region::*;
+use view::View;
+
 pub use input::*;
-use read::{Context, RULE_KEYS};
+use read::{Context, RULE_KEYS, SCENE_KEYS};
 pub use rules::*;
 pub use schema::*;
 use source::Source;
@@ -120,5 +138,17 @@ impl Action {
         let (key, value) = dotted::assignment(assignment)
             .map_err(|fault| source::override_error(assignment, &fault))?;
         Ok(Self::Set { key: key.to_owned(), value })
+    }
+}
+
+impl View {
+    /// Reads the `[view]` of a file, which may be a whole scenario.
+    pub fn load(path: &Path) -> Result<Self, ScenarioError> {
+        Source::file(path)?.read(|root| {
+            if !root.contains_key("view") {
+                return Err(Fault::sentence("there is no [view] table"));
+            }
+            Keys::of_table(root, &[SCENE_KEYS, RULE_KEYS])?.required("view", view::read)
+        })
     }
 }

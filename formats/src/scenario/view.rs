@@ -1,12 +1,8 @@
 //! The `[view]` table: how the viewer opens. It has no effect on a run.
 
-use std::path::Path;
-
 use toml::{Table, Value};
 
-use super::fault::{Checked, Fault};
-use super::read::{RULE_KEYS, SCENE_KEYS};
-use super::source::Source;
+use super::fault::Checked;
 use super::values::{
     Keys, choice, expected, flag, list, name, number, number_that, positive, text, whole,
 };
@@ -117,16 +113,6 @@ impl View {
         Ok(read(&table.clone().into()).map_err(|fault| fault.at("view"))?)
     }
 
-    /// Reads the `[view]` of a file, which may be a whole scenario.
-    pub fn load(path: &Path) -> Result<Self, ScenarioError> {
-        Source::file(path)?.read(|root| {
-            if !root.contains_key("view") {
-                return Err(Fault::sentence("there is no [view] table"));
-            }
-            Keys::of_table(root, &[SCENE_KEYS, RULE_KEYS])?.required("view", read)
-        })
-    }
-
     /// The keys that differ from their defaults.
     pub fn to_table(&self) -> Table {
         let defaults = Self::default().all_keys();
@@ -188,7 +174,7 @@ pub(super) fn checked(value: &Value) -> Checked<Table> {
     super::values::table(value).cloned()
 }
 
-fn read(value: &Value) -> Checked<View> {
+pub(super) fn read(value: &Value) -> Checked<View> {
     let keys = Keys::of(value, &KEYS.split(' ').collect::<Vec<_>>())?;
     Ok(View {
         speed: keys.optional("speed", positive)?,

@@ -1,18 +1,18 @@
 //! What a run looks like from outside: plain data whose dimension is known at run time.
 
 mod bodies;
-mod checkpoint;
 mod event;
 mod stats;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 pub use bodies::{Sample, Snapshot, state_hash};
 pub(crate) use bodies::{StateHasher, hashed_bytes};
-pub use checkpoint::{Checkpoint, Ledger, StoredBodies};
 pub use event::{Event, EventKind, EventKinds, Happening, RemovalCause};
 pub use stats::Stats;
+pub use stored::{Ledger, StoredBodies};
 
 /// The most dimensions a scene can have.
 pub const MAX_DIMENSIONS: usize = 4;

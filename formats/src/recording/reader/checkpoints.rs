@@ -1,10 +1,11 @@
 //! Checkpoints.
 
 use super::{Reader, Result};
+use crate::checkpoint::Checkpoint;
 use crate::recording::checkpoints::{self, Place};
 use crate::recording::container::Kind;
 use crate::recording::error::Malformed;
-use crate::snapshot::{Checkpoint, StoredBodies};
+use crate::snapshot::StoredBodies;
 
 /// A checkpoint in a file. [`Reader::checkpoint_bodies`] reads its bodies.
 #[derive(Clone, Debug)]

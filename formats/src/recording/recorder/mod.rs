@@ -19,8 +19,9 @@ use super::frames::{Grid, History, Scratch};
 use super::output::WriteLock;
 use super::v1;
 use super::writer::{Label, Writer};
+use crate::checkpoint::Checkpoint;
 use crate::scenario::{Input, Rules, Scenario};
-use crate::snapshot::{BodyId, Checkpoint, Event, Names, Sample, Stats, StoredBodies};
+use crate::snapshot::{BodyId, Event, Names, Sample, Stats, StoredBodies};
 
 type Result<T = ()> = std::result::Result<T, RecordingError>;
 

@@ -1,0 +1,94 @@
+//! The bodies and groups that a scenario or an input creates.
+
+use std::sync::Arc;
+
+use super::Region;
+use crate::import::ListedBody;
+use crate::snapshot::Point;
+
+/// A Plummer sphere ends at this many scale radii, unless its region has a radius.
+pub const PLUMMER_CUT: f64 = 20.0;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    pub name: Option<String>,
+    /// By name. Default: the first.
+    pub species: Option<String>,
+    pub mass: Option<f64>,
+    pub radius: Option<f64>,
+    pub density: Option<f64>,
+    pub position: Point,
+    pub velocity: Point,
+    pub fixed: bool,
+    /// In place of position and velocity.
+    pub orbit: Option<Orbit>,
+    /// Those that it has had before the start.
+    pub bounces: u64,
+}
+
+/// A body, as a scenario names it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BodyRef {
+    Name(String),
+    Id(crate::snapshot::BodyId),
+}
+
+/// Angles are in degrees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Orbit {
+    pub primary: BodyRef,
+    pub a: f64,
+    pub e: f64,
+    pub inclination: f64,
+    pub node: f64,
+    pub periapsis: f64,
+    pub anomaly: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    pub layout: Layout,
+    pub count: usize,
+    /// By name, dealt in turn. Empty means all.
+    pub species: Vec<String>,
+    /// Low and high; equal for a single number.
+    pub mass: Option<[f64; 2]>,
+    pub radius: Option<[f64; 2]>,
+    pub density: Option<f64>,
+    pub region: Option<Region>,
+    pub temperature: Option<f64>,
+    pub velocity: Point,
+    pub fixed: bool,
+}
+
+impl Group {
+    /// The bodies that its file lists; none in the other layouts.
+    pub fn listed(&self) -> &[ListedBody] {
+        match &self.layout {
+            Layout::File { bodies } => bodies,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Layout {
+    #[default]
+    Uniform,
+    Lattice {
+        spacing: Option<f64>,
+    },
+    Plummer {
+        scale: f64,
+    },
+    Disc {
+        primary: BodyRef,
+        inner: f64,
+        outer: f64,
+        e_rms: f64,
+        i_rms: f64,
+    },
+    File {
+        bodies: Arc<Vec<ListedBody>>,
+    },
+}
