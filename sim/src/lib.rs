@@ -8,21 +8,19 @@ mod warning;
 mod observer;
 
 mod math;
+mod prefetch;
 
 mod world;
 
 mod setup;
 
-mod search;
-
 mod forces;
 
 mod event_sink;
-mod prefetch;
 
 mod flight;
 
-mod stepper;
+mod integrators;
 
 mod checkpoint;
 mod input_queue;

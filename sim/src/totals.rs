@@ -2,8 +2,8 @@
 
 use reprise_formats::snapshot::Stats;
 
+use crate::forces::external;
 use crate::forces::gravity::GravitySolver;
-use crate::forces::local;
 use crate::math::Vector;
 use crate::world::World;
 
@@ -27,7 +27,7 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
             angular_momentum[axis] += x[next] * p[last] - x[last] * p[next];
         }
         if has_local_potential {
-            potential += local::energies(world, slot)[1];
+            potential += external::energies(world, slot)[1];
         }
     }
     if let Some(rules) = world.rules.gravity.filter(|_| has_ledger) {

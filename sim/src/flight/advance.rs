@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use reprise_formats::scenario::{CollisionMode, Collisions, Wall};
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use super::calendar::{Calendar, Entry, Met, Plan};
-use super::planner::Planner;
+use super::broad_phase::Shells;
+use super::event_queue::{Calendar, Entry, Met, Plan};
 use super::predict::{pair_contact, single_image_distance};
+use super::predictor::Planner;
 use super::respond;
-use super::shells::Shells;
 use super::stall::StallGuard;
 use crate::error::Error;
 use crate::event_sink::EventSink;

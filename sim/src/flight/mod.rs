@@ -1,14 +1,13 @@
 //! Exact flight: bodies move on lines or parabolas from one event to the next.
 
 mod advance;
-mod calendar;
+mod broad_phase;
+mod event_queue;
 mod obstacles;
-mod planner;
 mod predict;
+mod predictor;
 mod respond;
 mod scan;
-mod shells;
 mod stall;
-mod sweep;
 
 pub(crate) use advance::Flight;

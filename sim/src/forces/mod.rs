@@ -1,9 +1,9 @@
 //! The stepped forces. Each reads a world whose moving bodies are all stored as of now, and adds
 //! to accelerations by row.
 
+pub(crate) mod external;
 pub(crate) mod gravity;
 pub(crate) mod life;
-pub(crate) mod local;
 
 use gravity::{GravitySolver, Surroundings};
 use life::LifeSolver;
@@ -63,7 +63,7 @@ impl<const D: usize> Forces<D> {
         if !world.rules.attractors.is_empty() {
             accelerations.par_iter_mut().enumerate().with_min_len(BODIES_PER_TASK).for_each(
                 |(row, acceleration)| {
-                    local::add_attraction(world, world.bodies.row(row).0.position, acceleration);
+                    external::add_attraction(world, world.bodies.row(row).0.position, acceleration);
                 },
             );
         }
@@ -84,7 +84,7 @@ pub(crate) fn own_energy<const D: usize>(world: &World<D>, slot: usize) -> f64 {
     if world.rules.life.is_some() {
         return 0.0;
     }
-    let [kinetic, potential] = local::energies(world, slot);
+    let [kinetic, potential] = external::energies(world, slot);
     kinetic + potential
 }
 

@@ -7,8 +7,8 @@ use reprise_formats::scenario::{Group, Layout, Region, Rules, Shape};
 use reprise_formats::snapshot::SpeciesId;
 
 use super::body::{Size, add_body, find_body, species_id};
+use super::free_space::Room;
 use super::orbit::{Elements, Primary};
-use super::room::Room;
 use super::{lattice, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Flags, Motion, NewBody, World, ball_volume};

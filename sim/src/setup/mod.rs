@@ -2,22 +2,22 @@
 
 mod body;
 mod defaults;
+mod free_space;
 mod group;
 mod lattice;
 pub(crate) mod matrix;
 mod occupancy;
 pub mod orbit;
 mod plummer;
-mod room;
 mod start;
 mod uniform;
 
 use std::collections::BTreeMap;
 
 pub(crate) use body::{add_body, check_size, find_body, new_body, reserve, species_id};
+pub(crate) use free_space::{Ball, Room, largest_first, move_to_free_spot};
 pub(crate) use group::Draft;
 use reprise_formats::scenario::{BodyRef, Scenario};
-pub(crate) use room::{Ball, Room, largest_first, move_to_free_spot};
 pub(crate) use start::DEEPEST_CONTACT;
 pub(crate) use uniform::{bounding_region, scatter};
 

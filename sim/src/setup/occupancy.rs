@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::room::Ball;
+use super::free_space::Ball;
 use crate::math::{Vector, greater};
 use crate::world::Boundary;
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use reprise_formats::scenario::{Gravity, PLUMMER_CUT, Region, Shape};
 
+use super::free_space::Room;
 use super::group::{mass_weighted_mean, twice_kinetic};
-use super::room::Room;
 use super::uniform::place_each;
 use crate::math::{Random, Vector};
 use crate::world::World;

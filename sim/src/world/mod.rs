@@ -2,8 +2,8 @@
 
 mod bodies;
 mod boundary;
-mod faults;
-mod line;
+mod cache_line;
+mod checks;
 mod rest;
 mod sample;
 

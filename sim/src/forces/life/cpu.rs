@@ -8,10 +8,10 @@ use reprise_formats::scenario::Life;
 
 use super::kernel::{Kernel, Scratch};
 use super::law::Law;
+use super::neighbors::{Lattice, Search};
 use super::output::Output;
 use crate::machine::Machine;
 use crate::math::Vector;
-use crate::search::{Lattice, Search};
 use crate::world::Bodies;
 
 /// Blocks differ a lot in cost, so threads take few at a time.

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use reprise_formats::limits::MAX_SPECIES;
 
 use super::law::{ATTRACTION, BETA, Law, RADIUS, REPULSION};
+use super::neighbors::{NOBODY, Search, Shortlist, TILE, TILES_IN_BATCH, Targets, Tiles};
 use super::output::Output;
 use crate::math::Vector;
-use crate::search::{NOBODY, Search, Shortlist, TILE, TILES_IN_BATCH, Targets, Tiles};
 
 /// A pair gives less than 2^22 quanta, so this many add up within an i32.
 const PAIRS_IN_SUM: usize = 512;

@@ -8,8 +8,8 @@ use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Life, Matrix};
 use reprise_formats::snapshot::SpeciesId;
 
+use super::neighbors::power_of_two;
 use crate::math::greater;
-use crate::search::power_of_two;
 
 /// The strongest pair gives this many quanta, or up to twice as many.
 const QUANTA_IN_PAIR: f64 = (1 << 20) as f64;

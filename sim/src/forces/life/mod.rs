@@ -5,6 +5,7 @@ mod cpu;
 mod gpu;
 mod kernel;
 mod law;
+mod neighbors;
 mod output;
 #[cfg(test)]
 mod tests;
@@ -14,10 +15,10 @@ use reprise_formats::scenario::Life;
 use crate::error::Error;
 use crate::machine::{Device, Machine};
 use crate::math::Vector;
-use crate::search::Lattice;
 use crate::world::World;
 use cpu::Cpu;
 pub(crate) use law::unit_pair_force;
+use neighbors::Lattice;
 
 /// Memory kept from step to step. No result depends on it.
 pub(crate) struct LifeSolver<const D: usize>(Processor<D>);

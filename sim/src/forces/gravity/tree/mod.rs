@@ -9,7 +9,7 @@ mod kernel;
 mod keys;
 mod lanes;
 mod moments;
-mod surroundings;
+mod snapshot;
 mod walk;
 
 use std::ops::Range;
@@ -24,7 +24,7 @@ use crate::world::World;
 use build::Sorted;
 use frame::Frame;
 use kernel::{Field, evaluate};
-pub(crate) use surroundings::Surroundings;
+pub(crate) use snapshot::Surroundings;
 use walk::Walk;
 
 /// Fewer bodies are not worth sorting on another thread. No result depends on it.

@@ -16,9 +16,9 @@ use reprise_formats::scenario::Life;
 
 use super::law::Law;
 use crate::error::Error;
+use crate::forces::life::neighbors::{Census, Lattice, low_bits};
 use crate::machine::{BODIES_PER_TASK, Machine};
 use crate::math::{Vector, greater, lesser};
-use crate::search::{Census, Lattice, low_bits};
 use crate::world::Bodies;
 use device::{Device, Scene, Stage};
 

@@ -9,9 +9,9 @@ use super::Gpu;
 use super::device::{Scene, Stage};
 use crate::error::Error;
 use crate::forces::life::cpu::Cpu;
+use crate::forces::life::neighbors::Lattice;
 use crate::machine::Machine;
 use crate::math::Vector;
-use crate::search::Lattice;
 use crate::world::{NewBody, World};
 
 const RADIUS: f64 = 0.25;

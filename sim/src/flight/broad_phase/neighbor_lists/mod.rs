@@ -17,7 +17,7 @@ use lattice::Lattice;
 use lists::{Lists, Shell};
 use size::{Budget, LEAST_SHELL, TIERS, smallest_shell};
 
-use super::predict::TRAVEL_PER_PERIOD;
+use crate::flight::predict::TRAVEL_PER_PERIOD;
 use crate::math::{Vector, greater, lesser};
 use crate::prefetch::prefetch;
 use crate::world::{Flags, Motion, Slot, World};
@@ -32,7 +32,7 @@ const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
 /// from their neighbours in memory.
 const MOVES_PER_BUILD: usize = 96;
 
-pub(super) struct Shells<const D: usize> {
+pub(crate) struct Shells<const D: usize> {
     level: Level,
     lattice: Lattice<D>,
     /// Infinite where there are few bodies.
@@ -238,7 +238,7 @@ impl<const D: usize> Shells<D> {
 
 /// A time before a body, now at `offset` from a point, is further than `leash` from it.
 #[inline(always)]
-pub(super) fn exit_time<const D: usize>(
+pub(crate) fn exit_time<const D: usize>(
     world: &World<D>,
     slot: usize,
     offset: Vector<D>,

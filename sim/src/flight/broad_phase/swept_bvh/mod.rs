@@ -19,7 +19,7 @@ use boxes::{Boxes, FAN, Node};
 /// Putting a body back in order takes as long as this many tests of a node.
 const TESTS_PER_ORDERING: usize = 40;
 
-pub(super) struct Sweep<const D: usize> {
+pub(crate) struct Sweep<const D: usize> {
     level: Level,
     /// The start and end of the step.
     times: [f64; 2],

@@ -6,11 +6,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
+use super::cull::Boxes;
 use super::grid::Grid;
 use super::kdtree::Tree;
 use super::lattice::{Lattice, low_bits};
 use super::partition::{TILES_IN_BLOCK, WIDEST_BLOCK};
-use super::sieve::Boxes;
 use super::tiles::Tiles;
 use crate::machine::Neighbors;
 use crate::math::{Vector, greater};

@@ -3,12 +3,12 @@
 use fearless_simd::Level;
 use reprise_formats::scenario::{CollisionMode, Collisions};
 
-use super::calendar::{Encounter, Plan};
+use super::broad_phase::Sweep;
+use super::broad_phase::{Shells, exit_time};
+use super::event_queue::{Encounter, Plan};
 use super::obstacles::{Trap, next_wall, traps};
 use super::predict::{TRAVEL_PER_PERIOD, pair_contact};
 use super::scan::{Limits, Scan, scan};
-use super::shells::{Shells, exit_time};
-use super::sweep::Sweep;
 use crate::math::{Vector, lesser};
 use crate::world::{Flags, Slot, World};
 

@@ -3,7 +3,7 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::pulls::{Laws, Paths};
+use super::accelerations::{Laws, Paths};
 use super::radau::{AtNodes, DRIFT, NODES, WEIGHTS, combine, extrapolation};
 use super::state::Body;
 use crate::math::greater;

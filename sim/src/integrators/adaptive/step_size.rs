@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::pulls::{Laws, PAIRS_PER_TASK};
+use super::accelerations::{Laws, PAIRS_PER_TASK};
 use super::state::Body;
 use crate::math::{Vector, greater, lesser};
 

@@ -2,11 +2,11 @@
 //!
 //! It needs smooth forces, so it always sums gravity directly.
 
-mod pace;
-mod pulls;
+mod accelerations;
 mod radau;
 mod state;
 mod step;
+mod step_size;
 
 use std::array::from_fn;
 
@@ -17,11 +17,11 @@ use crate::forces::gravity::GravitySolver;
 use crate::math::Vector;
 use crate::observer::{Observer, Progress};
 use crate::world::World;
-use pace::Quickest;
-use pulls::Laws;
+use accelerations::Laws;
 use radau::AtNodes;
 use state::{Body, Compensated, Course};
 use step::Stepper;
+use step_size::Quickest;
 
 /// The integrator's own state, as of its last whole step. The world holds a sample of it.
 pub(crate) struct Adaptive<const D: usize> {
@@ -56,7 +56,7 @@ impl<const D: usize> Adaptive<D> {
             last_step: f64::INFINITY,
             bodies: world.bodies.rows().iter().map(body).collect(),
             laws: Laws::of(world),
-            part: pace::part_for(tolerance),
+            part: step_size::part_for(tolerance),
             stepper: Stepper::new(world.bodies.len(), tolerance),
             copy: Vec::new(),
         }

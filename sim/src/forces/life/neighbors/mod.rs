@@ -4,22 +4,22 @@
 //! tree or a grid lists the blocks near each block. Tiles and lists are kept from step to step, and
 //! checked against the bodies at every step. No result depends on any of it.
 
+mod body_columns;
 mod bounds;
-mod census;
+mod cull;
 mod grid;
 mod kdtree;
 mod lattice;
 mod lists;
 mod partition;
-mod sieve;
 mod tiles;
 
-pub(crate) use census::Census;
+pub(crate) use body_columns::Census;
+pub(crate) use cull::{Shortlist, TILES_IN_BATCH, Targets};
 use fearless_simd::Level;
 #[cfg(feature = "gpu")]
 pub(crate) use lattice::low_bits;
 pub(crate) use lattice::{Lattice, power_of_two};
-pub(crate) use sieve::{Shortlist, TILES_IN_BATCH, Targets};
 pub(crate) use tiles::{NOBODY, TILE, Tiles};
 
 use crate::machine::{Machine, Neighbors};

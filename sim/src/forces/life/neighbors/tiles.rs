@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use rayon::prelude::*;
 
+use super::body_columns::Census;
 use super::bounds::Bounds;
-use super::census::Census;
 use super::lattice::{Lattice, low_bits};
 use super::partition::Partition;
 use crate::math::{Vector, greater, lesser};

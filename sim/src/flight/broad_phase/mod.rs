@@ -1,0 +1,7 @@
+//! The broad phase: which pairs to test for contact. No result depends on it.
+
+mod neighbor_lists;
+mod swept_bvh;
+
+pub(super) use neighbor_lists::{Shells, exit_time};
+pub(super) use swept_bvh::Sweep;
