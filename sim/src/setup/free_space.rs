@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use reprise_formats::scenario::Wall;
 
+use super::ball::Ball;
 use super::occupancy::{Occupancy, Occupant};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Boundary, Flags, NewBody, World};
@@ -14,27 +15,6 @@ const HAIR: f64 = 1e-9;
 
 /// Directions tried at each distance in the search for a free spot, for each of `D - 1` dimensions.
 const DIRECTIONS: usize = 64;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Ball<const D: usize> {
-    pub position: Vector<D>,
-    pub radius: f64,
-    /// A fixed body may overlap other fixed bodies and the walls.
-    pub is_fixed: bool,
-}
-
-impl<const D: usize> Ball<D> {
-    /// The body in a slot, as of now.
-    pub fn of(world: &World<D>, slot: usize) -> Self {
-        let motion = world.motion_at(slot, world.time);
-        let is_fixed = world.bodies.traits[slot].flags.has(Flags::FIXED);
-        Self { position: motion.position, radius: motion.radius, is_fixed }
-    }
-
-    pub fn at(self, position: Vector<D>) -> Self {
-        Self { position, ..self }
-    }
-}
 
 pub(crate) struct Room<const D: usize> {
     pub boundary: Boundary<D>,

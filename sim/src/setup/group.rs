@@ -9,9 +9,10 @@ use reprise_formats::snapshot::SpeciesId;
 use super::body::{Size, add_body, find_body, species_id};
 use super::free_space::Room;
 use super::orbit::{Elements, Primary};
+use super::velocities::heat;
 use super::{lattice, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
-use crate::world::{Flags, Motion, NewBody, World, ball_volume};
+use crate::world::{Flags, NewBody, World, ball_volume};
 
 /// By dimension from 2, the share of space that equal balls can fill.
 const CLOSE_PACKING: [f64; 3] = [0.907, 0.741, 0.617];
@@ -210,52 +211,4 @@ impl<'a> Dealer<'a> {
         let (mass, radius) = size.resolve(&rules.species[species.index()]);
         Ok((species, mass, radius))
     }
-}
-
-/// Maxwell velocities with no net momentum and a kinetic energy of exactly `count D T / 2`.
-fn heat<const D: usize>(
-    world: &mut World<D>,
-    slots: &[usize],
-    temperature: f64,
-    random: &mut Random,
-) -> Result<(), String> {
-    for &slot in slots {
-        let mass = world.bodies.traits[slot].mass;
-        if mass == 0.0 {
-            return Err("a temperature needs bodies with mass".into());
-        }
-        world.bodies.motion[slot].velocity = random.normal() / mass.sqrt();
-    }
-    // One body cannot have energy without momentum.
-    if slots.len() > 1 {
-        let drift = mass_weighted_mean(world, slots.iter().copied(), |motion| motion.velocity);
-        slots.iter().for_each(|&slot| world.bodies.motion[slot].velocity -= drift);
-    }
-    let wanted = (slots.len() * D) as f64 * temperature;
-    let factor = (wanted / twice_kinetic(world, slots.iter().copied())).sqrt();
-    for &slot in slots {
-        let velocity = &mut world.bodies.motion[slot].velocity;
-        *velocity = if temperature > 0.0 { *velocity * factor } else { Vector::ZERO };
-    }
-    Ok(())
-}
-
-pub(super) fn mass_weighted_mean<const D: usize>(
-    world: &World<D>,
-    slots: impl Iterator<Item = usize>,
-    quantity: impl Fn(&Motion<D>) -> Vector<D>,
-) -> Vector<D> {
-    let (sum, total) = slots.fold((Vector::ZERO, 0.0), |(sum, total), slot| {
-        let mass = world.bodies.traits[slot].mass;
-        (sum + quantity(&world.bodies.motion[slot]) * mass, total + mass)
-    });
-    sum / total
-}
-
-pub(super) fn twice_kinetic<const D: usize>(
-    world: &World<D>,
-    slots: impl Iterator<Item = usize>,
-) -> f64 {
-    let bodies = &world.bodies;
-    slots.map(|slot| bodies.traits[slot].mass * bodies.motion[slot].velocity.norm_squared()).sum()
 }

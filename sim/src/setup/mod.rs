@@ -1,5 +1,6 @@
 //! From a scenario to a world.
 
+mod ball;
 mod body;
 mod defaults;
 mod free_space;
@@ -11,11 +12,13 @@ pub mod orbit;
 mod plummer;
 mod start;
 mod uniform;
+mod velocities;
 
 use std::collections::BTreeMap;
 
+pub(crate) use ball::Ball;
 pub(crate) use body::{add_body, check_size, find_body, new_body, reserve, species_id};
-pub(crate) use free_space::{Ball, Room, largest_first, move_to_free_spot};
+pub(crate) use free_space::{Room, largest_first, move_to_free_spot};
 pub(crate) use group::Draft;
 use reprise_formats::scenario::{BodyRef, Scenario};
 pub(crate) use start::DEEPEST_CONTACT;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::free_space::Ball;
+use super::ball::Ball;
 use crate::math::{Vector, greater};
 use crate::world::Boundary;
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use reprise_formats::scenario::{Gravity, PLUMMER_CUT, Region, Shape};
 
 use super::free_space::Room;
-use super::group::{mass_weighted_mean, twice_kinetic};
 use super::uniform::place_each;
+use super::velocities::{mass_weighted_mean, twice_kinetic};
 use crate::math::{Random, Vector};
 use crate::world::World;
 

@@ -1,6 +1,7 @@
 //! The checks on bodies whose places the scenario gives.
 
-use super::free_space::{Ball, Room, largest_first};
+use super::ball::Ball;
+use super::free_space::{Room, largest_first};
 use crate::world::World;
 
 /// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that far.

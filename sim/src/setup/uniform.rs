@@ -2,7 +2,8 @@
 
 use reprise_formats::scenario::{Region, Shape};
 
-use super::free_space::{Ball, Room, is_solid, largest_first};
+use super::ball::Ball;
+use super::free_space::{Room, is_solid, largest_first};
 use crate::math::{Random, Vector, greater, lesser};
 use crate::world::{Boundary, World};
 

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::Particle;
+use super::field::Field;
 use super::frame::Frame;
 use super::lanes::{Lanes, squared_distance};
 use super::moments::Multipole;
@@ -14,30 +15,6 @@ use crate::math::Vector;
 
 /// Sources summed in f32 before the sum moves to f64.
 const BATCH: usize = 2048;
-
-/// Without the factor g. Only the part that was asked for is complete.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Field<const D: usize> {
-    /// `sum m d / (|d|^2 + eps^2)^1.5`
-    pub pull: Vector<D>,
-    /// `sum m / (|d|^2 + eps^2)^0.5`
-    pub depth: f64,
-}
-
-impl<const D: usize> Field<D> {
-    const ZERO: Self = Self { pull: Vector::ZERO, depth: 0.0 };
-
-    /// Adds a source at offset `d`, to second order in its spread.
-    fn add(&mut self, d: Vector<D>, source: &Multipole<D>, softening: f64) {
-        let squared = d.norm_squared() + softening * softening;
-        let inverse = 1.0 / squared;
-        let depth = source.monopole.mass * inverse.sqrt();
-        let skew = Vector::from_fn(|axis| Vector(source.spread[axis]).dot(d) * inverse);
-        let (along, trace) = (skew.dot(d) * inverse, source.trace() * inverse);
-        self.pull += (d * (1.0 + 7.5 * along - 1.5 * trace) - skew * 3.0) * (depth * inverse);
-        self.depth += if squared > 0.0 { depth * (1.0 + 1.5 * along - 0.5 * trace) } else { 0.0 };
-    }
-}
 
 /// Fills `fields` with the depth or the pull at each body of `group`.
 #[inline(always)]

@@ -5,8 +5,8 @@
 use fearless_simd::prelude::*;
 
 use super::Particle;
+use super::field::Field;
 use super::frame::{Cloud, Frame, Point};
-use super::kernel::Field;
 
 /// Less half the bits of `x`, it gives a `y` with `t = x y^2` between 3/4 and 27/32. A cubic in `t`
 /// then turns `y` into `x^-0.5`, or `y^3` into `x^-1.5`, with neither a root nor a division.

@@ -4,6 +4,7 @@
 
 mod bounds;
 mod build;
+mod field;
 mod frame;
 mod kernel;
 mod keys;
@@ -22,8 +23,9 @@ use super::Particle;
 use crate::math::Vector;
 use crate::world::World;
 use build::Sorted;
+use field::Field;
 use frame::Frame;
-use kernel::{Field, evaluate};
+use kernel::evaluate;
 pub(crate) use snapshot::Surroundings;
 use walk::Walk;
 

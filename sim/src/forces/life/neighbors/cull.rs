@@ -7,7 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
 use super::Search;
-use super::tiles::{Corners, TILE, Tiles};
+use super::partition::TILE;
+use super::tiles::{Corners, Tiles};
 
 /// Few enough tiles to stay in the cache between the last sieve and the kernel.
 pub(crate) const TILES_IN_BATCH: usize = 64;

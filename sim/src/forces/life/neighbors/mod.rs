@@ -20,7 +20,8 @@ use fearless_simd::Level;
 #[cfg(feature = "gpu")]
 pub(crate) use lattice::low_bits;
 pub(crate) use lattice::{Lattice, power_of_two};
-pub(crate) use tiles::{NOBODY, TILE, Tiles};
+pub(crate) use partition::TILE;
+pub(crate) use tiles::{NOBODY, Tiles};
 
 use crate::machine::{Machine, Neighbors};
 use crate::math::Vector;

@@ -8,8 +8,10 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::lattice::Lattice;
-use super::tiles::TILE;
 use crate::math::Vector;
+
+/// The bodies in a tile: one AVX-512 vector.
+pub(crate) const TILE: usize = 16;
 
 pub(super) const TILES_IN_BLOCK: usize = 8;
 

@@ -8,11 +8,8 @@ use rayon::prelude::*;
 use super::body_columns::Census;
 use super::bounds::Bounds;
 use super::lattice::{Lattice, low_bits};
-use super::partition::Partition;
+use super::partition::{Partition, TILE};
 use crate::math::{Vector, greater, lesser};
-
-/// The bodies in a tile: one AVX-512 vector.
-pub(crate) const TILE: usize = 16;
 
 /// The row of a lane that holds no body. Such a lane weighs nothing and lies on the first.
 pub(crate) const NOBODY: i32 = -1;
