@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 
 use reprise_sim::{Machine, Recording, Scenario};
 use reprise_viewer::error::Result;
-use reprise_viewer::picture::Picture;
+use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances;
-use reprise_viewer::source::playback::Motion;
+use reprise_viewer::render::picture::Picture;
 use reprise_viewer::stage::Stage;
 
 const FRAME: Duration = Duration::from_micros(16_667);

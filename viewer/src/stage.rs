@@ -9,18 +9,18 @@ use reprise_formats::scenario::{BodyRef, Scenario};
 use reprise_formats::snapshot::BodyId;
 use reprise_sim::Machine;
 
-use crate::bounds::Bounds;
-use crate::camera::{Camera, Ray};
 use crate::controls::Controls;
 use crate::error::Result;
-use crate::frame::Frame;
-use crate::geometry::Color;
-use crate::lens::{Ball, Lens};
 use crate::messages::Messages;
-use crate::overlay::Overlay;
-use crate::source::Edition;
-use crate::source::playback::{Motion, Playback, Wish};
-use crate::timeline::Timeline;
+use crate::playback::edition::Edition;
+use crate::playback::source::{Motion, Playback, Wish};
+use crate::playback::timeline::Timeline;
+use crate::scene::bounds::Bounds;
+use crate::scene::camera::{Camera, Ray};
+use crate::scene::frame::Frame;
+use crate::scene::geometry::Color;
+use crate::scene::lens::{Ball, Lens};
+use crate::scene::overlay::Overlay;
 
 /// How far, in points, a click may miss a small body.
 const PICK_SLACK: f64 = 8.0;

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::camera::Viewport;
 use crate::error::{Error, Result};
-use crate::picture::Picture;
+use crate::playback::source::Motion;
 use crate::render::Renderer;
-use crate::source::playback::Motion;
+use crate::render::picture::Picture;
+use crate::scene::camera::Viewport;
 use crate::stage::Stage;
 
 /// Lines and the least size of a body are as in a window this many points high.

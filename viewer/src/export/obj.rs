@@ -8,9 +8,9 @@ use reprise_formats::export::obj::{Ball, Obj, write_materials};
 use reprise_formats::scenario::view::{MeshMode, View};
 
 use crate::error::{Error, Result};
-use crate::frame::Frame;
-use crate::geometry::{forces, surface};
-use crate::lens::Lens;
+use crate::scene::frame::Frame;
+use crate::scene::lens::Lens;
+use crate::scene::{forces, surface};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Style {

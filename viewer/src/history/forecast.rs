@@ -10,9 +10,9 @@ use reprise_formats::snapshot::{BodyId, Event, Happening, Sample, Snapshot};
 use reprise_sim::{Machine, Simulation};
 use reprise_sim::{Observer, Progress, StateView, Subscription};
 
-use crate::frame::to_world;
-use crate::source::Edition;
-use crate::source::seeker::Seeker;
+use crate::playback::edition::Edition;
+use crate::playback::seeker::Seeker;
+use crate::scene::frame::to_world;
 use crate::worker::Derived;
 
 const POINTS: usize = 160;

@@ -9,9 +9,9 @@ use reprise_sim::Machine;
 use reprise_sim::replay::Replay;
 use reprise_sim::{Observer, StateView, Subscription};
 
-use crate::frame::Frame;
-use crate::source::Edition;
-use crate::source::seeker::SMALL_SCENE;
+use crate::playback::edition::Edition;
+use crate::playback::seeker::SMALL_SCENE;
+use crate::scene::frame::Frame;
 use crate::stage::Stage;
 use crate::worker::Derived;
 

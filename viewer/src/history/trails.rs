@@ -8,11 +8,11 @@ use reprise_formats::recording::FrameDecoder;
 use reprise_formats::snapshot::{BodyId, Snapshot};
 use reprise_sim::Machine;
 
-use crate::colors::Palette;
-use crate::frame::to_world;
-use crate::geometry::Line;
-use crate::source::Edition;
-use crate::source::seeker::Seeker;
+use crate::playback::edition::Edition;
+use crate::playback::seeker::Seeker;
+use crate::scene::colors::Palette;
+use crate::scene::frame::to_world;
+use crate::scene::geometry::Line;
 use crate::stage::Stage;
 use crate::worker::Derived;
 

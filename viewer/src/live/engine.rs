@@ -10,9 +10,9 @@ use reprise_sim::{Observer, Subscription, Warning};
 
 use super::queue::{Gesture, Queue};
 use crate::error::Result;
-use crate::frame::Frame;
 use crate::history::forecast::Present;
-use crate::source::seeker::SMALL_SCENE;
+use crate::playback::seeker::SMALL_SCENE;
+use crate::scene::frame::Frame;
 
 const TICK: Duration = Duration::from_millis(8);
 /// The longest that the engine runs between two looks at the user.

@@ -14,9 +14,9 @@ use reprise_sim::Machine;
 use reprise_sim::session::{Fork, Output, Session};
 
 use crate::error::Result;
-use crate::export::unused_path;
-use crate::frame::Frame;
 use crate::history::forecast::Present;
+use crate::paths::unused_path;
+use crate::scene::frame::Frame;
 use crate::stage::Stage;
 
 /// Without an engine, it waits for a gesture, which starts a fork.
@@ -81,7 +81,7 @@ impl Live {
     pub fn continue_from_end(&mut self, stage: &mut Stage) {
         stage.timeline.stop_at(stage.timeline.end());
         if self.engine.is_none() && stage.reader().is_complete() {
-            stage.settle(crate::source::playback::Motion::Paused);
+            stage.settle(crate::playback::source::Motion::Paused);
             self.take_over(stage);
         } else if self.engine.is_none() {
             let (path, machine) = (stage.reader().path().to_owned(), stage.machine.clone());

@@ -5,10 +5,10 @@
 
 use macroquad::math::DVec3;
 
-use crate::camera::Camera;
-use crate::colors::Palette;
-use crate::geometry::{Color, Line};
-use crate::lens::Ball;
+use crate::scene::camera::Camera;
+use crate::scene::colors::Palette;
+use crate::scene::geometry::{Color, Line};
+use crate::scene::lens::Ball;
 use crate::stage::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

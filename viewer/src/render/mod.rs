@@ -2,8 +2,10 @@
 
 mod gl;
 pub mod instances;
+pub mod picture;
 mod programs;
 mod resources;
+mod scenery;
 mod setup;
 
 use gl::Gl;
@@ -12,13 +14,13 @@ use macroquad::math::{Vec3, Vec4};
 use macroquad::miniquad::{
     BufferId, BufferType, PassAction, Pipeline, TextureId, UniformsSource, window,
 };
+use picture::Picture;
 use programs::{Programs, Uniforms};
 use reprise_formats::scenario::view::{Effect, MeshMode, Shading};
 use resources::{Canvas, Stream, Target, fixed_buffer};
 
 use crate::error::{Error, Result};
-use crate::geometry::{Line, Mesh};
-use crate::picture::Picture;
+use crate::scene::geometry::{Line, Mesh};
 use crate::stage::Stage;
 
 const SHADOW_SIDE: u32 = 2048;

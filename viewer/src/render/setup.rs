@@ -4,10 +4,10 @@ use macroquad::math::{DMat4, DVec3, Mat4, Vec3, Vec4};
 use reprise_formats::scenario::view::{Floor, MeshMode, Shading};
 
 use super::instances::SceneSpace;
+use super::picture::Picture;
 use super::programs::Uniforms;
-use crate::camera::{DISTANCE_IN_SPANS, facing};
-use crate::colors::is_light;
-use crate::picture::Picture;
+use crate::scene::camera::{DISTANCE_IN_SPANS, facing};
+use crate::scene::colors::is_light;
 use crate::stage::Stage;
 
 pub fn rgb(color: [u8; 3]) -> Vec3 {

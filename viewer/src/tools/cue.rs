@@ -4,10 +4,10 @@ use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::BodyId;
 
 use super::direction;
-use crate::colors::{ink, ramp};
-use crate::frame::length;
 use crate::history::forecast::WhatIf;
 use crate::live::Live;
+use crate::scene::colors::{ink, ramp};
+use crate::scene::frame::length;
 use crate::stage::Stage;
 
 /// A press this many points from the cue ball still takes the cue.

@@ -2,6 +2,7 @@
 
 pub mod cue;
 pub mod life;
+pub mod navigate;
 mod spawn;
 mod throw;
 
@@ -10,13 +11,13 @@ use reprise_formats::scenario::Shape;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::snapshot::Point;
 
-use crate::bounds::Bounds;
-use crate::colors::ink;
 use crate::history::forecast::{Forecaster, Origin, WhatIf, forecaster};
 use crate::history::wraps;
-use crate::lens::Ball;
 use crate::live::Live;
-use crate::source::seeker::SMALL_SCENE;
+use crate::playback::seeker::SMALL_SCENE;
+use crate::scene::bounds::Bounds;
+use crate::scene::colors::ink;
+use crate::scene::lens::Ball;
 use crate::stage::Stage;
 
 /// How far a selected body's path is predicted, in seconds at the usual speed.

@@ -6,11 +6,11 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 
 use super::{direction, inside};
-use crate::colors::ink;
-use crate::frame::{quantile, sample_rows};
 use crate::history::forecast::WhatIf;
-use crate::lens::Ball;
 use crate::live::Live;
+use crate::scene::colors::ink;
+use crate::scene::frame::{quantile, sample_rows};
+use crate::scene::lens::Ball;
 use crate::stage::Stage;
 
 const GROWTH_PER_NOTCH: f64 = 1.15;

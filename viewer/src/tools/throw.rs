@@ -5,9 +5,9 @@ use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::{BodyId, Point};
 
 use super::{direction, inside};
-use crate::frame::to_world;
 use crate::history::forecast::WhatIf;
 use crate::live::Live;
+use crate::scene::frame::to_world;
 use crate::stage::Stage;
 
 /// The hand's velocity is averaged over about this many seconds.

@@ -7,8 +7,8 @@ use reprise_formats::scenario::view::{Choice, Tool};
 
 use super::widgets::{capitalised, rgb, short};
 use super::{Desk, Request, menu};
-use crate::colors::{Palette, ink, is_light, ramp};
 use crate::messages::Messages;
+use crate::scene::colors::{Palette, ink, is_light, ramp};
 use crate::stage::Stage;
 use crate::tools::cue::Game;
 

@@ -4,8 +4,8 @@ use egui_macroquad::egui::{Grid, RichText, Ui};
 use reprise_formats::snapshot::{AXES, BodyId};
 
 use super::widgets::{rgb, short};
-use crate::frame::length;
 use crate::history::journey::Distance;
+use crate::scene::frame::length;
 use crate::stage::Stage;
 
 pub fn show(ui: &mut Ui, stage: &mut Stage, id: BodyId, distance: Option<Distance>) {

@@ -11,7 +11,7 @@ use toml::Value;
 
 use super::widgets::{Drafts, rgb, slider};
 use super::{Desk, matrix};
-use crate::bounds::Bounds;
+use crate::scene::bounds::Bounds;
 use crate::tools::life::{random_matrix, set, toggle_border};
 
 /// Longer lists of species get no count sliders.

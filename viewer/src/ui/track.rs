@@ -7,7 +7,7 @@ use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::EventKind;
 
 use crate::history::survey::Survey;
-use crate::timeline::Timeline;
+use crate::playback::timeline::Timeline;
 
 const HEIGHT: f32 = 34.0;
 /// The least room, in points, between two labelled times.

@@ -5,7 +5,7 @@ use reprise_formats::export::report::PercentG;
 
 use super::Desk;
 use super::widgets::{short, slider};
-use crate::navigate::{step_event, step_frame};
+use crate::tools::navigate::{step_event, step_frame};
 
 pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
     let (stage, live) = (&mut *desk.stage, &mut *desk.live);

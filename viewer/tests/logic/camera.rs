@@ -1,8 +1,8 @@
 use macroquad::math::{DVec2, DVec3};
 use reprise_formats::scenario::view::Viewpoint;
 use reprise_formats::scenario::{Region, Shape};
-use reprise_viewer::bounds::Bounds;
-use reprise_viewer::camera::{Camera, Viewport};
+use reprise_viewer::scene::bounds::Bounds;
+use reprise_viewer::scene::camera::{Camera, Viewport};
 
 fn camera(dimensions: usize) -> (Camera, Bounds) {
     let region =

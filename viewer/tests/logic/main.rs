@@ -9,7 +9,7 @@ mod timeline;
 use std::path::PathBuf;
 
 use reprise_sim::{Machine, Recording, Scenario};
-use reprise_viewer::source::playback::Motion;
+use reprise_viewer::playback::source::Motion;
 use reprise_viewer::stage::Stage;
 use tempfile::TempDir;
 

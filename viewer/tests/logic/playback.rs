@@ -1,7 +1,7 @@
 use reprise_viewer::history::journey::Journey;
-use reprise_viewer::picture::Picture;
+use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances;
-use reprise_viewer::source::playback::Motion;
+use reprise_viewer::render::picture::Picture;
 
 use super::{eventually, stage_at};
 

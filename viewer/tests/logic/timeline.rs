@@ -1,4 +1,4 @@
-use reprise_viewer::timeline::Timeline;
+use reprise_viewer::playback::timeline::Timeline;
 
 #[test]
 fn it_stops_at_the_end_and_plays_again_from_the_start() {

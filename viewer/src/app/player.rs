@@ -8,16 +8,17 @@ use macroquad::math::DVec2;
 use reprise_formats::scenario::Action;
 use reprise_formats::scenario::view::{MeshMode, Tool, View};
 
-use crate::camera::Viewport;
 use crate::controls::KeyCode;
 use crate::error::Result;
 use crate::export::obj::{self, Style};
-use crate::export::{image, settings, unused_path};
+use crate::export::{image, settings};
 use crate::live::Live;
-use crate::navigate;
-use crate::picture::Picture;
+use crate::paths::unused_path;
 use crate::render::Renderer;
+use crate::render::picture::Picture;
+use crate::scene::camera::Viewport;
 use crate::stage::Stage;
+use crate::tools::navigate;
 use crate::tools::{Tools, life};
 use crate::ui::{Desk, Panels, Request};
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reprise_formats::recording::Reader;
 
-use super::Edition;
 use super::decoder::Decoder;
-use crate::frame::Frame;
+use super::edition::Edition;
+use crate::scene::frame::Frame;
 use crate::worker::{Task, Worker};
 
 const MEMORY: usize = 200 << 20;

@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use macroquad::math::DVec3;
 
-use crate::camera::Camera;
-use crate::geometry::{Color, Line};
-use crate::lens::Ball;
+use super::camera::Camera;
+use super::geometry::{Color, Line};
+use super::lens::Ball;
 
 const CIRCLE_SEGMENTS: usize = 128;
 

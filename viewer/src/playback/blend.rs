@@ -5,7 +5,7 @@ use std::sync::Arc;
 use reprise_formats::scenario::{Rules, Shape};
 use reprise_formats::snapshot::{BodyId, Point, Snapshot};
 
-use crate::frame::Frame;
+use crate::scene::frame::Frame;
 
 /// Blends frames into memory that it uses again and again.
 #[derive(Default)]

@@ -5,10 +5,10 @@ use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 use macroquad::math::{DVec3, UVec3, Vec3};
 use reprise_formats::snapshot::SpeciesId;
 
-use super::Mesh;
-use crate::bounds::Bounds;
-use crate::frame::Frame;
-use crate::lens::{Ball, Lens};
+use super::bounds::Bounds;
+use super::frame::Frame;
+use super::geometry::Mesh;
+use super::lens::{Ball, Lens};
 
 /// Cells along the longest side, in space and in a plane.
 const CELLS: [f64; 2] = [110.0, 320.0];

@@ -3,10 +3,10 @@
 use macroquad::math::DVec3;
 use reprise_formats::scenario::{Boundary, Shape, Wall};
 
-use crate::bounds::Bounds;
-use crate::colors::ink;
-use crate::lens::Ball;
-use crate::overlay::Overlay;
+use crate::scene::bounds::Bounds;
+use crate::scene::colors::ink;
+use crate::scene::lens::Ball;
+use crate::scene::overlay::Overlay;
 use crate::stage::Stage;
 
 pub fn draw(stage: &Stage, into: &mut Overlay) {

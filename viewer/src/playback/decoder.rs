@@ -7,7 +7,7 @@ use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::{Names, Snapshot};
 
 use crate::error::{Error, Result};
-use crate::frame::Frame;
+use crate::scene::frame::Frame;
 
 #[derive(Default)]
 pub struct Decoder {

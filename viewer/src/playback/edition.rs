@@ -1,11 +1,4 @@
-//! Where frames come from. All that decodes or simulates runs on worker threads.
-
-mod blend;
-mod cache;
-pub mod decoder;
-mod exact;
-pub mod playback;
-pub mod seeker;
+//! A recording as it was when last read.
 
 use reprise_formats::recording::Reader;
 

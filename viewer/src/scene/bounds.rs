@@ -4,7 +4,7 @@ use macroquad::math::{DVec3, DVec4};
 use reprise_formats::scenario::{Region, Shape};
 use reprise_formats::snapshot::Point;
 
-use crate::frame::{Frame, quantile, sample_rows};
+use super::frame::{Frame, quantile, sample_rows};
 
 /// Half the size of a scene that has nothing to measure.
 const EMPTY_REACH: f64 = 5.0;

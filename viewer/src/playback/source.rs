@@ -11,8 +11,8 @@ use super::decoder::Decoder;
 use super::exact::{self, Instant};
 use super::seeker::SMALL_SCENE;
 use crate::error::Result;
-use crate::frame::Frame;
 use crate::messages::Messages;
+use crate::scene::frame::Frame;
 use crate::worker::Worker;
 
 const REFRESH_INTERVAL: Duration = Duration::from_millis(250);

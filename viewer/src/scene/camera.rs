@@ -3,7 +3,7 @@
 use macroquad::math::{DMat3, DVec2, DVec3};
 use reprise_formats::scenario::view::Viewpoint;
 
-use crate::bounds::Bounds;
+use super::bounds::Bounds;
 
 /// The distance from the eye to the target, in spans. It makes the picture 34 degrees high.
 pub const DISTANCE_IN_SPANS: f64 = 1.65;

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use reprise_formats::scenario::view::{MeshMode, View};
 
-use crate::bounds::Bounds;
-use crate::camera::Camera;
-use crate::colors::Palette;
-use crate::frame::Frame;
-use crate::geometry::{Line, Mesh, forces, surface};
+use super::scenery;
 use crate::history::trails::Trails;
-use crate::lens::Lens;
-use crate::overlay::Overlay;
-use crate::scenery;
+use crate::scene::bounds::Bounds;
+use crate::scene::camera::Camera;
+use crate::scene::colors::Palette;
+use crate::scene::frame::Frame;
+use crate::scene::geometry::{Line, Mesh};
+use crate::scene::lens::Lens;
+use crate::scene::overlay::Overlay;
+use crate::scene::{forces, surface};
 use crate::stage::Stage;
 use crate::worker::Derived;
 

@@ -12,12 +12,12 @@ use macroquad::window::next_frame;
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Scenario};
 
+use super::player::Player;
 use crate::controls::{Happened, Inbox, KeyCode};
 use crate::error::Result;
-use crate::export::unused_path;
 use crate::live::Live;
 use crate::messages::Messages;
-use crate::player::Player;
+use crate::paths::unused_path;
 use crate::render::Renderer;
 use crate::ui::{self, Request, hud, menu};
 

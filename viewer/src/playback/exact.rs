@@ -8,7 +8,7 @@ use reprise_sim::Machine;
 use super::blend::Blender;
 use super::seeker::{Seeker, Until};
 use crate::error::Result;
-use crate::frame::Frame;
+use crate::scene::frame::Frame;
 use crate::worker::{Task, Worker};
 
 /// From this many bodies, the engine is not kept between questions.

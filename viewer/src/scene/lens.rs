@@ -4,8 +4,8 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::view::View;
 use reprise_formats::snapshot::{Point, Snapshot};
 
-use crate::bounds::Bounds;
-use crate::frame::{Frame, quantile, sample_rows, to_world};
+use super::bounds::Bounds;
+use super::frame::{Frame, quantile, sample_rows, to_world};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ball {

@@ -3,8 +3,8 @@
 use reprise_formats::scenario::view::{ColorBy, Shading, Sky, View};
 use reprise_formats::snapshot::Snapshot;
 
-use crate::frame::{Frame, length, quantile, sample_rows};
-use crate::geometry::Color;
+use super::frame::{Frame, length, quantile, sample_rows};
+use super::geometry::Color;
 
 /// From low to high. The lightness rises all the way, and even the low end shows on black.
 const RAMP: [[u8; 3]; 5] =

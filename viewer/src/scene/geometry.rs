@@ -1,8 +1,5 @@
 //! Lines and surfaces that are drawn with the bodies.
 
-pub mod forces;
-pub mod surface;
-
 use macroquad::math::DVec3;
 use reprise_formats::snapshot::SpeciesId;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Line;
-use crate::frame::{Frame, sample_rows, to_world};
-use crate::lens::Lens;
+use super::frame::{Frame, sample_rows, to_world};
+use super::geometry::Line;
+use super::lens::Lens;
 
 const MOST_LINES: usize = 12_000;
 /// Up to this many gravitating bodies, every pair is looked at. With more, the near pairs are,
@@ -100,7 +100,7 @@ fn near_pairs(frame: &Frame, rows: &[usize], visit: &mut impl FnMut(usize, usize
     let bodies = &*frame.bodies;
     let reach = match (&frame.rules.life, &frame.rules.gravity) {
         (Some(life), _) => life.radius.largest(),
-        (_, Some(_)) => crate::bounds::Bounds::of(frame).size() / (rows.len() as f64).sqrt(),
+        (_, Some(_)) => super::bounds::Bounds::of(frame).size() / (rows.len() as f64).sqrt(),
         _ => {
             2.0 * TOUCHING
                 * sample_rows(bodies.len(), 1000).map(|row| bodies.radii[row]).fold(0.0, f64::max)

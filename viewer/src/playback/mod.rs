@@ -1,0 +1,10 @@
+//! Where frames come from. All that decodes or simulates runs on worker threads.
+
+mod blend;
+mod cache;
+pub mod decoder;
+pub mod edition;
+mod exact;
+pub mod seeker;
+pub mod source;
+pub mod timeline;

@@ -1,0 +1,11 @@
+//! One instant of a run as it is shown: bodies, camera, colours and the geometry made from them.
+
+pub mod bounds;
+pub mod camera;
+pub mod colors;
+pub mod forces;
+pub mod frame;
+pub mod geometry;
+pub mod lens;
+pub mod overlay;
+pub mod surface;
