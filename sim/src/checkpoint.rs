@@ -7,21 +7,21 @@ use reprise_formats::snapshot::StoredBodies;
 
 use crate::error::Error;
 use crate::math::Vector;
-use crate::world::{Flags, Motion, Traits, World};
+use crate::world::{BodyProperties, Flags, Motion, World};
 
 /// The ranges of bodies that follow a checkpoint.
-pub(crate) type Parts<'a> = &'a mut dyn Iterator<Item = Result<StoredBodies, Error>>;
+pub(crate) type BodyChunks<'a> = &'a mut dyn Iterator<Item = Result<StoredBodies, Error>>;
 
 pub(crate) fn store_bodies<const D: usize>(world: &World<D>, rows: Range<usize>) -> StoredBodies {
     let slots = || world.bodies.rows()[rows.clone()].iter().map(|&slot| slot as usize);
     let motions = || slots().map(|slot| &world.bodies.motion[slot]);
-    let traits = || slots().map(|slot| &world.bodies.traits[slot]);
+    let properties = || slots().map(|slot| &world.bodies.properties[slot]);
     StoredBodies {
-        ids: traits().map(|traits| traits.id).collect(),
-        species: traits().map(|traits| traits.species).collect(),
-        flags: traits().map(|traits| traits.flags.0).collect(),
-        masses: traits().map(|traits| traits.mass).collect(),
-        bounces: traits().map(|traits| traits.bounces).collect(),
+        ids: properties().map(|properties| properties.id).collect(),
+        species: properties().map(|properties| properties.species).collect(),
+        flags: properties().map(|properties| properties.flags.0).collect(),
+        masses: properties().map(|properties| properties.mass).collect(),
+        bounces: properties().map(|properties| properties.bounces).collect(),
         radii: motions().map(|motion| motion.radius).collect(),
         times: motions().map(|motion| motion.time).collect(),
         positions: motions().flat_map(|motion| motion.position.0).collect(),
@@ -30,7 +30,7 @@ pub(crate) fn store_bodies<const D: usize>(world: &World<D>, rows: Range<usize>)
     }
 }
 
-fn unsound(what: &str) -> Error {
+fn invalid(what: &str) -> Error {
     Error::Refused(format!("the checkpoint is not one that Reprise wrote: {what}"))
 }
 
@@ -38,11 +38,11 @@ fn unsound(what: &str) -> Error {
 /// everything that the engine relies on is checked.
 pub(crate) fn restore_world<const D: usize>(
     checkpoint: &Checkpoint,
-    parts: Parts,
+    chunks: BodyChunks,
 ) -> Result<World<D>, Error> {
-    let is_size = |value: f64| value.is_finite() && value.is_sign_positive();
-    if !is_size(checkpoint.time) || !is_size(checkpoint.rest_scale) {
-        return Err(unsound("its time or rest speed is impossible"));
+    let is_non_negative = |value: f64| value.is_finite() && value.is_sign_positive();
+    if !is_non_negative(checkpoint.time) || !is_non_negative(checkpoint.rest_scale) {
+        return Err(invalid("its time or rest speed is impossible"));
     }
     let mut world = World::new(checkpoint.rules.clone());
     world.time = checkpoint.time;
@@ -50,51 +50,59 @@ pub(crate) fn restore_world<const D: usize>(
     world.ledger = checkpoint.ledger;
     world.next_id = checkpoint.next_id;
     world.rest_scale = checkpoint.rest_scale;
-    for part in parts {
-        let part = part?;
-        let count = part.ids.len();
+    for chunk in chunks {
+        let chunk = chunk?;
+        let count = chunk.ids.len();
         let scalars = [
-            part.species.len(),
-            part.flags.len(),
-            part.masses.len(),
-            part.bounces.len(),
-            part.radii.len(),
-            part.times.len(),
+            chunk.species.len(),
+            chunk.flags.len(),
+            chunk.masses.len(),
+            chunk.bounces.len(),
+            chunk.radii.len(),
+            chunk.times.len(),
         ];
         if scalars != [count; 6]
-            || [part.positions.len(), part.velocities.len(), part.images.len()] != [count * D; 3]
+            || [chunk.positions.len(), chunk.velocities.len(), chunk.images.len()] != [count * D; 3]
         {
-            return Err(unsound("its columns differ in length"));
+            return Err(invalid("its columns differ in length"));
         }
         for row in 0..count {
             let motion = Motion {
-                position: Vector::from_slice(&part.positions[row * D..]),
-                velocity: Vector::from_slice(&part.velocities[row * D..]),
-                time: part.times[row],
-                radius: part.radii[row],
+                position: Vector::from_slice(&chunk.positions[row * D..]),
+                velocity: Vector::from_slice(&chunk.velocities[row * D..]),
+                time: chunk.times[row],
+                radius: chunk.radii[row],
             };
-            let (id, species, flags) = (part.ids[row], part.species[row], Flags(part.flags[row]));
-            let traits =
-                Traits { mass: part.masses[row], bounces: part.bounces[row], id, species, flags };
-            let is_sound = motion.position.is_finite()
+            let (id, species, flags) =
+                (chunk.ids[row], chunk.species[row], Flags(chunk.flags[row]));
+            let properties = BodyProperties {
+                mass: chunk.masses[row],
+                bounces: chunk.bounces[row],
+                id,
+                species,
+                flags,
+            };
+            let is_valid = motion.position.is_finite()
                 && motion.velocity.is_finite()
-                && [motion.time, motion.radius.abs(), traits.mass.abs()].into_iter().all(is_size)
+                && [motion.time, motion.radius.abs(), properties.mass.abs()]
+                    .into_iter()
+                    .all(is_non_negative)
                 && motion.radius >= 0.0
-                && traits.mass >= 0.0
+                && properties.mass >= 0.0
                 && motion.time <= world.time
                 && species.index() < world.rules.species.len()
                 && !flags.has(Flags::REMOVED)
                 && id.0 < world.next_id
-                && world.bodies.traits.last().is_none_or(|last| last.id < id);
-            if !is_sound {
-                return Err(unsound(&format!("body {id} is impossible")));
+                && world.bodies.properties.last().is_none_or(|last| last.id < id);
+            if !is_valid {
+                return Err(invalid(&format!("body {id} is impossible")));
             }
-            let slot = world.bodies.push(motion, traits);
-            world.bodies.images[slot].copy_from_slice(&part.images[row * D..][..D]);
+            let slot = world.bodies.push(motion, properties);
+            world.bodies.images[slot].copy_from_slice(&chunk.images[row * D..][..D]);
         }
     }
     if world.bodies.len() as u64 != checkpoint.body_count {
-        return Err(unsound("bodies are missing"));
+        return Err(invalid("bodies are missing"));
     }
     Ok(world)
 }

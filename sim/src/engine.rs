@@ -4,7 +4,7 @@ use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
 use reprise_formats::snapshot::{Happening, Point, Stats};
 
-use crate::checkpoint::{Parts, restore_world};
+use crate::checkpoint::{BodyChunks, restore_world};
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::flight::Flight;
@@ -36,7 +36,7 @@ pub(crate) struct Engine<const D: usize> {
     forces: Forces<D>,
     flight: Flight<D>,
     /// Interrupted, so the present instant or step may have events left.
-    is_midway: bool,
+    is_interrupted: bool,
 }
 
 impl<const D: usize> Engine<D> {
@@ -56,11 +56,11 @@ impl<const D: usize> Engine<D> {
     pub fn restore(
         scenario: &Scenario,
         checkpoint: &Checkpoint,
-        parts: Parts,
+        chunks: BodyChunks,
         machine: &Machine,
     ) -> Result<Self, Error> {
         let engine = Self::assemble(
-            restore_world(checkpoint, parts)?,
+            restore_world(checkpoint, chunks)?,
             scenario,
             &checkpoint.stepper,
             machine,
@@ -95,7 +95,7 @@ impl<const D: usize> Engine<D> {
             stepper,
             forces: Forces::new(&world, machine)?,
             flight: Flight::new(machine.level),
-            is_midway: false,
+            is_interrupted: false,
             world,
         })
     }
@@ -147,15 +147,12 @@ impl<const D: usize> Engine<D> {
     /// Each body's acceleration by the field and the stepped forces, in id order.
     pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
         let stepped = self.forces.accelerations(&self.world)?;
-        let total = self
-            .world
-            .bodies
-            .iter()
-            .zip(stepped)
-            .map(|((_, traits), &stepped)| traits.flags.share_of(self.world.field + stepped));
+        let total = self.world.bodies.iter().zip(stepped).map(|((_, properties), &stepped)| {
+            properties.flags.constrain(self.world.field + stepped)
+        });
         let total = total.map(Vector::to_point).collect();
-        if self.is_midway {
-            self.forces.forget();
+        if self.is_interrupted {
+            self.forces.invalidate();
         }
         Ok(total)
     }
@@ -179,7 +176,7 @@ impl<const D: usize> Engine<D> {
                 self.world.time
             )));
         }
-        while self.world.time < until || self.is_midway {
+        while self.world.time < until || self.is_interrupted {
             self.apply_due_inputs(sink)?;
             let stop = lesser(until, self.input_queue.next_time());
             let progress = match &mut self.stepper {
@@ -188,7 +185,7 @@ impl<const D: usize> Engine<D> {
                     steps.step(&mut self.world, &mut self.forces, &mut self.flight, sink)?
                 }
                 Stepper::Adaptive(adaptive) => {
-                    self.forces.forget();
+                    self.forces.invalidate();
                     adaptive.advance(
                         &mut self.world,
                         &mut self.forces.gravity,
@@ -197,7 +194,7 @@ impl<const D: usize> Engine<D> {
                     )?
                 }
             };
-            self.is_midway = progress == Progress::Interrupted;
+            self.is_interrupted = progress == Progress::Interrupted;
             if progress != Progress::Reached {
                 return Ok(progress);
             }
@@ -211,7 +208,7 @@ impl<const D: usize> Engine<D> {
     /// One flight, in a scene without steps.
     fn fly(&mut self, stop: f64, sink: &mut EventSink) -> Result<Progress, Error> {
         let (start, work_before) = (self.world.time, self.world.ledger.work);
-        self.forces.forget();
+        self.forces.invalidate();
         if self.flight.run(&mut self.world, stop, f64::INFINITY, sink)? == Progress::Interrupted {
             return Ok(Progress::Interrupted);
         }
@@ -233,7 +230,7 @@ impl<const D: usize> Engine<D> {
 
     pub fn apply_due_inputs(&mut self, sink: &mut EventSink) -> Result<(), Error> {
         let now = self.world.time;
-        if self.is_midway || self.input_queue.next_time() > now {
+        if self.is_interrupted || self.input_queue.next_time() > now {
             return Ok(());
         }
         let mut energy = totals::total_energy(&self.world, &mut self.forces.gravity);
@@ -269,8 +266,8 @@ impl<const D: usize> Engine<D> {
         if self.inputs_applied == applied_before {
             return Ok(());
         }
-        self.flight.forget();
-        self.forces.forget();
+        self.flight.invalidate();
+        self.forces.invalidate();
         if let Stepper::Adaptive(adaptive) = &mut self.stepper {
             **adaptive = Adaptive::start(&self.world, self.run.tolerance);
         }
@@ -287,7 +284,7 @@ impl<const D: usize> Engine<D> {
                 .bodies
                 .iter()
                 .zip(stepped)
-                .filter(|((_, traits), _)| !traits.flags.is_immovable());
+                .filter(|((_, properties), _)| !properties.flags.is_immovable());
             let largest =
                 movable.map(|(_, &stepped)| (field + stepped).norm()).fold(field.norm(), greater);
             self.world.rest_scale = self.world.natural_rest_scale(largest);

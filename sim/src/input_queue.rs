@@ -37,12 +37,12 @@ impl InputQueue {
     }
 
     fn queue(&mut self, number: u32, input: Input, earliest: f64) {
-        if let Some(time) = self.first_turn(&input, earliest) {
+        if let Some(time) = self.first_occurrence(&input, earliest) {
             self.pending.insert((time.to_bits(), number), input);
         }
     }
 
-    fn first_turn(&self, input: &Input, earliest: f64) -> Option<f64> {
+    fn first_occurrence(&self, input: &Input, earliest: f64) -> Option<f64> {
         let Some(every) = input.every else {
             return Some(snap(input.time, self.dt)).filter(|&time| time >= earliest);
         };

@@ -18,7 +18,7 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
         let slot = slot as usize;
         let mut motion = world.motion_at(slot, world.time);
         world.boundary.wrap(&mut motion.position, &mut [0; D]);
-        let own = motion.velocity * world.bodies.traits[slot].mass;
+        let own = motion.velocity * world.bodies.properties[slot].mass;
         kinetic += 0.5 * own.dot(motion.velocity);
         momentum += own;
         let (x, p) = (motion.position.to_point(), own.to_point());

@@ -8,15 +8,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::math::{greater, lesser};
-use crate::world::{Slot, Traits};
+use crate::world::{BodyProperties, Slot};
 
 /// What a body meets next: another body's slot, or one of the codes at the top of the range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Encounter(u32);
+pub(super) struct PackedTarget(u32);
 
-pub(super) enum Met {
+pub(super) enum Target {
     Body(usize),
-    Trap(usize),
+    Absorber(usize),
     Wall {
         axis: usize,
     },
@@ -24,17 +24,17 @@ pub(super) enum Met {
     Horizon,
 }
 
-impl Encounter {
+impl PackedTarget {
     pub const HORIZON: Self = Self(u32::MAX);
     const FIRST_WALL: u32 = u32::MAX - 4;
-    const FIRST_TRAP: u32 = 1 << 31;
+    const FIRST_ABSORBER: u32 = 1 << 31;
 
     pub fn body(slot: Slot) -> Self {
         Self(slot)
     }
 
-    pub fn trap(number: usize) -> Self {
-        Self(Self::FIRST_TRAP + number as u32)
+    pub fn absorber(number: usize) -> Self {
+        Self(Self::FIRST_ABSORBER + number as u32)
     }
 
     pub fn wall(axis: usize) -> Self {
@@ -42,31 +42,31 @@ impl Encounter {
     }
 
     #[inline(always)]
-    pub fn decode(self) -> Met {
+    pub fn decode(self) -> Target {
         match self.0 {
-            slot @ ..Self::FIRST_TRAP => Met::Body(slot as usize),
-            u32::MAX => Met::Horizon,
-            code @ Self::FIRST_WALL.. => Met::Wall { axis: (code - Self::FIRST_WALL) as usize },
-            code => Met::Trap((code - Self::FIRST_TRAP) as usize),
+            slot @ ..Self::FIRST_ABSORBER => Target::Body(slot as usize),
+            u32::MAX => Target::Horizon,
+            code @ Self::FIRST_WALL.. => Target::Wall { axis: (code - Self::FIRST_WALL) as usize },
+            code => Target::Absorber((code - Self::FIRST_ABSORBER) as usize),
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct Prediction {
     /// Infinite if nothing lies ahead.
     pub time: f64,
-    pub with: Encounter,
+    pub target: PackedTarget,
     /// The calendar's serial numbers for when the plan was made and when the body last changed.
-    made: u32,
+    created: u32,
     changed: u32,
 }
 
-impl Plan {
-    pub const NOTHING: Self = Self::new(f64::INFINITY, Encounter::HORIZON);
+impl Prediction {
+    pub const NOTHING: Self = Self::new(f64::INFINITY, PackedTarget::HORIZON);
 
-    pub const fn new(time: f64, with: Encounter) -> Self {
-        Self { time, with, made: 0, changed: 0 }
+    pub const fn new(time: f64, target: PackedTarget) -> Self {
+        Self { time, target, created: 0, changed: 0 }
     }
 }
 
@@ -77,21 +77,30 @@ pub(super) struct Entry {
     time_bits: u64,
     ids: u64,
     pub slot: Slot,
-    pub with: Encounter,
-    made: u32,
+    pub target: PackedTarget,
+    created: u32,
 }
 
 impl Entry {
     #[inline(always)]
-    fn new(slot: Slot, plan: &Plan, traits: &[Traits]) -> Self {
-        let own = u64::from(traits[slot as usize].id.0);
+    fn new(slot: Slot, prediction: &Prediction, properties: &[BodyProperties]) -> Self {
+        let own = u64::from(properties[slot as usize].id.0);
         // A body's own events come after its pairs, as if with the highest id.
-        let other = traits
-            .get(plan.with.0 as usize)
+        let other = properties
+            .get(prediction.target.0 as usize)
             .map_or(u64::from(u32::MAX), |other| u64::from(other.id.0));
-        let ids =
-            if plan.with == Encounter::HORIZON { 0 } else { own.min(other) << 32 | own.max(other) };
-        Self { time_bits: plan.time.to_bits(), ids, slot, with: plan.with, made: plan.made }
+        let ids = if prediction.target == PackedTarget::HORIZON {
+            0
+        } else {
+            own.min(other) << 32 | own.max(other)
+        };
+        Self {
+            time_bits: prediction.time.to_bits(),
+            ids,
+            slot,
+            target: prediction.target,
+            created: prediction.created,
+        }
     }
 
     pub fn time(&self) -> f64 {
@@ -109,72 +118,76 @@ const MEDIANS_SPANNED: f64 = 8.0;
 const KEPT_BUCKET_CAPACITY: usize = 2048;
 
 #[derive(Default)]
-pub(super) struct Calendar {
-    plans: Vec<Plan>,
+pub(super) struct EventQueue {
+    predictions: Vec<Prediction>,
     serial: u32,
     /// Plans after this time will be made afresh before they are needed.
     end: f64,
     start: f64,
     buckets_per_time: f64,
     buckets: Vec<Vec<Slot>>,
-    open: usize,
+    current: usize,
     /// The open bucket, sorted, and how much of it has been handed out.
     sorted: Vec<Entry>,
     taken: usize,
     /// Plans made for the open bucket after it was sorted.
     late: BinaryHeap<Reverse<Entry>>,
-    serial_at_layout: u32,
+    serial_at_rebuild: u32,
     /// Widens the buckets where few bodies are busy, so that laying them out stays a small cost.
-    stretch: f64,
+    width_factor: f64,
 }
 
-impl Calendar {
+impl EventQueue {
     /// Starts afresh with the plans that `fill` makes, one for each slot, good until `end`.
     pub fn reset(
         &mut self,
         slots: usize,
         end: f64,
-        traits: &[Traits],
-        fill: impl FnOnce(&mut [Plan]),
+        properties: &[BodyProperties],
+        fill: impl FnOnce(&mut [Prediction]),
     ) {
-        self.plans.resize(slots, Plan::NOTHING);
-        fill(&mut self.plans);
-        (self.serial, self.end, self.stretch) = (0, end, 1.0);
-        self.lay_out(traits);
+        self.predictions.resize(slots, Prediction::NOTHING);
+        fill(&mut self.predictions);
+        (self.serial, self.end, self.width_factor) = (0, end, 1.0);
+        self.rebuild_buckets(properties);
     }
 
     /// Whether the serial numbers are nearly used up, so that a reset is due.
-    pub fn is_worn(&self) -> bool {
+    pub fn needs_reset(&self) -> bool {
         self.serial > u32::MAX - 64
     }
 
     /// Spoils the plans that others have made with this body.
     #[inline(always)]
-    pub fn note_change(&mut self, slot: usize) {
+    pub fn invalidate(&mut self, slot: usize) {
         self.serial += 1;
-        self.plans[slot].changed = self.serial;
+        self.predictions[slot].changed = self.serial;
     }
 
     pub fn add_slot(&mut self) {
-        self.plans.push(Plan::NOTHING);
+        self.predictions.push(Prediction::NOTHING);
     }
 
     /// Whether the partner is still as it was when the plan was made.
     #[inline(always)]
-    pub fn still_holds(&self, entry: &Entry, partner: usize) -> bool {
-        self.plans[partner].changed <= entry.made
+    pub fn is_valid(&self, entry: &Entry, partner: usize) -> bool {
+        self.predictions[partner].changed <= entry.created
     }
 
     #[inline(always)]
-    pub fn plan_of(&self, slot: usize) -> &Plan {
-        &self.plans[slot]
+    pub fn prediction_of(&self, slot: usize) -> &Prediction {
+        &self.predictions[slot]
     }
 
     #[inline(always)]
-    pub fn schedule(&mut self, slot: usize, plan: Plan, traits: &[Traits]) {
+    pub fn schedule(&mut self, slot: usize, prediction: Prediction, properties: &[BodyProperties]) {
         self.serial += 1;
-        self.plans[slot] = Plan { made: self.serial, changed: self.plans[slot].changed, ..plan };
-        self.file(slot, traits);
+        self.predictions[slot] = Prediction {
+            created: self.serial,
+            changed: self.predictions[slot].changed,
+            ..prediction
+        };
+        self.insert(slot, properties);
     }
 
     #[inline(always)]
@@ -183,14 +196,14 @@ impl Calendar {
     }
 
     #[inline(always)]
-    fn file(&mut self, slot: usize, traits: &[Traits]) {
-        let plan = &self.plans[slot];
-        if plan.time > self.end {
+    fn insert(&mut self, slot: usize, properties: &[BodyProperties]) {
+        let prediction = &self.predictions[slot];
+        if prediction.time > self.end {
             return;
         }
-        let bucket = self.bucket_of(plan.time);
-        if bucket <= self.open {
-            self.late.push(Reverse(Entry::new(slot as Slot, plan, traits)));
+        let bucket = self.bucket_of(prediction.time);
+        if bucket <= self.current {
+            self.late.push(Reverse(Entry::new(slot as Slot, prediction, properties)));
         } else if let Some(bucket) = self.buckets.get_mut(bucket) {
             bucket.push(slot as Slot);
         }
@@ -198,11 +211,11 @@ impl Calendar {
 
     /// Takes the first plan, if it falls no later than `until`.
     #[inline(always)]
-    pub fn pop(&mut self, until: f64, traits: &[Traits]) -> Option<Entry> {
+    pub fn pop(&mut self, until: f64, properties: &[BodyProperties]) -> Option<Entry> {
         // Replaced plans pile up in buckets that are far too wide.
-        if (self.serial - self.serial_at_layout) as usize > 64 * self.plans.len() + 256 {
-            self.stretch = 1.0;
-            self.lay_out(traits);
+        if (self.serial - self.serial_at_rebuild) as usize > 64 * self.predictions.len() + 256 {
+            self.width_factor = 1.0;
+            self.rebuild_buckets(properties);
         }
         loop {
             let (entry, is_late) = match (self.sorted.get(self.taken), self.late.peek()) {
@@ -210,7 +223,7 @@ impl Calendar {
                 (Some(sorted), _) => (*sorted, false),
                 (None, Some(Reverse(late))) => (*late, true),
                 (None, None) => {
-                    if self.open_next(traits) {
+                    if self.next_bucket(properties) {
                         continue;
                     }
                     return None;
@@ -224,60 +237,64 @@ impl Calendar {
             } else {
                 self.taken += 1;
             }
-            if self.plans[entry.slot as usize].made == entry.made {
+            if self.predictions[entry.slot as usize].created == entry.created {
                 return Some(entry);
             }
         }
     }
 
-    /// A plan that will probably be taken after `turns` others.
+    /// A plan that will probably be taken after `ahead` others.
     #[inline(always)]
-    pub fn upcoming(&self, turns: usize) -> Option<&Entry> {
-        self.sorted.get(self.taken + turns)
+    pub fn upcoming(&self, ahead: usize) -> Option<&Entry> {
+        self.sorted.get(self.taken + ahead)
     }
 
     /// Returns false if no plan is left.
     #[inline(never)]
-    fn open_next(&mut self, traits: &[Traits]) -> bool {
-        if self.open >= self.bucket_of(self.end) {
+    fn next_bucket(&mut self, properties: &[BodyProperties]) -> bool {
+        if self.current >= self.bucket_of(self.end) {
             return false;
         }
-        if self.open + 1 >= self.buckets.len() {
-            if ((self.serial - self.serial_at_layout) as usize) < self.plans.len() {
-                self.stretch *= 4.0;
+        if self.current + 1 >= self.buckets.len() {
+            if ((self.serial - self.serial_at_rebuild) as usize) < self.predictions.len() {
+                self.width_factor *= 4.0;
             }
-            return self.lay_out(traits);
+            return self.rebuild_buckets(properties);
         }
-        self.open += 1;
-        let mut slots = std::mem::take(&mut self.buckets[self.open]);
+        self.current += 1;
+        let mut slots = std::mem::take(&mut self.buckets[self.current]);
         let mut kept = 0;
         for index in 0..slots.len() {
             let slot = slots[index];
-            let time = self.plans[slot as usize].time;
+            let time = self.predictions[slot as usize].time;
             slots[kept] = slot;
-            kept += usize::from((self.bucket_of(time) == self.open) & (time <= self.end));
+            kept += usize::from((self.bucket_of(time) == self.current) & (time <= self.end));
         }
         self.sorted.clear();
         self.taken = 0;
         self.sorted.extend(
-            slots[..kept].iter().map(|&slot| Entry::new(slot, &self.plans[slot as usize], traits)),
+            slots[..kept]
+                .iter()
+                .map(|&slot| Entry::new(slot, &self.predictions[slot as usize], properties)),
         );
         self.sorted.sort_unstable_by_key(|entry| {
             u128::from(entry.time_bits) << 64 | u128::from(entry.ids)
         });
         if slots.capacity() <= KEPT_BUCKET_CAPACITY {
             slots.clear();
-            self.buckets[self.open] = slots;
+            self.buckets[self.current] = slots;
         }
         true
     }
 
     /// Lays the buckets out from the earliest plan on. Returns false if there is none.
     #[inline(never)]
-    fn lay_out(&mut self, traits: &[Traits]) -> bool {
+    fn rebuild_buckets(&mut self, properties: &[BodyProperties]) -> bool {
         const SAMPLES: usize = 31;
         let end = self.end;
-        let due = || self.plans.iter().map(|plan| plan.time).filter(|&time| time <= end);
+        let due = || {
+            self.predictions.iter().map(|prediction| prediction.time).filter(|&time| time <= end)
+        };
         let (count, start) =
             due().fold((0, f64::INFINITY), |(count, start), time| (count + 1, lesser(start, time)));
         let bucket_count = (count / 4).clamp(1, MAX_BUCKETS);
@@ -287,8 +304,10 @@ impl Calendar {
                 due().step_by(count.div_ceil(SAMPLES)).filter(|&time| time > start).collect();
             sample.sort_unstable_by(f64::total_cmp);
             if let Some(median) = sample.get(sample.len() / 2) {
-                span =
-                    lesser((median - start) * MEDIANS_SPANNED * self.stretch, 1.01 * (end - start));
+                span = lesser(
+                    (median - start) * MEDIANS_SPANNED * self.width_factor,
+                    1.01 * (end - start),
+                );
             }
         }
         self.start = if count > 0 { start } else { 0.0 };
@@ -297,9 +316,9 @@ impl Calendar {
         self.buckets.iter_mut().for_each(Vec::clear);
         self.sorted.clear();
         self.late.clear();
-        (self.open, self.taken, self.serial_at_layout) = (0, 0, self.serial);
+        (self.current, self.taken, self.serial_at_rebuild) = (0, 0, self.serial);
         if count > 0 {
-            (0..self.plans.len()).for_each(|slot| self.file(slot, traits));
+            (0..self.predictions.len()).for_each(|slot| self.insert(slot, properties));
         }
         count > 0
     }

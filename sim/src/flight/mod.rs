@@ -14,34 +14,34 @@ use fearless_simd::Level;
 
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::forces::gravity::Surroundings;
+use crate::forces::gravity::TreeSnapshot;
 use crate::observer::Progress;
 use crate::world::World;
-use event_loop::Course;
+use event_loop::EventLoop;
 
 /// All that flight keeps between events. It is a cache: no result depends on it.
 pub(crate) struct Flight<const D: usize> {
     level: Level,
     /// Made when it is first needed after an input.
-    course: Option<Course<D>>,
+    event_loop: Option<EventLoop<D>>,
     /// Lent by gravity for one step, for the ledger of its mergers.
-    pub surroundings: Option<Surroundings<D>>,
+    pub tree_snapshot: Option<TreeSnapshot<D>>,
 }
 
 impl<const D: usize> Flight<D> {
     pub fn new(level: Level) -> Self {
-        Self { level, course: None, surroundings: None }
+        Self { level, event_loop: None, tree_snapshot: None }
     }
 
     /// Call when bodies or rules have changed in any way.
-    pub fn forget(&mut self) {
-        self.course = None;
+    pub fn invalidate(&mut self) {
+        self.event_loop = None;
     }
 
     /// Call when only velocities have changed.
-    pub fn forget_plans(&mut self) {
-        if let Some(course) = &mut self.course {
-            course.end = None;
+    pub fn invalidate_predictions(&mut self) {
+        if let Some(event_loop) = &mut self.event_loop {
+            event_loop.end = None;
         }
     }
 
@@ -54,17 +54,17 @@ impl<const D: usize> Flight<D> {
         next_kick: f64,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
-        let course = self.course.get_or_insert_with(|| Course::new(world, self.level));
-        let progress = if course.planner.has_events() {
-            course.run(world, until, next_kick, self.surroundings.as_ref(), sink)
+        let event_loop = self.event_loop.get_or_insert_with(|| EventLoop::new(world, self.level));
+        let progress = if event_loop.predictor.has_events() {
+            event_loop.run(world, until, next_kick, self.tree_snapshot.as_ref(), sink)
         } else {
             Ok(Progress::Reached)
         };
         world.bodies.drop_removed_rows();
         // Without collisions nothing else would reclaim empty slots, and kicks are fastest in id order.
-        if course.planner.collisions.is_none() && !world.bodies.is_in_id_order() {
-            world.bodies.arrange_by(|_, traits| traits.id);
-            course.end = None;
+        if event_loop.predictor.collisions.is_none() && !world.bodies.is_in_id_order() {
+            world.bodies.arrange_by(|_, properties| properties.id);
+            event_loop.end = None;
         }
         progress
     }

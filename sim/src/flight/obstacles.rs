@@ -8,35 +8,38 @@ use crate::math::{Vector, lesser};
 use crate::world::{Flags, World};
 
 /// A sphere that removes the bodies that touch it.
-pub(super) struct Trap<const D: usize> {
+pub(super) struct Absorber<const D: usize> {
     position: Vector<D>,
     radius: f64,
     pub cause: RemovalCause,
 }
 
 /// The zones, then the attractors that capture.
-pub(super) fn traps<const D: usize>(world: &World<D>) -> Vec<Trap<D>> {
-    let trap =
-        |position, radius, cause| Trap { position: Vector::from_slice(position), radius, cause };
+pub(super) fn absorbers<const D: usize>(world: &World<D>) -> Vec<Absorber<D>> {
+    let absorber = |position, radius, cause| Absorber {
+        position: Vector::from_slice(position),
+        radius,
+        cause,
+    };
     let zones = (0..).zip(&world.rules.zones);
     let attractors =
         (0..).zip(&world.rules.attractors).filter(|(_, attractor)| attractor.radius > 0.0);
     zones
-        .map(|(number, zone)| trap(&zone.position, zone.radius, RemovalCause::Zone(number)))
-        .chain(attractors.map(|(number, hole)| {
-            trap(&hole.position, hole.radius, RemovalCause::Attractor(number))
+        .map(|(number, zone)| absorber(&zone.position, zone.radius, RemovalCause::Zone(number)))
+        .chain(attractors.map(|(number, attractor)| {
+            absorber(&attractor.position, attractor.radius, RemovalCause::Attractor(number))
         }))
         .collect()
 }
 
-impl<const D: usize> Trap<D> {
+impl<const D: usize> Absorber<D> {
     /// When a body touches the trap. A time after `horizon` may be left out.
     pub fn contact_time(&self, world: &World<D>, slot: usize, horizon: f64) -> Option<f64> {
         let motion = &world.bodies.motion[slot];
         let relative = Relative::to_point(
             self.position,
             motion,
-            world.acceleration(world.bodies.traits[slot].flags),
+            world.acceleration(world.bodies.properties[slot].flags),
         );
         let distance = self.radius + motion.radius;
         let times = [motion.time, world.time, horizon];
@@ -51,7 +54,7 @@ impl<const D: usize> Trap<D> {
 #[inline]
 pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, usize) {
     let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
-    let flags = world.bodies.traits[slot].flags;
+    let flags = world.bodies.properties[slot].flags;
     let acceleration = world.acceleration(flags);
     if let Some(radius) = boundary.sphere {
         let delay = Relative::to_point(boundary.center, motion, acceleration)
@@ -71,7 +74,7 @@ pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, 
         let snapped = |gap: f64| if gap <= tolerance { 0.0 } else { gap };
         let (below, above) = (snapped(x - motion.radius - low), snapped(high - motion.radius - x));
         let delay = if a != 0.0 {
-            lesser(delay_to_fall(below, -v, -a), delay_to_fall(above, v, a))
+            lesser(delay_to_close_gap(below, -v, -a), delay_to_close_gap(above, v, a))
         } else {
             // 0 / 0 is NaN, which is never the earliest.
             (if v > 0.0 { above } else { below }) / v.abs()
@@ -84,7 +87,7 @@ pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, 
 }
 
 /// The first `t` with `speed t + acceleration t^2 / 2 = gap` at which the gap is closing.
-fn delay_to_fall(gap: f64, speed: f64, acceleration: f64) -> f64 {
+fn delay_to_close_gap(gap: f64, speed: f64, acceleration: f64) -> f64 {
     let discriminant = speed * speed + 2.0 * acceleration * gap;
     if speed > 0.0 && discriminant > 0.0 {
         2.0 * gap / (speed + discriminant.sqrt())

@@ -3,7 +3,7 @@
 
 use reprise_formats::scenario::CollisionMode;
 
-use crate::math::roots::first_fall;
+use crate::math::roots::first_crossing;
 use crate::math::{Vector, greater};
 use crate::world::{Boundary, Motion, World};
 
@@ -124,7 +124,7 @@ impl<const D: usize> Relative<D> {
         let end = 2.0
             * (v.norm() + (v.norm_squared() + 2.0 * a.norm() * (d.norm() + distance)).sqrt())
             / a.norm();
-        first_fall(gap, [vertex - half_width, vertex + half_width], end)
+        first_crossing(gap, [vertex - half_width, vertex + half_width], end)
     }
 
     /// The delay until a bounce.
@@ -218,9 +218,9 @@ pub(super) fn pair_contact<const D: usize>(
     rest_speed: f64,
     horizon: f64,
 ) -> Option<Contact<D>> {
-    let (motion, traits) = (&world.bodies.motion, &world.bodies.traits);
+    let (motion, properties) = (&world.bodies.motion, &world.bodies.properties);
     let distance = motion[first].radius + motion[second].radius;
-    let flags = [traits[first].flags, traits[second].flags];
+    let flags = [properties[first].flags, properties[second].flags];
     if distance == 0.0 || flags.iter().all(|flags| flags.is_immovable()) {
         return None;
     }

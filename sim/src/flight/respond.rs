@@ -2,7 +2,7 @@
 
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use crate::forces::gravity::Surroundings;
+use crate::forces::gravity::TreeSnapshot;
 use crate::forces::{energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::setup::move_to_free_spot;
@@ -21,7 +21,7 @@ pub(super) fn bounce<const D: usize>(
     restitution: f64,
     rest_speed: f64,
 ) -> bool {
-    let [first, second] = slots.map(|slot| world.bodies.traits[slot]);
+    let [first, second] = slots.map(|slot| world.bodies.properties[slot]);
     let [before_first, before_second] =
         slots.map(|slot| world.motion_at(slot, world.time).velocity);
     let distance = separation.norm();
@@ -37,14 +37,14 @@ pub(super) fn bounce<const D: usize>(
         let total = first.mass + second.mass;
         ([-second.mass / total, first.mass / total], first.mass * (second.mass / total))
     };
-    let counts = approach >= JITTER * rest_speed;
+    let is_counted = approach >= JITTER * rest_speed;
     for (slot, share) in slots.into_iter().zip(shares) {
-        world.bodies.traits[slot].bounces += u64::from(counts);
+        world.bodies.properties[slot].bounces += u64::from(is_counted);
         // An obstacle keeps its time, so that every other prediction against it stays good.
-        if !world.bodies.traits[slot].flags.is_immovable() {
+        if !world.bodies.properties[slot].flags.is_immovable() {
             world.bring_up_to_date(slot);
             world.bodies.motion[slot].velocity += normal * (change * share);
-            let flags = &mut world.bodies.traits[slot].flags;
+            let flags = &mut world.bodies.properties[slot].flags;
             flags.set(Flags::RESTING, false);
             flags.set(Flags::STRUCK, true);
         }
@@ -52,13 +52,13 @@ pub(super) fn bounce<const D: usize>(
     let impulse = reduced_mass * change;
     world.ledger.dissipated += impulse * (approach - 0.5 * change);
     world.ledger.virial += impulse * distance;
-    world.ledger.collisions += u64::from(counts);
-    counts
+    world.ledger.collisions += u64::from(is_counted);
+    is_counted
 }
 
 /// What a wall did to a body.
 pub(super) struct WallHit {
-    pub counts: bool,
+    pub is_counted: bool,
     pub rests: bool,
 }
 
@@ -70,7 +70,7 @@ pub(super) fn bounce_off_wall<const D: usize>(
 ) -> WallHit {
     world.bring_up_to_date(slot);
     let boundary = &world.boundary;
-    let (motion, traits) = (&mut world.bodies.motion[slot], &mut world.bodies.traits[slot]);
+    let (motion, properties) = (&mut world.bodies.motion[slot], &mut world.bodies.properties[slot]);
     let from_center = motion.position - boundary.center;
     let outward = match boundary.sphere {
         Some(_) => from_center / from_center.norm(),
@@ -82,27 +82,27 @@ pub(super) fn bounce_off_wall<const D: usize>(
     let is_pressed = boundary.sphere.is_none() && world.field.dot(outward) > 0.0;
     let rests = is_pressed
         && boundary.restitution * approach <= rest_speed
-        && !traits.flags.has(Flags::STRUCK);
+        && !properties.flags.has(Flags::STRUCK);
     let rebound = if rests { 0.0 } else { greater(boundary.restitution * approach, rest_speed) };
 
     let mut sliding = motion.velocity - outward * approach;
     let mut lost = approach * approach - rebound * rebound;
     if boundary.friction > 0.0 {
         // Coulomb: the tangential impulse is at most mu times the normal one.
-        let (speed, braking) =
+        let (speed, speed_loss) =
             (sliding.norm(), boundary.friction * greater(0.0, approach + rebound));
-        let kept = if speed > braking { 1.0 - braking / speed } else { 0.0 };
+        let kept = if speed > speed_loss { 1.0 - speed_loss / speed } else { 0.0 };
         sliding = sliding * kept;
         lost += speed * speed * (1.0 - kept * kept);
     }
     motion.velocity = sliding - outward * rebound;
-    world.ledger.dissipated += 0.5 * traits.mass * lost;
+    world.ledger.dissipated += 0.5 * properties.mass * lost;
 
-    let counts = approach > 0.0 && approach >= JITTER * rest_speed;
-    traits.bounces += u64::from(counts);
-    traits.flags.set(Flags::STRUCK, false);
-    traits.flags.set(Flags::resting_on(axis), rests);
-    WallHit { counts, rests }
+    let is_counted = approach > 0.0 && approach >= JITTER * rest_speed;
+    properties.bounces += u64::from(is_counted);
+    properties.flags.set(Flags::STRUCK, false);
+    properties.flags.set(Flags::resting_on(axis), rests);
+    WallHit { is_counted, rests }
 }
 
 /// Merges two bodies, given in id order with the vector from the first to the second. Returns the
@@ -111,17 +111,17 @@ pub(super) fn merge<const D: usize>(
     world: &mut World<D>,
     slots: [usize; 2],
     separation: Vector<D>,
-    surroundings: Option<&Surroundings<D>>,
+    tree_snapshot: Option<&TreeSnapshot<D>>,
 ) -> ([usize; 2], Happening) {
-    let weight = |slot: usize| {
-        (world.bodies.traits[slot].flags.is_immovable(), world.bodies.traits[slot].mass)
+    let priority = |slot: usize| {
+        (world.bodies.properties[slot].flags.is_immovable(), world.bodies.properties[slot].mass)
     };
-    let (slots, separation) = if weight(slots[1]) > weight(slots[0]) {
+    let (slots, separation) = if priority(slots[1]) > priority(slots[0]) {
         ([slots[1], slots[0]], -separation)
     } else {
         (slots, separation)
     };
-    let [survivor, absorbed] = slots.map(|slot| world.bodies.traits[slot]);
+    let [survivor, absorbed] = slots.map(|slot| world.bodies.properties[slot]);
     let [kept, gone] = slots.map(|slot| world.motion_at(slot, world.time));
 
     let mass = survivor.mass + absorbed.mass;
@@ -133,19 +133,20 @@ pub(super) fn merge<const D: usize>(
         0.5
     };
     let position = kept.position + separation * share;
-    let energy = energy_before_merging(world, slots, position, surroundings);
+    let energy = energy_before_merging(world, slots, position, tree_snapshot);
     world.bodies.remove(slots[1]);
 
     let cube = |radius: f64| radius * radius * radius;
-    let (motion, traits) = (&mut world.bodies.motion[slots[0]], &mut world.bodies.traits[slots[0]]);
+    let (motion, properties) =
+        (&mut world.bodies.motion[slots[0]], &mut world.bodies.properties[slots[0]]);
     motion.time = world.time;
     motion.position = position;
     motion.velocity = kept.velocity + (gone.velocity - kept.velocity) * share;
     motion.radius = libm::cbrt(cube(kept.radius) + cube(gone.radius));
     world.boundary.wrap(&mut motion.position, &mut world.bodies.images[slots[0]]);
-    traits.mass = mass;
-    traits.flags.set(Flags::RESTING, false);
-    traits.flags.set(Flags::STRUCK, true);
+    properties.mass = mass;
+    properties.flags.set(Flags::RESTING, false);
+    properties.flags.set(Flags::STRUCK, true);
     let happening = Happening::Merge {
         survivor: survivor.id,
         absorbed: absorbed.id,
@@ -163,21 +164,21 @@ pub(super) fn remove<const D: usize>(
     slot: usize,
     cause: RemovalCause,
 ) -> Option<NewBody<D>> {
-    let (traits, radius) = (world.bodies.traits[slot], world.bodies.motion[slot].radius);
+    let (properties, radius) = (world.bodies.properties[slot], world.bodies.motion[slot].radius);
     world.ledger.dissipated += energy_of(world, slot);
     world.bodies.remove(slot);
-    let species = &world.rules.species[traits.species.index()];
+    let species = &world.rules.species[properties.species.index()];
     if matches!(cause, RemovalCause::Zone(_)) {
         world.ledger.score += species.points;
     }
     // The bounce limit is there to end a run, so nothing comes back from it.
-    let home = species.respawn.filter(|_| cause != RemovalCause::BounceLimit)?;
+    let respawn_point = species.respawn.filter(|_| cause != RemovalCause::BounceLimit)?;
     let mut body = NewBody {
-        name: world.names.get(&traits.id).cloned(),
-        species: traits.species,
-        mass: traits.mass,
+        name: world.names.get(&properties.id).cloned(),
+        species: properties.species,
+        mass: properties.mass,
         radius,
-        position: Vector::from_slice(&home),
+        position: Vector::from_slice(&respawn_point),
         velocity: Vector::ZERO,
         fixed: false,
     };

@@ -17,7 +17,7 @@ pub(super) enum Scan {
         time: f64,
         partner: Slot,
     },
-    NeedsCare,
+    NeedsScalar,
 }
 
 /// What a scan must leave to `predict`.
@@ -82,7 +82,7 @@ fn columns<S: Simd, const D: usize>(
     let mut columns = [f64x8::splat(simd, 0.0); 10];
     for lane in 0..LANES {
         let motion = &motions[slots[lane] as usize];
-        columns[lane] = if let Some(line) = motion.first_line() {
+        columns[lane] = if let Some(line) = motion.first_cache_line() {
             f64x8::load_array_ref(simd, line)
         } else {
             let mut row = [0.0; LANES];
@@ -127,7 +127,7 @@ fn scan_lanes<S: Simd, const D: usize>(
     let zero = f64x8::splat(simd, 0.0);
     let mut earliest = f64x8::splat(simd, f64::INFINITY);
     let mut partners = u64x8::splat(simd, 0);
-    let mut needs_care = mask64x8::splat(simd, false);
+    let mut needs_scalar = mask64x8::splat(simd, false);
     for start in (0..neighbors.len()).step_by(LANES) {
         // The last batch overlaps the one before: asking a pair twice does no harm.
         let Some(slots) = neighbors[start.min(neighbors.len() - LANES)..].first_chunk() else {
@@ -168,7 +168,7 @@ fn scan_lanes<S: Simd, const D: usize>(
             wide[lane] = u64::from(slots[lane]);
         }
         let slots = u64x8::load_array(simd, wide);
-        needs_care |= (may_touch & b.simd_lt(limits.touching_rate))
+        needs_scalar |= (may_touch & b.simd_lt(limits.touching_rate))
             | distance.simd_gt(limits.single_image_distance)
             | (hits
                 & (root.simd_lt(distance * limits.slow_speed)
@@ -180,9 +180,9 @@ fn scan_lanes<S: Simd, const D: usize>(
     let time = earliest.reduce_min();
     let is_earliest = earliest.simd_eq(time);
     let partner = partners[is_earliest.to_bitmask().trailing_zeros() as usize % LANES];
-    needs_care |= is_earliest & partners.simd_ne(partner);
-    if needs_care.any_true() {
-        Scan::NeedsCare
+    needs_scalar |= is_earliest & partners.simd_ne(partner);
+    if needs_scalar.any_true() {
+        Scan::NeedsScalar
     } else {
         Scan::Earliest { time, partner: partner as Slot }
     }

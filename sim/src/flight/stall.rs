@@ -9,7 +9,7 @@ pub(super) struct StallGuard {
     instant_end: f64,
     events: usize,
     /// The slots in the last events of a long burst.
-    suspects: Vec<usize>,
+    recent_slots: Vec<usize>,
 }
 
 impl StallGuard {
@@ -20,12 +20,12 @@ impl StallGuard {
         slots: [usize; 2],
     ) -> Result<(), Error> {
         /// Shorter bursts are not even compared with the limit.
-        const HARMLESS: usize = 1_000_000;
+        const BASE_LIMIT: usize = 1_000_000;
         if world.time > self.instant_end {
             (self.instant_end, self.events) = (world.time * (1.0 + 1e-12), 0);
         }
         self.events += 1;
-        if self.events > HARMLESS { self.check(world, slots, HARMLESS) } else { Ok(()) }
+        if self.events > BASE_LIMIT { self.check(world, slots, BASE_LIMIT) } else { Ok(()) }
     }
 
     #[cold]
@@ -33,24 +33,24 @@ impl StallGuard {
         &mut self,
         world: &World<D>,
         slots: [usize; 2],
-        harmless: usize,
+        base_limit: usize,
     ) -> Result<(), Error> {
         const NAMED_EVENTS: usize = 16;
         // A shock that crosses a packed crystal takes many events a body, all at one instant.
-        let limit = harmless + 100 * world.bodies.len();
+        let limit = base_limit + 100 * world.bodies.len();
         if self.events <= limit {
-            self.suspects.clear();
+            self.recent_slots.clear();
             return Ok(());
         }
-        self.suspects.extend(slots);
+        self.recent_slots.extend(slots);
         if self.events < limit + NAMED_EVENTS {
             return Ok(());
         }
         let mut ids: Vec<_> = self
-            .suspects
+            .recent_slots
             .iter()
-            .filter_map(|&slot| world.bodies.traits.get(slot))
-            .map(|traits| traits.id)
+            .filter_map(|&slot| world.bodies.properties.get(slot))
+            .map(|properties| properties.id)
             .collect();
         ids.sort_unstable();
         ids.dedup();

@@ -31,8 +31,8 @@ pub(crate) fn add_attraction<const D: usize>(
 
 /// A body's kinetic energy, and its potential energy in the field and the attractors, as of now.
 pub(crate) fn energies<const D: usize>(world: &World<D>, slot: usize) -> [f64; 2] {
-    let traits = &world.bodies.traits[slot];
-    if traits.flags.is_immovable() {
+    let properties = &world.bodies.properties[slot];
+    if properties.flags.is_immovable() {
         return [0.0; 2];
     }
     let motion = world.motion_at(slot, world.time);
@@ -45,5 +45,5 @@ pub(crate) fn energies<const D: usize>(world: &World<D>, slot: usize) -> [f64; 2
     for (attractor, _, distance) in attractors_in_reach(world, motion.position) {
         potential -= attractor.strength * (1.0 / distance - 1.0 / attractor.reach);
     }
-    [0.5 * traits.mass * motion.velocity.norm_squared(), traits.mass * potential]
+    [0.5 * properties.mass * motion.velocity.norm_squared(), properties.mass * potential]
 }

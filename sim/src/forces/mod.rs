@@ -5,7 +5,7 @@ pub(crate) mod external;
 pub(crate) mod gravity;
 pub(crate) mod life;
 
-use gravity::{GravitySolver, Surroundings};
+use gravity::{GravitySolver, TreeSnapshot};
 use life::LifeSolver;
 use rayon::prelude::*;
 
@@ -36,7 +36,7 @@ impl<const D: usize> Forces<D> {
     }
 
     /// Call when bodies have moved or rules have changed.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         self.is_current = false;
     }
 
@@ -94,12 +94,12 @@ pub(crate) fn energy_before_merging<const D: usize>(
     world: &World<D>,
     slots: [usize; 2],
     position: Vector<D>,
-    surroundings: Option<&Surroundings<D>>,
+    tree_snapshot: Option<&TreeSnapshot<D>>,
 ) -> f64 {
     let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
     own_energy(world, slots[0])
         + own_energy(world, slots[1])
         + rules.map_or(0.0, |rules| {
-            gravity::potential_lost_by_merging(world, &rules, slots, position, surroundings)
+            gravity::potential_lost_by_merging(world, &rules, slots, position, tree_snapshot)
         })
 }

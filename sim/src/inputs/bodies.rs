@@ -2,9 +2,9 @@
 
 use reprise_formats::snapshot::Point;
 
-use super::{all_or_nothing, disturb, slots_in_id_order};
+use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::math::{Key, Purpose, Random, Vector};
-use crate::setup::{self, Ball, Room, bounding_region, check_size, largest_first};
+use crate::setup::{self, Ball, FreeSpace, bounding_region, check_size, largest_first};
 use crate::world::{Flags, World};
 
 pub(super) struct Change {
@@ -20,9 +20,9 @@ pub(super) fn set<const D: usize>(
     slot: usize,
     change: Change,
 ) -> Result<(), String> {
-    let (traits, old) = (world.bodies.traits[slot], Ball::of(world, slot));
-    let refusal = |predicate: &str| format!("{} {predicate}", world.describe(traits.id));
-    let mass = change.mass.unwrap_or(traits.mass);
+    let (properties, old) = (world.bodies.properties[slot], Ball::of(world, slot));
+    let refusal = |predicate: &str| format!("{} {predicate}", world.describe(properties.id));
+    let mass = change.mass.unwrap_or(properties.mass);
     let radius = change.radius.unwrap_or(old.radius);
     if change.mass.is_some() || change.radius.is_some() {
         check_size(world, mass, radius, old.is_fixed).map_err(|predicate| refusal(&predicate))?;
@@ -34,24 +34,26 @@ pub(super) fn set<const D: usize>(
     let mut spot = None;
     if change.position.is_some() || radius > old.radius {
         let position = change.position.map_or(old.position, |point| Vector::from_slice(&point));
-        let room = Room::holding(world, world.rules.collisions.is_some(), |other| other != slot);
-        let free = room.without_traps().nearest_free(Ball { position, radius, ..old });
+        let space =
+            FreeSpace::holding(world, world.rules.collisions.is_some(), |other| other != slot);
+        let free = space.without_absorbers().nearest_free(Ball { position, radius, ..old });
         let free = free.ok_or_else(|| refusal("finds no free spot"))?;
         refuse_coincidence(world, free, mass, Some(slot))?;
         spot = Some(free).filter(|&free| free != old.position);
     }
 
-    disturb(world, slot);
+    restart_flight(world, slot);
     if let Some(spot) = spot {
         let wrapped = world.bodies.motion[slot].position;
         // A body that only gives way keeps its unwrapped path.
         let target = if change.position.is_some() { spot } else { wrapped + (spot - old.position) };
-        put(world, slot, target);
+        set_position(world, slot, target);
     }
-    world.bodies.traits[slot].mass = mass;
+    world.bodies.properties[slot].mass = mass;
     let motion = &mut world.bodies.motion[slot];
     motion.radius = radius;
-    motion.velocity = velocity.filter(|_| !traits.flags.is_immovable()).unwrap_or(motion.velocity);
+    motion.velocity =
+        velocity.filter(|_| !properties.flags.is_immovable()).unwrap_or(motion.velocity);
     Ok(())
 }
 
@@ -60,13 +62,13 @@ pub(super) fn hold<const D: usize>(
     slot: usize,
     is_held: bool,
 ) -> Result<(), String> {
-    let traits = world.bodies.traits[slot];
-    if traits.flags.has(Flags::FIXED) {
-        return Err(format!("{} is fixed, so it cannot be held", world.describe(traits.id)));
+    let properties = world.bodies.properties[slot];
+    if properties.flags.has(Flags::FIXED) {
+        return Err(format!("{} is fixed, so it cannot be held", world.describe(properties.id)));
     }
-    if traits.flags.has(Flags::HELD) != is_held {
-        disturb(world, slot);
-        world.bodies.traits[slot].flags.set(Flags::HELD, is_held);
+    if properties.flags.has(Flags::HELD) != is_held {
+        restart_flight(world, slot);
+        world.bodies.properties[slot].flags.set(Flags::HELD, is_held);
         world.bodies.motion[slot].velocity = Vector::ZERO;
     }
     Ok(())
@@ -75,34 +77,38 @@ pub(super) fn hold<const D: usize>(
 /// New random positions for the bodies that are neither fixed nor held. They keep their velocities.
 pub(super) fn scatter<const D: usize>(world: &mut World<D>, key: Key) -> Result<(), String> {
     all_or_nothing(world, |world| {
-        let stays = |slot: usize| world.bodies.traits[slot].flags.is_immovable();
-        let mut room = Room::holding(world, world.rules.collisions.is_some(), stays);
+        let stays = |slot: usize| world.bodies.properties[slot].flags.is_immovable();
+        let mut space = FreeSpace::holding(world, world.rules.collisions.is_some(), stays);
         let mut slots = slots_in_id_order(world);
         slots.retain(|&slot| !stays(slot));
-        slots.iter().for_each(|&slot| disturb(world, slot));
+        slots.iter().for_each(|&slot| restart_flight(world, slot));
         let (region, mut random) = (bounding_region(world), Random::new(key, Purpose::Positions));
-        setup::scatter(world, &mut room, slots.into_iter(), &region, &mut random)
+        setup::scatter(world, &mut space, slots.into_iter(), &region, &mut random)
     })
 }
 
 /// Moves each of these bodies, which are up to date, to its nearest free spot and takes that up.
-pub(super) fn settle<const D: usize>(
+pub(super) fn move_to_free_spots<const D: usize>(
     world: &mut World<D>,
-    room: &mut Room<D>,
+    space: &mut FreeSpace<D>,
     slots: impl Iterator<Item = usize>,
 ) -> Result<(), String> {
     for slot in largest_first(world, slots).into_iter().map(|slot| slot as usize) {
-        let spot = room.nearest_free(Ball::of(world, slot)).ok_or_else(|| {
-            format!("{} finds no free spot", world.describe(world.bodies.traits[slot].id))
+        let spot = space.nearest_free(Ball::of(world, slot)).ok_or_else(|| {
+            format!("{} finds no free spot", world.describe(world.bodies.properties[slot].id))
         })?;
-        put(world, slot, spot);
-        room.occupy(Ball::of(world, slot), slot);
+        set_position(world, slot, spot);
+        space.occupy(Ball::of(world, slot), slot);
     }
     Ok(())
 }
 
 /// Gives a body that is up to date a new position.
-pub(super) fn put<const D: usize>(world: &mut World<D>, slot: usize, mut position: Vector<D>) {
+pub(super) fn set_position<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    mut position: Vector<D>,
+) {
     world.boundary.wrap(&mut position, &mut world.bodies.images[slot]);
     world.bodies.motion[slot].position = position;
 }
@@ -120,11 +126,11 @@ pub(super) fn refuse_coincidence<const D: usize>(
     let mut slots = world.bodies.rows().iter().map(|&slot| slot as usize);
     let clash = slots.find(|&slot| {
         Some(slot) != own_slot
-            && mass + world.bodies.traits[slot].mass > 0.0
+            && mass + world.bodies.properties[slot].mass > 0.0
             && world.motion_at(slot, world.time).position == position
     });
     clash.map_or(Ok(()), |slot| {
-        let other = world.describe(world.bodies.traits[slot].id);
+        let other = world.describe(world.bodies.properties[slot].id);
         Err(format!("{other} is at exactly that place, and gravity has no softening"))
     })
 }

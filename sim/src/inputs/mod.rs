@@ -34,7 +34,7 @@ pub(crate) fn apply<const D: usize>(
         Action::RemoveSpecies { species, count } => {
             let species = species_id(&world.rules, species)?;
             let mut slots = slots_in_id_order(world);
-            slots.retain(|&slot| world.bodies.traits[slot].species == species);
+            slots.retain(|&slot| world.bodies.properties[slot].species == species);
             let kept = count.map_or(0, |count| slots.len().saturating_sub(count));
             remove(world, &slots[kept..], happenings);
             Ok(())
@@ -56,7 +56,7 @@ pub(crate) fn apply<const D: usize>(
 
 fn remove<const D: usize>(world: &mut World<D>, slots: &[usize], happenings: &mut Vec<Happening>) {
     for &slot in slots {
-        let body = world.bodies.traits[slot].id;
+        let body = world.bodies.properties[slot].id;
         happenings.push(Happening::Remove { body, cause: RemovalCause::Input });
         world.bodies.remove(slot);
     }
@@ -77,9 +77,9 @@ fn all_or_nothing<const D: usize>(
 }
 
 /// Starts a new flight for a body, which then rests on nothing.
-fn disturb<const D: usize>(world: &mut World<D>, slot: usize) {
+fn restart_flight<const D: usize>(world: &mut World<D>, slot: usize) {
     world.bring_up_to_date(slot);
-    let flags = &mut world.bodies.traits[slot].flags;
+    let flags = &mut world.bodies.properties[slot].flags;
     flags.set(Flags::RESTING, false);
     flags.set(Flags::STRUCK, false);
 }

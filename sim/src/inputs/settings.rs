@@ -2,10 +2,10 @@
 
 use reprise_formats::scenario::{Rules, Run, Species};
 
-use super::bodies::{put, settle};
-use super::{all_or_nothing, disturb, slots_in_id_order};
+use super::bodies::{move_to_free_spots, set_position};
+use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::math::{Key, Purpose, Random};
-use crate::setup::{Ball, DEEPEST_CONTACT, Room, check_size, largest_first, matrix};
+use crate::setup::{Ball, DEEPEST_CONTACT, FreeSpace, check_size, largest_first, matrix};
 use crate::world::{Flags, World};
 
 /// A body that is brought inside lands a random part of this share of the width from the wall, so
@@ -43,7 +43,7 @@ pub(super) fn set<const D: usize>(
         || rules.attractors != world.rules.attractors
         || rules.collisions != world.rules.collisions
     {
-        slots_in_id_order(world).into_iter().for_each(|slot| disturb(world, slot));
+        slots_in_id_order(world).into_iter().for_each(|slot| restart_flight(world, slot));
     }
     world.set_rules(rules);
     Ok(())
@@ -52,25 +52,25 @@ pub(super) fn set<const D: usize>(
 /// Adopts rules under which bodies may be outside or overlapping, and moves those that are.
 fn refit<const D: usize>(world: &mut World<D>, rules: Rules, key: Key) -> Result<(), String> {
     let slots = slots_in_id_order(world);
-    slots.iter().for_each(|&slot| disturb(world, slot));
+    slots.iter().for_each(|&slot| restart_flight(world, slot));
     let old_period = world.boundary.period;
     world.set_rules(rules);
 
-    let mut room = Room::empty(world, world.rules.has_bounces()).without_traps();
+    let mut space = FreeSpace::empty(world, world.rules.has_bounces()).without_absorbers();
     let mut random = Random::new(key, Purpose::Positions);
     let (mut staying, mut moving) = (Vec::new(), Vec::new());
     for slot in slots {
-        let (ball, traits) = (Ball::of(world, slot), world.bodies.traits[slot]);
-        check_size(world, traits.mass, ball.radius, ball.is_fixed)
-            .map_err(|predicate| format!("{} {predicate}", world.describe(traits.id)))?;
-        let position = room.brought_inside(ball, JUST_INSIDE * (1.0 - random.unit()));
-        put(world, slot, position);
+        let (ball, properties) = (Ball::of(world, slot), world.bodies.properties[slot]);
+        check_size(world, properties.mass, ball.radius, ball.is_fixed)
+            .map_err(|predicate| format!("{} {predicate}", world.describe(properties.id)))?;
+        let position = space.brought_inside(ball, JUST_INSIDE * (1.0 - random.unit()));
+        set_position(world, slot, position);
         // Crossings of another period say nothing about the path.
         for axis in (0..D).filter(|&axis| world.boundary.period[axis] != old_period[axis]) {
             world.bodies.images[slot][axis] = 0;
         }
-        if traits.flags.has(Flags::FIXED) {
-            room.occupy(Ball::of(world, slot), slot);
+        if properties.flags.has(Flags::FIXED) {
+            space.occupy(Ball::of(world, slot), slot);
         } else if world.bodies.motion[slot].position == ball.position {
             staying.push(slot);
         } else {
@@ -79,10 +79,10 @@ fn refit<const D: usize>(world: &mut World<D>, rules: Rules, key: Key) -> Result
     }
     for slot in largest_first(world, staying.into_iter()).into_iter().map(|slot| slot as usize) {
         let ball = Ball::of(world, slot);
-        match room.overlapping(ball, DEEPEST_CONTACT) {
+        match space.overlapping(ball, DEEPEST_CONTACT) {
             Some(_) => moving.push(slot),
-            None => room.occupy(ball, slot),
+            None => space.occupy(ball, slot),
         }
     }
-    settle(world, &mut room, moving.into_iter())
+    move_to_free_spots(world, &mut space, moving.into_iter())
 }

@@ -3,10 +3,10 @@
 use reprise_formats::scenario::{Body, Group};
 
 use super::all_or_nothing;
-use super::bodies::{refuse_coincidence, settle};
+use super::bodies::{move_to_free_spots, refuse_coincidence};
 use crate::math::Key;
 use crate::setup::{
-    Draft, Room, add_body, check_size, find_body, move_to_free_spot, new_body, reserve,
+    FreeSpace, PendingGroup, add_body, check_size, find_body, move_to_free_spot, new_body, reserve,
 };
 use crate::world::World;
 
@@ -28,15 +28,15 @@ pub(super) fn group<const D: usize>(
     group: &Group,
     key: Key,
 ) -> Result<(), String> {
-    Draft::check_packing(world, group, key)?;
+    PendingGroup::check_packing(world, group, key)?;
     all_or_nothing(world, |world| {
         reserve(world, group.count)?;
-        let draft = Draft::new(world, group, key)?;
-        let is_old = |slot| !draft.slots.contains(&slot);
-        let mut room = Room::holding(world, world.rules.has_bounces(), is_old);
-        if draft.has_positions() {
-            settle(world, &mut room, draft.slots.clone())?;
+        let pending = PendingGroup::new(world, group, key)?;
+        let is_old = |slot| !pending.slots.contains(&slot);
+        let mut space = FreeSpace::holding(world, world.rules.has_bounces(), is_old);
+        if pending.has_positions() {
+            move_to_free_spots(world, &mut space, pending.slots.clone())?;
         }
-        draft.finish(world, &mut room)
+        pending.finish(world, &mut space)
     })
 }

@@ -50,15 +50,15 @@ impl FixedSteps {
             if !self.is_in_flight {
                 let accelerations = forces.accelerations(world)?;
                 Kick::opening(world, duration).apply(world, accelerations)?;
-                forces.forget();
-                flight.forget_plans();
-                flight.surroundings = forces.gravity.lend_surroundings(world);
+                forces.invalidate();
+                flight.invalidate_predictions();
+                flight.tree_snapshot = forces.gravity.take_snapshot(world);
             }
             self.is_in_flight = flight.run(world, end, end, sink)? == Progress::Interrupted;
             if self.is_in_flight {
                 return Ok(Progress::Interrupted);
             }
-            forces.gravity.take_back(flight.surroundings.take());
+            forces.gravity.recycle(flight.tree_snapshot.take());
             world.time = end;
             bring_all_up_to_date(world)?;
             if is_leapfrog {
@@ -81,7 +81,7 @@ fn leapfrog_without_events<const D: usize>(
     let accelerations = forces.accelerations(world)?;
     half_kick.apply(world, accelerations)?;
     drift(world, |_| duration)?;
-    forces.forget();
+    forces.invalidate();
     let accelerations = forces.accelerations(world)?;
     half_kick.apply(world, accelerations)
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::Vector;
-use crate::world::{Flags, Motion, Traits, World};
+use crate::world::{BodyProperties, Flags, Motion, World};
 
 /// A change of velocity by the stepped forces, acting for `duration`.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(super) struct Kick<const D: usize> {
     /// a leapfrog step symmetric.
     drag_before: f64,
     drag_after: f64,
-    braking: f64,
+    speed_loss: f64,
     field: Vector<D>,
 }
 
@@ -28,7 +28,7 @@ impl<const D: usize> Kick<D> {
                 .half_life
                 .map_or(1.0, |half_life| libm::exp2(-duration / half_life)),
             drag_after: 1.0,
-            braking: friction.deceleration * duration,
+            speed_loss: friction.deceleration * duration,
             field: world.field,
         }
     }
@@ -43,20 +43,20 @@ impl<const D: usize> Kick<D> {
     fn apply_to(
         &self,
         motion: &mut Motion<D>,
-        traits: &mut Traits,
+        properties: &mut BodyProperties,
         mut acceleration: Vector<D>,
     ) -> f64 {
-        if traits.flags.has(Flags::INERT_OR_RESTING) {
-            if traits.flags.is_immovable() {
+        if properties.flags.has(Flags::INERT_OR_RESTING) {
+            if properties.flags.is_immovable() {
                 return 0.0;
             }
             for axis in 0..D {
                 // A wall carries a resting body for as long as the forces in all press it there.
                 let is_pressed = (self.field[axis] + acceleration[axis]) * self.field[axis] > 0.0;
-                if traits.flags.has(Flags::resting_on(axis)) && is_pressed {
+                if properties.flags.has(Flags::resting_on(axis)) && is_pressed {
                     acceleration[axis] = 0.0;
                 } else {
-                    traits.flags.set(Flags::resting_on(axis), false);
+                    properties.flags.set(Flags::resting_on(axis), false);
                 }
             }
         }
@@ -64,23 +64,23 @@ impl<const D: usize> Kick<D> {
         let dragged = before * self.drag_before;
         let pushed = dragged + acceleration * self.duration;
         let mut after = pushed * self.drag_after;
-        if self.braking > 0.0 {
+        if self.speed_loss > 0.0 {
             let speed = after.norm();
-            after = if speed <= self.braking {
+            after = if speed <= self.speed_loss {
                 Vector::ZERO
             } else {
-                after * (1.0 - self.braking / speed)
+                after * (1.0 - self.speed_loss / speed)
             };
         }
         motion.velocity = after;
-        0.5 * traits.mass
+        0.5 * properties.mass
             * ((before.norm_squared() - dragged.norm_squared())
                 + (pushed.norm_squared() - after.norm_squared()))
     }
 
     /// Kicks every body. `accelerations` are by row.
     pub fn apply(&self, world: &mut World<D>, accelerations: &[Vector<D>]) -> Result<(), Error> {
-        let has_friction = self.drag_before * self.drag_after != 1.0 || self.braking > 0.0;
+        let has_friction = self.drag_before * self.drag_after != 1.0 || self.speed_loss > 0.0;
         let keeps_ledger = has_friction && world.rules.life.is_none();
         let bodies = &mut world.bodies;
         let mut is_finite = true;
@@ -88,8 +88,11 @@ impl<const D: usize> Kick<D> {
             let mut dissipated = 0.0;
             for (row, &acceleration) in accelerations.iter().enumerate() {
                 let slot = bodies.rows()[row] as usize;
-                dissipated +=
-                    self.apply_to(&mut bodies.motion[slot], &mut bodies.traits[slot], acceleration);
+                dissipated += self.apply_to(
+                    &mut bodies.motion[slot],
+                    &mut bodies.properties[slot],
+                    acceleration,
+                );
                 is_finite &= bodies.motion[slot].velocity.abs_sum().is_finite();
             }
             if keeps_ledger {
@@ -99,17 +102,17 @@ impl<const D: usize> Kick<D> {
             let size = BODIES_PER_TASK;
             let tasks = (
                 bodies.motion.par_chunks_mut(size),
-                bodies.traits.par_chunks_mut(size),
+                bodies.properties.par_chunks_mut(size),
                 accelerations.par_chunks(size),
             );
             is_finite = tasks
                 .into_par_iter()
-                .map(|(motions, traits, accelerations)| {
+                .map(|(motions, properties, accelerations)| {
                     let (kick, mut is_finite) = (*self, true);
-                    for ((motion, traits), &acceleration) in
-                        motions.iter_mut().zip(traits).zip(accelerations)
+                    for ((motion, properties), &acceleration) in
+                        motions.iter_mut().zip(properties).zip(accelerations)
                     {
-                        kick.apply_to(motion, traits, acceleration);
+                        kick.apply_to(motion, properties, acceleration);
                         is_finite &= motion.velocity.abs_sum().is_finite();
                     }
                     is_finite
@@ -133,25 +136,29 @@ pub(super) fn drift<const D: usize>(
 ) -> Result<(), Error> {
     let (now, boundary, field) =
         (world.time, world.boundary, world.has_field().then_some(world.field));
-    let drift_some = |(motions, traits, images): (&mut [Motion<D>], &[Traits], &mut [[i32; D]])| {
-        let mut is_finite = true;
-        for ((motion, traits), image) in motions.iter_mut().zip(traits).zip(images) {
-            let mut moved =
-                motion.after(elapsed(motion.time), field.map(|field| traits.flags.share_of(field)));
-            boundary.wrap(&mut moved.position, image);
-            // A removed body has no position, and no velocity to lose one by.
-            is_finite &= moved.position.abs_sum().is_finite() || traits.flags.has(Flags::REMOVED);
-            *motion = Motion { time: now, ..moved };
-        }
-        is_finite
-    };
+    let drift_some =
+        |(motions, properties, images): (&mut [Motion<D>], &[BodyProperties], &mut [[i32; D]])| {
+            let mut is_finite = true;
+            for ((motion, properties), image) in motions.iter_mut().zip(properties).zip(images) {
+                let mut moved = motion.after(
+                    elapsed(motion.time),
+                    field.map(|field| properties.flags.constrain(field)),
+                );
+                boundary.wrap(&mut moved.position, image);
+                // A removed body has no position, and no velocity to lose one by.
+                is_finite &=
+                    moved.position.abs_sum().is_finite() || properties.flags.has(Flags::REMOVED);
+                *motion = Motion { time: now, ..moved };
+            }
+            is_finite
+        };
     let (bodies, size) = (&mut world.bodies, BODIES_PER_TASK);
     let is_finite = if bodies.motion.len() < 2 * size {
-        drift_some((&mut bodies.motion, &bodies.traits, &mut bodies.images))
+        drift_some((&mut bodies.motion, &bodies.properties, &mut bodies.images))
     } else {
         let tasks = (
             bodies.motion.par_chunks_mut(size),
-            bodies.traits.par_chunks(size),
+            bodies.properties.par_chunks(size),
             bodies.images.par_chunks_mut(size),
         );
         tasks.into_par_iter().map(drift_some).reduce(|| true, |a, b| a && b)

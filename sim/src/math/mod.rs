@@ -23,8 +23,8 @@ pub(crate) fn lesser(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u8) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        place
+        position
     })
 }

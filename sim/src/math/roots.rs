@@ -11,7 +11,11 @@ const CONVERGED: f64 = 1.0 / (1u64 << 40) as f64;
 /// `gap` gives the gap and its first two derivatives. `inflections` are the times, ascending, at
 /// which the second derivative is 0: between them the slope has at most one root, and between the
 /// slope's roots the gap has at most one. A gap that only grazes 0 is no contact.
-pub fn first_fall(gap: impl Fn(f64) -> [f64; 3], inflections: [f64; 2], end: f64) -> Option<f64> {
+pub fn first_crossing(
+    gap: impl Fn(f64) -> [f64; 3],
+    inflections: [f64; 2],
+    end: f64,
+) -> Option<f64> {
     let contact_within = |from: f64, to: f64| {
         (gap(to)[0] < 0.0).then(|| {
             let value_and_slope = |time| [gap(time)[0], gap(time)[1]];
@@ -23,18 +27,19 @@ pub fn first_fall(gap: impl Fn(f64) -> [f64; 3], inflections: [f64; 2], end: f64
         })
     };
     let mut falling = gap(0.0)[1] < 0.0;
-    let (mut turn, mut low) = (0.0, 0.0);
+    let (mut extremum, mut low) = (0.0, 0.0);
     for high in inflections.into_iter().filter(|&time| time > 0.0 && time < end).chain([end]) {
         if (gap(high)[1] < 0.0) != falling {
-            let next_turn = bracketed_root(|time| [gap(time)[1], gap(time)[2]], low, high, falling);
-            if falling && let Some(time) = contact_within(turn, next_turn) {
+            let next_extremum =
+                bracketed_root(|time| [gap(time)[1], gap(time)[2]], low, high, falling);
+            if falling && let Some(time) = contact_within(extremum, next_extremum) {
                 return Some(time);
             }
-            (turn, falling) = (next_turn, !falling);
+            (extremum, falling) = (next_extremum, !falling);
         }
         low = high;
     }
-    if falling { contact_within(turn, end) } else { None }
+    if falling { contact_within(extremum, end) } else { None }
 }
 
 /// The root of a monotonic function, by Newton's steps where they stay inside the bracket and by

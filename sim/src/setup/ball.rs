@@ -15,7 +15,7 @@ impl<const D: usize> Ball<D> {
     /// The body in a slot, as of now.
     pub fn of(world: &World<D>, slot: usize) -> Self {
         let motion = world.motion_at(slot, world.time);
-        let is_fixed = world.bodies.traits[slot].flags.has(Flags::FIXED);
+        let is_fixed = world.bodies.properties[slot].flags.has(Flags::FIXED);
         Self { position: motion.position, radius: motion.radius, is_fixed }
     }
 

@@ -93,7 +93,7 @@ pub(crate) fn add_body<const D: usize>(
         format!("body {}{name} {predicate}", BodyId(world.next_id))
     })?;
     let slot = world.add(body);
-    world.bodies.traits[slot].bounces = bounces;
+    world.bodies.properties[slot].bounces = bounces;
     Ok(slot)
 }
 
@@ -138,7 +138,7 @@ pub(crate) fn reserve<const D: usize>(world: &mut World<D>, count: usize) -> Res
     }
     let bodies = &mut world.bodies;
     (bodies.motion.try_reserve(count))
-        .and_then(|()| bodies.traits.try_reserve(count))
+        .and_then(|()| bodies.properties.try_reserve(count))
         .and_then(|()| bodies.images.try_reserve(count))
         .map_err(|_| format!("there is not enough memory for {total} bodies"))?;
     bodies.reserve(count);

@@ -27,18 +27,20 @@ pub(super) fn record<const D: usize>(world: &World<D>, scenario: &Scenario) -> R
     let size = scene_size(world);
     let interval = || {
         let duration = scenario.run.duration.filter(|&duration| duration > 0.0);
-        let paced = || round_number(crossing_time(world, size) / FRAMES_A_CROSSING);
+        let by_crossing_time = || round_number(crossing_time(world, size) / FRAMES_A_CROSSING);
         match (duration, scenario.run.dt) {
             (Some(duration), None) => duration / FRAMES,
             (Some(duration), Some(dt)) => greater((duration / FRAMES / dt).round(), 1.0) * dt,
-            (None, None) => paced(),
-            (None, Some(dt)) => (paced() / dt).round().clamp(1.0, MOST_STEPS_A_FRAME) * dt,
+            (None, None) => by_crossing_time(),
+            (None, Some(dt)) => {
+                (by_crossing_time() / dt).round().clamp(1.0, MOST_STEPS_A_FRAME) * dt
+            }
         }
     };
-    let readable = |value: f64| value.clamp(f64::MIN_POSITIVE * MAX_FRAMES, MAX_MAGNITUDE);
+    let within_limits = |value: f64| value.clamp(f64::MIN_POSITIVE * MAX_FRAMES, MAX_MAGNITUDE);
     Record {
-        interval: scenario.record.interval.or_else(|| Some(readable(interval()))),
-        precision: scenario.record.precision.or(Some(readable(size / RESOLUTION))),
+        interval: scenario.record.interval.or_else(|| Some(within_limits(interval()))),
+        precision: scenario.record.precision.or(Some(within_limits(size / RESOLUTION))),
         ..scenario.record
     }
 }
@@ -71,9 +73,10 @@ fn scene_size<const D: usize>(world: &World<D>) -> f64 {
 fn crossing_time<const D: usize>(world: &World<D>, size: f64) -> f64 {
     let squares = sample(world).map(|slot| world.bodies.motion[slot].velocity.norm_squared());
     let speed = (squares.clone().sum::<f64>() / squares.count().max(1) as f64).sqrt();
-    let mass: f64 = world.bodies.traits.iter().map(|traits| traits.mass).sum();
-    let pull = world.rules.gravity.map_or(0.0, |gravity| 4.0 * gravity.g * mass / (size * size));
-    let time = lesser(size / speed, (size / (world.field.norm() + pull)).sqrt());
+    let mass: f64 = world.bodies.properties.iter().map(|properties| properties.mass).sum();
+    let self_gravity =
+        world.rules.gravity.map_or(0.0, |gravity| 4.0 * gravity.g * mass / (size * size));
+    let time = lesser(size / speed, (size / (world.field.norm() + self_gravity)).sqrt());
     if time.is_finite() && time > 0.0 { time } else { 1.0 }
 }
 

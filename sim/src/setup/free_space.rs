@@ -11,48 +11,54 @@ use crate::world::{Boundary, Flags, NewBody, World};
 
 /// A body that gives way leaves this share of the contact distance free, and one that is asked for
 /// at a spot may overlap by as much: it is round-off, as in radii of 0.05 at 0.2 and 0.3.
-const HAIR: f64 = 1e-9;
+const CLEARANCE: f64 = 1e-9;
 
 /// Directions tried at each distance in the search for a free spot, for each of `D - 1` dimensions.
 const DIRECTIONS: usize = 64;
 
-pub(crate) struct Room<const D: usize> {
+pub(crate) struct FreeSpace<const D: usize> {
     pub boundary: Boundary<D>,
     /// Zones and capturing attractors.
-    traps: Vec<(Vector<D>, f64)>,
+    absorbers: Vec<(Vector<D>, f64)>,
     /// None where bodies need not avoid each other.
     bodies: Option<Occupancy<D>>,
 }
 
-impl<const D: usize> Room<D> {
-    /// With no body in it yet. If `is_solid`, any of the world's bodies can then take up space.
-    pub fn empty(world: &World<D>, is_solid: bool) -> Self {
+impl<const D: usize> FreeSpace<D> {
+    /// With no body in it yet. If `bodies_collide`, any of the world's bodies can then take up space.
+    pub fn empty(world: &World<D>, bodies_collide: bool) -> Self {
         let zones = world.rules.zones.iter().map(|zone| (zone.position, zone.radius));
         let attractors = world.rules.attractors.iter().map(|site| (site.position, site.radius));
-        let traps = zones.chain(attractors).filter(|&(_, radius)| radius > 0.0);
+        let absorbers = zones.chain(attractors).filter(|&(_, radius)| radius > 0.0);
         let radii = world.bodies.iter().map(|(motion, _)| motion.radius);
         Self {
             boundary: world.boundary,
-            traps: traps.map(|(point, radius)| (Vector::from_slice(&point), radius)).collect(),
-            bodies: is_solid.then(|| Occupancy::new(world.boundary, radii)),
+            absorbers: absorbers
+                .map(|(point, radius)| (Vector::from_slice(&point), radius))
+                .collect(),
+            bodies: bodies_collide.then(|| Occupancy::new(world.boundary, radii)),
         }
     }
 
     /// With the bodies whose slots are `present`.
-    pub fn holding(world: &World<D>, is_solid: bool, present: impl Fn(usize) -> bool) -> Self {
-        let mut room = Self::empty(world, is_solid);
+    pub fn holding(
+        world: &World<D>,
+        bodies_collide: bool,
+        present: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut space = Self::empty(world, bodies_collide);
         let slots = world.bodies.rows().iter().map(|&slot| slot as usize);
-        for slot in slots.take_while(|_| is_solid).filter(|&slot| present(slot)) {
-            if !world.bodies.traits[slot].flags.has(Flags::REMOVED) {
-                room.occupy(Ball::of(world, slot), slot);
+        for slot in slots.take_while(|_| bodies_collide).filter(|&slot| present(slot)) {
+            if !world.bodies.properties[slot].flags.has(Flags::REMOVED) {
+                space.occupy(Ball::of(world, slot), slot);
             }
         }
-        room
+        space
     }
 
     /// For bodies that are moved on purpose, perhaps into a zone.
-    pub fn without_traps(self) -> Self {
-        Self { traps: Vec::new(), ..self }
+    pub fn without_absorbers(self) -> Self {
+        Self { absorbers: Vec::new(), ..self }
     }
 
     pub fn occupy(&mut self, ball: Ball<D>, slot: usize) {
@@ -61,24 +67,27 @@ impl<const D: usize> Room<D> {
         }
     }
 
-    /// The slot of a body that is nearer than `share` of the contact distance.
-    pub fn overlapping(&self, ball: Ball<D>, share: f64) -> Option<usize> {
-        self.occupant(ball, share).map(Occupant::slot)
+    /// The slot of a body that is nearer than `fraction` of the contact distance.
+    pub fn overlapping(&self, ball: Ball<D>, fraction: f64) -> Option<usize> {
+        self.occupant(ball, fraction).map(Occupant::slot)
     }
 
-    fn occupant(&self, ball: Ball<D>, share: f64) -> Option<&Occupant<D>> {
-        self.bodies.as_ref()?.overlapping(ball, share, |other| !(ball.is_fixed && other.is_fixed()))
+    fn occupant(&self, ball: Ball<D>, fraction: f64) -> Option<&Occupant<D>> {
+        self.bodies
+            .as_ref()?
+            .overlapping(ball, fraction, |other| !(ball.is_fixed && other.is_fixed()))
     }
 
     /// The centre and radius of something in the ball's way.
     fn obstacle(&self, ball: Ball<D>) -> Option<(Vector<D>, f64)> {
-        let trap = self.traps.iter().find(|(position, radius)| {
+        let absorber = self.absorbers.iter().find(|(position, radius)| {
             let contact = radius + ball.radius;
             let separation = self.boundary.shortest(*position - ball.position);
             !ball.is_fixed && separation.norm_squared() <= contact * contact
         });
-        let body = || self.occupant(ball, 1.0 - HAIR).map(|other| (other.position, other.radius));
-        trap.copied().or_else(body)
+        let body =
+            || self.occupant(ball, 1.0 - CLEARANCE).map(|other| (other.position, other.radius));
+        absorber.copied().or_else(body)
     }
 
     pub fn is_free(&self, ball: Ball<D>) -> bool {
@@ -124,11 +133,11 @@ impl<const D: usize> Room<D> {
     /// The ball's own position if that is free, or else the nearest free one that a search on
     /// widening spheres finds. It is not wrapped.
     pub fn nearest_free(&self, ball: Ball<D>) -> Option<Vector<D>> {
-        let start = self.brought_inside(ball, HAIR);
+        let start = self.brought_inside(ball, CLEARANCE);
         let Some((center, radius)) = self.obstacle(ball.at(start)) else { return Some(start) };
         // Nothing is free before the surface of the first obstacle, and straight out is nearest.
         let outwards = self.boundary.shortest(start - center);
-        let contact = (radius + ball.radius) * (1.0 + HAIR);
+        let contact = (radius + ball.radius) * (1.0 + CLEARANCE);
         let mut distance = contact - outwards.norm();
         let straight_out = Some(outwards / outwards.norm()).filter(|unit| unit.is_finite());
         let mut random = Random::new(Key::Group { seed: 0, number: 0 }, Purpose::Directions);
@@ -141,8 +150,9 @@ impl<const D: usize> Room<D> {
                 Vector::from_fn(|axis| if axis == side / 2 { [1.0, -1.0][side % 2] } else { 0.0 })
             });
             let others = (0..DIRECTIONS * (D - 1)).map(|_| random.direction());
-            let mut spots = (straight_out.into_iter().chain(axes).chain(others))
-                .map(|direction| self.brought_inside(ball.at(start + direction * distance), HAIR));
+            let mut spots = (straight_out.into_iter().chain(axes).chain(others)).map(|direction| {
+                self.brought_inside(ball.at(start + direction * distance), CLEARANCE)
+            });
             if let Some(spot) = spots.find(|&spot| self.obstacle(ball.at(spot)).is_none()) {
                 return Some(spot);
             }
@@ -172,7 +182,7 @@ pub(crate) fn largest_first<const D: usize>(
 /// Moves a body to the nearest spot where, as of `world.time`, it is inside the walls and touches
 /// no zone, no capturing attractor and, if bodies collide, no body. Returns false if there is none.
 pub(crate) fn move_to_free_spot<const D: usize>(world: &World<D>, body: &mut NewBody<D>) -> bool {
-    let room = Room::holding(world, world.rules.collisions.is_some(), |_| true);
+    let space = FreeSpace::holding(world, world.rules.collisions.is_some(), |_| true);
     let ball = Ball { position: body.position, radius: body.radius, is_fixed: body.fixed };
-    room.nearest_free(ball).map(|spot| body.position = spot).is_some()
+    space.nearest_free(ball).map(|spot| body.position = spot).is_some()
 }

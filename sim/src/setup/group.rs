@@ -7,9 +7,9 @@ use reprise_formats::scenario::{Group, Layout, Region, Rules, Shape};
 use reprise_formats::snapshot::SpeciesId;
 
 use super::body::{Size, add_body, find_body, species_id};
-use super::free_space::Room;
+use super::free_space::FreeSpace;
 use super::orbit::{Elements, Primary};
-use super::velocities::heat;
+use super::velocities::thermalize;
 use super::{lattice, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Flags, NewBody, World, ball_volume};
@@ -19,29 +19,29 @@ const CLOSE_PACKING: [f64; 3] = [0.907, 0.741, 0.617];
 
 /// The share past which placing a crowd of equal balls at random would only run out of tries.
 const RANDOM_PACKING: [f64; 3] = [0.52, 0.33, 0.2];
-const CROWD: usize = 100_000;
+const LARGE_GROUP: usize = 100_000;
 
 /// A group whose bodies are in the world, but have no position yet if chance decides it.
-pub(crate) struct Draft<'a> {
+pub(crate) struct PendingGroup<'a> {
     group: &'a Group,
     key: Key,
     pub slots: Range<usize>,
     pub largest_radius: f64,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PendingGroup<'a> {
     pub fn new<const D: usize>(
         world: &mut World<D>,
         group: &'a Group,
         key: Key,
     ) -> Result<Self, String> {
         let first = world.bodies.motion.len();
-        let mut dealer = Dealer::new(&world.rules, group, key)?;
+        let mut sampler = SizeSampler::new(&world.rules, group, key)?;
         let mut largest_radius = 0.0;
         let unlisted = ListedBody { position: [f64::NAN; 4], ..ListedBody::default() };
         for index in 0..group.count {
             let listed = group.listed().get(index).unwrap_or(&unlisted);
-            let (species, mass, radius) = dealer.deal(&world.rules, index, listed)?;
+            let (species, mass, radius) = sampler.sample(&world.rules, index, listed)?;
             largest_radius = greater(largest_radius, radius);
             let body = NewBody {
                 name: listed.name.clone(),
@@ -75,7 +75,7 @@ impl<'a> Draft<'a> {
     pub fn finish<const D: usize>(
         self,
         world: &mut World<D>,
-        room: &mut Room<D>,
+        space: &mut FreeSpace<D>,
     ) -> Result<(), String> {
         let Self { group, key, slots, .. } = self;
         let random = &mut Random::new(key, Purpose::Positions);
@@ -84,12 +84,12 @@ impl<'a> Draft<'a> {
             Layout::Lattice { .. } | Layout::File { .. } => {}
             Layout::Uniform => {
                 let region = region_of(&world.rules, group).ok_or("a group needs a region")?;
-                uniform::scatter(world, room, slots.clone(), &region, random)?;
+                uniform::scatter(world, space, slots.clone(), &region, random)?;
             }
             Layout::Plummer { scale } => {
                 plummer::place(
                     world,
-                    room,
+                    space,
                     slots.clone(),
                     (*scale, group.region.as_ref()),
                     random,
@@ -97,17 +97,17 @@ impl<'a> Draft<'a> {
             }
             Layout::Disc { primary, inner, outer, e_rms, i_rms } => {
                 let primary = Primary::new(world, find_body(world, primary)?)?;
-                uniform::place_each(world, room, slots.clone(), |mass, _| {
+                uniform::place_each(world, space, slots.clone(), |mass, _| {
                     let elements = Elements::in_disc(random, [*inner, *outer], *e_rms, *i_rms);
                     let (position, velocity) = primary.satellite(&elements, mass);
                     (position, Some(velocity))
                 })?;
             }
         }
-        let flags = |slot: &usize| world.bodies.traits[*slot].flags;
+        let flags = |slot: &usize| world.bodies.properties[*slot].flags;
         let free: Vec<usize> = slots.filter(|slot| !flags(slot).has(Flags::FIXED)).collect();
         if let Some(temperature) = group.temperature {
-            heat(world, &free, temperature, &mut Random::new(key, Purpose::Velocities))?;
+            thermalize(world, &free, temperature, &mut Random::new(key, Purpose::Velocities))?;
         }
         let common = Vector::from_slice(&group.velocity);
         // Adding zero would turn a file's -0.0 into 0.0.
@@ -134,15 +134,15 @@ impl<'a> Draft<'a> {
         if !world.rules.has_bounces() || (group.fixed && !is_uniform) {
             return Ok(());
         }
-        let mut dealer = Dealer::new(&world.rules, group, key)?;
+        let mut sampler = SizeSampler::new(&world.rules, group, key)?;
         let radii: Vec<f64> = (0..group.count.min(1024))
-            .map(|index| Ok(dealer.deal(&world.rules, index, &ListedBody::default())?.2))
+            .map(|index| Ok(sampler.sample(&world.rules, index, &ListedBody::default())?.2))
             .collect::<Result<_, String>>()?;
         let largest = radii.iter().copied().fold(0.0, greater);
         let mean = radii.iter().map(|&r| ball_volume::<D>(r)).sum::<f64>() / radii.len() as f64;
         let filled = mean * group.count as f64 / volume_within_reach(world, &region, largest);
         let are_equal = radii.iter().all(|&radius| radius == largest);
-        let (limit, advice) = match (group.count >= CROWD, are_equal) {
+        let (limit, advice) = match (group.count >= LARGE_GROUP, are_equal) {
             (true, true) if is_uniform && filled < CLOSE_PACKING[D - 2] => {
                 (RANDOM_PACKING[D - 2], ", or layout = \"lattice\"")
             }
@@ -176,13 +176,13 @@ fn volume_within_reach<const D: usize>(world: &World<D>, region: &Region, radius
 }
 
 /// Gives each body of a group its species, mass and radius.
-struct Dealer<'a> {
+struct SizeSampler<'a> {
     group: &'a Group,
     species: Vec<SpeciesId>,
     random: Random,
 }
 
-impl<'a> Dealer<'a> {
+impl<'a> SizeSampler<'a> {
     fn new(rules: &Rules, group: &'a Group, key: Key) -> Result<Self, String> {
         let species = if group.species.is_empty() {
             (0..rules.species.len()).map(|index| SpeciesId(index as u8)).collect()
@@ -192,7 +192,7 @@ impl<'a> Dealer<'a> {
         Ok(Self { group, species, random: Random::new(key, Purpose::Sizes) })
     }
 
-    fn deal(
+    fn sample(
         &mut self,
         rules: &Rules,
         index: usize,

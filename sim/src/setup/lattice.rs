@@ -11,24 +11,24 @@ use super::uniform::{centers_box, centers_reach};
 use crate::math::{Vector, greater, lesser};
 use crate::world::{Boundary, ball_volume};
 
-/// Calls `put` with each of `count` sites for bodies up to `radius`, x running fastest.
+/// Calls `emit` with each of `count` sites for bodies up to `radius`, x running fastest.
 pub(super) fn sites<const D: usize>(
     boundary: &Boundary<D>,
     region: Option<&Region>,
     spacing: Option<f64>,
     (count, radius): (usize, f64),
-    put: &mut dyn FnMut(Vector<D>),
+    emit: &mut dyn FnMut(Vector<D>),
 ) -> Result<(), String> {
     let Some(region) = region else {
         let spacing = spacing.ok_or("a lattice needs a spacing, a region or a [boundary]")?;
-        return plain(Vector::ZERO, [count; D], spacing, count, put);
+        return square_grid(Vector::ZERO, [count; D], spacing, count, emit);
     };
     let size = match region.shape {
         Shape::Box { size } => Vector::<D>::from_slice(&size),
         Shape::Sphere { radius: reach } => {
             let center = Vector::from_slice(&region.center);
             let limit = centers_reach(boundary, center, reach, radius);
-            return in_sphere(center, [reach, limit], spacing, count, put);
+            return in_sphere(center, [reach, limit], spacing, count, emit);
         }
     };
     let [low, high] = centers_box(boundary, region, radius);
@@ -42,21 +42,21 @@ pub(super) fn sites<const D: usize>(
     let extended: Vec<usize> = (0..D).filter(|&axis| axes[axis].leeway > 0.0).collect();
     match (spacing, &extended[..]) {
         (Some(spacing), _) => {
-            plain(center, axes.map(|axis| axis.capacity(spacing)), spacing, count, put)
+            square_grid(center, axes.map(|axis| axis.capacity(spacing)), spacing, count, emit)
         }
-        (None, []) => plain(center, [1; D], 0.0, count, put),
+        (None, []) => square_grid(center, [1; D], 0.0, count, emit),
         (None, &[line]) => {
             let most = from_fn(|axis| if axis == line { count } else { 1 });
-            plain(center, most, axes[line].pitch(count), count, put)
+            square_grid(center, most, axes[line].pitch(count), count, emit)
         }
         (None, _) => {
-            let shape = roomiest_board(&axes, &extended, count);
+            let shape = best_checkerboard(&axes, &extended, count);
             let pitch = Vector::from_fn(|axis| axes[axis].pitch(shape[axis]));
             let total = shape.iter().product::<usize>().div_ceil(2) as u64;
             let even = cells(shape).filter(is_even).zip(0u64..);
             // Vacancies are spread evenly.
             even.filter(|(_, site)| site * count as u64 % total < count as u64)
-                .for_each(|(cell, _)| put(center + offset(cell, shape, pitch)));
+                .for_each(|(cell, _)| emit(center + offset(cell, shape, pitch)));
             Ok(())
         }
     }
@@ -100,12 +100,12 @@ fn offset<const D: usize>(cell: [usize; D], shape: [usize; D], pitch: Vector<D>)
 }
 
 /// The most cube-like block of a square grid that has at `most` so many sites along each axis.
-fn plain<const D: usize>(
+fn square_grid<const D: usize>(
     center: Vector<D>,
     most: [usize; D],
     spacing: f64,
     count: usize,
-    put: &mut dyn FnMut(Vector<D>),
+    emit: &mut dyn FnMut(Vector<D>),
 ) -> Result<(), String> {
     let capacity = most.iter().fold(1usize, |product, &sites| product.saturating_mul(sites));
     if capacity < count {
@@ -120,12 +120,12 @@ fn plain<const D: usize>(
     }
     cells(shape)
         .take(count)
-        .for_each(|cell| put(center + offset(cell, shape, Vector([spacing; D]))));
+        .for_each(|cell| emit(center + offset(cell, shape, Vector([spacing; D]))));
     Ok(())
 }
 
 /// The planes along each axis of the board that keeps `count` sites furthest apart.
-fn roomiest_board<const D: usize>(
+fn best_checkerboard<const D: usize>(
     axes: &[Axis; D],
     extended: &[usize],
     count: usize,
@@ -190,7 +190,7 @@ fn in_sphere<const D: usize>(
     [reach, limit]: [f64; 2],
     spacing: Option<f64>,
     count: usize,
-    put: &mut dyn FnMut(Vector<D>),
+    emit: &mut dyn FnMut(Vector<D>),
 ) -> Result<(), String> {
     let is_triangular = D == 2 && spacing.is_none();
     let pitch = Vector::from_fn(|axis| if is_triangular && axis == 1 { 3f64.sqrt() } else { 1.0 });
@@ -199,22 +199,22 @@ fn in_sphere<const D: usize>(
         libm::pow(count as f64 * site_volume / ball_volume::<D>(1.0), 1.0 / D as f64) + 2.0;
     let half = (enough as usize + 1).next_multiple_of(2);
     let shape = [2 * half + 1; D];
-    let board = || {
+    let candidates = || {
         let kept = cells(shape).filter(|cell| spacing.is_some() || is_even(cell));
         kept.map(|cell| offset(cell, shape, pitch)).filter(|site| site.norm() <= enough)
     };
-    let mut distances: Vec<f64> = board().map(Vector::norm).collect();
+    let mut distances: Vec<f64> = candidates().map(Vector::norm).collect();
     let (inner, &mut outermost, _) = distances.select_nth_unstable_by(count - 1, f64::total_cmp);
-    let mut on_the_rim = 1 + inner.iter().filter(|&&distance| distance == outermost).count();
+    let mut left_on_surface = 1 + inner.iter().filter(|&&distance| distance == outermost).count();
     let scale =
         spacing.unwrap_or(lesser(reach / (outermost + 0.5), limit / greater(outermost, 1.0)));
     if outermost * scale > limit * (1.0 + 1e-9) {
         return Err(format!("the region has no room for {count} sites of the lattice"));
     }
-    for site in board().filter(|site| site.norm() <= outermost) {
-        if site.norm() < outermost || on_the_rim > 0 {
-            on_the_rim -= usize::from(site.norm() == outermost);
-            put(center + site * scale);
+    for site in candidates().filter(|site| site.norm() <= outermost) {
+        if site.norm() < outermost || left_on_surface > 0 {
+            left_on_surface -= usize::from(site.norm() == outermost);
+            emit(center + site * scale);
         }
     }
     Ok(())

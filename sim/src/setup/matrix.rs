@@ -13,7 +13,7 @@ pub(crate) fn generate(rules: &mut Rules, random: &mut Random) {
         Matrix::Rows(_) => return,
         Matrix::Random | Matrix::Symmetric => {
             for newest in 0..species {
-                draw_edge(&mut rows, newest, *matrix == Matrix::Symmetric, random);
+                draw_row_and_column(&mut rows, newest, *matrix == Matrix::Symmetric, random);
             }
         }
         // Each species clings to itself, likes its two neighbours in the list and shuns the rest.
@@ -35,13 +35,18 @@ pub(crate) fn draw_newest(rules: &mut Rules, random: &mut Random) {
         let newest = rows.len() - 1;
         let is_symmetric =
             newest > 1 && (0..newest).all(|a| (0..a).all(|b| rows[a][b] == rows[b][a]));
-        draw_edge(rows, newest, is_symmetric, random);
+        draw_row_and_column(rows, newest, is_symmetric, random);
     }
 }
 
 /// Draws the entries between one species and those up to it, so that listing one more species
 /// leaves the attractions of the others as they were.
-fn draw_edge(rows: &mut [Vec<f64>], species: usize, is_symmetric: bool, random: &mut Random) {
+fn draw_row_and_column(
+    rows: &mut [Vec<f64>],
+    species: usize,
+    is_symmetric: bool,
+    random: &mut Random,
+) {
     for other in 0..=species {
         let [out, back] = [random.between(-1.0, 1.0), random.between(-1.0, 1.0)];
         rows[species][other] = out;

@@ -18,8 +18,8 @@ use std::collections::BTreeMap;
 
 pub(crate) use ball::Ball;
 pub(crate) use body::{add_body, check_size, find_body, new_body, reserve, species_id};
-pub(crate) use free_space::{Room, largest_first, move_to_free_spot};
-pub(crate) use group::Draft;
+pub(crate) use free_space::{FreeSpace, largest_first, move_to_free_spot};
+pub(crate) use group::PendingGroup;
 use reprise_formats::scenario::{BodyRef, Scenario};
 pub(crate) use start::DEEPEST_CONTACT;
 pub(crate) use uniform::{bounding_region, scatter};
@@ -38,21 +38,23 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
 
     let mut populate = || -> Result<(), String> {
         for (number, group) in scenario.groups.iter().enumerate() {
-            Draft::check_packing(&world, group, key(number)).map_err(label(number))?;
+            PendingGroup::check_packing(&world, group, key(number)).map_err(label(number))?;
         }
         let in_groups: usize = scenario.groups.iter().map(|group| group.count).sum();
         reserve(&mut world, scenario.bodies.len() + in_groups)?;
         add_bodies(&mut world, scenario)?;
-        let mut drafts = Vec::new();
+        let mut pending_groups = Vec::new();
         for (number, group) in scenario.groups.iter().enumerate() {
-            drafts
-                .push((number, Draft::new(&mut world, group, key(number)).map_err(label(number))?));
+            pending_groups.push((
+                number,
+                PendingGroup::new(&mut world, group, key(number)).map_err(label(number))?,
+            ));
         }
         // Random groups make way for bodies whose places are given, and small bodies for large.
-        let mut room = start::check(&world)?;
-        drafts.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
-        drafts.into_iter().try_for_each(|(number, draft)| {
-            draft.finish(&mut world, &mut room).map_err(label(number))
+        let mut space = start::check(&world)?;
+        pending_groups.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
+        pending_groups.into_iter().try_for_each(|(number, pending)| {
+            pending.finish(&mut world, &mut space).map_err(label(number))
         })
     };
     populate().map_err(Error::Refused)?;

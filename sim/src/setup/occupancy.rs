@@ -98,15 +98,15 @@ impl<const D: usize> Occupancy<D> {
         grid.occupants.push(Occupant { position, radius, tag, next });
     }
 
-    /// An occupant that `counts` and is nearer than `share` of the contact distance.
+    /// An occupant that `counts` and is nearer than `fraction` of the contact distance.
     pub fn overlapping(
         &self,
         ball: Ball<D>,
-        share: f64,
+        fraction: f64,
         counts: impl Fn(&Occupant<D>) -> bool,
     ) -> Option<&Occupant<D>> {
         let overlaps = |other: &Occupant<D>| {
-            let contact = (ball.radius + other.radius) * share;
+            let contact = (ball.radius + other.radius) * fraction;
             let separation = self.boundary.shortest(other.position - ball.position);
             separation.norm_squared() < contact * contact && counts(other)
         };

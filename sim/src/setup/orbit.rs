@@ -125,16 +125,16 @@ pub(super) struct Primary<const D: usize> {
 
 impl<const D: usize> Primary<D> {
     pub fn new(world: &World<D>, slot: usize) -> Result<Self, String> {
-        let traits = world.bodies.traits[slot];
+        let properties = world.bodies.properties[slot];
         let g = world.rules.gravity.ok_or("an orbit needs [gravity]")?.g;
-        if traits.mass == 0.0 {
-            return Err(format!("the primary, {}, has no mass", world.describe(traits.id)));
+        if properties.mass == 0.0 {
+            return Err(format!("the primary, {}, has no mass", world.describe(properties.id)));
         }
         let motion = world.motion_at(slot, world.time);
         if !motion.position.is_finite() {
             return Err("the primary must be a [[body]], or come from a file or a lattice".into());
         }
-        Ok(Self { motion, mass: traits.mass, is_fixed: traits.flags.has(Flags::FIXED), g })
+        Ok(Self { motion, mass: properties.mass, is_fixed: properties.flags.has(Flags::FIXED), g })
     }
 
     /// The position and velocity of a body of this mass on this orbit.

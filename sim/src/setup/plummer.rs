@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use reprise_formats::scenario::{Gravity, PLUMMER_CUT, Region, Shape};
 
-use super::free_space::Room;
+use super::free_space::FreeSpace;
 use super::uniform::place_each;
 use super::velocities::{mass_weighted_mean, twice_kinetic};
 use crate::math::{Random, Vector};
@@ -17,7 +17,7 @@ const VIRIAL_PAIRS: usize = 8_000_000;
 /// the virial of the bodies as drawn. That takes in the cut, the softening and the dimension.
 pub(super) fn place<const D: usize>(
     world: &mut World<D>,
-    room: &mut Room<D>,
+    space: &mut FreeSpace<D>,
     slots: Range<usize>,
     (scale, region): (f64, Option<&Region>),
     random: &mut Random,
@@ -31,10 +31,10 @@ pub(super) fn place<const D: usize>(
     };
     // The mass inside r is u^3, where u = r / sqrt(1 + r^2).
     let u_at_cut = cut / (1.0 + cut * cut).sqrt();
-    place_each(world, room, slots.clone(), |_, _| {
+    place_each(world, space, slots.clone(), |_, _| {
         let u = u_at_cut * libm::cbrt(random.unit());
         let r = u / (1.0 - u * u).sqrt();
-        let speed = share_of_escape_speed(random) / (1.0 + r * r).sqrt().sqrt();
+        let speed = fraction_of_escape_speed(random) / (1.0 + r * r).sqrt().sqrt();
         (center + random.direction() * (r * scale), Some(random.direction() * speed))
     })?;
 
@@ -58,7 +58,7 @@ pub(super) fn place<const D: usize>(
 }
 
 /// Distributed as `q^2 (1 - q^2)^3.5`, which is below 0.1 everywhere.
-fn share_of_escape_speed(random: &mut Random) -> f64 {
+fn fraction_of_escape_speed(random: &mut Random) -> f64 {
     loop {
         let q = random.unit();
         let rest = 1.0 - q * q;
@@ -71,7 +71,8 @@ fn share_of_escape_speed(random: &mut Random) -> f64 {
 /// The sum over pairs of force times distance, `g m m d^2 / (d^2 + eps^2)^1.5`. The bodies are in
 /// random order, so the next few of each are a fair sample of its partners.
 fn virial<const D: usize>(world: &World<D>, gravity: &Gravity, slots: Range<usize>) -> f64 {
-    let (motion, traits) = (&world.bodies.motion[slots.clone()], &world.bodies.traits[slots]);
+    let (motion, properties) =
+        (&world.bodies.motion[slots.clone()], &world.bodies.properties[slots]);
     let count = motion.len();
     let partners = (VIRIAL_PAIRS / count).clamp(1, count);
     let is_complete = 2 * partners >= count;
@@ -81,12 +82,12 @@ fn virial<const D: usize>(world: &World<D>, gravity: &Gravity, slots: Range<usiz
         for j in i + 1..end {
             let square = (motion[j].position - motion[i].position).norm_squared();
             let softened = square + gravity.softening * gravity.softening;
-            let masses = traits[i].mass * traits[j].mass;
+            let masses = properties[i].mass * properties[j].mass;
             sum += masses * square / (softened * softened.sqrt());
             weight += masses;
         }
     }
-    let total: f64 = traits.iter().map(|body| body.mass).sum();
-    let squares: f64 = traits.iter().map(|body| body.mass * body.mass).sum();
+    let total: f64 = properties.iter().map(|body| body.mass).sum();
+    let squares: f64 = properties.iter().map(|body| body.mass * body.mass).sum();
     gravity.g * if is_complete { sum } else { sum / weight * (total * total - squares) / 2.0 }
 }

@@ -1,7 +1,7 @@
 //! The checks on bodies whose places the scenario gives.
 
 use super::ball::Ball;
-use super::free_space::{Room, largest_first};
+use super::free_space::{FreeSpace, largest_first};
 use crate::world::World;
 
 /// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that far.
@@ -9,17 +9,17 @@ pub(crate) const DEEPEST_CONTACT: f64 = 0.999 * (1.0 - 1e-9);
 
 /// Refuses bodies that are outside the walls or bounce and overlap, and returns the room that they
 /// leave. Bodies that have no position yet are passed over.
-pub(super) fn check<const D: usize>(world: &World<D>) -> Result<Room<D>, String> {
-    let describe = |slot: usize| world.describe(world.bodies.traits[slot].id);
+pub(super) fn check<const D: usize>(world: &World<D>) -> Result<FreeSpace<D>, String> {
+    let describe = |slot: usize| world.describe(world.bodies.properties[slot].id);
     let motion = &world.bodies.motion;
-    let mut room = Room::empty(world, world.rules.has_bounces());
+    let mut space = FreeSpace::empty(world, world.rules.has_bounces());
     let merges = world.rules.collisions.is_some() && !world.rules.has_bounces();
     let placed = (0..motion.len()).filter(|&slot| motion[slot].position.is_finite());
     for slot in largest_first(world, placed).into_iter().map(|slot| slot as usize) {
         let ball = Ball::of(world, slot);
         // A merger can leave a body bulging through a wall.
-        let bulge = if merges { 1.0 } else { 1.0 - DEEPEST_CONTACT };
-        if !room.is_inside(ball, bulge * ball.radius) {
+        let allowed_overlap = if merges { 1.0 } else { 1.0 - DEEPEST_CONTACT };
+        if !space.is_inside(ball, allowed_overlap * ball.radius) {
             return Err(format!(
                 "{} starts outside the walls: it is at {:?} with radius {:?}",
                 describe(slot),
@@ -27,7 +27,7 @@ pub(super) fn check<const D: usize>(world: &World<D>) -> Result<Room<D>, String>
                 ball.radius
             ));
         }
-        if let Some(other) = room.overlapping(ball, DEEPEST_CONTACT) {
+        if let Some(other) = space.overlapping(ball, DEEPEST_CONTACT) {
             return Err(format!(
                 "{} and {} start overlapped: their centres are {:?} apart, and their radii add up \
                  to {:?}",
@@ -37,7 +37,7 @@ pub(super) fn check<const D: usize>(world: &World<D>) -> Result<Room<D>, String>
                 motion[other].radius + ball.radius
             ));
         }
-        room.occupy(ball, slot);
+        space.occupy(ball, slot);
     }
-    Ok(room)
+    Ok(space)
 }

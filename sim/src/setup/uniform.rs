@@ -3,34 +3,34 @@
 use reprise_formats::scenario::{Region, Shape};
 
 use super::ball::Ball;
-use super::free_space::{Room, is_solid, largest_first};
+use super::free_space::{FreeSpace, is_solid, largest_first};
 use crate::math::{Random, Vector, greater, lesser};
 use crate::world::{Boundary, World};
 
 /// Random placement jams long before the bodies are close-packed. It gives up when one body has
 /// had this many tries, or all have had the two allowances below.
-const TRIES_FOR_ONE: u64 = 200_000;
-const TRIES_FOR_EACH: u64 = 50;
+const MAX_TRIES_PER_BODY: u64 = 200_000;
+const MEAN_TRIES_PER_BODY: u64 = 50;
 const SPARE_TRIES: u64 = 20_000_000;
 
 /// Draws a state for each of the slots until it is in a free spot, the largest bodies first.
 /// `draw` gets a body's mass and radius, and gives a position and perhaps a velocity.
 pub(super) fn place_each<const D: usize>(
     world: &mut World<D>,
-    room: &mut Room<D>,
+    space: &mut FreeSpace<D>,
     slots: impl Iterator<Item = usize>,
     mut draw: impl FnMut(f64, f64) -> (Vector<D>, Option<Vector<D>>),
 ) -> Result<(), String> {
     let slots = largest_first(world, slots);
-    let mut tries_left = SPARE_TRIES + TRIES_FOR_EACH * slots.len() as u64;
+    let mut tries_left = SPARE_TRIES + MEAN_TRIES_PER_BODY * slots.len() as u64;
     for (placed, slot) in slots.iter().map(|&slot| slot as usize).enumerate() {
-        let (ball, mass) = (Ball::of(world, slot), world.bodies.traits[slot].mass);
-        let found = (0..TRIES_FOR_ONE.min(tries_left)).find_map(|_| {
+        let (ball, mass) = (Ball::of(world, slot), world.bodies.properties[slot].mass);
+        let found = (0..MAX_TRIES_PER_BODY.min(tries_left)).find_map(|_| {
             tries_left -= 1;
             let (position, velocity) = draw(mass, ball.radius);
             // Even fixed bodies keep inside and apart when chance places them.
             let spot = Ball { position, is_fixed: false, ..ball };
-            (position.is_finite() && room.is_free(spot)).then_some((position, velocity))
+            (position.is_finite() && space.is_free(spot)).then_some((position, velocity))
         });
         let (mut position, velocity) = found.ok_or_else(|| {
             format!(
@@ -43,7 +43,7 @@ pub(super) fn place_each<const D: usize>(
         let motion = &mut world.bodies.motion[slot];
         motion.position = position;
         motion.velocity = velocity.filter(|_| !ball.is_fixed).unwrap_or(motion.velocity);
-        room.occupy(ball.at(position), slot);
+        space.occupy(ball.at(position), slot);
     }
     Ok(())
 }
@@ -51,14 +51,14 @@ pub(super) fn place_each<const D: usize>(
 /// Spreads bodies that are up to date evenly over a region.
 pub(crate) fn scatter<const D: usize>(
     world: &mut World<D>,
-    room: &mut Room<D>,
+    space: &mut FreeSpace<D>,
     slots: impl Iterator<Item = usize>,
     region: &Region,
     random: &mut Random,
 ) -> Result<(), String> {
     let boundary = world.boundary;
     let center = Vector::from_slice(&region.center);
-    place_each(world, room, slots, |_, radius| {
+    place_each(world, space, slots, |_, radius| {
         let position = match region.shape {
             Shape::Sphere { radius: reach } => {
                 center + random.in_ball() * centers_reach(&boundary, center, reach, radius)

@@ -4,14 +4,14 @@ use crate::math::{Random, Vector};
 use crate::world::{Motion, World};
 
 /// Maxwell velocities with no net momentum and a kinetic energy of exactly `count D T / 2`.
-pub(super) fn heat<const D: usize>(
+pub(super) fn thermalize<const D: usize>(
     world: &mut World<D>,
     slots: &[usize],
     temperature: f64,
     random: &mut Random,
 ) -> Result<(), String> {
     for &slot in slots {
-        let mass = world.bodies.traits[slot].mass;
+        let mass = world.bodies.properties[slot].mass;
         if mass == 0.0 {
             return Err("a temperature needs bodies with mass".into());
         }
@@ -37,7 +37,7 @@ pub(super) fn mass_weighted_mean<const D: usize>(
     quantity: impl Fn(&Motion<D>) -> Vector<D>,
 ) -> Vector<D> {
     let (sum, total) = slots.fold((Vector::ZERO, 0.0), |(sum, total), slot| {
-        let mass = world.bodies.traits[slot].mass;
+        let mass = world.bodies.properties[slot].mass;
         (sum + quantity(&world.bodies.motion[slot]) * mass, total + mass)
     });
     sum / total
@@ -48,5 +48,7 @@ pub(super) fn twice_kinetic<const D: usize>(
     slots: impl Iterator<Item = usize>,
 ) -> f64 {
     let bodies = &world.bodies;
-    slots.map(|slot| bodies.traits[slot].mass * bodies.motion[slot].velocity.norm_squared()).sum()
+    slots
+        .map(|slot| bodies.properties[slot].mass * bodies.motion[slot].velocity.norm_squared())
+        .sum()
 }

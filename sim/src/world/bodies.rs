@@ -37,7 +37,7 @@ impl<const D: usize> Motion<D> {
 
 /// The rest of a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Traits {
+pub(crate) struct BodyProperties {
     pub mass: f64,
     pub bounces: u64,
     pub id: BodyId,
@@ -84,9 +84,9 @@ impl Flags {
 
     /// An acceleration, less what a wall or a hand carries.
     #[inline(always)]
-    pub fn share_of<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {
-        let is_carried = |axis| self.is_immovable() || self.has(Self::resting_on(axis));
-        Vector::from_fn(|axis| if is_carried(axis) { 0.0 } else { acceleration[axis] })
+    pub fn constrain<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {
+        let is_constrained = |axis| self.is_immovable() || self.has(Self::resting_on(axis));
+        Vector::from_fn(|axis| if is_constrained(axis) { 0.0 } else { acceleration[axis] })
     }
 }
 
@@ -94,7 +94,7 @@ impl Flags {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bodies<const D: usize> {
     pub motion: Vec<Motion<D>>,
-    pub traits: Vec<Traits>,
+    pub properties: Vec<BodyProperties>,
     /// Net periodic crossings, as of the body's last event.
     pub images: Vec<[i32; D]>,
     rows: Vec<Slot>,
@@ -115,16 +115,16 @@ impl<const D: usize> Bodies<D> {
     }
 
     #[inline(always)]
-    pub fn row(&self, row: usize) -> (&Motion<D>, &Traits) {
+    pub fn row(&self, row: usize) -> (&Motion<D>, &BodyProperties) {
         let slot = self.rows[row] as usize;
-        (&self.motion[slot], &self.traits[slot])
+        (&self.motion[slot], &self.properties[slot])
     }
 
     /// The bodies in id order, without removed ones.
-    pub fn iter(&self) -> impl Iterator<Item = (&Motion<D>, &Traits)> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = (&Motion<D>, &BodyProperties)> + Clone {
         (0..self.len())
             .map(|row| self.row(row))
-            .filter(|(_, traits)| !traits.flags.has(Flags::REMOVED))
+            .filter(|(_, properties)| !properties.flags.has(Flags::REMOVED))
     }
 
     /// Whether each body's slot is its row.
@@ -134,7 +134,7 @@ impl<const D: usize> Bodies<D> {
 
     pub fn row_of(&self, id: BodyId) -> Option<usize> {
         let row =
-            self.rows.binary_search_by_key(&id, |&slot| self.traits[slot as usize].id).ok()?;
+            self.rows.binary_search_by_key(&id, |&slot| self.properties[slot as usize].id).ok()?;
         (!self.row(row).1.flags.has(Flags::REMOVED)).then_some(row)
     }
 
@@ -144,16 +144,16 @@ impl<const D: usize> Bodies<D> {
 
     pub fn reserve(&mut self, additional: usize) {
         self.motion.reserve(additional);
-        self.traits.reserve(additional);
+        self.properties.reserve(additional);
         self.images.reserve(additional);
         self.rows.reserve(additional);
     }
 
     /// Adds a body whose id is above all others, and returns its slot.
-    pub fn push(&mut self, motion: Motion<D>, traits: Traits) -> usize {
+    pub fn push(&mut self, motion: Motion<D>, properties: BodyProperties) -> usize {
         let slot = self.motion.len();
         self.motion.push(motion);
-        self.traits.push(traits);
+        self.properties.push(properties);
         self.images.push([0; D]);
         self.rows.push(slot as Slot);
         slot
@@ -161,7 +161,7 @@ impl<const D: usize> Bodies<D> {
 
     /// Marks a body as gone. Its row stays until [`Self::drop_removed_rows`].
     pub fn remove(&mut self, slot: usize) {
-        self.traits[slot].flags.set(Flags::REMOVED, true);
+        self.properties[slot].flags.set(Flags::REMOVED, true);
         // Neighbour lists may still name the slot; this fails every contact test.
         self.motion[slot].position = Vector([f64::NAN; D]);
         (self.has_removed_rows, self.is_out_of_order) = (true, true);
@@ -170,17 +170,17 @@ impl<const D: usize> Bodies<D> {
     /// The engine calls this before forces, samples and inputs, so those never see a removed row.
     pub fn drop_removed_rows(&mut self) {
         if std::mem::take(&mut self.has_removed_rows) {
-            self.rows.retain(|&slot| !self.traits[slot as usize].flags.has(Flags::REMOVED));
+            self.rows.retain(|&slot| !self.properties[slot as usize].flags.has(Flags::REMOVED));
         }
     }
 
     /// Reclaims the slots of removed bodies and stores the others in the order of `key`.
-    pub fn arrange_by<K: Ord>(&mut self, mut key: impl FnMut(&Motion<D>, &Traits) -> K) {
+    pub fn arrange_by<K: Ord>(&mut self, mut key: impl FnMut(&Motion<D>, &BodyProperties) -> K) {
         self.drop_removed_rows();
         let mut order: Vec<(K, Slot)> = self
             .rows
             .iter()
-            .map(|&slot| (key(&self.motion[slot as usize], &self.traits[slot as usize]), slot))
+            .map(|&slot| (key(&self.motion[slot as usize], &self.properties[slot as usize]), slot))
             .collect();
         order.sort_unstable();
         let mut destinations = vec![Slot::MAX; self.motion.len()];
@@ -194,13 +194,13 @@ impl<const D: usize> Bodies<D> {
             while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {
                 let destination = destinations[slot] as usize;
                 self.motion.swap(slot, destination);
-                self.traits.swap(slot, destination);
+                self.properties.swap(slot, destination);
                 self.images.swap(slot, destination);
                 destinations.swap(slot, destination);
             }
         }
         self.motion.truncate(self.rows.len());
-        self.traits.truncate(self.rows.len());
+        self.properties.truncate(self.rows.len());
         self.images.truncate(self.rows.len());
     }
 }

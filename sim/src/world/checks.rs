@@ -10,7 +10,7 @@ impl<const D: usize> World<D> {
     fn stop(&self, slot: usize, what: &str) -> Error {
         Error::Stopped {
             time: self.time,
-            reason: format!("{} {what}", self.describe(self.bodies.traits[slot].id)),
+            reason: format!("{} {what}", self.describe(self.bodies.properties[slot].id)),
         }
     }
 

@@ -7,7 +7,7 @@ mod checks;
 mod rest;
 mod sample;
 
-pub(crate) use bodies::{Bodies, Flags, Motion, Slot, Traits};
+pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::{BodyId, Ledger, Names, SpeciesId};
@@ -81,7 +81,7 @@ impl<const D: usize> World<D> {
         self.boundary.wrap(&mut position, &mut [0; D]);
         self.bodies.push(
             Motion { position, velocity, time: self.time, radius: body.radius },
-            Traits { mass: body.mass, bounces: 0, id, species: body.species, flags },
+            BodyProperties { mass: body.mass, bounces: 0, id, species: body.species, flags },
         )
     }
 
@@ -93,7 +93,7 @@ impl<const D: usize> World<D> {
     /// A body's acceleration in flight: the field, less what a wall or a hand carries.
     #[inline(always)]
     pub fn acceleration(&self, flags: Flags) -> Vector<D> {
-        flags.share_of(self.field)
+        flags.constrain(self.field)
     }
 
     /// A body's motion at another time of its present flight, not wrapped.
@@ -101,14 +101,14 @@ impl<const D: usize> World<D> {
     pub fn motion_at(&self, slot: usize, time: f64) -> Motion<D> {
         let motion = &self.bodies.motion[slot];
         let acceleration =
-            self.has_field().then(|| self.acceleration(self.bodies.traits[slot].flags));
+            self.has_field().then(|| self.acceleration(self.bodies.properties[slot].flags));
         Motion { time, ..motion.after(time - motion.time, acceleration) }
     }
 
     /// Whether no body moves, or ever will by itself.
     pub fn is_still(&self) -> bool {
-        self.bodies.iter().all(|(motion, traits)| {
-            motion.velocity == Vector::ZERO && self.acceleration(traits.flags) == Vector::ZERO
+        self.bodies.iter().all(|(motion, properties)| {
+            motion.velocity == Vector::ZERO && self.acceleration(properties.flags) == Vector::ZERO
         })
     }
 

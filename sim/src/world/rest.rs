@@ -48,7 +48,7 @@ impl<const D: usize> World<D> {
         let movable = || {
             let slots = self.bodies.rows().iter().map(|&slot| slot as usize);
             slots
-                .filter(|&slot| !self.bodies.traits[slot].flags.is_immovable())
+                .filter(|&slot| !self.bodies.properties[slot].flags.is_immovable())
                 .map(|slot| self.motion_at(slot, self.time))
         };
         if largest_acceleration > 0.0 {

@@ -37,16 +37,16 @@ impl<const D: usize> Sample for World<D> {
         let images = &mut resized(&mut into.images, count * D).as_chunks_mut::<D>().0[..count];
         for (row, &slot) in slots.iter().enumerate() {
             let slot = slot as usize;
-            let traits = self.bodies.traits[slot];
+            let properties = self.bodies.properties[slot];
             let mut motion = self.motion_at(slot, self.time);
             let mut image = self.bodies.images[slot];
             self.boundary.wrap(&mut motion.position, &mut image);
-            ids[row] = traits.id;
-            species[row] = traits.species;
-            masses[row] = traits.mass;
+            ids[row] = properties.id;
+            species[row] = properties.species;
+            masses[row] = properties.mass;
             radii[row] = motion.radius;
-            fixed[row] = traits.flags.is_immovable();
-            bounces[row] = traits.bounces;
+            fixed[row] = properties.flags.is_immovable();
+            bounces[row] = properties.bounces;
             positions[row] = motion.position.0;
             velocities[row] = motion.velocity.0;
             images[row] = image;

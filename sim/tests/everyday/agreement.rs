@@ -1,8 +1,8 @@
 //! The fast engine equals the reference engine to the bit.
 
-use crate::reference::roots::first_fall;
+use crate::reference::roots::first_crossing;
 use crate::support::agreement::{check_agreement, check_random_scenes};
-use crate::support::random_scene::Dice;
+use crate::support::random_scene::TestRng;
 use crate::support::{gas, start};
 
 #[test]
@@ -13,7 +13,7 @@ fn random_scenes_equal_the_reference() {
 #[test]
 fn a_gas_with_many_cells_equals_the_reference() {
     let text = gas(256, 0.3, "lattice", 1.0);
-    assert!(check_agreement(&mut start(&text), 0.4, &mut Dice::new(1), &text) > 300);
+    assert!(check_agreement(&mut start(&text), 0.4, &mut TestRng::new(1), &text) > 300);
 }
 
 #[test]
@@ -23,15 +23,15 @@ fn yoshida_steps_equal_the_reference() {
         field = { acceleration = [0, -1, 0] }
         group = [{ count = 12, region = { center = [0, 0, 0], radius = 2 }, temperature = 1 }]";
     let mut simulation = start(text);
-    check_agreement(&mut simulation, 1.0, &mut Dice::new(1), text);
+    check_agreement(&mut simulation, 1.0, &mut TestRng::new(1), text);
     assert!(simulation.time() >= 1.0);
 }
 
 #[test]
-fn the_quartic_solver_finds_the_first_fall_between_known_roots() {
-    let dice = &mut Dice::new(4);
+fn the_quartic_solver_finds_the_first_crossing_between_known_roots() {
+    let rng = &mut TestRng::new(4);
     for _ in 0..2000 {
-        let mut roots = [(); 4].map(|()| dice.between(-4.0, 8.0));
+        let mut roots = [(); 4].map(|()| rng.between(-4.0, 8.0));
         roots.sort_by(f64::total_cmp);
         let gap = |t: f64| {
             // The product rule, a factor at a time.
@@ -41,7 +41,7 @@ fn the_quartic_solver_finds_the_first_fall_between_known_roots() {
         };
         let vertex = roots.iter().sum::<f64>() / 4.0;
         let half_width = (-gap(vertex)[2] / 12.0).sqrt();
-        let found = first_fall(gap, [vertex - half_width, vertex + half_width], 20.0);
+        let found = first_crossing(gap, [vertex - half_width, vertex + half_width], 20.0);
         let expected = [roots[0], roots[2]].into_iter().find(|&root| root > 0.0);
         if gap(0.0)[0] > 0.0 {
             assert_eq!(found.is_some(), expected.is_some(), "{roots:?}");

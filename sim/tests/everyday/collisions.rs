@@ -39,7 +39,7 @@ fn a_body_that_starts_on_a_wall_bounces_at_once() {
 }
 
 #[test]
-fn a_touching_chain_passes_the_blow_on() {
+fn a_touching_chain_passes_an_impulse_on() {
     let mut run = start(&row(1.0, BOUNCING, &[(0.0, 1.0), (10.0, 0.0), (12.0, 0.0)]));
     assert_eq!(times(&events_until(&mut run, 20.0)), [8.0, 8.0]);
     assert_eq!(run.snapshot().velocities, [0.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
@@ -244,7 +244,7 @@ fn an_overflow_stops_the_run_by_name() {
 }
 
 #[test]
-fn a_zone_scores_and_a_respawn_gives_way() {
+fn a_zone_scores_and_a_respawn_takes_the_nearest_free_spot() {
     let mut run = start(
         "dimensions = 2\ncollisions = {}
          species = [{ name = 'white', points = -100, respawn = [0, 5], radius = 0.5 }, { name = 'red', points = 10, radius = 0.5 }]

@@ -6,7 +6,7 @@ use reprise_sim::{Observer, Subscription, Warning};
 
 use crate::setup::{assert_apart, assert_in_cube};
 use crate::support::agreement::check_agreement;
-use crate::support::random_scene::{Dice, random_scene};
+use crate::support::random_scene::{TestRng, random_scene};
 use crate::support::{start, try_start};
 
 const GAS: &str = "boundary.size = 10\ncollisions = {}
@@ -236,13 +236,13 @@ fn an_input_falls_on_the_nearest_step_after_the_state_of_that_instant() {
 }
 
 /// Any input that the scene's text could hold. Some will be refused when their time comes.
-fn random_action(dice: &mut Dice, scenario: &Scenario) -> String {
+fn random_action(rng: &mut TestRng, scenario: &Scenario) -> String {
     let center = scenario.rules.boundary.map_or(0.0, |boundary| boundary.region.center[0]);
     let mut vector = |middle: f64| -> Vec<f64> {
-        (0..scenario.dimensions).map(|_| middle + dice.between(-2.0, 2.0)).collect()
+        (0..scenario.dimensions).map(|_| middle + rng.between(-2.0, 2.0)).collect()
     };
     let (position, velocity) = (vector(center), vector(0.0));
-    let (body, number) = (dice.pick(&[0, 1, 2, 7]), dice.between(0.1, 0.9));
+    let (body, number) = (rng.pick(&[0, 1, 2, 7]), rng.between(0.1, 0.9));
     let set = |key: &str, value: &str| format!("'set'\nkey = '{key}'\nvalue = {value}");
     let region = format!("region = {{ center = {position:?}, size = 3 }}");
     let actions = [
@@ -259,10 +259,10 @@ fn random_action(dice: &mut Dice, scenario: &Scenario) -> String {
         set("field.acceleration", &format!("{velocity:?}")),
         set("field", "'none'"),
         set("collisions.restitution", &number.to_string()),
-        set("collisions.mode", dice.pick(&["'merge'", "'bounce'"])),
+        set("collisions.mode", rng.pick(&["'merge'", "'bounce'"])),
         set("collisions", "'none'"),
         set("boundary.size", &(6.0 + 8.0 * number).to_string()),
-        set("boundary.walls", dice.pick(&["'reflect'", "'periodic'", "'remove'", "'open'"])),
+        set("boundary.walls", rng.pick(&["'reflect'", "'periodic'", "'remove'", "'open'"])),
         set("boundary", "'none'"),
         set("zone.0", &format!("{{ position = {position:?}, radius = {number} }}")),
         set("attractor.0", &format!("{{ position = {position:?}, strength = 1, reach = 2 }}")),
@@ -270,17 +270,17 @@ fn random_action(dice: &mut Dice, scenario: &Scenario) -> String {
         set("life.radius", &(1.0 + number).to_string()),
         set("life.matrix", "'random'"),
     ];
-    dice.pick(&actions.each_ref()).clone()
+    rng.pick(&actions.each_ref()).clone()
 }
 
 #[test]
 fn any_input_works_in_any_scene_and_equals_the_reference() {
     let mut applied = 0;
     for seed in 1000..1120 {
-        let (mut text, dice) = (random_scene(seed), &mut Dice::new(seed + 1));
+        let (mut text, rng) = (random_scene(seed), &mut TestRng::new(seed + 1));
         let scenario = Scenario::parse(&text).unwrap();
         for turn in 0..10 {
-            let (time, action) = (f64::from(turn) * 0.1, random_action(dice, &scenario));
+            let (time, action) = (f64::from(turn) * 0.1, random_action(rng, &scenario));
             let longer = format!("{text}[[input]]\ntime = {time}\naction = {action}\n");
             if Scenario::parse(&longer).is_ok() {
                 text = longer;
@@ -290,7 +290,7 @@ fn any_input_works_in_any_scene_and_equals_the_reference() {
             Err(Error::Refused(_)) => continue,
             other => other.expect(&text),
         };
-        check_agreement(&mut simulation, 1.2, dice, &text);
+        check_agreement(&mut simulation, 1.2, rng, &text);
         applied += simulation.checkpoint().inputs_applied;
     }
     assert!(applied > 600, "{applied}");

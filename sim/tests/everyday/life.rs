@@ -83,7 +83,7 @@ fn assert_step_follows_the_formula(text: &str) {
 
 const THREE_SPECIES: &str = "species = [{ name = 'a' }, { name = 'b' }, { name = 'c' }]";
 
-const LOPSIDED: &str = "[life]
+const ASYMMETRIC: &str = "[life]
     strength = 1.7
     radius = [[0.3, 0.2, 0.35], [0.25, 0.3, 0.1], [0.35, 0.15, 0.3]]
     beta = [[0.3, 0.2, 0.5], [0.25, 0.3, 0.1], [0.35, 0.6, 0.3]]
@@ -104,7 +104,7 @@ fn a_step_agrees_with_the_formula_in_every_dimension_and_boundary() {
         ] {
             assert_step_follows_the_formula(&format!(
                 "dimensions = {dimensions}\nboundary = {{ {boundary} }}\n{THREE_SPECIES}
-                 group = [{{ count = 500, mass = [0.2, 3], temperature = 0.01 }}]\n{LOPSIDED}"
+                 group = [{{ count = 500, mass = [0.2, 3], temperature = 0.01 }}]\n{ASYMMETRIC}"
             ));
         }
     }
@@ -114,7 +114,7 @@ fn a_step_agrees_with_the_formula_in_every_dimension_and_boundary() {
 fn a_step_agrees_with_the_formula_far_from_the_origin() {
     let group = |x| format!("{{ count = 200, region = {{ center = [{x}, 0, 0], size = 0.7 }} }}");
     let groups = [-1e7, 0.0, 1e7].map(group).join(", ");
-    assert_step_follows_the_formula(&format!("{THREE_SPECIES}\ngroup = [{groups}]\n{LOPSIDED}"));
+    assert_step_follows_the_formula(&format!("{THREE_SPECIES}\ngroup = [{groups}]\n{ASYMMETRIC}"));
 }
 
 fn many_species(count: usize) -> String {
@@ -263,7 +263,7 @@ fn fast_particles_do_not_tunnel() {
 }
 
 #[test]
-fn crowds_do_not_overflow() {
+fn sums_over_a_dense_cluster_do_not_overflow() {
     // A pair gives about 2^20 quanta, so each sum needs 35 bits.
     for (spread, tolerance) in [(1e-12, 1e-5), (1e-3, 1e-2)] {
         let mut simulation = start(&format!(

@@ -60,7 +60,7 @@ fn uniform_groups_of_any_sizes_fit_around_what_is_placed() {
 }
 
 #[test]
-fn a_uniform_sphere_is_even_and_species_are_dealt_in_turn() {
+fn a_uniform_sphere_is_even_and_species_alternate() {
     let bodies = start(
         "boundary.radius = 2\nspecies = [{ mass = 3 }, { radius = 0.001 }]\n[[group]]\ncount = 8000",
     )

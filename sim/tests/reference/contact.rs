@@ -1,6 +1,6 @@
 //! When spheres and walls touch, as docs/physics.md defines it.
 
-use super::roots::first_fall;
+use super::roots::first_crossing;
 use super::vector::Vector;
 
 /// 2^-50 and 2^-48.
@@ -41,7 +41,7 @@ impl<const D: usize> Path<D> {
         let vertex = -v.dot(a) / a.dot(a);
         let half_width = (vertex * vertex - (v.dot(v) + d.dot(a)) / (1.5 * a.dot(a))).sqrt();
         let end = 2.0 * (v.norm() + (v.dot(v) + 2.0 * a.norm() * (d.norm() + s)).sqrt()) / a.norm();
-        first_fall(gap, [vertex - half_width, vertex + half_width], end)
+        first_crossing(gap, [vertex - half_width, vertex + half_width], end)
     }
 
     fn enter(&self, s: f64) -> Option<f64> {

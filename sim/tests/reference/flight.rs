@@ -8,10 +8,10 @@ use super::vector::Vector;
 use super::{Body, Reference};
 
 #[derive(Clone, Copy)]
-enum Met<const D: usize> {
+enum Target<const D: usize> {
     Body { index: usize, shift: Vector<D> },
     Wall { axis: usize },
-    Trap(RemovalCause),
+    Absorber(RemovalCause),
 }
 
 fn at_least(floor: f64, value: f64) -> f64 {
@@ -23,18 +23,18 @@ impl<const D: usize> Reference<D> {
         loop {
             // Listed by lower id, then higher id, with a body's own events last: the first of equal times wins.
             let all = (0..self.bodies.len()).flat_map(|i| {
-                self.contacts_of(i, until).into_iter().map(move |(t, met)| (t, i, met))
+                self.contacts_of(i, until).into_iter().map(move |(t, target)| (t, i, target))
             });
             let first = all
                 .filter(|&(time, ..)| time <= until)
                 .reduce(|a, b| if b.0 < a.0 { b } else { a });
-            let Some((time, i, met)) = first else { break };
+            let Some((time, i, target)) = first else { break };
             assert!(time >= self.time, "an event at {time} lies before {}", self.time);
             self.time = time;
-            match met {
-                Met::Body { index, shift } => self.collide(i, index, shift),
-                Met::Wall { axis } => self.hit_wall(i, axis),
-                Met::Trap(cause) => self.remove(i, cause),
+            match target {
+                Target::Body { index, shift } => self.collide(i, index, shift),
+                Target::Wall { axis } => self.hit_wall(i, axis),
+                Target::Absorber(cause) => self.remove(i, cause),
             }
         }
         self.time = until;
@@ -62,7 +62,7 @@ impl<const D: usize> Reference<D> {
         )
     }
 
-    fn contacts_of(&self, i: usize, until: f64) -> Vec<(f64, Met<D>)> {
+    fn contacts_of(&self, i: usize, until: f64) -> Vec<(f64, Target<D>)> {
         let (body, mut contacts) = (&self.bodies[i], Vec::new());
         for (index, other) in self.bodies.iter().enumerate().skip(i + 1) {
             let (Some(collisions), s) = (self.rules.collisions, body.radius + other.radius) else {
@@ -79,7 +79,7 @@ impl<const D: usize> Reference<D> {
                 } else {
                     path.bounce(s, self.rest_speed)
                 };
-                contacts.extend(delay.map(|delay| (since + delay, Met::Body { index, shift })));
+                contacts.extend(delay.map(|delay| (since + delay, Target::Body { index, shift })));
             }
         }
         if body.immovable {
@@ -90,21 +90,25 @@ impl<const D: usize> Reference<D> {
                 self.wall_delays(body, axis)
                     .into_iter()
                     .flatten()
-                    .map(|delay| (body.time + delay, Met::Wall { axis })),
+                    .map(|delay| (body.time + delay, Target::Wall { axis })),
             );
         }
         let zones = (0..)
             .zip(&self.rules.zones)
             .map(|(n, zone)| (zone.position, zone.radius, RemovalCause::Zone(n)));
-        let holes = (0..)
-            .zip(&self.rules.attractors)
-            .map(|(n, hole)| (hole.position, hole.radius, RemovalCause::Attractor(n)));
-        for (position, radius, cause) in zones.chain(holes.filter(|hole| hole.1 > 0.0)) {
+        let attractors = (0..).zip(&self.rules.attractors).map(|(n, attractor)| {
+            (attractor.position, attractor.radius, RemovalCause::Attractor(n))
+        });
+        for (position, radius, cause) in
+            zones.chain(attractors.filter(|attractor| attractor.1 > 0.0))
+        {
             let s = radius + body.radius;
             for (_, path) in
                 self.path_from_point(&position, body).images(self.period(), s, until - body.time)
             {
-                contacts.extend(path.touch(s).map(|delay| (body.time + delay, Met::Trap(cause))));
+                contacts.extend(
+                    path.touch(s).map(|delay| (body.time + delay, Target::Absorber(cause))),
+                );
             }
         }
         contacts
@@ -170,8 +174,8 @@ impl<const D: usize> Reference<D> {
         if counts {
             self.log(Happening::Collision { a: a.id, b: b.id });
         }
-        let first_is_gone = self.remove_if_spent(i);
-        self.remove_if_spent(j - usize::from(first_is_gone));
+        let first_is_gone = self.remove_at_bounce_limit(i);
+        self.remove_at_bounce_limit(j - usize::from(first_is_gone));
     }
 
     fn merge(
@@ -229,8 +233,9 @@ impl<const D: usize> Reference<D> {
         let rebound = if rests { 0.0 } else { at_least(self.rest_speed, boundary.restitution * u) };
         let mut along = body.velocity - outward * u;
         if boundary.friction > 0.0 {
-            let braking = boundary.friction * at_least(u + rebound, 0.0);
-            along = along * if along.norm() > braking { 1.0 - braking / along.norm() } else { 0.0 };
+            let speed_loss = boundary.friction * at_least(u + rebound, 0.0);
+            along = along
+                * if along.norm() > speed_loss { 1.0 - speed_loss / along.norm() } else { 0.0 };
         }
         body.velocity = along - outward * rebound;
         (body.struck, body.resting[axis]) = (false, rests);
@@ -242,17 +247,17 @@ impl<const D: usize> Reference<D> {
             self.log(Happening::Rest { body: body.id });
         }
         self.bodies[i] = body;
-        self.remove_if_spent(i);
+        self.remove_at_bounce_limit(i);
     }
 
-    fn remove_if_spent(&mut self, i: usize) -> bool {
+    fn remove_at_bounce_limit(&mut self, i: usize) -> bool {
         let limit = self.rules.collisions.and_then(|collisions| collisions.max_bounces);
-        let is_spent =
+        let is_at_limit =
             !self.bodies[i].immovable && limit.is_some_and(|limit| self.bodies[i].bounces >= limit);
-        if is_spent {
+        if is_at_limit {
             self.remove(i, RemovalCause::BounceLimit);
         }
-        is_spent
+        is_at_limit
     }
 
     fn remove(&mut self, i: usize, cause: RemovalCause) {

@@ -17,9 +17,9 @@ pub fn accelerations(rules: &Rules, bodies: &Snapshot) -> Vec<Point> {
 
     // Positions are whole numbers of steps, and accelerations whole numbers of quanta.
     let step = power_of_two(largest(widest / two_to(22), period.map(|side| side / two_to(49))));
-    let pull = life.strength * heaviest;
-    let quantum = power_of_two(pull.abs() * strongest * largest(widest, [step]) / two_to(20));
-    let gain = pull * step / quantum;
+    let scale = life.strength * heaviest;
+    let quantum = power_of_two(scale.abs() * strongest * largest(widest, [step]) / two_to(20));
+    let gain = scale * step / quantum;
     let period = period.map(|side| (side / step).ceil());
     let edge = two_to(120);
     let snap = |x: f64, corner: f64| ((x - corner) / step).round_ties_even();
@@ -32,19 +32,19 @@ pub fn accelerations(rules: &Rules, bodies: &Snapshot) -> Vec<Point> {
 
     let mut sums = vec![[0i64; 4]; bodies.len()];
     for (i, j) in (0..bodies.len()).flat_map(|i| (0..bodies.len()).map(move |j| (i, j))) {
-        let (feels, exerts) = (bodies.species[i].index(), bodies.species[j].index());
+        let (target, source) = (bodies.species[i].index(), bodies.species[j].index());
         let d = [0, 1, 2, 3].map(|axis| shortest(sites[j][axis] - sites[i][axis], period[axis]));
         let distance = (d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + d[3] * d[3]).sqrt();
-        let nearness = (life.radius.get(feels, exerts) / step) as f32 / distance;
-        if distance == 0.0 || nearness <= 1.0 {
+        let inverse_distance = (life.radius.get(target, source) / step) as f32 / distance;
+        if distance == 0.0 || inverse_distance <= 1.0 {
             continue;
         }
-        let beta = largest(two_to(-24), [life.beta.get(feels, exerts)]) as f32;
-        let (rising, falling) = (1.0 - beta * nearness, nearness - 1.0);
+        let beta = largest(two_to(-24), [life.beta.get(target, source)]) as f32;
+        let (rising, falling) = (1.0 - beta * inverse_distance, inverse_distance - 1.0);
         let slope = if rising < 0.0 {
             gain / f64::from(beta)
         } else {
-            gain * matrix[feels][exerts] * 2.0 / (1.0 - f64::from(beta))
+            gain * matrix[target][source] * 2.0 / (1.0 - f64::from(beta))
         };
         let weight = (bodies.masses[j] / heaviest) as f32;
         let factor = if rising < falling { rising } else { falling } * (slope as f32 * weight);

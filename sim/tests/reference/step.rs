@@ -35,7 +35,7 @@ impl<const D: usize> Reference<D> {
         let by_gravity = gravity::accelerations(&self.rules, &snapshot);
         let drag =
             self.rules.friction.half_life.map_or(1.0, |half_life| libm::exp2(-h / half_life));
-        let braking = self.rules.friction.deceleration * h;
+        let speed_loss = self.rules.friction.deceleration * h;
         let field = self.field();
         for i in 0..self.bodies.len() {
             let mut body = self.bodies[i];
@@ -57,10 +57,10 @@ impl<const D: usize> Reference<D> {
             } else {
                 (body.velocity + a * h) * drag
             };
-            if braking > 0.0 {
+            if speed_loss > 0.0 {
                 let speed = body.velocity.norm();
-                body.velocity = if speed > braking {
-                    body.velocity * (1.0 - braking / speed)
+                body.velocity = if speed > speed_loss {
+                    body.velocity * (1.0 - speed_loss / speed)
                 } else {
                     Vector::ZERO
                 };

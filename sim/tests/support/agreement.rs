@@ -4,7 +4,7 @@ use reprise_formats::scenario::{CollisionMode, Rules, Shape, Wall};
 use reprise_sim::{Error, Event, Happening, Machine, Scenario, SimdLevel, Simulation, Snapshot};
 
 use super::ledger_total;
-use super::random_scene::{Dice, random_scene};
+use super::random_scene::{TestRng, random_scene};
 use crate::reference::Reference;
 
 /// Checks the random scenes with these seeds, and returns how many events they had.
@@ -20,7 +20,7 @@ pub fn check_random_scenes(seeds: std::ops::Range<u64>) -> usize {
             Err(Error::Refused(_)) => return 0,
             other => other.expect(&text),
         };
-        check_agreement(&mut simulation, 2.0, &mut Dice::new(!seed), &text)
+        check_agreement(&mut simulation, 2.0, &mut TestRng::new(!seed), &text)
     };
     seeds.map(check).sum()
 }
@@ -30,20 +30,20 @@ pub fn check_random_scenes(seeds: std::ops::Range<u64>) -> usize {
 pub fn check_agreement(
     simulation: &mut Simulation,
     duration: f64,
-    dice: &mut Dice,
+    rng: &mut TestRng,
     text: &str,
 ) -> usize {
     match simulation.scenario().dimensions {
-        2 => check_in::<2>(simulation, duration, dice, text),
-        3 => check_in::<3>(simulation, duration, dice, text),
-        _ => check_in::<4>(simulation, duration, dice, text),
+        2 => check_in::<2>(simulation, duration, rng, text),
+        3 => check_in::<3>(simulation, duration, rng, text),
+        _ => check_in::<4>(simulation, duration, rng, text),
     }
 }
 
 fn check_in<const D: usize>(
     simulation: &mut Simulation,
     duration: f64,
-    dice: &mut Dice,
+    rng: &mut TestRng,
     text: &str,
 ) -> usize {
     let mut input_times: Vec<f64> =
@@ -60,7 +60,7 @@ fn check_in<const D: usize>(
             simulation.apply_due_inputs(&mut ()).unwrap();
             reference = Reference::from(simulation);
         }
-        let stride = simulation.snap(simulation.time() + dice.between(0.03, 0.2));
+        let stride = simulation.snap(simulation.time() + rng.between(0.03, 0.2));
         let until = input_times.last().copied().filter(|&time| time < stride).unwrap_or(stride);
         let mut events: Vec<Event> = Vec::new();
         match simulation.advance_with(until, &mut events) {

@@ -2,7 +2,7 @@
 
 use reprise_sim::{Event, Happening, Machine, Neighbors, Scenario, SimdLevel, Simulation};
 
-use super::random_scene::Dice;
+use super::random_scene::TestRng;
 use crate::reference::Reference;
 
 const DT: f64 = 0.02;
@@ -60,71 +60,67 @@ fn check<const D: usize>(mut simulations: [Simulation; 2], text: &str) -> usize 
 
 /// A scene of about unit size, in which a particle has tens of neighbours.
 fn life_scene(seed: u64) -> String {
-    let dice = &mut Dice::new(seed);
-    let dimensions = dice.pick(&[2, 3, 3, 4]);
-    let species = dice.pick(&[1, 2, 5, 20]);
+    let rng = &mut TestRng::new(seed);
+    let dimensions = rng.pick(&[2, 3, 3, 4]);
+    let species = rng.pick(&[1, 2, 5, 20]);
     let radius = 0.1 * (dimensions - 1) as f64;
     let names: Vec<_> = (0..species).map(|number| format!("{{ name = 's{number}' }}")).collect();
     let mut by_pair = |low: f64, high: f64| {
-        if dice.chance(0.5) {
-            return dice.between(low, high).to_string();
+        if rng.chance(0.5) {
+            return rng.between(low, high).to_string();
         }
-        format!("{:?}", (0..species).map(|_| dice.vector(species, low, high)).collect::<Vec<_>>())
+        format!("{:?}", (0..species).map(|_| rng.vector(species, low, high)).collect::<Vec<_>>())
     };
     let (radii, betas) = (by_pair(0.5 * radius, radius), by_pair(0.1, 0.6));
     let mut lines = vec![
         format!("dimensions = {dimensions}\nseed = {seed}\nspecies = [{}]", names.join(", ")),
-        format!("run = {{ dt = {DT}, integrator = '{}' }}", dice.pick(&["euler", "leapfrog"])),
-        format!("friction = {{ half_life = {} }}", dice.pick(&[0.04, 0.3])),
+        format!("run = {{ dt = {DT}, integrator = '{}' }}", rng.pick(&["euler", "leapfrog"])),
+        format!("friction = {{ half_life = {} }}", rng.pick(&[0.04, 0.3])),
         format!(
             "life = {{ radius = {radii}, beta = {betas}, strength = {}, matrix = '{}' }}",
-            dice.pick(&[1, 5]),
-            dice.pick(&["random", "symmetric", "chains"])
+            rng.pick(&[1, 5]),
+            rng.pick(&["random", "symmetric", "chains"])
         ),
-        format!("boundary = {}", boundary(dice, dimensions)),
+        format!("boundary = {}", boundary(rng, dimensions)),
     ];
-    if dice.chance(0.25) {
-        lines
-            .push(format!("field = {{ acceleration = {:?} }}", dice.vector(dimensions, -1.0, 1.0)));
+    if rng.chance(0.25) {
+        lines.push(format!("field = {{ acceleration = {:?} }}", rng.vector(dimensions, -1.0, 1.0)));
     }
-    let position = dice.vector(dimensions, -0.3, 0.3);
-    let hole = dice.pick(&[0.0, 0.0, 0.02]);
+    let position = rng.vector(dimensions, -0.3, 0.3);
+    let capture_radius = rng.pick(&[0.0, 0.0, 0.02]);
     lines.push(format!(
-        "attractor = [{{ position = {position:?}, strength = 0.002, reach = 0.2, radius = {hole} }}]"
+        "attractor = [{{ position = {position:?}, strength = 0.002, reach = 0.2, radius = {capture_radius} }}]"
     ));
     // After each collision the reference asks every pair again.
-    let has_collisions = dice.chance(0.25);
+    let has_collisions = rng.chance(0.25);
     lines.push(if has_collisions {
         "collisions = { restitution = 0.9 }\ngroup = [{ count = 50, radius = 0.02 }]".into()
     } else {
-        format!("group = [{{ count = {}, mass = [0.5, 2] }}]", dice.pick(&[60, 200, 450]))
+        format!("group = [{{ count = {}, mass = [0.5, 2] }}]", rng.pick(&[60, 200, 450]))
     });
     for number in 0..INPUTS {
-        let time = dice.between(0.0, f64::from(STEPS - 2) * DT);
-        let action = action(dice, dimensions, number, has_collisions);
+        let time = rng.between(0.0, f64::from(STEPS - 2) * DT);
+        let action = action(rng, dimensions, number, has_collisions);
         lines.push(format!("[[input]]\ntime = {time}\n{action}"));
     }
     lines.join("\n")
 }
 
-fn boundary(dice: &mut Dice, dimensions: usize) -> String {
-    let choices: &[&str] = match dice.pick(&["sphere", "periodic", "periodic", "open", "mixed"]) {
+fn boundary(rng: &mut TestRng, dimensions: usize) -> String {
+    let choices: &[&str] = match rng.pick(&["sphere", "periodic", "periodic", "open", "mixed"]) {
         "sphere" => return "{ shape = 'sphere', radius = 0.7 }".into(),
         "periodic" => &["periodic"],
         "open" => &["open"],
         _ => &["reflect", "reflect", "periodic", "remove", "open"],
     };
-    let walls: Vec<_> = (0..dimensions).map(|_| dice.pick(choices)).collect();
-    format!(
-        "{{ shape = 'box', size = {:?}, walls = {walls:?} }}",
-        dice.vector(dimensions, 0.8, 1.3)
-    )
+    let walls: Vec<_> = (0..dimensions).map(|_| rng.pick(choices)).collect();
+    format!("{{ shape = 'box', size = {:?}, walls = {walls:?} }}", rng.vector(dimensions, 0.8, 1.3))
 }
 
-fn action(dice: &mut Dice, dimensions: usize, number: usize, has_collisions: bool) -> String {
+fn action(rng: &mut TestRng, dimensions: usize, number: usize, has_collisions: bool) -> String {
     let set = |key: &str, value: String| format!("action = 'set'\nkey = '{key}'\nvalue = {value}");
-    let (body, place) = (dice.pick(&[0, 1, 2]), dice.vector(dimensions, -0.2, 0.2));
-    match dice.between(0.0, 16.99) as u32 {
+    let (body, place) = (rng.pick(&[0, 1, 2]), rng.vector(dimensions, -0.2, 0.2));
+    match rng.between(0.0, 16.99) as u32 {
         0 => format!("action = 'spawn'\nposition = {place:?}\nmass = 9\nradius = 0.02"),
         1 => format!(
             "action = 'spawn'\ncount = {}\nregion = {{ center = {place:?}, radius = 0.15 }}",
@@ -133,17 +129,17 @@ fn action(dice: &mut Dice, dimensions: usize, number: usize, has_collisions: boo
         2 => format!("action = 'remove'\nbody = {}", 3 + number),
         3 => "action = 'remove'\nspecies = 's0'\ncount = 2".into(),
         4 => format!("action = 'set_body'\nbody = {body}\nposition = {place:?}"),
-        5 => format!("action = 'set_body'\nbody = {body}\nmass = {}", dice.between(0.1, 30.0)),
+        5 => format!("action = 'set_body'\nbody = {body}\nmass = {}", rng.between(0.1, 30.0)),
         6 => format!("action = 'hold'\nbody = {body}"),
         7 => format!("action = 'release'\nbody = {body}"),
         8 => "action = 'scatter'".into(),
         9 => format!("action = 'add_species'\nname = 'new{number}'"),
         10 => set("life.matrix", "'random'".into()),
-        11 => set("life.matrix.s0.s0", dice.between(-3.0, 3.0).to_string()),
-        12 => set("life.radius", dice.between(0.05, 0.39).to_string()),
-        13 => set("life.strength", dice.between(0.0, 8.0).to_string()),
-        14 => set("friction.half_life", dice.between(0.02, 0.2).to_string()),
+        11 => set("life.matrix.s0.s0", rng.between(-3.0, 3.0).to_string()),
+        12 => set("life.radius", rng.between(0.05, 0.39).to_string()),
+        13 => set("life.strength", rng.between(0.0, 8.0).to_string()),
+        14 => set("friction.half_life", rng.between(0.02, 0.2).to_string()),
         15 => set("attractor.0.position", format!("{place:?}")),
-        _ => set("boundary", boundary(dice, dimensions)),
+        _ => set("boundary", boundary(rng, dimensions)),
     }
 }

@@ -3,5 +3,5 @@
 mod neighbor_lists;
 mod swept_bvh;
 
-pub(super) use neighbor_lists::{Shells, exit_time};
-pub(super) use swept_bvh::Sweep;
+pub(super) use neighbor_lists::{NeighborLists, exit_time};
+pub(super) use swept_bvh::SweptBvh;

@@ -5,13 +5,13 @@ mod resolve;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::broad_phase::Shells;
-use super::event_queue::{Calendar, Entry, Met, Plan};
-use super::predictor::Planner;
+use super::broad_phase::NeighborLists;
+use super::event_queue::{Entry, EventQueue, Prediction, Target};
+use super::predictor::Predictor;
 use super::stall::StallGuard;
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::forces::gravity::Surroundings;
+use crate::forces::gravity::TreeSnapshot;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::lesser;
 use crate::observer::Progress;
@@ -19,27 +19,27 @@ use crate::prefetch::prefetch;
 use crate::world::World;
 
 /// Plans taken between two questions to the observer: about a millisecond's worth.
-const PLANS_PER_POLL: u32 = 4096;
+const EVENTS_PER_POLL: u32 = 4096;
 
 /// With fewer bodies than these, their own records, and then their neighbours', are in the cache.
 const PREFETCH_FROM: usize = 2000;
 const PREFETCH_NEIGHBORS_FROM: usize = 8000;
 
-pub(super) struct Course<const D: usize> {
+pub(super) struct EventLoop<const D: usize> {
     level: Level,
-    pub planner: Planner<D>,
-    calendar: Calendar,
+    pub predictor: Predictor<D>,
+    queue: EventQueue,
     /// The time up to which the plans hold; none after a kick.
     pub end: Option<f64>,
     stall_guard: StallGuard,
 }
 
-impl<const D: usize> Course<D> {
+impl<const D: usize> EventLoop<D> {
     pub fn new(world: &mut World<D>, level: Level) -> Self {
         Self {
             level,
-            planner: Planner::new(world, level),
-            calendar: Calendar::default(),
+            predictor: Predictor::new(world, level),
+            queue: EventQueue::default(),
             end: None,
             stall_guard: StallGuard::default(),
         }
@@ -50,21 +50,25 @@ impl<const D: usize> Course<D> {
         world: &mut World<D>,
         until: f64,
         next_kick: f64,
-        surroundings: Option<&Surroundings<D>>,
+        tree_snapshot: Option<&TreeSnapshot<D>>,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = lesser(next_kick, f64::MAX);
         let mut last_event = world.time;
         let is_large = world.bodies.len() >= PREFETCH_FROM;
         loop {
-            for _ in 0..PLANS_PER_POLL {
+            for _ in 0..EVENTS_PER_POLL {
                 if self.end.is_none()
-                    || self.calendar.is_worn()
-                    || self.planner.shells.as_ref().is_some_and(Shells::is_worn)
+                    || self.queue.needs_reset()
+                    || self
+                        .predictor
+                        .neighbor_lists
+                        .as_ref()
+                        .is_some_and(NeighborLists::needs_rebuild)
                 {
-                    self.plan_all(world, end);
+                    self.predict_all(world, end);
                 }
-                let Some(entry) = self.calendar.pop(until, &world.bodies.traits) else {
+                let Some(entry) = self.queue.pop(until, &world.bodies.properties) else {
                     world.time = last_event;
                     return Ok(Progress::Reached);
                 };
@@ -72,7 +76,7 @@ impl<const D: usize> Course<D> {
                     self.prefetch_upcoming(world);
                 }
                 world.time = entry.time();
-                if self.take(world, &entry, end, surroundings, sink)? {
+                if self.resolve(world, &entry, end, tree_snapshot, sink)? {
                     last_event = world.time;
                     world.ledger.work += 1;
                 }
@@ -84,25 +88,31 @@ impl<const D: usize> Course<D> {
     }
 
     #[inline(never)]
-    fn plan_all(&mut self, world: &mut World<D>, end: f64) {
-        if self.planner.shells.take_if(|shells| shells.is_worn()).is_some() {
-            self.planner.shells = Some(Shells::build(world, self.level));
+    fn predict_all(&mut self, world: &mut World<D>, end: f64) {
+        if self
+            .predictor
+            .neighbor_lists
+            .take_if(|neighbor_lists| neighbor_lists.needs_rebuild())
+            .is_some()
+        {
+            self.predictor.neighbor_lists = Some(NeighborLists::build(world, self.level));
         }
-        if let Some(sweep) = &mut self.planner.sweep {
-            sweep.cover(world, end);
+        if let Some(bvh) = &mut self.predictor.bvh {
+            bvh.refit(world, end);
         }
-        let (world, planner) = (&*world, &self.planner);
-        self.calendar.reset(world.bodies.motion.len(), end, &world.bodies.traits, |plans| {
-            let plan_one =
-                |(slot, plan): (usize, &mut Plan)| *plan = planner.plan(world, slot, end);
-            if plans.len() < BODIES_PER_TASK {
-                plans.iter_mut().enumerate().for_each(plan_one);
+        let (world, predictor) = (&*world, &self.predictor);
+        self.queue.reset(world.bodies.motion.len(), end, &world.bodies.properties, |predictions| {
+            let predict_one = |(slot, prediction): (usize, &mut Prediction)| {
+                *prediction = predictor.predict(world, slot, end)
+            };
+            if predictions.len() < BODIES_PER_TASK {
+                predictions.iter_mut().enumerate().for_each(predict_one);
             } else {
-                plans
+                predictions
                     .par_iter_mut()
                     .enumerate()
                     .with_min_len(BODIES_PER_TASK / 2)
-                    .for_each(plan_one);
+                    .for_each(predict_one);
             }
         });
         self.end = Some(end);
@@ -111,22 +121,22 @@ impl<const D: usize> Course<D> {
     /// Fetches in two stages, because a body's neighbours are known only once its list is here.
     #[inline(always)]
     fn prefetch_upcoming(&self, world: &World<D>) {
-        let Some(shells) = &self.planner.shells else { return };
-        let slots_of = |entry: &Entry| match entry.with.decode() {
-            Met::Body(partner) => [entry.slot as usize, partner],
+        let Some(neighbor_lists) = &self.predictor.neighbor_lists else { return };
+        let slots_of = |entry: &Entry| match entry.target.decode() {
+            Target::Body(partner) => [entry.slot as usize, partner],
             _ => [entry.slot as usize; 2],
         };
-        for slot in self.calendar.upcoming(5).map(slots_of).into_iter().flatten() {
-            shells.prefetch(slot);
+        for slot in self.queue.upcoming(5).map(slots_of).into_iter().flatten() {
+            neighbor_lists.prefetch(slot);
             prefetch(&world.bodies.motion[slot]);
-            prefetch(&world.bodies.traits[slot]);
-            prefetch(self.calendar.plan_of(slot));
+            prefetch(&world.bodies.properties[slot]);
+            prefetch(self.queue.prediction_of(slot));
         }
         if world.bodies.motion.len() < PREFETCH_NEIGHBORS_FROM {
             return;
         }
-        for slot in self.calendar.upcoming(1).map(slots_of).into_iter().flatten() {
-            shells
+        for slot in self.queue.upcoming(1).map(slots_of).into_iter().flatten() {
+            neighbor_lists
                 .neighbors(slot)
                 .iter()
                 .for_each(|&other| prefetch(&world.bodies.motion[other as usize]));
@@ -134,12 +144,12 @@ impl<const D: usize> Course<D> {
     }
 
     #[inline(always)]
-    fn replan(&mut self, world: &World<D>, slot: usize, end: f64) {
-        if self.planner.sweep.as_mut().is_some_and(|sweep| !sweep.update(world, slot)) {
+    fn repredict(&mut self, world: &World<D>, slot: usize, end: f64) {
+        if self.predictor.bvh.as_mut().is_some_and(|bvh| !bvh.update(world, slot)) {
             self.end = None;
             return;
         }
-        let plan = self.planner.plan(world, slot, end);
-        self.calendar.schedule(slot, plan, &world.bodies.traits);
+        let prediction = self.predictor.predict(world, slot, end);
+        self.queue.schedule(slot, prediction, &world.bodies.properties);
     }
 }

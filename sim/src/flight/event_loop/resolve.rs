@@ -3,58 +3,59 @@
 use reprise_formats::scenario::{CollisionMode, Collisions, Wall};
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use super::Course;
+use super::EventLoop;
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::flight::event_queue::{Entry, Met, Plan};
+use crate::flight::event_queue::{Entry, Prediction, Target};
 use crate::flight::predict::{pair_contact, single_image_distance};
 use crate::flight::respond;
-use crate::forces::gravity::Surroundings;
+use crate::forces::gravity::TreeSnapshot;
 use crate::math::Vector;
 use crate::world::{Flags, World};
 
-impl<const D: usize> Course<D> {
+impl<const D: usize> EventLoop<D> {
     /// Acts on a plan. Returns whether anything happened.
     #[inline(always)]
-    pub(super) fn take(
+    pub(super) fn resolve(
         &mut self,
         world: &mut World<D>,
         entry: &Entry,
         end: f64,
-        surroundings: Option<&Surroundings<D>>,
+        tree_snapshot: Option<&TreeSnapshot<D>>,
         sink: &mut EventSink,
     ) -> Result<bool, Error> {
         let slot = entry.slot as usize;
         let mut slots = [slot; 2];
-        match (entry.with.decode(), self.planner.collisions) {
-            (Met::Body(partner), Some(collisions)) if self.calendar.still_holds(entry, partner) => {
-                let is_first = world.bodies.traits[slot].id < world.bodies.traits[partner].id;
+        match (entry.target.decode(), self.predictor.collisions) {
+            (Target::Body(partner), Some(collisions)) if self.queue.is_valid(entry, partner) => {
+                let is_first =
+                    world.bodies.properties[slot].id < world.bodies.properties[partner].id;
                 slots = std::hint::select_unpredictable(is_first, [slot, partner], [partner, slot]);
                 match collisions.mode {
                     CollisionMode::Bounce => self.bounce(world, slots, &collisions, end, sink)?,
-                    CollisionMode::Merge => self.merge(world, slots, end, surroundings, sink)?,
+                    CollisionMode::Merge => self.merge(world, slots, end, tree_snapshot, sink)?,
                 }
             }
-            (Met::Body(_), _) => {
-                self.replan(world, slot, end);
+            (Target::Body(_), _) => {
+                self.repredict(world, slot, end);
                 return Ok(false);
             }
-            (Met::Horizon, _) => {
-                if let Some(shells) = &mut self.planner.shells {
+            (Target::Horizon, _) => {
+                if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
                     // A body is likely to fly on for as long as it has flown; kicks hardly turn it.
                     let since = if end < f64::MAX {
                         f64::NEG_INFINITY
                     } else {
                         world.bodies.motion[slot].time
                     };
-                    shells.renew(world, slot, world.time - since);
+                    neighbor_lists.renew(world, slot, world.time - since);
                 }
-                self.replan(world, slot, end);
+                self.repredict(world, slot, end);
                 return Ok(false);
             }
-            (Met::Wall { axis }, _) => self.hit_wall(world, slot, axis, end, sink)?,
-            (Met::Trap(number), _) => {
-                self.remove(world, slot, self.planner.traps[number].cause, end, sink)
+            (Target::Wall { axis }, _) => self.hit_wall(world, slot, axis, end, sink)?,
+            (Target::Absorber(number), _) => {
+                self.remove(world, slot, self.predictor.absorbers[number].cause, end, sink)
             }
         }
         self.stall_guard.count(world, slots)?;
@@ -68,7 +69,7 @@ impl<const D: usize> Course<D> {
         let separation = second.position - first.position;
         if first.radius + second.radius > single_image_distance(&world.boundary)
             && let Some(contact) =
-                pair_contact(world, slots, mode, self.planner.rest_speed, f64::INFINITY)
+                pair_contact(world, slots, mode, self.predictor.rest_speed, f64::INFINITY)
         {
             return world.boundary.shifted(separation, contact.image);
         }
@@ -85,38 +86,40 @@ impl<const D: usize> Course<D> {
         sink: &mut EventSink,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, collisions.mode);
-        let counts = respond::bounce(
+        let is_counted = respond::bounce(
             world,
             slots,
             separation,
             collisions.restitution,
-            self.planner.rest_speed,
+            self.predictor.rest_speed,
         );
         for slot in slots {
             world.check_finite(slot)?;
-            if !world.bodies.traits[slot].flags.is_immovable() {
-                self.calendar.note_change(slot);
+            if !world.bodies.properties[slot].flags.is_immovable() {
+                self.queue.invalidate(slot);
             }
         }
-        if counts {
-            let [a, b] = slots.map(|slot| world.bodies.traits[slot].id);
+        if is_counted {
+            let [a, b] = slots.map(|slot| world.bodies.properties[slot].id);
             sink.emit(world, Happening::Collision { a, b });
         }
         for slot in slots {
-            self.carry_on(world, slot, end, sink);
+            self.finish_bounce(world, slot, end, sink);
         }
         Ok(())
     }
 
     /// After a bounce: removes a body at the bounce limit, and plans for any other.
     #[inline(always)]
-    fn carry_on(&mut self, world: &mut World<D>, slot: usize, end: f64, sink: &mut EventSink) {
-        let traits = &world.bodies.traits[slot];
-        let limit = self.planner.collisions.and_then(|collisions| collisions.max_bounces);
-        if limit.is_some_and(|limit| traits.bounces >= limit) && !traits.flags.has(Flags::INERT) {
+    fn finish_bounce(&mut self, world: &mut World<D>, slot: usize, end: f64, sink: &mut EventSink) {
+        let properties = &world.bodies.properties[slot];
+        let limit = self.predictor.collisions.and_then(|collisions| collisions.max_bounces);
+        if limit.is_some_and(|limit| properties.bounces >= limit)
+            && !properties.flags.has(Flags::INERT)
+        {
             self.remove(world, slot, RemovalCause::BounceLimit, end, sink);
         } else {
-            self.replan(world, slot, end);
+            self.repredict(world, slot, end);
         }
     }
 
@@ -126,28 +129,28 @@ impl<const D: usize> Course<D> {
         world: &mut World<D>,
         slots: [usize; 2],
         end: f64,
-        surroundings: Option<&Surroundings<D>>,
+        tree_snapshot: Option<&TreeSnapshot<D>>,
         sink: &mut EventSink,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, CollisionMode::Merge);
         let ([survivor, absorbed], happening) =
-            respond::merge(world, slots, separation, surroundings);
-        self.retire(world, absorbed);
+            respond::merge(world, slots, separation, tree_snapshot);
+        self.unregister(world, absorbed);
         world.check_finite(survivor)?;
         world.check_fits(survivor)?;
         sink.emit(world, happening);
-        self.calendar.note_change(survivor);
-        if let Some(shells) = &mut self.planner.shells {
-            shells.renew(world, survivor, 0.0);
+        self.queue.invalidate(survivor);
+        if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
+            neighbor_lists.renew(world, survivor, 0.0);
         }
-        self.replan(world, survivor, end);
-        if world.bodies.traits[survivor].flags.is_immovable() {
+        self.repredict(world, survivor, end);
+        if world.bodies.properties[survivor].flags.is_immovable() {
             // An obstacle makes no plans, so those around it must notice that it has grown.
-            let around = match (&self.planner.shells, &self.planner.sweep) {
-                (Some(shells), _) => shells.neighbors(survivor).to_vec(),
-                (None, sweep) => sweep.iter().flat_map(|sweep| sweep.neighbors(survivor)).collect(),
+            let around = match (&self.predictor.neighbor_lists, &self.predictor.bvh) {
+                (Some(neighbor_lists), _) => neighbor_lists.neighbors(survivor).to_vec(),
+                (None, bvh) => bvh.iter().flat_map(|bvh| bvh.neighbors(survivor)).collect(),
             };
-            around.into_iter().for_each(|other| self.replan(world, other as usize, end));
+            around.into_iter().for_each(|other| self.repredict(world, other as usize, end));
         }
         Ok(())
     }
@@ -164,17 +167,17 @@ impl<const D: usize> Course<D> {
             self.remove(world, slot, RemovalCause::Wall, end, sink);
             return Ok(());
         }
-        let hit = respond::bounce_off_wall(world, slot, axis, self.planner.rest_speed);
+        let hit = respond::bounce_off_wall(world, slot, axis, self.predictor.rest_speed);
         world.check_finite(slot)?;
-        self.calendar.note_change(slot);
-        let body = world.bodies.traits[slot].id;
-        if hit.counts {
+        self.queue.invalidate(slot);
+        let body = world.bodies.properties[slot].id;
+        if hit.is_counted {
             sink.emit(world, Happening::Wall { body });
         }
         if hit.rests {
             sink.emit(world, Happening::Rest { body });
         }
-        self.carry_on(world, slot, end, sink);
+        self.finish_bounce(world, slot, end, sink);
         Ok(())
     }
 
@@ -187,27 +190,27 @@ impl<const D: usize> Course<D> {
         end: f64,
         sink: &mut EventSink,
     ) {
-        let body = world.bodies.traits[slot].id;
+        let body = world.bodies.properties[slot].id;
         // Told first, so that the state shows where the body left.
         sink.emit(world, Happening::Remove { body, cause });
-        let returning = respond::remove(world, slot, cause);
-        self.retire(world, slot);
-        if let Some(body) = returning {
+        let respawning = respond::remove(world, slot, cause);
+        self.unregister(world, slot);
+        if let Some(body) = respawning {
             let slot = respond::respawn(world, body);
-            self.calendar.add_slot();
-            if let Some(shells) = &mut self.planner.shells {
-                shells.add(world, slot);
+            self.queue.add_slot();
+            if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
+                neighbor_lists.add(world, slot);
             }
-            sink.emit(world, Happening::Spawn { body: world.bodies.traits[slot].id });
-            self.replan(world, slot, end);
+            sink.emit(world, Happening::Spawn { body: world.bodies.properties[slot].id });
+            self.repredict(world, slot, end);
         }
     }
 
-    fn retire(&mut self, world: &World<D>, slot: usize) {
-        self.calendar.note_change(slot);
-        self.calendar.schedule(slot, Plan::NOTHING, &world.bodies.traits);
-        if let Some(shells) = &mut self.planner.shells {
-            shells.remove(slot);
+    fn unregister(&mut self, world: &World<D>, slot: usize) {
+        self.queue.invalidate(slot);
+        self.queue.schedule(slot, Prediction::NOTHING, &world.bodies.properties);
+        if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
+            neighbor_lists.remove(slot);
         }
     }
 }

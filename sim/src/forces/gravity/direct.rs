@@ -26,17 +26,17 @@ pub(super) struct Direct<'a, const D: usize> {
 
 impl<const D: usize> Direct<'_, D> {
     /// Writes `sum m_j d / (|d|^2 + eps^2)^1.5` for each row.
-    pub fn pulls(self, pulls: &mut [Vector<D>]) {
-        self.in_tasks(pulls, |first, pulls| {
-            dispatch!(self.level, simd => self.pull_rows(simd, first, pulls));
+    pub fn accelerations(self, accelerations: &mut [Vector<D>]) {
+        self.in_tasks(accelerations, |first, accelerations| {
+            dispatch!(self.level, simd => self.sum_accelerations(simd, first, accelerations));
         });
     }
 
     /// `sum m_i m_j / sqrt(|d|^2 + eps^2)` over the pairs, without those where it is infinite.
-    pub fn binding(self, terms: &mut Vec<f64>) -> f64 {
+    pub fn potential_sum(self, terms: &mut Vec<f64>) -> f64 {
         terms.resize(self.sources.len(), 0.0);
         self.in_tasks(terms, |first, terms| {
-            dispatch!(self.level, simd => self.bind_sources(simd, first, terms));
+            dispatch!(self.level, simd => self.sum_potentials(simd, first, terms));
         });
         terms.iter().fold(0.0, |sum, term| sum + term)
     }
@@ -52,12 +52,12 @@ impl<const D: usize> Direct<'_, D> {
     }
 
     #[inline(always)]
-    fn pull_rows<S: Simd>(self, simd: S, first: usize, pulls: &mut [Vector<D>]) {
+    fn sum_accelerations<S: Simd>(self, simd: S, first: usize, accelerations: &mut [Vector<D>]) {
         let zero = S::f64s::splat(simd, 0.0);
         let lanes = S::f64s::from_fn(simd, |lane| lane as f64);
-        for (block, pulls) in pulls.chunks_mut(S::f64s::LEN).enumerate() {
+        for (block, accelerations) in accelerations.chunks_mut(S::f64s::LEN).enumerate() {
             let first = first + block * S::f64s::LEN;
-            let last = first + pulls.len() - 1;
+            let last = first + accelerations.len() - 1;
             let rows = lanes + first as f64;
             let (mut position, mut sum) = ([zero; D], [zero; D]);
             for axis in 0..D {
@@ -78,35 +78,35 @@ impl<const D: usize> Direct<'_, D> {
                     sum[axis] += d[axis] * weight;
                 }
             }
-            for (lane, pull) in pulls.iter_mut().enumerate() {
-                *pull = Vector(from_fn(|axis| sum[axis][lane]));
+            for (lane, acceleration) in accelerations.iter_mut().enumerate() {
+                *acceleration = Vector(from_fn(|axis| sum[axis][lane]));
             }
         }
     }
 
     /// Writes each source's binding with the sources after it.
     #[inline(always)]
-    fn bind_sources<S: Simd>(self, simd: S, first: usize, terms: &mut [f64]) {
+    fn sum_potentials<S: Simd>(self, simd: S, first: usize, terms: &mut [f64]) {
         let zero = S::f64s::splat(simd, 0.0);
         let lanes = S::f64s::from_fn(simd, |lane| lane as f64);
-        let source = |place: usize| &self.particles[self.sources[place] as usize];
+        let source = |index: usize| &self.particles[self.sources[index] as usize];
         for (block, terms) in terms.chunks_mut(S::f64s::LEN).enumerate() {
             let first = first + block * S::f64s::LEN;
             let last = first + terms.len() - 1;
-            let places = lanes + first as f64;
+            let indices = lanes + first as f64;
             let (mut position, mut sum) = ([zero; D], zero);
             for axis in 0..D {
                 position[axis] =
                     S::f64s::from_fn(simd, |lane| source(last.min(first + lane)).position[axis]);
             }
-            for place in first + 1..self.sources.len() {
-                let other = source(place);
+            for index in first + 1..self.sources.len() {
+                let other = source(index);
                 let mut d = [zero; D];
                 for axis in 0..D {
                     d[axis] = S::f64s::splat(simd, other.position[axis]) - position[axis];
                 }
                 let squared = self.softened_square::<S>(d);
-                let counts = places.simd_lt(place as f64) & squared.simd_gt(0.0);
+                let counts = indices.simd_lt(index as f64) & squared.simd_gt(0.0);
                 sum += counts.select(S::f64s::splat(simd, other.mass) / squared.sqrt(), zero);
             }
             for (lane, term) in terms.iter_mut().enumerate() {

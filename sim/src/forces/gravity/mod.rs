@@ -12,8 +12,8 @@ use reprise_formats::scenario::{CollisionMode, Gravity, GravityMethod};
 use direct::Direct;
 use particle::Particle;
 pub(crate) use probe::{potential_energy_of, potential_lost_by_merging};
-pub(crate) use tree::Surroundings;
 use tree::Tree;
+pub(crate) use tree::TreeSnapshot;
 
 use crate::error::Error;
 use crate::machine::Machine;
@@ -38,8 +38,8 @@ pub(crate) struct GravitySolver<const D: usize> {
     particles: Vec<Particle<D>>,
     /// The rows that have mass.
     sources: Vec<u32>,
-    pulls: Vec<Vector<D>>,
-    bindings: Vec<f64>,
+    unit_accelerations: Vec<Vector<D>>,
+    potential_terms: Vec<f64>,
     tree: Tree<D>,
 }
 
@@ -49,8 +49,8 @@ impl<const D: usize> GravitySolver<D> {
             level: machine.level,
             particles: Vec::new(),
             sources: Vec::new(),
-            pulls: Vec::new(),
-            bindings: Vec::new(),
+            unit_accelerations: Vec::new(),
+            potential_terms: Vec::new(),
             tree: Tree::new(machine.level),
         }
     }
@@ -69,42 +69,43 @@ impl<const D: usize> GravitySolver<D> {
         self.load(world);
         let failed_row = if self.uses_tree(gravity) {
             self.tree.build(&self.particles, &self.sources, gravity.theta);
-            self.tree.find_pulls(&self.particles, gravity.softening);
-            add_pulls(world, gravity.g, accelerations, |row| self.tree.pull(row))
+            self.tree.compute_accelerations(&self.particles, gravity.softening);
+            add_scaled(world, gravity.g, accelerations, |row| self.tree.acceleration(row))
         } else {
-            let Self { level, particles, sources, pulls, .. } = self;
-            pulls.resize(particles.len(), Vector::ZERO);
-            Direct { level: *level, particles, sources, softening: gravity.softening }.pulls(pulls);
-            add_pulls(world, gravity.g, accelerations, |row| pulls[row])
+            let Self { level, particles, sources, unit_accelerations, .. } = self;
+            unit_accelerations.resize(particles.len(), Vector::ZERO);
+            Direct { level: *level, particles, sources, softening: gravity.softening }
+                .accelerations(unit_accelerations);
+            add_scaled(world, gravity.g, accelerations, |row| unit_accelerations[row])
         };
-        failed_row.map_or(Ok(()), |row| Err(self.explain_infinite_pull(world, row)))
+        failed_row.map_or(Ok(()), |row| Err(self.explain_infinite_acceleration(world, row)))
     }
 
     /// The potential energy of all pairs, but for unsoftened ones at one place.
     pub fn potential_energy(&mut self, world: &World<D>, gravity: &Gravity) -> f64 {
         self.load(world);
-        let binding = if self.uses_tree(gravity) {
+        let potential_sum = if self.uses_tree(gravity) {
             self.tree.build(&self.particles, &self.sources, gravity.theta);
-            self.tree.binding(&self.particles, gravity.softening)
+            self.tree.potential_sum(&self.particles, gravity.softening)
         } else {
-            let Self { level, particles, sources, bindings, .. } = self;
+            let Self { level, particles, sources, potential_terms, .. } = self;
             Direct { level: *level, particles, sources, softening: gravity.softening }
-                .binding(bindings)
+                .potential_sum(potential_terms)
         };
-        0.0 - gravity.g * binding
+        0.0 - gravity.g * potential_sum
     }
 
     /// The tree of the last accelerations, if there was one and bodies can merge. It is moved out,
     /// so that a look at the forces in the middle of a flight cannot change it.
-    pub fn lend_surroundings(&mut self, world: &World<D>) -> Option<Surroundings<D>> {
+    pub fn take_snapshot(&mut self, world: &World<D>) -> Option<TreeSnapshot<D>> {
         let merges = world.rules.collisions?.mode == CollisionMode::Merge;
-        (merges && self.uses_tree(&world.rules.gravity?)).then(|| self.tree.lend(world))
+        (merges && self.uses_tree(&world.rules.gravity?)).then(|| self.tree.take_snapshot(world))
     }
 
     /// Reuses the memory of a loan.
-    pub fn take_back(&mut self, surroundings: Option<Surroundings<D>>) {
-        if let Some(surroundings) = surroundings {
-            self.tree.take_back(surroundings);
+    pub fn recycle(&mut self, tree_snapshot: Option<TreeSnapshot<D>>) {
+        if let Some(tree_snapshot) = tree_snapshot {
+            self.tree.recycle(tree_snapshot);
         }
     }
 
@@ -143,24 +144,24 @@ impl<const D: usize> GravitySolver<D> {
     }
 
     #[cold]
-    fn explain_infinite_pull(&self, world: &World<D>, row: usize) -> Error {
-        let reason = Particle::explain_infinite_pull(world, &self.particles, row);
+    fn explain_infinite_acceleration(&self, world: &World<D>, row: usize) -> Error {
+        let reason = Particle::explain_infinite_acceleration(world, &self.particles, row);
         Error::Stopped { time: world.time, reason }
     }
 }
 
 /// Returns the first row whose acceleration is not finite.
 #[inline(always)]
-fn add_pulls<const D: usize>(
+fn add_scaled<const D: usize>(
     world: &World<D>,
     g: f64,
     accelerations: &mut [Vector<D>],
-    pull: impl Fn(usize) -> Vector<D> + Sync,
+    unit_acceleration: impl Fn(usize) -> Vector<D> + Sync,
 ) -> Option<usize> {
     let add = |(task, accelerations): (usize, &mut [Vector<D>])| {
         for (acceleration, row) in accelerations.iter_mut().zip(task * ROWS_PER_TASK..) {
             if !world.bodies.row(row).1.flags.is_immovable() {
-                let gain = pull(row) * g;
+                let gain = unit_acceleration(row) * g;
                 if !gain.is_finite() {
                     return Some(row);
                 }

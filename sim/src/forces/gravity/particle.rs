@@ -21,18 +21,22 @@ impl<const D: usize> Particle<D> {
         let is_current = motion.time == world.time;
         let position =
             if is_current { motion.position } else { world.motion_at(slot, world.time).position };
-        Self { position, mass: world.bodies.traits[slot].mass }
+        Self { position, mass: world.bodies.properties[slot].mass }
     }
 
     /// The same, but without mass if it has been removed or is one of `absent`.
     #[inline(always)]
     pub fn unless_absent(world: &World<D>, slot: usize, absent: [usize; 2]) -> Self {
-        let is_gone = world.bodies.traits[slot].flags.has(Flags::REMOVED);
+        let is_gone = world.bodies.properties[slot].flags.has(Flags::REMOVED);
         if is_gone || absent.contains(&slot) { Self::NONE } else { Self::in_slot(world, slot) }
     }
 
     /// Why the pull on a row is not finite. `particles` are the world's rows.
-    pub fn explain_infinite_pull(world: &World<D>, particles: &[Self], row: usize) -> String {
+    pub fn explain_infinite_acceleration(
+        world: &World<D>,
+        particles: &[Self],
+        row: usize,
+    ) -> String {
         let name = |row: usize| world.describe(world.bodies.row(row).1.id);
         let is_here = |other: &usize| {
             let squared = (particles[*other].position - particles[row].position).norm_squared();

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use reprise_formats::scenario::Gravity;
 
-use super::{Particle, Surroundings};
+use super::{Particle, TreeSnapshot};
 use crate::math::Vector;
 use crate::world::World;
 
@@ -34,7 +34,7 @@ pub(crate) fn potential_lost_by_merging<const D: usize>(
     gravity: &Gravity,
     slots: [usize; 2],
     position: Vector<D>,
-    surroundings: Option<&Surroundings<D>>,
+    tree_snapshot: Option<&TreeSnapshot<D>>,
 ) -> f64 {
     let [a, b] = slots.map(|slot| Particle::in_slot(world, slot));
     if b.mass <= 0.0 {
@@ -43,7 +43,7 @@ pub(crate) fn potential_lost_by_merging<const D: usize>(
     let squared = (b.position - a.position).norm_squared() + gravity.softening * gravity.softening;
     let mutual = if squared > 0.0 { -gravity.g * a.mass * (b.mass / squared.sqrt()) } else { 0.0 };
     let probes = [a, b, Particle { position, mass: a.mass + b.mass }];
-    let [a, b, merged] = match surroundings {
+    let [a, b, merged] = match tree_snapshot {
         Some(around) => energies(gravity, probes, around.of_pair(world, slots).into_iter()),
         None => energies(gravity, probes, all_but(world, slots)),
     };
@@ -66,13 +66,14 @@ fn energies<const D: usize, const N: usize>(
 ) -> [f64; N] {
     // Whether a removed row is still there must not move the others to other lanes.
     let sources = sources.filter(|source| source.mass > 0.0);
-    let depths = dispatch!(Level::new(), simd => depths(simd, sources, &probes, gravity.softening));
-    from_fn(|probe| -gravity.g * probes[probe].mass * depths[probe])
+    let potentials =
+        dispatch!(Level::new(), simd => potentials(simd, sources, &probes, gravity.softening));
+    from_fn(|probe| -gravity.g * probes[probe].mass * potentials[probe])
 }
 
 /// `sum m / sqrt(|d|^2 + eps^2)` at each probe, in eight interleaved sums on every machine.
 #[inline(always)]
-fn depths<S: Simd, const D: usize, const N: usize>(
+fn potentials<S: Simd, const D: usize, const N: usize>(
     simd: S,
     mut sources: impl Iterator<Item = Particle<D>>,
     probes: &[Particle<D>; N],

@@ -8,7 +8,7 @@ use reprise_formats::scenario::Life;
 
 use super::kernel::{Kernel, Scratch};
 use super::law::Law;
-use super::neighbors::{Lattice, Search};
+use super::neighbors::{Lattice, NeighborSearch};
 use super::output::Output;
 use crate::machine::Machine;
 use crate::math::Vector;
@@ -19,7 +19,7 @@ const BLOCKS_IN_TASK: usize = 4;
 
 pub(super) struct Cpu<const D: usize> {
     level: Level,
-    search: Search<D>,
+    search: NeighborSearch<D>,
     law: Law,
     /// By thread.
     scratch: Vec<Mutex<Scratch<D>>>,
@@ -31,7 +31,7 @@ impl<const D: usize> Cpu<D> {
     pub fn new(machine: &Machine) -> Self {
         Self {
             level: machine.level,
-            search: Search::new(machine),
+            search: NeighborSearch::new(machine),
             law: Law::default(),
             scratch: Vec::new(),
             candidates: 0,

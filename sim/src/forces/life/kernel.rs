@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use reprise_formats::limits::MAX_SPECIES;
 
 use super::law::{ATTRACTION, BETA, Law, RADIUS, REPULSION};
-use super::neighbors::{NOBODY, Search, Shortlist, TILE, TILES_IN_BATCH, Targets, Tiles};
+use super::neighbors::{NO_ROW, NearTiles, NeighborSearch, TILE, TILES_IN_BATCH, Targets, Tiles};
 use super::output::Output;
 use crate::math::Vector;
 
@@ -23,7 +23,7 @@ struct Coefficients([[f32; TILE]; 4]);
 /// One thread's working memory.
 #[repr(align(128))]
 pub(super) struct Scratch<const D: usize> {
-    shortlist: Shortlist<D>,
+    near_tiles: NearTiles<D>,
     tiles: Vec<i32>,
     candidates: Vec<i32>,
     by_species: BySpecies,
@@ -32,7 +32,7 @@ pub(super) struct Scratch<const D: usize> {
 impl<const D: usize> Scratch<D> {
     pub fn new() -> Self {
         Self {
-            shortlist: Shortlist::default(),
+            near_tiles: NearTiles::default(),
             tiles: Vec::new(),
             candidates: Vec::new(),
             by_species: BySpecies(Box::new([Coefficients([[0.0; TILE]; 4]); _])),
@@ -62,8 +62,8 @@ impl BySpecies {
                 if law.table.len() <= lanes {
                     S::f32s::from_slice(simd, &from[..lanes]).swizzle_dyn(bytes).store_slice(into);
                 } else {
-                    for (into, &feels) in into.iter_mut().zip(species) {
-                        *into = from[usize::from(feels as u8)];
+                    for (into, &target) in into.iter_mut().zip(species) {
+                        *into = from[usize::from(target as u8)];
                     }
                 }
             }
@@ -72,7 +72,7 @@ impl BySpecies {
 }
 
 pub(super) struct Kernel<'a, const D: usize> {
-    pub search: &'a Search<D>,
+    pub search: &'a NeighborSearch<D>,
     pub law: &'a Law,
     pub output: Output<'a, D>,
 }
@@ -81,14 +81,14 @@ impl<const D: usize> Kernel<'_, D> {
     /// Sets the accelerations of a block's bodies, and returns how many candidates passed by.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, block: usize, scratch: &mut Scratch<D>) -> usize {
-        scratch.shortlist.make(simd, self.search, block);
-        let mut met = 0;
+        scratch.near_tiles.make(simd, self.search, block);
+        let mut tested = 0;
         for tile in self.search.blocks()[block].tiles.clone() {
             for lane in (0..TILE).step_by(S::i32s::LEN) {
-                met += self.run_lanes(simd, tile * Tiles::<D>::WORDS + lane, scratch);
+                tested += self.run_lanes(simd, tile * Tiles::<D>::WORDS + lane, scratch);
             }
         }
-        met
+        tested
     }
 
     /// The same for the vector of bodies that starts at the word `first`.
@@ -97,7 +97,7 @@ impl<const D: usize> Kernel<'_, D> {
         let (words, lanes) = (self.search.tiles().words(), S::i32s::LEN);
         let column = |column: usize| &words[first + column * TILE..][..lanes];
         let rows = column(Tiles::<D>::ROWS);
-        let rows = &rows[..rows.iter().filter(|&&row| row != NOBODY).count()];
+        let rows = &rows[..rows.iter().filter(|&&row| row != NO_ROW).count()];
         if rows.is_empty() {
             return 0;
         }
@@ -105,15 +105,16 @@ impl<const D: usize> Kernel<'_, D> {
         scratch.by_species.look_up(simd, self.law, column(Tiles::<D>::SPECIES));
         // Whole numbers, and exact for 2^31 neighbours.
         let mut sums = [[0.0; TILE]; D];
-        let mut met = 0;
-        for (shift, boxes) in scratch.shortlist.images() {
+        let mut tested = 0;
+        for (shift, boxes) in scratch.near_tiles.images() {
             let targets = Targets::new(simd, self.search, first, shift);
-            let adder = Adder { targets: &targets, words, by_species: &scratch.by_species.0 };
+            let accumulator =
+                Accumulator { targets: &targets, words, by_species: &scratch.by_species.0 };
             for batch in targets.near_tiles(boxes, &mut scratch.tiles).chunks(TILES_IN_BATCH) {
                 let candidates = targets.near_bodies(words, batch, &mut scratch.candidates);
-                met += candidates.len();
+                tested += candidates.len();
                 for candidates in candidates.chunks(PAIRS_IN_SUM) {
-                    let quanta = adder.sum(candidates);
+                    let quanta = accumulator.sum(candidates);
                     for axis in 0..D {
                         for lane in 0..lanes {
                             sums[axis][lane] += f64::from(quanta[axis][lane]);
@@ -126,17 +127,17 @@ impl<const D: usize> Kernel<'_, D> {
             self.output
                 .set(row as usize, Vector::from_fn(|axis| sums[axis][lane]) * self.law.quantum);
         }
-        met
+        tested
     }
 }
 
-struct Adder<'a, S: Simd, const D: usize> {
+struct Accumulator<'a, S: Simd, const D: usize> {
     targets: &'a Targets<S, D>,
     words: &'a [i32],
     by_species: &'a [Coefficients; MAX_SPECIES],
 }
 
-impl<'a, S: Simd, const D: usize> Adder<'a, S, D> {
+impl<'a, S: Simd, const D: usize> Accumulator<'a, S, D> {
     /// The quanta of acceleration that the candidates give to each lane.
     ///
     /// One pair is a chain of dependent operations, too long for the CPU to overlap several by
@@ -145,24 +146,24 @@ impl<'a, S: Simd, const D: usize> Adder<'a, S, D> {
     fn sum(&self, candidates: &[i32]) -> [S::i32s; D] {
         let simd = self.targets.simd;
         let one = S::f32s::splat(simd, 1.0);
-        let mut ring =
+        let mut pipeline =
             [Pair { d: [one; D], value: one, weight: &0, coefficients: &self.by_species[0] }; 4];
         let rounders =
-            (ROUNDER.to_bits() as i32).wrapping_mul((candidates.len() + ring.len()) as i32);
+            (ROUNDER.to_bits() as i32).wrapping_mul((candidates.len() + pipeline.len()) as i32);
         let mut sums = [S::i32s::splat(simd, rounders.wrapping_neg()); D];
         let (rounds, rest) = candidates.as_chunks::<4>();
         for round in rounds {
-            self.turn::<0>(&mut ring, round, &mut sums);
-            self.turn::<1>(&mut ring, round, &mut sums);
-            self.turn::<2>(&mut ring, round, &mut sums);
-            self.turn::<3>(&mut ring, round, &mut sums);
+            self.advance_pipeline::<0>(&mut pipeline, round, &mut sums);
+            self.advance_pipeline::<1>(&mut pipeline, round, &mut sums);
+            self.advance_pipeline::<2>(&mut pipeline, round, &mut sums);
+            self.advance_pipeline::<3>(&mut pipeline, round, &mut sums);
         }
-        ring[3].divide(simd);
-        for pair in ring {
+        pipeline[3].divide(simd);
+        for pair in pipeline {
             pair.add_to(simd, &mut sums);
         }
         for &candidate in rest {
-            let mut pair = self.measure(candidate);
+            let mut pair = self.start_pair(candidate);
             pair.divide(simd);
             pair.add_to(simd, &mut sums);
         }
@@ -171,19 +172,19 @@ impl<'a, S: Simd, const D: usize> Adder<'a, S, D> {
 
     /// Adds the oldest pair, starts a new one in its place, and divides for the one before that.
     #[inline(always)]
-    fn turn<const K: usize>(
+    fn advance_pipeline<const K: usize>(
         &self,
-        ring: &mut [Pair<'a, S, D>; 4],
+        pipeline: &mut [Pair<'a, S, D>; 4],
         round: &[i32; 4],
         sums: &mut [S::i32s; D],
     ) {
-        ring[K].add_to(self.targets.simd, sums);
-        ring[K] = self.measure(round[K]);
-        ring[(K + 3) % 4].divide(self.targets.simd);
+        pipeline[K].add_to(self.targets.simd, sums);
+        pipeline[K] = self.start_pair(round[K]);
+        pipeline[(K + 3) % 4].divide(self.targets.simd);
     }
 
     #[inline(always)]
-    fn measure(&self, candidate: i32) -> Pair<'a, S, D> {
+    fn start_pair(&self, candidate: i32) -> Pair<'a, S, D> {
         let Targets { simd, sites, .. } = *self.targets;
         let source = &self.words[candidate as u32 as usize..][..=Tiles::<D>::SPECIES * TILE];
         let mut squared = S::f32s::splat(simd, -0.0);
@@ -227,8 +228,9 @@ impl<S: Simd, const D: usize> Pair<'_, S, D> {
     fn add_to(self, simd: S, sums: &mut [S::i32s; D]) {
         let one = S::f32s::splat(simd, 1.0);
         // This is the cut-off: beyond the radius, `falling` is zero.
-        let nearness = self.value.max(one);
-        let (rising, falling) = (one - self.coefficient(simd, BETA) * nearness, nearness - one);
+        let inverse_distance = self.value.max(one);
+        let (rising, falling) =
+            (one - self.coefficient(simd, BETA) * inverse_distance, inverse_distance - one);
         let is_repelled = rising.simd_lt(0.0);
         let slope = is_repelled
             .select(self.coefficient(simd, REPULSION), self.coefficient(simd, ATTRACTION));

@@ -1,7 +1,7 @@
 //! The force law, scaled to lattice steps and whole quanta of acceleration.
 //!
-//! With `nearness = R/|d|`, the acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
-//! `min(1 - beta * nearness, nearness - 1) * slope * weight * d`, where the slope is `repulsion`
+//! With `inverse_distance = R/|d|`, the acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
+//! `min(1 - beta * inverse_distance, inverse_distance - 1) * slope * weight * d`, where the slope is `repulsion`
 //! if the first term is negative and `attraction` otherwise. docs/life.md gives the force.
 
 use reprise_formats::limits::MAX_SPECIES;
@@ -23,21 +23,22 @@ pub(super) const BETA: usize = 1;
 pub(super) const REPULSION: usize = 2;
 pub(super) const ATTRACTION: usize = 3;
 
-/// The force on a unit mass of the species `target` towards a unit mass of the species `source`,
+/// The force on a unit mass of the species `target` towards a unit mass of the species `built_from`,
 /// before any scaling or rounding.
 pub(crate) fn unit_pair_force(
     life: &Life,
     target: SpeciesId,
-    source: SpeciesId,
+    built_from: SpeciesId,
     distance: f64,
 ) -> f64 {
-    let (target, source) = (target.index(), source.index());
-    let (radius, beta) = (life.radius.get(target, source), life.beta.get(target, source));
+    let (target, built_from) = (target.index(), built_from.index());
+    let (radius, beta) = (life.radius.get(target, built_from), life.beta.get(target, built_from));
     let shape = match distance / radius {
         1.0.. => 0.0,
         near if near < beta => near / beta - 1.0,
         far => {
-            life.attraction(target, source) * (1.0 - (2.0 * far - 1.0 - beta).abs() / (1.0 - beta))
+            life.attraction(target, built_from)
+                * (1.0 - (2.0 * far - 1.0 - beta).abs() / (1.0 - beta))
         }
     };
     life.strength * radius * shape
@@ -52,14 +53,16 @@ pub(super) struct Law {
     /// Whether a coefficient differs between pairs.
     pub varies: [bool; 4],
     /// The rules, the step and the heaviest mass that all this was derived from.
-    source: Option<(Life, f64, f64)>,
+    built_from: Option<(Life, f64, f64)>,
 }
 
 impl Law {
     /// Returns whether anything has changed.
     pub fn update(&mut self, life: &Life, step: f64, heaviest: f64) -> bool {
-        let is_stale =
-            self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2) != (life, step, heaviest));
+        let is_stale = self
+            .built_from
+            .as_ref()
+            .is_none_or(|old| (&old.0, old.1, old.2) != (life, step, heaviest));
         if is_stale {
             *self = Self::new(life, step, heaviest);
         }
@@ -71,24 +74,25 @@ impl Law {
             unreachable!("setup turns generators into rows")
         };
         let strongest = matrix.iter().flatten().map(|entry| entry.abs()).fold(1.0, greater);
-        let pull = life.strength * heaviest;
-        let most = pull.abs() * strongest * greater(life.radius.largest(), step);
+        let scale = life.strength * heaviest;
+        let most = scale.abs() * strongest * greater(life.radius.largest(), step);
         let quantum = power_of_two(most / QUANTA_IN_PAIR);
-        let gain = pull * step / quantum;
+        let gain = scale * step / quantum;
         let species = matrix.len();
         let mut table = vec![[[0.0; MAX_SPECIES]; 4]; species];
         let mut varies = [false; 4];
-        for (exerts, feels) in (0..species * species).map(|pair| (pair / species, pair % species)) {
-            let radius = life.radius.get(feels, exerts) / step;
-            let beta = f64::from(greater(LEAST_BETA, life.beta.get(feels, exerts)) as f32);
-            let attraction = gain * matrix[feels][exerts] * 2.0 / (1.0 - beta);
+        for (source, target) in (0..species * species).map(|pair| (pair / species, pair % species))
+        {
+            let radius = life.radius.get(target, source) / step;
+            let beta = f64::from(greater(LEAST_BETA, life.beta.get(target, source)) as f32);
+            let attraction = gain * matrix[target][source] * 2.0 / (1.0 - beta);
             let coefficients =
                 [radius, beta, gain / beta, if beta < 1.0 { attraction } else { 0.0 }];
             for which in [RADIUS, BETA, REPULSION, ATTRACTION] {
-                table[exerts][which][feels] = coefficients[which] as f32;
-                varies[which] |= table[exerts][which][feels] != table[0][which][0];
+                table[source][which][target] = coefficients[which] as f32;
+                varies[which] |= table[source][which][target] != table[0][which][0];
             }
         }
-        Self { quantum, table, varies, source: Some((life.clone(), step, heaviest)) }
+        Self { quantum, table, varies, built_from: Some((life.clone(), step, heaviest)) }
     }
 }

@@ -13,11 +13,11 @@ use crate::math::Vector;
 use crate::world::{NewBody, World};
 
 #[path = "../../../tests/reference/life.rs"]
-mod twin;
+mod reference;
 
-struct Dice(ChaCha8Rng);
+struct TestRng(ChaCha8Rng);
 
-impl Dice {
+impl TestRng {
     fn new(seed: u64) -> Self {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
@@ -65,7 +65,7 @@ impl Dice {
     }
 
     /// Adds a cloud, a dense knot or a point, perhaps very far away.
-    fn add_crowd<const D: usize>(&mut self, world: &mut World<D>) {
+    fn add_cluster<const D: usize>(&mut self, world: &mut World<D>) {
         let count = self.pick(&[1, 17, 70, 200]);
         let spread = self.pick(&[0.0, 1e-6, 0.05, 0.8, 0.8, 0.8, 1e3]);
         let distance = self.pick(&[0.5, 0.5, 0.5, 64.0, 1e7, 1e13, 1e300]);
@@ -90,19 +90,19 @@ impl Dice {
     fn world<const D: usize>(&mut self) -> World<D> {
         let species = self.pick(&[1, 2, 5, 17, 256]);
         let mut world = World::new(self.rules(species));
-        (0..3).for_each(|_| self.add_crowd(&mut world));
+        (0..3).for_each(|_| self.add_cluster(&mut world));
         world
     }
 
     /// Anything that may happen between two steps.
-    fn disturb<const D: usize>(&mut self, world: &mut World<D>) {
+    fn perturb<const D: usize>(&mut self, world: &mut World<D>) {
         let slot =
             world.bodies.rows()[self.between(0.0, world.bodies.len() as f64) as usize] as usize;
         match self.between(0.0, 14.0) as u32 {
-            0 => self.add_crowd(world),
+            0 => self.add_cluster(world),
             1 => world.set_rules(self.rules(world.rules.species.len())),
             2 if world.bodies.len() > 1 => world.bodies.remove(slot),
-            3 => world.bodies.traits[slot].mass = self.between(0.0, 100.0),
+            3 => world.bodies.properties[slot].mass = self.between(0.0, 100.0),
             4 => world.bodies.arrange_by(|_, _| self.0.next_u32()),
             // A jump by a power of two leaves the low bits of a site as they were.
             5 => world.bodies.motion[slot].position[0] += self.pick(&[0.4, 1024.0]),
@@ -121,22 +121,22 @@ impl Dice {
 fn expected<const D: usize>(world: &World<D>) -> Vec<Point> {
     let mut snapshot = Snapshot::default();
     snapshot.dimensions = D;
-    for (motion, traits) in world.bodies.iter() {
-        snapshot.ids.push(traits.id);
-        snapshot.species.push(traits.species);
-        snapshot.masses.push(traits.mass);
+    for (motion, properties) in world.bodies.iter() {
+        snapshot.ids.push(properties.id);
+        snapshot.species.push(properties.species);
+        snapshot.masses.push(properties.mass);
         snapshot.positions.extend(motion.position.0);
     }
-    twin::accelerations(&world.rules, &snapshot)
+    reference::accelerations(&world.rules, &snapshot)
 }
 
 /// Keeps one solver for each machine through several random scenes.
-pub(super) fn assert_equal_to_twin<const D: usize>(machines: &[Machine], scenes: u64) {
+pub(super) fn assert_equal_to_reference<const D: usize>(machines: &[Machine], scenes: u64) {
     let mut solvers: Vec<_> = machines.iter().map(|m| LifeSolver::<D>::new(m).unwrap()).collect();
     let mut pushed = 0;
     for seed in 0..scenes {
-        let mut dice = Dice::new(seed * 10 + D as u64);
-        let mut world = dice.world::<D>();
+        let mut rng = TestRng::new(seed * 10 + D as u64);
+        let mut world = rng.world::<D>();
         for step in 0..6 {
             let (expected, life) = (expected(&world), world.rules.life.as_ref().unwrap());
             pushed += expected.iter().filter(|acceleration| acceleration[0] != 0.0).count();
@@ -152,7 +152,7 @@ pub(super) fn assert_equal_to_twin<const D: usize>(machines: &[Machine], scenes:
                     );
                 }
             }
-            dice.disturb(&mut world);
+            rng.perturb(&mut world);
         }
     }
     assert!(pushed as u64 > 100 * scenes, "the scenes have too few forces to test anything");
@@ -170,16 +170,16 @@ fn machines() -> Vec<Machine> {
 }
 
 #[test]
-fn equals_the_twin_in_two_dimensions() {
-    assert_equal_to_twin::<2>(&machines(), 30);
+fn equals_the_reference_in_two_dimensions() {
+    assert_equal_to_reference::<2>(&machines(), 30);
 }
 
 #[test]
-fn equals_the_twin_in_three_dimensions() {
-    assert_equal_to_twin::<3>(&machines(), 30);
+fn equals_the_reference_in_three_dimensions() {
+    assert_equal_to_reference::<3>(&machines(), 30);
 }
 
 #[test]
-fn equals_the_twin_in_four_dimensions() {
-    assert_equal_to_twin::<4>(&machines(), 30);
+fn equals_the_reference_in_four_dimensions() {
+    assert_equal_to_reference::<4>(&machines(), 30);
 }

@@ -13,7 +13,7 @@ use crate::world::World;
 pub(super) const PAIRS_PER_TASK: usize = 4096;
 
 /// What stays the same from one input to the next.
-pub(super) struct Laws<const D: usize> {
+pub(super) struct ForceParameters<const D: usize> {
     pub g: f64,
     pub softening_squared: f64,
     pub field: Vector<D>,
@@ -21,46 +21,46 @@ pub(super) struct Laws<const D: usize> {
     pub sources: Vec<usize>,
 }
 
-impl<const D: usize> Laws<D> {
+impl<const D: usize> ForceParameters<D> {
     pub fn of(world: &World<D>) -> Self {
         let (g, softening) =
             world.rules.gravity.map_or((0.0, 0.0), |rules| (rules.g, rules.softening));
-        let pulls = |&row: &usize| g != 0.0 && world.bodies.row(row).1.mass > 0.0;
-        let sources = (0..world.bodies.len()).filter(pulls).collect();
+        let is_source = |&row: &usize| g != 0.0 && world.bodies.row(row).1.mass > 0.0;
+        let sources = (0..world.bodies.len()).filter(is_source).collect();
         Self { g, softening_squared: softening * softening, field: world.field, sources }
     }
 }
 
-/// Where the bodies are during a step: at `position + shift`. The two parts are subtracted
+/// Where the bodies are during a step: at `position + displacement`. The two parts are subtracted
 /// separately, so a close pair keeps the digits that its distance from the origin would cost.
 #[derive(Clone, Copy)]
-pub(super) struct Paths<'a, const D: usize> {
-    pub laws: &'a Laws<D>,
+pub(super) struct NodePositions<'a, const D: usize> {
+    pub parameters: &'a ForceParameters<D>,
     pub bodies: &'a [Body<D>],
-    pub shifts: &'a [[AtNodes; D]],
+    pub displacements: &'a [[AtNodes; D]],
 }
 
-impl<const D: usize> Paths<'_, D> {
+impl<const D: usize> NodePositions<'_, D> {
     /// Writes `sum m_j d / (|d|^2 + eps^2)^1.5` for each row. Both ways give the same bits.
     #[inline(always)]
-    pub fn pulls<S: Simd>(self, simd: S, pulls: &mut [[AtNodes; D]]) {
-        let (count, sources) = (self.bodies.len(), self.laws.sources.len());
+    pub fn accelerations<S: Simd>(self, simd: S, accelerations: &mut [[AtNodes; D]]) {
+        let (count, sources) = (self.bodies.len(), self.parameters.sources.len());
         // Threads cannot share a pair between its two bodies, so two would gain nothing.
         let threads_needed = if 2 * sources > count { 3 } else { 2 };
         if count * sources <= 2 * PAIRS_PER_TASK || rayon::current_num_threads() < threads_needed {
-            return self.pull_pairs(simd, pulls);
+            return self.sum_by_pair(simd, accelerations);
         }
         let (level, size) = (simd.level(), PAIRS_PER_TASK.div_ceil(sources));
-        pulls.par_chunks_mut(size).enumerate().for_each(|(task, pulls)| {
-            dispatch!(level, simd => self.pull_rows(simd, task * size, pulls));
+        accelerations.par_chunks_mut(size).enumerate().for_each(|(task, accelerations)| {
+            dispatch!(level, simd => self.sum_by_row(simd, task * size, accelerations));
         });
     }
 
     #[inline(always)]
-    fn pull_rows<S: Simd>(self, simd: S, first: usize, pulls: &mut [[AtNodes; D]]) {
-        for (pull, row) in pulls.iter_mut().zip(first..) {
+    fn sum_by_row<S: Simd>(self, simd: S, first: usize, accelerations: &mut [[AtNodes; D]]) {
+        for (acceleration, row) in accelerations.iter_mut().zip(first..) {
             let mut sum = [f64x8::splat(simd, 0.0); D];
-            for &other in self.laws.sources.iter().filter(|&&other| other != row) {
+            for &other in self.parameters.sources.iter().filter(|&&other| other != row) {
                 let (d, inverse_cube) = self.pair(simd, row, other);
                 let weight = inverse_cube * self.bodies[other].mass;
                 for axis in 0..D {
@@ -68,32 +68,32 @@ impl<const D: usize> Paths<'_, D> {
                 }
             }
             for axis in 0..D {
-                pull[axis].store(sum[axis]);
+                acceleration[axis].store(sum[axis]);
             }
         }
     }
 
     /// Takes each pair of sources once, for both its bodies.
     #[inline(always)]
-    fn pull_pairs<S: Simd>(self, simd: S, pulls: &mut [[AtNodes; D]]) {
+    fn sum_by_pair<S: Simd>(self, simd: S, accelerations: &mut [[AtNodes; D]]) {
         let mut earlier = 0;
         for row in 0..self.bodies.len() {
-            if self.laws.sources.get(earlier) != Some(&row) {
-                self.pull_rows(simd, row, &mut pulls[row..=row]);
+            if self.parameters.sources.get(earlier) != Some(&row) {
+                self.sum_by_row(simd, row, &mut accelerations[row..=row]);
                 continue;
             }
             let mass = self.bodies[row].mass;
             let mut sum = [f64x8::splat(simd, 0.0); D];
-            for &other in &self.laws.sources[..earlier] {
+            for &other in &self.parameters.sources[..earlier] {
                 let (d, inverse_cube) = self.pair(simd, row, other);
                 let (there, back) = (inverse_cube * self.bodies[other].mass, inverse_cube * mass);
-                for (axis, pull) in pulls[other].iter_mut().enumerate() {
+                for (axis, acceleration) in accelerations[other].iter_mut().enumerate() {
                     sum[axis] += d[axis] * there;
-                    pull.store(pull.load(simd) - d[axis] * back);
+                    acceleration.store(acceleration.load(simd) - d[axis] * back);
                 }
             }
             for axis in 0..D {
-                pulls[row][axis].store(sum[axis]);
+                accelerations[row][axis].store(sum[axis]);
             }
             earlier += 1;
         }
@@ -102,13 +102,14 @@ impl<const D: usize> Paths<'_, D> {
     /// The offset from `row` to `other`, and its softened inverse cube.
     #[inline(always)]
     fn pair<S: Simd>(self, simd: S, row: usize, other: usize) -> ([f64x8<S>; D], f64x8<S>) {
-        let mut squared = f64x8::splat(simd, self.laws.softening_squared);
+        let mut squared = f64x8::splat(simd, self.parameters.softening_squared);
         let mut d = [squared; D];
         for axis in 0..D {
             let start =
                 self.bodies[other].position[axis].value - self.bodies[row].position[axis].value;
-            d[axis] =
-                (self.shifts[other][axis].load(simd) - self.shifts[row][axis].load(simd)) + start;
+            d[axis] = (self.displacements[other][axis].load(simd)
+                - self.displacements[row][axis].load(simd))
+                + start;
             squared += d[axis] * d[axis];
         }
         (d, f64x8::splat(simd, 1.0) / (squared * squared.sqrt()))

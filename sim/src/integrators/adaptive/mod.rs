@@ -17,11 +17,11 @@ use crate::forces::gravity::GravitySolver;
 use crate::math::Vector;
 use crate::observer::{Observer, Progress};
 use crate::world::World;
-use accelerations::Laws;
+use accelerations::ForceParameters;
 use radau::AtNodes;
-use state::{Body, Compensated, Course};
+use state::{AccelerationPolynomial, Body, Compensated};
 use step::Stepper;
-use step_size::Quickest;
+use step_size::ShortestTimescale;
 
 /// The integrator's own state, as of its last whole step. The world holds a sample of it.
 pub(crate) struct Adaptive<const D: usize> {
@@ -29,9 +29,9 @@ pub(crate) struct Adaptive<const D: usize> {
     /// The length of the last step; infinite before the first.
     last_step: f64,
     bodies: Vec<Body<D>>,
-    laws: Laws<D>,
+    parameters: ForceParameters<D>,
     /// A step's length as a part of the quickest pair's time.
-    part: f64,
+    fraction: f64,
     stepper: Stepper<D>,
     /// Where samples are taken.
     copy: Vec<Body<D>>,
@@ -42,21 +42,24 @@ impl<const D: usize> Adaptive<D> {
     pub fn start(world: &World<D>, tolerance: f64) -> Self {
         let body = |&slot: &u32| {
             let motion = world.motion_at(slot as usize, world.time);
-            let traits = &world.bodies.traits[slot as usize];
+            let properties = &world.bodies.properties[slot as usize];
             Body {
                 position: motion.position.0.map(Compensated::new),
                 velocity: motion.velocity.0.map(Compensated::new),
-                acceleration: Course { start: [0.0; D], change: [AtNodes::default(); D] },
-                mass: traits.mass,
-                moves: !traits.flags.is_immovable(),
+                acceleration: AccelerationPolynomial {
+                    start: [0.0; D],
+                    change: [AtNodes::default(); D],
+                },
+                mass: properties.mass,
+                moves: !properties.flags.is_immovable(),
             }
         };
         Self {
             time: Compensated::new(world.time),
             last_step: f64::INFINITY,
             bodies: world.bodies.rows().iter().map(body).collect(),
-            laws: Laws::of(world),
-            part: step_size::part_for(tolerance),
+            parameters: ForceParameters::of(world),
+            fraction: step_size::fraction_for(tolerance),
             stepper: Stepper::new(world.bodies.len(), tolerance),
             copy: Vec::new(),
         }
@@ -73,20 +76,26 @@ impl<const D: usize> Adaptive<D> {
     ) -> Result<Progress, Error> {
         let level = gravity.level();
         loop {
-            let quickest = Quickest::find(&self.laws, &self.bodies);
-            let length = self.part * quickest.time();
+            let shortest = ShortestTimescale::find(&self.parameters, &self.bodies);
+            let length = self.fraction * shortest.time();
             let end = self.time.plus(length, 0.0);
             if length == f64::INFINITY || end.value > until {
                 break;
             }
             if self.time.value + length == self.time.value {
-                return Err(self.collision(world, quickest));
+                return Err(self.collision(world, shortest));
             }
             let ratio = length / self.last_step;
-            let rounds =
-                take_step(level, &mut self.stepper, &self.laws, &mut self.bodies, length, ratio);
+            let iterations = take_step(
+                level,
+                &mut self.stepper,
+                &self.parameters,
+                &mut self.bodies,
+                length,
+                ratio,
+            );
             (self.time, self.last_step) = (end, length);
-            world.ledger.work += rounds * self.bodies.len() as u64;
+            world.ledger.work += iterations * self.bodies.len() as u64;
             if !observer.keep_going(end.value) {
                 write(&self.bodies, end.value, world)?;
                 return Ok(Progress::Interrupted);
@@ -95,12 +104,12 @@ impl<const D: usize> Adaptive<D> {
         if until == f64::INFINITY {
             return Ok(Progress::Settled);
         }
-        let length = (until - self.time.value) - self.time.rest;
+        let length = (until - self.time.value) - self.time.residual;
         self.copy.clone_from(&self.bodies);
         take_step(
             level,
             &mut self.stepper,
-            &self.laws,
+            &self.parameters,
             &mut self.copy,
             length,
             length / self.last_step,
@@ -110,7 +119,7 @@ impl<const D: usize> Adaptive<D> {
     }
 
     pub fn save(&self) -> Vec<f64> {
-        let mut saved = vec![self.time.value, self.time.rest, self.last_step];
+        let mut saved = vec![self.time.value, self.time.residual, self.last_step];
         for mut body in self.bodies.iter().copied() {
             saved.extend(body.numbers().map(|number| *number));
         }
@@ -120,15 +129,15 @@ impl<const D: usize> Adaptive<D> {
     pub fn restore(world: &World<D>, tolerance: f64, saved: &[f64]) -> Result<Self, Error> {
         let mut adaptive = Self::start(world, tolerance);
         match *saved {
-            [value, rest, last_step, ref numbers @ ..]
+            [value, residual, last_step, ref numbers @ ..]
                 if numbers.len() == world.bodies.len() * Body::<D>::NUMBERS
                     && value <= world.time
-                    && rest.is_finite()
+                    && residual.is_finite()
                     && last_step > 0.0 =>
             {
-                (adaptive.time, adaptive.last_step) = (Compensated { value, rest }, last_step);
-                let places = adaptive.bodies.iter_mut().flat_map(Body::numbers);
-                places.zip(numbers).for_each(|(place, number)| *place = *number);
+                (adaptive.time, adaptive.last_step) = (Compensated { value, residual }, last_step);
+                let fields = adaptive.bodies.iter_mut().flat_map(Body::numbers);
+                fields.zip(numbers).for_each(|(field, number)| *field = *number);
                 Ok(adaptive)
             }
             _ => Err(Error::Refused(
@@ -138,7 +147,11 @@ impl<const D: usize> Adaptive<D> {
     }
 
     #[cold]
-    fn collision(&self, world: &World<D>, Quickest { rows, .. }: Quickest) -> Error {
+    fn collision(
+        &self,
+        world: &World<D>,
+        ShortestTimescale { rows, .. }: ShortestTimescale,
+    ) -> Error {
         let name = |row: usize| world.describe(world.bodies.row(row).1.id);
         let reason = format!(
             "{} and {} collide, so the steps have become too short to advance the time; set \
@@ -154,12 +167,12 @@ impl<const D: usize> Adaptive<D> {
 fn take_step<const D: usize>(
     level: Level,
     stepper: &mut Stepper<D>,
-    laws: &Laws<D>,
+    parameters: &ForceParameters<D>,
     bodies: &mut [Body<D>],
     length: f64,
     ratio: f64,
 ) -> u64 {
-    dispatch!(level, simd => stepper.step(simd, laws, bodies, length, ratio))
+    dispatch!(level, simd => stepper.step(simd, parameters, bodies, length, ratio))
 }
 
 fn write<const D: usize>(bodies: &[Body<D>], time: f64, world: &mut World<D>) -> Result<(), Error> {

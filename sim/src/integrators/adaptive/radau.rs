@@ -52,9 +52,9 @@ pub(super) const DRIFT: [AtNodes; 8] = {
     let mut index = 0;
     while index < 8 * 8 * 8 {
         let (k, node, point) = (index / 64, index / 8 % 8, index % 8);
-        let (end, part) = (NODES.0[node], NODES.0[point]);
-        let value = product_without(k, end * part) * LAGRANGE_FACTORS[k];
-        drift[k].0[node] += WEIGHTS[point] * end * end * (1.0 - part) * value;
+        let (end, fraction) = (NODES.0[node], NODES.0[point]);
+        let value = product_without(k, end * fraction) * LAGRANGE_FACTORS[k];
+        drift[k].0[node] += WEIGHTS[point] * end * end * (1.0 - fraction) * value;
         index += 1;
     }
     drift

@@ -7,12 +7,12 @@ use super::radau::AtNodes;
 pub(super) struct Compensated {
     /// The nearest f64.
     pub value: f64,
-    pub rest: f64,
+    pub residual: f64,
 }
 
 impl Compensated {
     pub fn new(value: f64) -> Self {
-        Self { value, rest: 0.0 }
+        Self { value, residual: 0.0 }
     }
 
     /// Adds a term and a much smaller one.
@@ -20,7 +20,7 @@ impl Compensated {
     #[must_use]
     pub fn plus(self, large: f64, small: f64) -> Self {
         let first = Self::sum(self.value, large);
-        Self::sum(first.value, (first.rest + self.rest) + small)
+        Self::sum(first.value, (first.residual + self.residual) + small)
     }
 
     /// Exact: Knuth's two-sum.
@@ -28,13 +28,13 @@ impl Compensated {
     fn sum(a: f64, b: f64) -> Self {
         let value = a + b;
         let taken = value - a;
-        Self { value, rest: (a - (value - taken)) + (b - taken) }
+        Self { value, residual: (a - (value - taken)) + (b - taken) }
     }
 }
 
 /// An acceleration during a step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Course<const D: usize> {
+pub(super) struct AccelerationPolynomial<const D: usize> {
     pub start: [f64; D],
     /// At each node, less `start`.
     pub change: [AtNodes; D],
@@ -45,7 +45,7 @@ pub(super) struct Body<const D: usize> {
     pub position: [Compensated; D],
     pub velocity: [Compensated; D],
     /// During a step, the present estimate. After it, the first guess for the next comes from it.
-    pub acceleration: Course<D>,
+    pub acceleration: AccelerationPolynomial<D>,
     pub mass: f64,
     pub moves: bool,
 }
@@ -57,8 +57,8 @@ impl<const D: usize> Body<D> {
     /// All that the world does not hold, in the order in which checkpoints store it.
     pub fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
         let sums = self.position.iter_mut().chain(&mut self.velocity);
-        let Course { start, change } = &mut self.acceleration;
-        sums.flat_map(|sum| [&mut sum.value, &mut sum.rest])
+        let AccelerationPolynomial { start, change } = &mut self.acceleration;
+        sums.flat_map(|sum| [&mut sum.value, &mut sum.residual])
             .chain(start)
             .chain(change.iter_mut().flat_map(|nodes| &mut nodes.0))
     }

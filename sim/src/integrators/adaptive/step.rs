@@ -3,27 +3,27 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::accelerations::{Laws, Paths};
+use super::accelerations::{ForceParameters, NodePositions};
 use super::radau::{AtNodes, DRIFT, NODES, WEIGHTS, combine, extrapolation};
 use super::state::Body;
 use crate::math::greater;
 
 /// Each round gains two or three digits. Only forces that cancel to round-off take this many.
-const MAX_ROUNDS: u64 = 12;
+const MAX_ITERATIONS: u64 = 12;
 
 /// Memory for taking steps.
 pub(super) struct Stepper<const D: usize> {
     /// The relative change of an acceleration at which it has settled.
-    settled: f64,
-    shifts: Vec<[AtNodes; D]>,
-    pulls: Vec<[AtNodes; D]>,
+    threshold: f64,
+    displacements: Vec<[AtNodes; D]>,
+    accelerations: Vec<[AtNodes; D]>,
 }
 
 impl<const D: usize> Stepper<D> {
     pub fn new(count: usize, tolerance: f64) -> Self {
         let zeros = vec![[AtNodes::default(); D]; count];
-        let settled = (1e3 * tolerance * tolerance).clamp(8.0 * f64::EPSILON, 1e-6);
-        Self { settled, shifts: zeros.clone(), pulls: zeros }
+        let threshold = (1e3 * tolerance * tolerance).clamp(8.0 * f64::EPSILON, 1e-6);
+        Self { threshold, displacements: zeros.clone(), accelerations: zeros }
     }
 
     /// Moves the bodies on by `length`, which is `ratio` times their last step. Returns the rounds.
@@ -31,74 +31,83 @@ impl<const D: usize> Stepper<D> {
     pub fn step<S: Simd>(
         &mut self,
         simd: S,
-        laws: &Laws<D>,
+        parameters: &ForceParameters<D>,
         bodies: &mut [Body<D>],
         length: f64,
         ratio: f64,
     ) -> u64 {
-        guess(simd, bodies, ratio);
-        let mut rounds = 0;
-        while rounds < MAX_ROUNDS {
-            rounds += 1;
-            self.find_shifts(simd, bodies, length);
-            Paths { laws, bodies, shifts: &self.shifts }.pulls(simd, &mut self.pulls);
-            if self.take_pulls(simd, laws, bodies) {
+        predict(simd, bodies, ratio);
+        let mut iterations = 0;
+        while iterations < MAX_ITERATIONS {
+            iterations += 1;
+            self.find_displacements(simd, bodies, length);
+            NodePositions { parameters, bodies, displacements: &self.displacements }
+                .accelerations(simd, &mut self.accelerations);
+            if self.correct(simd, parameters, bodies) {
                 break;
             }
         }
         bodies.iter_mut().filter(|body| body.moves).for_each(|body| finish(body, length));
-        rounds
+        iterations
     }
 
     #[inline(always)]
-    fn find_shifts<S: Simd>(&mut self, simd: S, bodies: &[Body<D>], length: f64) {
+    fn find_displacements<S: Simd>(&mut self, simd: S, bodies: &[Body<D>], length: f64) {
         let times = NODES.load(simd) * length;
-        for (shift, body) in self.shifts.iter_mut().zip(bodies) {
+        for (displacement, body) in self.displacements.iter_mut().zip(bodies) {
             for axis in 0..D {
-                let bend =
+                let curvature =
                     combine(simd, &DRIFT, &body.acceleration.change[axis]) * (length * length);
                 let velocity =
                     times * (0.5 * body.acceleration.start[axis]) + body.velocity[axis].value;
-                shift[axis].store(times * velocity + (bend + body.position[axis].rest));
+                displacement[axis]
+                    .store(times * velocity + (curvature + body.position[axis].residual));
             }
         }
     }
 
     /// Returns whether every acceleration has settled.
     #[inline(always)]
-    fn take_pulls<S: Simd>(&self, simd: S, laws: &Laws<D>, bodies: &mut [Body<D>]) -> bool {
-        let mut has_settled = true;
-        for (body, pull) in bodies.iter_mut().zip(&self.pulls).filter(|(body, _)| body.moves) {
-            let course = &mut body.acceleration;
+    fn correct<S: Simd>(
+        &self,
+        simd: S,
+        parameters: &ForceParameters<D>,
+        bodies: &mut [Body<D>],
+    ) -> bool {
+        let mut has_converged = true;
+        for (body, gravity) in
+            bodies.iter_mut().zip(&self.accelerations).filter(|(body, _)| body.moves)
+        {
+            let polynomial = &mut body.acceleration;
             let (mut difference, mut size) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
             for axis in 0..D {
-                let acceleration = pull[axis].load(simd) * laws.g + laws.field[axis];
-                let start = pull[axis].0[0] * laws.g + laws.field[axis];
+                let acceleration = gravity[axis].load(simd) * parameters.g + parameters.field[axis];
+                let start = gravity[axis].0[0] * parameters.g + parameters.field[axis];
                 let change = acceleration - start;
-                difference += ((change - course.change[axis].load(simd))
-                    + (start - course.start[axis]))
+                difference += ((change - polynomial.change[axis].load(simd))
+                    + (start - polynomial.start[axis]))
                     .abs();
                 size += acceleration.abs();
-                course.start[axis] = start;
-                course.change[axis].store(change);
+                polynomial.start[axis] = start;
+                polynomial.change[axis].store(change);
             }
-            let limit = greater(size[0], size[7]) * self.settled;
-            has_settled &= !difference.simd_gt(limit).any_true();
+            let limit = greater(size[0], size[7]) * self.threshold;
+            has_converged &= !difference.simd_gt(limit).any_true();
         }
-        has_settled
+        has_converged
     }
 }
 
 /// Carries the last step's accelerations on into the next.
 #[inline(always)]
-fn guess<S: Simd, const D: usize>(simd: S, bodies: &mut [Body<D>], ratio: f64) {
+fn predict<S: Simd, const D: usize>(simd: S, bodies: &mut [Body<D>], ratio: f64) {
     let basis = extrapolation(simd, ratio);
     for body in bodies {
-        let course = &mut body.acceleration;
+        let polynomial = &mut body.acceleration;
         for axis in 0..D {
-            let change = combine(simd, &basis, &course.change[axis]);
-            course.start[axis] += change[0];
-            course.change[axis].store(change - change[0]);
+            let change = combine(simd, &basis, &polynomial.change[axis]);
+            polynomial.start[axis] += change[0];
+            polynomial.change[axis].store(change - change[0]);
         }
     }
 }
@@ -117,7 +126,7 @@ fn finish<const D: usize>(body: &mut Body<D>, length: f64) {
             twice += WEIGHTS[k] * (1.0 - NODES.0[k]) * curve;
         }
         let velocity = body.velocity[axis];
-        let gained = length * (0.5 * start + (slope / 6.0 + twice)) + velocity.rest;
+        let gained = length * (0.5 * start + (slope / 6.0 + twice)) + velocity.residual;
         body.position[axis] = body.position[axis].plus(length * velocity.value, length * gained);
         body.velocity[axis] = velocity.plus(length * start, length * (0.5 * slope + once));
     }

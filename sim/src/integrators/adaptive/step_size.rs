@@ -6,34 +6,34 @@
 
 use rayon::prelude::*;
 
-use super::accelerations::{Laws, PAIRS_PER_TASK};
+use super::accelerations::{ForceParameters, PAIRS_PER_TASK};
 use super::state::Body;
 use crate::math::{Vector, greater, lesser};
 
 /// Beyond this part of a pair's time, the iteration within a step may not settle.
-const LONGEST: f64 = 0.5;
+const MAX_FRACTION: f64 = 0.5;
 
 /// The step as a part of the quickest pair's time. The seventh-order term of a step is then about
 /// `tolerance`, which is what that number means in IAS15 too.
-pub(super) fn part_for(tolerance: f64) -> f64 {
-    lesser(libm::pow(5040.0 * tolerance, 1.0 / 7.0), LONGEST)
+pub(super) fn fraction_for(tolerance: f64) -> f64 {
+    lesser(libm::pow(5040.0 * tolerance, 1.0 / 7.0), MAX_FRACTION)
 }
 
 /// The pair that changes soonest.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Quickest {
+pub(super) struct ShortestTimescale {
     /// The inverse fourth power of its time, which needs no root.
     rate: f64,
     pub rows: [usize; 2],
 }
 
-impl Quickest {
+impl ShortestTimescale {
     const NONE: Self = Self { rate: 0.0, rows: [0; 2] };
 
     #[inline(always)]
-    pub fn find<const D: usize>(laws: &Laws<D>, bodies: &[Body<D>]) -> Self {
-        let of_row = |row| Self::of_row(laws, bodies, row);
-        if bodies.len() * laws.sources.len() <= 2 * PAIRS_PER_TASK {
+    pub fn find<const D: usize>(parameters: &ForceParameters<D>, bodies: &[Body<D>]) -> Self {
+        let of_row = |row| Self::of_row(parameters, bodies, row);
+        if bodies.len() * parameters.sources.len() <= 2 * PAIRS_PER_TASK {
             (0..bodies.len()).map(of_row).fold(Self::NONE, Self::or)
         } else {
             (0..bodies.len()).into_par_iter().map(of_row).reduce(|| Self::NONE, Self::or)
@@ -51,27 +51,31 @@ impl Quickest {
     }
 
     #[inline(always)]
-    fn of_row<const D: usize>(laws: &Laws<D>, bodies: &[Body<D>], row: usize) -> Self {
+    fn of_row<const D: usize>(
+        parameters: &ForceParameters<D>,
+        bodies: &[Body<D>],
+        row: usize,
+    ) -> Self {
         let body = &bodies[row];
         let end = if body.mass > 0.0 { row } else { bodies.len() };
-        let others = laws.sources.iter().copied().take_while(|&other| other < end);
-        let pairs =
-            others.map(|other| Self { rate: rate(laws, &bodies[other], body), rows: [other, row] });
+        let others = parameters.sources.iter().copied().take_while(|&other| other < end);
+        let pairs = others
+            .map(|other| Self { rate: rate(parameters, &bodies[other], body), rows: [other, row] });
         pairs.fold(Self::NONE, Self::or)
     }
 }
 
 /// The greatest of `(v/r)^4`, `(g M/r^3)^2` and, where the field moves only one, `(field/r)^2`.
 #[inline(always)]
-fn rate<const D: usize>(laws: &Laws<D>, a: &Body<D>, b: &Body<D>) -> f64 {
+fn rate<const D: usize>(parameters: &ForceParameters<D>, a: &Body<D>, b: &Body<D>) -> f64 {
     let mass = if a.moves { b.mass } else { 0.0 } + if b.moves { a.mass } else { 0.0 };
     if mass == 0.0 {
         return 0.0;
     }
     let d = Vector::<D>::from_fn(|axis| b.position[axis].value - a.position[axis].value);
     let v = Vector::<D>::from_fn(|axis| b.velocity[axis].value - a.velocity[axis].value);
-    let inverse = 1.0 / (d.norm_squared() + laws.softening_squared);
-    let (passing, falling) = (v.norm_squared() * inverse, laws.g * mass * inverse);
-    let pushed = if a.moves == b.moves { 0.0 } else { laws.field.norm_squared() };
-    greater((falling * falling + pushed) * inverse, passing * passing)
+    let inverse = 1.0 / (d.norm_squared() + parameters.softening_squared);
+    let (flyby, free_fall) = (v.norm_squared() * inverse, parameters.g * mass * inverse);
+    let by_field = if a.moves == b.moves { 0.0 } else { parameters.field.norm_squared() };
+    greater((free_fall * free_fall + by_field) * inverse, flyby * flyby)
 }

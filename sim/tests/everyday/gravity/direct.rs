@@ -6,7 +6,7 @@ use crate::reference;
 use crate::support::{assert_near, start, try_start};
 
 #[test]
-fn the_direct_sum_equals_its_plain_twin_on_every_machine() {
+fn the_direct_sum_equals_the_reference_on_every_machine() {
     for (dimensions, count, softening) in [(2, 3, 0.0), (3, 17, 0.1), (3, 403, 0.0), (4, 250, 0.02)]
     {
         let gravity = format!("g = 0.7, softening = {softening}, method = 'direct'");

@@ -3,7 +3,7 @@ use reprise_sim::{BodyId, Happening, Scenario, Simulation};
 
 use super::{StopsAtOnce, distance, machines};
 use crate::support::agreement::check_agreement;
-use crate::support::random_scene::Dice;
+use crate::support::random_scene::TestRng;
 use crate::support::{assert_near, events_until, ledger_total, start};
 
 /// Bodies of radius 0.1 on the x axis: name, mass, position and velocity.
@@ -112,7 +112,7 @@ fn the_ledger_balances_through_mergers_with_other_bodies_near() {
 }
 
 #[test]
-fn a_merger_beside_a_heavy_neighbour_books_the_jump_in_potential() {
+fn a_merger_beside_a_heavy_neighbour_counts_the_jump_in_potential_as_dissipated() {
     // The pair overlaps, and merges at the start: all that changes is the jump.
     let bodies = [("a", 1.0, 0.0, 0.0), ("b", 1.0, 0.1, 0.0), ("heavy", 100.0, 0.5, 0.0)];
     let mut simulation = row("run.dt = 1e-9\ngravity = {}", &bodies);
@@ -175,8 +175,8 @@ fn mergers_in_a_moving_crowd_equal_the_reference() {
         let mut simulation = start(&text);
         let mut reference_events = 0;
         for stride in 1..=5 {
-            let dice = &mut Dice::new(stride);
-            reference_events += check_agreement(&mut simulation, 0.1 * stride as f64, dice, &text);
+            let rng = &mut TestRng::new(stride);
+            reference_events += check_agreement(&mut simulation, 0.1 * stride as f64, rng, &text);
         }
         assert!(reference_events > 40, "{reference_events} events in\n{text}");
     }
@@ -194,7 +194,7 @@ fn crowd(dimensions: usize, radius: f64, method: &str) -> Simulation {
 }
 
 #[test]
-fn the_tree_books_mergers_as_the_direct_sum_does() {
+fn mergers_dissipate_as_much_under_the_tree_as_under_the_direct_sum() {
     for (dimensions, radius) in [(2, 0.005), (3, 0.025)] {
         let [tree, direct] = ["tree", "direct"].map(|method| {
             let mut simulation = crowd(dimensions, radius, method);
@@ -206,14 +206,14 @@ fn the_tree_books_mergers_as_the_direct_sum_does() {
 }
 
 #[test]
-fn a_look_in_the_middle_of_a_step_changes_nothing_in_the_ledger() {
+fn sampling_in_the_middle_of_a_step_changes_nothing_in_the_ledger() {
     let [mut straight, mut watched] = [(); 2].map(|()| crowd(2, 0.008, "tree"));
     straight.advance(2e-9).unwrap();
-    let mut looks = 0;
+    let mut samples = 0;
     while watched.advance_with(2e-9, &mut StopsAtOnce).unwrap() == Progress::Interrupted {
         watched.stats();
-        looks += 1;
+        samples += 1;
     }
-    assert!(looks > 1, "only the end of a step was seen");
+    assert!(samples > 1, "only the end of a step was seen");
     assert_eq!(watched.stats(), straight.stats());
 }

@@ -14,7 +14,7 @@ fn the_figure_eight_ends_where_it_began() {
 }
 
 #[test]
-fn the_solar_system_keeps_its_calendar() {
+fn each_planet_of_the_solar_system_returns_after_its_year() {
     let mut simulation = start(starters::find("solar-system").unwrap().text);
     let (first, energy) = (simulation.snapshot(), ledger_total(&mut simulation));
     assert_near(distance(&simulation.stats().momentum, &[0.0; 4]), 0.0, 1e-6);

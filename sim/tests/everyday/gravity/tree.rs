@@ -28,7 +28,7 @@ fn assert_accurate(scenario: &Scenario) {
 }
 
 #[test]
-fn the_default_theta_keeps_its_promise_in_every_dimension() {
+fn the_default_theta_is_within_2e_3_in_every_dimension() {
     for dimensions in 2..=4 {
         assert_accurate(&cluster(dimensions, 4000, ""));
     }
@@ -63,7 +63,7 @@ fn units_and_a_far_origin_cost_no_accuracy() {
 }
 
 #[test]
-fn runaways_neither_blur_the_rest_nor_lose_their_own_force() {
+fn distant_outliers_cost_neither_the_rest_nor_themselves_any_accuracy() {
     for (count, far) in [(2000, 1e9), (100, 1e9), (2000, 1e5), (2000, 1e40)] {
         let mut scenario = cluster(3, count, "");
         scenario.bodies.extend([
@@ -77,7 +77,7 @@ fn runaways_neither_blur_the_rest_nor_lose_their_own_force() {
 }
 
 #[test]
-fn tight_binaries_keep_their_digits() {
+fn tight_binaries_lose_no_precision() {
     let mut scenario = cluster(3, 1000, "");
     for (row, separation) in (0..1000).zip([1e-3, 1e-5, 1e-7, 1e-11].into_iter().cycle()) {
         let mut companion = scenario.bodies[row].clone();

@@ -9,16 +9,16 @@ use reprise_sim::{Machine, Scenario, SimdLevel, Simulation};
 use reprise_sim::{Observer, Progress, Subscription};
 
 use super::{Shelf, files_in, fixture_folder, last_hash, machine};
-use crate::support::random_scene::Dice;
+use crate::support::random_scene::TestRng;
 
 /// The fixture scenes, with some twenty frames and a few checkpoints each.
-fn scenes() -> impl Iterator<Item = (String, Scenario, Dice)> {
+fn scenes() -> impl Iterator<Item = (String, Scenario, TestRng)> {
     files_in(&fixture_folder("scenarios"), "toml").into_iter().zip(1..).map(|(path, seed)| {
         let mut scenario = Scenario::load(&path, &[]).unwrap();
         let duration = scenario.run.duration.unwrap();
         scenario.record.interval = Some(duration / 20.0);
         scenario.record.checkpoint_interval = Some(duration / 3.3);
-        (path.display().to_string(), scenario, Dice::new(seed))
+        (path.display().to_string(), scenario, TestRng::new(seed))
     })
 }
 
@@ -41,7 +41,7 @@ impl Observer for StopsAfter {
 #[test]
 fn a_run_that_is_stopped_or_cut_anywhere_resumes_to_the_same_bytes() {
     let shelf = Shelf::new();
-    for (name, scenario, mut dice) in scenes() {
+    for (name, scenario, mut rng) in scenes() {
         shelf.record("straight", &scenario);
         let straight = shelf.bytes("straight");
         let resume = || {
@@ -52,11 +52,11 @@ fn a_run_that_is_stopped_or_cut_anywhere_resumes_to_the_same_bytes() {
             shelf.bytes("cut")
         };
         let mut session = Session::start(&scenario, &shelf.output("cut"), &machine()).unwrap();
-        let stop = dice.between(0.1, 0.8) * duration(&scenario);
+        let stop = rng.between(0.1, 0.8) * duration(&scenario);
         assert_eq!(session.run(&mut StopsAfter(stop)).unwrap(), Progress::Interrupted, "{name}");
         drop(session);
         assert!(resume() == straight, "{name}, stopped at {stop}");
-        for length in [dice.between(0.0, 0.3), dice.between(0.3, 1.0), 0.99999, 1.0] {
+        for length in [rng.between(0.0, 0.3), rng.between(0.3, 1.0), 0.99999, 1.0] {
             let length = (length * straight.len() as f64) as usize;
             std::fs::write(shelf.path("cut"), &straight[..length]).unwrap();
             assert!(resume() == straight, "{name}, cut to {length} bytes");
@@ -67,9 +67,9 @@ fn a_run_that_is_stopped_or_cut_anywhere_resumes_to_the_same_bytes() {
 #[test]
 fn an_extended_run_has_the_hashes_and_events_of_a_straight_one() {
     let shelf = Shelf::new();
-    for (name, scenario, mut dice) in scenes() {
+    for (name, scenario, mut rng) in scenes() {
         let (straight, mut short) = (shelf.record("straight", &scenario), scenario.clone());
-        short.run.duration = Some(dice.between(0.2, 0.8) * duration(&scenario));
+        short.run.duration = Some(rng.between(0.2, 0.8) * duration(&scenario));
         shelf.record("short", &short);
         Session::resume(&shelf.path("short"), scenario.run.duration, &machine())
             .unwrap()
@@ -92,9 +92,9 @@ fn an_extended_run_has_the_hashes_and_events_of_a_straight_one() {
 #[test]
 fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
     let shelf = Shelf::new();
-    for (name, scenario, mut dice) in scenes() {
+    for (name, scenario, mut rng) in scenes() {
         let parent = shelf.record("parent", &scenario);
-        let at = dice.between(0.2, 0.8) * duration(&scenario);
+        let at = rng.between(0.2, 0.8) * duration(&scenario);
         let victim = Replay::at(&parent, at, &machine()).unwrap().simulation().snapshot().ids[1];
         let inputs = vec![Input::once(
             at,
@@ -126,9 +126,9 @@ fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
 #[test]
 fn record_settings_and_machines_change_no_state() {
     let shelf = Shelf::new();
-    for (name, scenario, mut dice) in scenes() {
+    for (name, scenario, mut rng) in scenes() {
         let (usual, mut other) = (shelf.record("usual", &scenario), scenario.clone());
-        other.record.interval = Some(dice.between(0.1, 0.4) * duration(&scenario));
+        other.record.interval = Some(rng.between(0.1, 0.4) * duration(&scenario));
         (other.record.precision, other.record.checkpoint_interval) = (Some(0.1), None);
         (other.record.velocities, other.record.events) = (true, EventKinds::NONE);
         assert_eq!(last_hash(&shelf.record("other", &other)), last_hash(&usual), "{name}");
@@ -139,7 +139,7 @@ fn record_settings_and_machines_change_no_state() {
         assert!(shelf.bytes("other") == shelf.bytes("usual"), "{name}");
 
         let (time, mut unrecorded) = (
-            dice.between(0.0, duration(&scenario)),
+            rng.between(0.0, duration(&scenario)),
             Simulation::new(&scenario, &machine()).unwrap(),
         );
         unrecorded.advance(time).unwrap();

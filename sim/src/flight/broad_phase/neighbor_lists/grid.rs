@@ -6,7 +6,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, u32x16};
 
-use super::lattice::{Lattice, Site, TURN};
+use super::lattice::{COORDINATE_RANGE, Lattice, Site};
 use crate::world::Slot;
 
 const LANES: usize = 16;
@@ -16,7 +16,7 @@ const LINK: usize = LANES - 1;
 const NONE: u32 = u32::MAX;
 
 /// Shells to a block where the table is folded: few enough that a second block is rare.
-const FOLDED_LOAD: usize = 6;
+const SHELLS_PER_BLOCK: usize = 6;
 
 #[derive(Clone)]
 #[repr(C, align(64))]
@@ -45,13 +45,13 @@ pub(super) struct Ball<const D: usize> {
 
 /// The results of searches, and their working memory.
 #[derive(Default)]
-pub(super) struct Finds {
+pub(super) struct SearchResults {
     all: Collector,
     new: Collector,
     cells: Vec<u32>,
 }
 
-impl Finds {
+impl SearchResults {
     pub fn clear(&mut self) {
         (self.all.len, self.new.len) = (0, 0);
     }
@@ -61,7 +61,7 @@ impl Finds {
     }
 
     /// Those that were not within the former ball.
-    pub fn newcomers(&self) -> &[Slot] {
+    pub fn added(&self) -> &[Slot] {
         &self.new.slots[..self.new.len]
     }
 }
@@ -101,15 +101,16 @@ impl<const D: usize> Grid<D> {
     pub fn new(lattice: &Lattice<D>, reach: f32, count: usize, extent: [f64; D]) -> Self {
         // Cells twice as long on one axis fill a block, and a search takes two of them for three.
         let width = |axis| f64::from(reach) * if axis == 0 { 2.002 } else { 1.001 };
-        let mut cells: [u32; D] =
-            from_fn(|axis| ((TURN * f64::from(lattice.step[axis]) / width(axis)) as u32).max(1));
+        let mut cells: [u32; D] = from_fn(|axis| {
+            ((COORDINATE_RANGE * f64::from(lattice.step[axis]) / width(axis)) as u32).max(1)
+        });
         let mut table: [u32; D] = from_fn(|axis| {
             cells[axis].min(((extent[axis] / width(axis)) as u32).saturating_add(3))
         });
         let size = |table: &[u32; D]| {
             table.iter().fold(1usize, |size, &side| size.saturating_mul(side as usize))
         };
-        while size(&table) > (count / FOLDED_LOAD).max(1) {
+        while size(&table) > (count / SHELLS_PER_BLOCK).max(1) {
             if let Some(longest) = table.iter_mut().max() {
                 *longest -= longest.div_ceil(16);
             }
@@ -125,7 +126,8 @@ impl<const D: usize> Grid<D> {
             cells,
             table,
             cells_per_shell: from_fn(|axis| {
-                (f64::from(steps_per_shell[axis]) * f64::from(cells[axis]) / TURN) as f32
+                (f64::from(steps_per_shell[axis]) * f64::from(cells[axis]) / COORDINATE_RANGE)
+                    as f32
             }),
             steps_per_shell,
             blocks: vec![Block::EMPTY; size(&table)],
@@ -208,17 +210,17 @@ impl<const D: usize> Grid<D> {
         }
     }
 
-    /// Adds the shells within `ball` to `finds`, noting which were not within `former`.
+    /// Adds the shells within `ball` to `results`, noting which were not within `previous`.
     pub fn search(
         &self,
         level: Level,
         lattice: &Lattice<D>,
         ball: Ball<D>,
-        former: Ball<D>,
-        finds: &mut Finds,
+        previous: Ball<D>,
+        results: &mut SearchResults,
     ) {
-        self.list_cells(ball, &mut finds.cells);
-        dispatch!(level, simd => self.search_cells(simd, lattice, ball, former, finds));
+        self.list_cells(ball, &mut results.cells);
+        dispatch!(level, simd => self.search_cells(simd, lattice, ball, previous, results));
     }
 
     #[inline(always)]
@@ -227,17 +229,17 @@ impl<const D: usize> Grid<D> {
         simd: S,
         lattice: &Lattice<D>,
         ball: Ball<D>,
-        former: Ball<D>,
-        finds: &mut Finds,
+        previous: Ball<D>,
+        results: &mut SearchResults,
     ) {
         let holds_shells = mask32x16::from_bitmask(simd, (1 << LINK) - 1);
-        for &cell in &finds.cells {
+        for &cell in &results.cells {
             let mut index = cell;
             while let Some(block) = self.blocks.get(index as usize) {
                 let slots = u32x16::load_array(simd, block.slots);
                 let found = holds_shells & slots.simd_ne(NONE) & within(simd, block, lattice, ball);
-                finds.all.add(slots, found);
-                finds.new.add(slots, found & !within(simd, block, lattice, former));
+                results.all.add(slots, found);
+                results.new.add(slots, found & !within(simd, block, lattice, previous));
                 index = block.slots[LINK];
             }
         }

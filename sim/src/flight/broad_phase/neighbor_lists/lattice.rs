@@ -11,7 +11,7 @@ use crate::world::Boundary;
 pub(super) type Site<const D: usize> = [u32; D];
 
 /// The range of a coordinate.
-pub(super) const TURN: f64 = (1u64 << 32) as f64;
+pub(super) const COORDINATE_RANGE: f64 = (1u64 << 32) as f64;
 
 /// Steps along the radius of the smallest shell, at least.
 pub(super) const STEPS_PER_SHELL: f64 = 1024.0;
@@ -32,7 +32,7 @@ impl<const D: usize> Lattice<D> {
     pub fn new(boundary: &Boundary<D>, shell_radius: f64) -> Self {
         let length_per_step = Vector::from_fn(|axis| match boundary.period[axis] {
             0.0 => shell_radius / STEPS_PER_SHELL,
-            period => period / TURN,
+            period => period / COORDINATE_RANGE,
         });
         Self {
             steps_per_length: Vector::from_fn(|axis| 1.0 / length_per_step[axis]),

@@ -12,10 +12,10 @@ mod size;
 use std::array::from_fn;
 
 use fearless_simd::Level;
-use grid::{Ball, Finds, Grid};
+use grid::{Ball, Grid, SearchResults};
 use lattice::Lattice;
 use lists::{Lists, Shell};
-use size::{Budget, LEAST_SHELL, TIERS, smallest_shell};
+use size::{ListSize, MIN_SHELL_RATIO, TIERS, smallest_shell};
 
 use crate::flight::predict::TRAVEL_PER_PERIOD;
 use crate::math::{Vector, greater, lesser};
@@ -30,23 +30,23 @@ const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
 
 /// After this many new shells a body, the scene may have another density, and bodies have strayed
 /// from their neighbours in memory.
-const MOVES_PER_BUILD: usize = 96;
+const RENEWALS_PER_BUILD: usize = 96;
 
-pub(crate) struct Shells<const D: usize> {
+pub(crate) struct NeighborLists<const D: usize> {
     level: Level,
     lattice: Lattice<D>,
     /// Infinite where there are few bodies.
     smallest: f64,
     /// The furthest that a body may stray from its shell's centre, whatever the shell's size.
-    longest_leash: f64,
+    max_skin: f64,
     /// By tier, up to the highest in use.
     grids: Vec<Grid<D>>,
     lists: Lists<D>,
-    finds: Finds,
+    results: SearchResults,
     scratch: Vec<Slot>,
     usual_neighbors: usize,
     /// Counts down to the next build.
-    credit: isize,
+    rebuild_countdown: isize,
 }
 
 /// The distance within which shells of two tiers overlap, in radii of the smallest.
@@ -55,39 +55,39 @@ fn reach(tier: usize, other: usize) -> f32 {
     ((1u32 << tier) + (1u32 << other)) as f32 * OVERLAP_MARGIN
 }
 
-impl<const D: usize> Shells<D> {
+impl<const D: usize> NeighborLists<D> {
     /// Gives every body a shell. This moves bodies to other slots.
     pub fn build(world: &mut World<D>, level: Level) -> Self {
         world.bodies.drop_removed_rows();
         let (count, now) = (world.bodies.len(), world.time);
-        let budget = Budget::new::<D>();
+        let list_size = ListSize::new::<D>();
         let (smallest, lattice) = if count <= FEW_BODIES && !world.boundary.is_periodic() {
             (f64::INFINITY, Lattice::POINT)
         } else {
-            let smallest = smallest_shell(world, budget.neighbors);
+            let smallest = smallest_shell(world, list_size.neighbors);
             (smallest, Lattice::new(&world.boundary, smallest))
         };
         world.bodies.arrange_by(|motion, _| {
             lattice.curve_key(lattice.site(motion.position + motion.velocity * (now - motion.time)))
         });
-        let mut shells = Self {
+        let mut lists = Self {
             level,
             lattice,
             smallest,
-            longest_leash: 0.5 * TRAVEL_PER_PERIOD * world.boundary.shortest_period,
+            max_skin: 0.5 * TRAVEL_PER_PERIOD * world.boundary.shortest_period,
             grids: Vec::new(),
-            lists: Lists::new(count, budget.stride),
-            finds: Finds::default(),
+            lists: Lists::new(count, list_size.stride),
+            results: SearchResults::default(),
             scratch: Vec::new(),
-            usual_neighbors: budget.neighbors,
-            credit: 0,
+            usual_neighbors: list_size.neighbors,
+            rebuild_countdown: 0,
         };
-        shells.make_grids(world);
+        lists.make_grids(world);
         for slot in 0..count {
-            shells.join(world, slot, None, 0.0);
+            lists.insert(world, slot, None, 0.0);
         }
-        shells.credit = (MOVES_PER_BUILD * (count + FEW_BODIES)) as isize;
-        shells
+        lists.rebuild_countdown = (RENEWALS_PER_BUILD * (count + FEW_BODIES)) as isize;
+        lists
     }
 
     fn make_grids(&mut self, world: &World<D>) {
@@ -108,8 +108,8 @@ impl<const D: usize> Shells<D> {
 
     /// Whether to build afresh before the next event.
     #[inline(always)]
-    pub fn is_worn(&self) -> bool {
-        self.credit < 0
+    pub fn needs_rebuild(&self) -> bool {
+        self.rebuild_countdown < 0
     }
 
     #[inline(always)]
@@ -119,13 +119,15 @@ impl<const D: usize> Shells<D> {
 
     #[inline(always)]
     fn tier_for(&self, radius: f64) -> usize {
-        (0..TIERS).find(|&tier| self.radius_of(tier) >= LEAST_SHELL * radius).unwrap_or(TIERS - 1)
+        (0..TIERS)
+            .find(|&tier| self.radius_of(tier) >= MIN_SHELL_RATIO * radius)
+            .unwrap_or(TIERS - 1)
     }
 
     /// How far a body's centre may be from its shell's.
     #[inline(always)]
-    fn leash(&self, tier: usize, radius: f64) -> f64 {
-        lesser(self.radius_of(tier) - radius, self.longest_leash)
+    fn skin(&self, tier: usize, radius: f64) -> f64 {
+        lesser(self.radius_of(tier) - radius, self.max_skin)
     }
 
     #[inline(always)]
@@ -148,38 +150,44 @@ impl<const D: usize> Shells<D> {
         }
         let (shell, motion) = (self.lists.shell(slot), world.motion_at(slot, world.time));
         let offset = self.lattice.offset(shell.center, motion.position);
-        exit_time(world, slot, offset, motion.velocity, self.leash(shell.tier, motion.radius))
+        exit_time(world, slot, offset, motion.velocity, self.skin(shell.tier, motion.radius))
     }
 
-    /// Gives a body a new shell where it is now. `flight` is how long it may be expected to keep its
+    /// Gives a body a new shell where it is now. `look_ahead` is how long it may be expected to keep its
     /// course: the shell is placed ahead by that much.
-    pub fn renew(&mut self, world: &World<D>, slot: usize, flight: f64) {
-        let former = self.lists.shell(slot);
-        self.grids[former.tier].remove(slot as Slot, former.center);
-        self.join(world, slot, Some(former), flight);
+    pub fn renew(&mut self, world: &World<D>, slot: usize, look_ahead: f64) {
+        let previous = self.lists.shell(slot);
+        self.grids[previous.tier].remove(slot as Slot, previous.center);
+        self.insert(world, slot, Some(previous), look_ahead);
     }
 
     /// Gives a shell to a body in a new slot.
     pub fn add(&mut self, world: &World<D>, slot: usize) {
         self.lists.add_slot();
-        self.join(world, slot, None, 0.0);
+        self.insert(world, slot, None, 0.0);
     }
 
     pub fn remove(&mut self, slot: usize) {
         let shell = self.lists.shell(slot);
         self.grids[shell.tier].remove(slot as Slot, shell.center);
         // Build afresh by the time that half the slots are empty.
-        self.credit -= 2 * MOVES_PER_BUILD as isize;
+        self.rebuild_countdown -= 2 * RENEWALS_PER_BUILD as isize;
     }
 
-    fn join(&mut self, world: &World<D>, slot: usize, former: Option<Shell<D>>, flight: f64) {
+    fn insert(
+        &mut self,
+        world: &World<D>,
+        slot: usize,
+        previous: Option<Shell<D>>,
+        look_ahead: f64,
+    ) {
         let motion = world.motion_at(slot, world.time);
         let tier = self.tier_for(motion.radius);
         let mut center = motion.position;
-        if flight > 0.0 && self.smallest < f64::INFINITY && motion.velocity != Vector::ZERO {
+        if look_ahead > 0.0 && self.smallest < f64::INFINITY && motion.velocity != Vector::ZERO {
             let furthest =
-                self.leash(tier, motion.radius) * if world.has_field() { 0.5 } else { 0.9 };
-            center += motion.velocity * lesser(flight, furthest / motion.velocity.norm());
+                self.skin(tier, motion.radius) * if world.has_field() { 0.5 } else { 0.9 };
+            center += motion.velocity * lesser(look_ahead, furthest / motion.velocity.norm());
         }
         let shell = Shell { center: self.lattice.site(center), tier };
         while self.grids.len() <= tier {
@@ -191,44 +199,44 @@ impl<const D: usize> Shells<D> {
             ));
         }
 
-        self.finds.clear();
+        self.results.clear();
         for (other, grid) in self.grids.iter().enumerate().filter(|(_, grid)| grid.count > 0) {
             let ball =
                 |shell: Shell<D>| Ball { center: shell.center, reach: reach(shell.tier, other) };
-            let former = former.map_or(Ball { center: shell.center, reach: 0.0 }, ball);
-            grid.search(self.level, &self.lattice, ball(shell), former, &mut self.finds);
+            let previous = previous.map_or(Ball { center: shell.center, reach: 0.0 }, ball);
+            grid.search(self.level, &self.lattice, ball(shell), previous, &mut self.results);
         }
         self.grids[tier].insert(slot as Slot, shell.center);
-        self.lists.set_shell(slot, shell, world.bodies.traits[slot].flags.is_immovable());
-        self.lists.set_neighbors(slot, self.finds.all(), 0);
-        for index in 0..self.finds.newcomers().len() {
-            let other = self.finds.newcomers()[index] as usize;
+        self.lists.set_shell(slot, shell, world.bodies.properties[slot].flags.is_immovable());
+        self.lists.set_neighbors(slot, self.results.all(), 0);
+        for index in 0..self.results.added().len() {
+            let other = self.results.added()[index] as usize;
             if !self.lists.try_add(other, slot as Slot) {
-                self.weed(world, other);
+                self.prune(world, other);
                 self.lists.try_add(other, slot as Slot);
             }
         }
 
         // Lists that are far too short or too long bring the next build forward.
-        let (found, usual) = (self.finds.all().len(), self.usual_neighbors);
-        self.credit -= if found < usual / 3 || found > 2 * usual { 12 } else { 1 };
+        let (found, usual) = (self.results.all().len(), self.usual_neighbors);
+        self.rebuild_countdown -= if found < usual / 3 || found > 2 * usual { 12 } else { 1 };
         if self.grids[tier].count > self.grids[tier].capacity
-            || self.radius_of(tier) < LEAST_SHELL * motion.radius
+            || self.radius_of(tier) < MIN_SHELL_RATIO * motion.radius
         {
-            self.credit = -1;
+            self.rebuild_countdown = -1;
         }
     }
 
     /// Makes room in a full list by dropping repeats and those that are no longer near.
     #[inline(never)]
-    fn weed(&mut self, world: &World<D>, slot: usize) {
+    fn prune(&mut self, world: &World<D>, slot: usize) {
         let shell = self.lists.shell(slot);
         self.scratch.clear();
         self.scratch.extend(self.lists.neighbors(slot).iter().filter(|&&other| {
             let other_shell = self.lists.shell(other as usize);
             let reach = reach(shell.tier, other_shell.tier);
             self.lattice.distance_squared(shell.center, other_shell.center) < reach * reach
-                && !world.bodies.traits[other as usize].flags.has(Flags::REMOVED)
+                && !world.bodies.properties[other as usize].flags.has(Flags::REMOVED)
         }));
         self.scratch.sort_unstable();
         self.scratch.dedup();
@@ -236,26 +244,27 @@ impl<const D: usize> Shells<D> {
     }
 }
 
-/// A time before a body, now at `offset` from a point, is further than `leash` from it.
+/// A time before a body, now at `offset` from a point, is further than `skin` from it.
 #[inline(always)]
 pub(crate) fn exit_time<const D: usize>(
     world: &World<D>,
     slot: usize,
     offset: Vector<D>,
     velocity: Vector<D>,
-    mut leash: f64,
+    mut skin: f64,
 ) -> f64 {
     let mut delay = f64::INFINITY;
     if world.has_field() {
         // A quarter of the leash is for the bend of the path, and the rest for its straight part.
-        delay = (0.5 * leash / world.acceleration(world.bodies.traits[slot].flags).norm()).sqrt();
-        leash *= 0.75;
+        delay =
+            (0.5 * skin / world.acceleration(world.bodies.properties[slot].flags).norm()).sqrt();
+        skin *= 0.75;
     }
-    let (b, room) = (offset.dot(velocity), leash * leash - offset.norm_squared());
+    let (b, slack) = (offset.dot(velocity), skin * skin - offset.norm_squared());
     let speed_squared = velocity.norm_squared();
-    let straight = ((b * b + speed_squared * room).sqrt() - b) / speed_squared;
-    delay = if room > 0.0 { lesser(delay, straight) } else { 0.0 };
+    let straight = ((b * b + speed_squared * slack).sqrt() - b) / speed_squared;
+    delay = if slack > 0.0 { lesser(delay, straight) } else { 0.0 };
     // A body too fast for the clock's resolution must not stop the clock.
-    let least = if room > 0.0 { 4.0 * f64::EPSILON * world.time } else { 0.0 };
+    let least = if slack > 0.0 { 4.0 * f64::EPSILON * world.time } else { 0.0 };
     world.time + greater(delay, least)
 }

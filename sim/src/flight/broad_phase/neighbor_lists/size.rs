@@ -1,23 +1,23 @@
 //! How large shells should be. It decides speed alone.
 
-use super::lattice::{STEPS_PER_SHELL, TURN};
+use super::lattice::{COORDINATE_RANGE, STEPS_PER_SHELL};
 use crate::math::{greater, lesser};
 use crate::world::World;
 
 /// A shell is at least this many times as wide as its body.
-pub(super) const LEAST_SHELL: f64 = 1.15;
+pub(super) const MIN_SHELL_RATIO: f64 = 1.15;
 
 /// Shells come in this many sizes, each twice the last. The largest spans a 16th of the lattice.
 pub(super) const TIERS: usize = 18;
 
 /// Longer lists cost more at every event, and shorter ones must be renewed more often.
-pub(super) struct Budget {
+pub(super) struct ListSize {
     pub neighbors: usize,
     /// Words in a body's record.
     pub stride: usize,
 }
 
-impl Budget {
+impl ListSize {
     pub fn new<const D: usize>() -> Self {
         match D {
             2 => Self { neighbors: 7, stride: 16 },
@@ -64,10 +64,10 @@ pub(super) fn smallest_shell<const D: usize>(world: &World<D>, neighbors: usize)
         quantile(sampled().map(|slot| world.bodies.motion[slot].radius).collect(), 2);
     let longest_period = world.boundary.period.0.into_iter().fold(0.0, greater);
     let bounds = [
-        1.01 * LEAST_SHELL * typical_radius,
+        1.01 * MIN_SHELL_RATIO * typical_radius,
         // Room for the largest body to double before it outgrows the last tier.
-        4.0 * LEAST_SHELL * largest_radius / f64::from(1u32 << TIERS),
-        longest_period * STEPS_PER_SHELL / TURN,
+        4.0 * MIN_SHELL_RATIO * largest_radius / f64::from(1u32 << TIERS),
+        longest_period * STEPS_PER_SHELL / COORDINATE_RANGE,
     ];
     let radius = bounds.into_iter().fold(lesser(by_spacing, 1e150), greater);
     if radius > 0.0 { radius } else { 1.0 }

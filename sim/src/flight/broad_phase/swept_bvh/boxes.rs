@@ -14,7 +14,7 @@ use crate::math::{Vector, greater, lesser};
 use crate::world::Motion;
 
 /// The children of a node.
-pub(super) const FAN: usize = 8;
+pub(super) const FANOUT: usize = 8;
 
 /// As a part of the numbers involved: far above the round-off and the tolerance of a contact.
 const MARGIN: f64 = 1.0 / (1u64 << 36) as f64;
@@ -71,8 +71,8 @@ impl<const D: usize> Boxes<D> {
         let zero = f32x16::splat(simd, 0.0);
         let mut splat = Splat { low: [zero; D], high: [zero; D] };
         for axis in 0..D {
-            splat.low[axis] = f32x16::from_fn(simd, |lane| self.low[axis][lane / FAN]);
-            splat.high[axis] = f32x16::from_fn(simd, |lane| self.high[axis][lane / FAN]);
+            splat.low[axis] = f32x16::from_fn(simd, |lane| self.low[axis][lane / FANOUT]);
+            splat.high[axis] = f32x16::from_fn(simd, |lane| self.high[axis][lane / FANOUT]);
         }
         splat
     }
@@ -82,21 +82,21 @@ impl<const D: usize> Boxes<D> {
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Node<const D: usize> {
-    low: [[f32; 2 * FAN]; D],
-    high: [[f32; 2 * FAN]; D],
+    low: [[f32; 2 * FANOUT]; D],
+    high: [[f32; 2 * FANOUT]; D],
 }
 
 impl<const D: usize> Node<D> {
     const EMPTY: Self =
-        Self { low: [[f32::INFINITY; 2 * FAN]; D], high: [[f32::NEG_INFINITY; 2 * FAN]; D] };
+        Self { low: [[f32::INFINITY; 2 * FANOUT]; D], high: [[f32::NEG_INFINITY; 2 * FANOUT]; D] };
 
     /// Makes the nodes over `count` children.
     #[inline(always)]
     pub fn fill(nodes: &mut Vec<Self>, count: usize, child: impl Fn(usize) -> Boxes<D> + Sync) {
-        nodes.resize(count.div_ceil(FAN).max(1), Self::EMPTY);
-        let nodes = nodes.par_iter_mut().enumerate().with_min_len(BODIES_PER_TASK / FAN);
+        nodes.resize(count.div_ceil(FANOUT).max(1), Self::EMPTY);
+        let nodes = nodes.par_iter_mut().enumerate().with_min_len(BODIES_PER_TASK / FANOUT);
         nodes.for_each(|(number, node)| {
-            for (lane, index) in (FAN * number..).take(FAN).enumerate() {
+            for (lane, index) in (FANOUT * number..).take(FANOUT).enumerate() {
                 node.set(lane, &if index < count { child(index) } else { Boxes::EMPTY });
             }
         });
@@ -104,8 +104,8 @@ impl<const D: usize> Node<D> {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Boxes<D> {
-        let side = |sides: &[[f32; 2 * FAN]; D]| {
-            from_fn(|axis| [sides[axis][lane], sides[axis][FAN + lane]])
+        let side = |sides: &[[f32; 2 * FANOUT]; D]| {
+            from_fn(|axis| [sides[axis][lane], sides[axis][FANOUT + lane]])
         };
         Boxes { low: side(&self.low), high: side(&self.high) }
     }
@@ -113,25 +113,25 @@ impl<const D: usize> Node<D> {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, boxes: &Boxes<D>) {
         for axis in 0..D {
-            [self.low[axis][lane], self.low[axis][FAN + lane]] = boxes.low[axis];
-            [self.high[axis][lane], self.high[axis][FAN + lane]] = boxes.high[axis];
+            [self.low[axis][lane], self.low[axis][FANOUT + lane]] = boxes.low[axis];
+            [self.high[axis][lane], self.high[axis][FANOUT + lane]] = boxes.high[axis];
         }
     }
 
     #[inline(always)]
-    pub fn whole(&self) -> Boxes<D> {
-        (0..FAN).fold(Boxes::EMPTY, |whole, lane| whole.union(&self.get(lane)))
+    pub fn bounds(&self) -> Boxes<D> {
+        (0..FANOUT).fold(Boxes::EMPTY, |bounds, lane| bounds.union(&self.get(lane)))
     }
 
     /// A bit for each child that is not apart from `other`.
     #[inline(always)]
-    pub fn may_meet<S: Simd>(&self, simd: S, other: &Splat<S, D>) -> u8 {
+    pub fn may_overlap<S: Simd>(&self, simd: S, other: &Splat<S, D>) -> u8 {
         let mut apart = 0;
         for axis in 0..D {
             let above = f32x16::load_array_ref(simd, &self.low[axis]).simd_gt(other.high[axis]);
             let below = f32x16::load_array_ref(simd, &self.high[axis]).simd_lt(other.low[axis]);
             for side in [above.to_bitmask(), below.to_bitmask()] {
-                apart |= side & side >> FAN;
+                apart |= side & side >> FANOUT;
             }
         }
         !apart as u8

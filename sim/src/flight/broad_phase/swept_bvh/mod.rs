@@ -14,12 +14,12 @@ use rayon::prelude::*;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, set_bits};
 use crate::world::{Flags, Slot, World};
-use boxes::{Boxes, FAN, Node};
+use boxes::{Boxes, FANOUT, Node};
 
 /// Putting a body back in order takes as long as this many tests of a node.
 const TESTS_PER_ORDERING: usize = 40;
 
-pub(crate) struct Sweep<const D: usize> {
+pub(crate) struct SweptBvh<const D: usize> {
     level: Level,
     /// The start and end of the step.
     times: [f64; 2],
@@ -29,15 +29,15 @@ pub(crate) struct Sweep<const D: usize> {
     /// By height: the first holds the bodies, and the last is one node.
     nodes: Vec<Vec<Node<D>>>,
     /// A bit for each slot whose body may meet another.
-    in_company: Vec<u8>,
+    has_candidates: Vec<u8>,
     /// The tests that a step took in a fresh order, and all those beyond it since.
     fresh_tests: usize,
     wasted_tests: usize,
 }
 
-impl<const D: usize> Sweep<D> {
+impl<const D: usize> SweptBvh<D> {
     /// Paths must be straight and space not periodic, which gravity ensures.
-    pub fn suits(world: &World<D>, merges: bool) -> bool {
+    pub fn is_applicable(world: &World<D>, merges: bool) -> bool {
         merges && world.rules.gravity.is_some() && !world.has_field()
     }
 
@@ -48,43 +48,43 @@ impl<const D: usize> Sweep<D> {
             origin: Vector::ZERO,
             slots: 0,
             nodes: Vec::new(),
-            in_company: Vec::new(),
+            has_candidates: Vec::new(),
             fresh_tests: 0,
             wasted_tests: 0,
         }
     }
 
     /// Takes in every body's path from now to `end`. This may move bodies to other slots.
-    pub fn cover(&mut self, world: &mut World<D>, end: f64) {
-        let is_worn = self.slots != world.bodies.motion.len()
+    pub fn refit(&mut self, world: &mut World<D>, end: f64) {
+        let needs_rebuild = self.slots != world.bodies.motion.len()
             || self.wasted_tests > TESTS_PER_ORDERING * self.slots
             || 8 * world.bodies.len() < 7 * self.slots;
-        if is_worn {
+        if needs_rebuild {
             self.origin = order::arrange(world);
             self.slots = world.bodies.len();
         }
         self.times = [world.time, end];
         self.fill_nodes(world);
-        let tests = self.find_company();
-        if is_worn {
+        let tests = self.mark_candidates();
+        if needs_rebuild {
             (self.fresh_tests, self.wasted_tests) = (tests, 0);
         }
         self.wasted_tests += tests.saturating_sub(self.fresh_tests);
     }
 
-    /// Takes in one body's new path or size. Returns false for a slot added since `cover`.
+    /// Takes in one body's new path or size. Returns false for a slot added since `refit`.
     pub fn update(&mut self, world: &World<D>, slot: usize) -> bool {
         if slot >= self.slots {
             return false;
         }
         let boxes = self.boxes_of(world, slot);
         let mut index = slot;
-        self.in_company[slot / FAN] |= 1 << (slot % FAN);
-        self.nodes[0][slot / FAN].set(slot % FAN, &boxes);
+        self.has_candidates[slot / FANOUT] |= 1 << (slot % FANOUT);
+        self.nodes[0][slot / FANOUT].set(slot % FANOUT, &boxes);
         for nodes in &mut self.nodes[1..] {
-            index /= FAN;
-            let node = &mut nodes[index / FAN];
-            node.set(index % FAN, &node.get(index % FAN).union(&boxes));
+            index /= FANOUT;
+            let node = &mut nodes[index / FANOUT];
+            node.set(index % FANOUT, &node.get(index % FANOUT).union(&boxes));
         }
         true
     }
@@ -93,7 +93,7 @@ impl<const D: usize> Sweep<D> {
     #[inline(always)]
     pub fn neighbors(&self, slot: usize) -> Vec<Slot> {
         let mut found = Vec::new();
-        if self.in_company[slot / FAN] >> (slot % FAN) & 1 == 1 {
+        if self.has_candidates[slot / FANOUT] >> (slot % FANOUT) & 1 == 1 {
             dispatch!(self.level, simd => self.find_neighbors(simd, slot, &mut found));
         }
         found
@@ -101,18 +101,18 @@ impl<const D: usize> Sweep<D> {
 
     #[inline(always)]
     fn find_neighbors<S: Simd>(&self, simd: S, slot: usize, found: &mut Vec<Slot>) {
-        let own = self.nodes[0][slot / FAN].get(slot % FAN).splat(simd);
-        let mut search = Search::new(self);
-        while let Some(leaf) = search.next_leaf(simd, &own) {
-            let others =
-                set_bits(self.nodes[0][leaf].may_meet(simd, &own)).map(|lane| FAN * leaf + lane);
+        let own = self.nodes[0][slot / FANOUT].get(slot % FANOUT).splat(simd);
+        let mut traversal = Traversal::new(self);
+        while let Some(leaf) = traversal.next_leaf(simd, &own) {
+            let others = set_bits(self.nodes[0][leaf].may_overlap(simd, &own))
+                .map(|lane| FANOUT * leaf + lane);
             found.extend(others.filter(|&other| other != slot).map(|other| other as Slot));
         }
     }
 
     #[inline(always)]
     fn boxes_of(&self, world: &World<D>, slot: usize) -> Boxes<D> {
-        if world.bodies.traits[slot].flags.has(Flags::REMOVED) {
+        if world.bodies.properties[slot].flags.has(Flags::REMOVED) {
             return Boxes::EMPTY;
         }
         Boxes::around(&world.bodies.motion[slot], self.times, self.origin)
@@ -120,26 +120,26 @@ impl<const D: usize> Sweep<D> {
 
     fn fill_nodes(&mut self, world: &World<D>) {
         let mut nodes = std::mem::take(&mut self.nodes);
-        let height = (self.slots.max(FAN + 1) - 1).ilog(FAN) as usize + 1;
+        let height = (self.slots.max(FANOUT + 1) - 1).ilog(FANOUT) as usize + 1;
         nodes.resize_with(height, Vec::new);
         Node::fill(&mut nodes[0], self.slots, |slot| self.boxes_of(world, slot));
         for height in 1..height {
             let (below, above) = nodes.split_at_mut(height);
             let below = &below[height - 1];
-            Node::fill(&mut above[0], below.len(), |index| below[index].whole());
+            Node::fill(&mut above[0], below.len(), |index| below[index].bounds());
         }
         self.nodes = nodes;
     }
 
     /// Returns how many nodes it tested.
-    fn find_company(&mut self) -> usize {
-        let mut in_company = std::mem::take(&mut self.in_company);
-        in_company.resize(self.nodes[0].len(), 0);
-        let size = BODIES_PER_TASK / FAN;
+    fn mark_candidates(&mut self) -> usize {
+        let mut has_candidates = std::mem::take(&mut self.has_candidates);
+        has_candidates.resize(self.nodes[0].len(), 0);
+        let size = BODIES_PER_TASK / FANOUT;
         let task = |(task, marks): (usize, &mut [u8])| dispatch!(self.level, simd => self.mark_leaves(simd, task * size, marks));
         let tests =
-            in_company.par_chunks_mut(size).enumerate().map(task).reduce(|| 0, |a, b| a + b);
-        self.in_company = in_company;
+            has_candidates.par_chunks_mut(size).enumerate().map(task).reduce(|| 0, |a, b| a + b);
+        self.has_candidates = has_candidates;
         tests
     }
 
@@ -147,57 +147,58 @@ impl<const D: usize> Sweep<D> {
     fn mark_leaves<S: Simd>(&self, simd: S, first: usize, marks: &mut [u8]) -> usize {
         let mut tests = 0;
         for (mark, leaf) in marks.iter_mut().zip(first..) {
-            let (node, whole) = (&self.nodes[0][leaf], self.nodes[1][leaf / FAN].get(leaf % FAN));
-            let whole = whole.splat(simd);
-            let mut search = Search::new(self);
+            let (node, bounds) =
+                (&self.nodes[0][leaf], self.nodes[1][leaf / FANOUT].get(leaf % FANOUT));
+            let bounds = bounds.splat(simd);
+            let mut traversal = Traversal::new(self);
             *mark = 0;
-            while let Some(near) = search.next_leaf(simd, &whole) {
+            while let Some(near) = traversal.next_leaf(simd, &bounds) {
                 let others = &self.nodes[0][near];
-                for lane in set_bits(others.may_meet(simd, &whole)) {
+                for lane in set_bits(others.may_overlap(simd, &bounds)) {
                     let itself = u8::from(near == leaf) << lane;
-                    *mark |= node.may_meet(simd, &others.get(lane).splat(simd)) & !itself;
+                    *mark |= node.may_overlap(simd, &others.get(lane).splat(simd)) & !itself;
                     tests += 1;
                 }
                 tests += 1;
             }
-            tests += search.tests;
+            tests += traversal.tests;
         }
         tests
     }
 }
 
 /// A depth-first walk to the nodes of bodies that some boxes may meet.
-struct Search<'a, const D: usize> {
+struct Traversal<'a, const D: usize> {
     nodes: &'a [Vec<Node<D>>],
     /// The node that the walk is in. It starts above the top.
     height: usize,
     index: usize,
     /// Eight bits for each height from here up: the children still to visit.
-    waiting: u128,
+    pending: u128,
     tests: usize,
 }
 
-impl<'a, const D: usize> Search<'a, D> {
+impl<'a, const D: usize> Traversal<'a, D> {
     #[inline(always)]
-    fn new(sweep: &'a Sweep<D>) -> Self {
-        Self { nodes: &sweep.nodes, height: sweep.nodes.len(), index: 0, waiting: 1, tests: 0 }
+    fn new(bvh: &'a SweptBvh<D>) -> Self {
+        Self { nodes: &bvh.nodes, height: bvh.nodes.len(), index: 0, pending: 1, tests: 0 }
     }
 
     #[inline(always)]
     fn next_leaf<S: Simd>(&mut self, simd: S, boxes: &boxes::Splat<S, D>) -> Option<usize> {
-        while self.waiting != 0 {
-            let bit = self.waiting.trailing_zeros() as usize;
-            let (climb, lane) = (bit / FAN, bit % FAN);
-            self.waiting = (self.waiting & (self.waiting - 1)) >> (FAN * climb);
+        while self.pending != 0 {
+            let bit = self.pending.trailing_zeros() as usize;
+            let (climb, lane) = (bit / FANOUT, bit % FANOUT);
+            self.pending = (self.pending & (self.pending - 1)) >> (FANOUT * climb);
             self.height += climb;
-            self.index >>= FAN.ilog2() as usize * climb;
-            let child = FAN * self.index + lane;
+            self.index >>= FANOUT.ilog2() as usize * climb;
+            let child = FANOUT * self.index + lane;
             if self.height == 1 {
                 return Some(child);
             }
             (self.height, self.index) = (self.height - 1, child);
-            let met = self.nodes[self.height][child].may_meet(simd, boxes);
-            self.waiting = self.waiting << FAN | u128::from(met);
+            let overlapping = self.nodes[self.height][child].may_overlap(simd, boxes);
+            self.pending = self.pending << FANOUT | u128::from(overlapping);
             self.tests += 1;
         }
         None

@@ -1,6 +1,6 @@
 //! Storing the bodies so that each run of 8, 64, 512 and so on lies close together.
 
-use super::boxes::FAN;
+use super::boxes::FANOUT;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, greater, lesser};
 use crate::world::World;
@@ -21,23 +21,23 @@ pub(super) fn arrange<const D: usize>(world: &mut World<D>) -> Vector<D> {
         row,
     };
     let mut members: Vec<_> = world.bodies.rows().iter().enumerate().map(member).collect();
-    cut(&mut members);
-    let mut places = vec![0; members.len()];
-    for (place, member) in members.iter().enumerate() {
-        places[member.row] = place as u32;
+    split(&mut members);
+    let mut destinations = vec![0; members.len()];
+    for (destination, member) in members.iter().enumerate() {
+        destinations[member.row] = destination as u32;
     }
-    let midst = members.get(members.len() / 3).map_or(Vector::ZERO, |member| member.position);
+    let center = members.get(members.len() / 3).map_or(Vector::ZERO, |member| member.position);
     drop(members);
     // The keys are asked for by row.
-    let mut places = places.into_iter();
-    world.bodies.arrange_by(|_, _| places.next());
-    midst
+    let mut destinations = destinations.into_iter();
+    world.bodies.arrange_by(|_, _| destinations.next());
+    center
 }
 
 /// Cuts across the longest side, after a power of two of the members, again and again.
-fn cut<const D: usize>(members: &mut [Member<D>]) {
+fn split<const D: usize>(members: &mut [Member<D>]) {
     let count = members.len();
-    if count <= FAN {
+    if count <= FANOUT {
         return;
     }
     let (mut low, mut high) = (members[0].position, members[0].position);
@@ -51,9 +51,9 @@ fn cut<const D: usize>(members: &mut [Member<D>]) {
     members.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let (before, after) = members.split_at_mut(middle);
     if count > BODIES_PER_TASK {
-        rayon::join(|| cut(before), || cut(after));
+        rayon::join(|| split(before), || split(after));
     } else {
-        cut(before);
-        cut(after);
+        split(before);
+        split(after);
     }
 }

@@ -37,7 +37,7 @@ impl<const D: usize> Bounds<D> {
 
     /// From a point inside to the corner that is farthest from it.
     #[inline(always)]
-    pub fn reach_from(self, point: Vector<D>) -> Vector<D> {
+    pub fn to_farthest_corner(self, point: Vector<D>) -> Vector<D> {
         Vector::from_fn(|axis| greater(self.high[axis] - point[axis], point[axis] - self.low[axis]))
     }
 }

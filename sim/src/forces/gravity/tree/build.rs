@@ -20,7 +20,7 @@ const MAX_DEPTH: u32 = 128;
 pub(super) struct Branch<const D: usize> {
     /// The centres of mass by axis, so that one vector tests all eight.
     pub centers: [[f64; 8]; D],
-    pub reach_squared: [f64; 8],
+    pub radius_squared: [f64; 8],
     pub opening_squared: [f64; 8],
     pub monopole_squared: [f64; 8],
     pub multipoles: [Multipole<D>; 8],
@@ -39,7 +39,7 @@ pub(super) enum Content<const D: usize> {
 }
 
 /// Some of the bodies, in the order of the tree.
-pub(super) struct Sorted<const D: usize> {
+pub(super) struct SortedBodies<const D: usize> {
     pub keys: Vec<Key>,
     pub bodies: Vec<Particle<D>>,
     /// Neighbours that share a walk.
@@ -48,7 +48,7 @@ pub(super) struct Sorted<const D: usize> {
     pub root: Branch<D>,
 }
 
-impl<const D: usize> Sorted<D> {
+impl<const D: usize> SortedBodies<D> {
     pub fn new() -> Self {
         let root = Branch::new([0; 9]);
         Self { keys: Vec::new(), bodies: Vec::new(), groups: Vec::new(), root }
@@ -74,7 +74,7 @@ impl<const D: usize> Sorted<D> {
         if count > 0 {
             let (content, moments) = builder.cell(all, 0);
             self.root.contents[0] = content;
-            builder.describe(&mut self.root, 0, &moments);
+            builder.set_cell(&mut self.root, 0, &moments);
         }
         self.groups.clear();
         self.root.collect_groups(0..1, &mut self.groups);
@@ -159,16 +159,16 @@ impl<const D: usize> Builder<'_, D> {
         }
         let occupied = (0..8).filter(|&digit| starts[digit] < starts[digit + 1]);
         for digit in occupied.clone() {
-            self.describe(&mut branch, digit, &moments[digit]);
+            self.set_cell(&mut branch, digit, &moments[digit]);
         }
         (Content::Branch(branch), Moments::of(occupied.map(|digit| moments[digit])))
     }
 
-    fn describe(&self, branch: &mut Branch<D>, digit: usize, moments: &Moments<D>) {
+    fn set_cell(&self, branch: &mut Branch<D>, digit: usize, moments: &Moments<D>) {
         let count = f64::from(branch.starts[digit + 1] - branch.starts[digit]);
         let limits = moments.limits(count, self.count as f64, self.theta);
         branch.occupied |= 1 << digit;
-        branch.reach_squared[digit] = limits.reach;
+        branch.radius_squared[digit] = limits.radius;
         branch.opening_squared[digit] = limits.opening;
         branch.monopole_squared[digit] = limits.monopole;
         branch.multipoles[digit] = moments.multipole;
@@ -179,12 +179,12 @@ impl<const D: usize> Builder<'_, D> {
 }
 
 impl<const D: usize> Content<D> {
-    fn collect_groups(&self, places: Range<usize>, groups: &mut Vec<Range<usize>>) {
+    fn collect_groups(&self, indices: Range<usize>, groups: &mut Vec<Range<usize>>) {
         match self {
             Self::Branch(branch) => branch.collect_groups(0..8, groups),
             Self::Leaf(_) => {
-                let starts = places.clone().step_by(GROUP_SIZE);
-                groups.extend(starts.map(|start| start..places.end.min(start + GROUP_SIZE)));
+                let starts = indices.clone().step_by(GROUP_SIZE);
+                groups.extend(starts.map(|start| start..indices.end.min(start + GROUP_SIZE)));
             }
         }
     }
@@ -195,7 +195,7 @@ impl<const D: usize> Branch<D> {
     fn new(starts: [u32; 9]) -> Self {
         Self {
             centers: [[0.0; 8]; D],
-            reach_squared: [0.0; 8],
+            radius_squared: [0.0; 8],
             opening_squared: [0.0; 8],
             monopole_squared: [0.0; 8],
             multipoles: [Multipole::NONE; 8],
@@ -207,11 +207,11 @@ impl<const D: usize> Branch<D> {
 
     /// Halves the run of cells until it is small enough, so that a group is always a box.
     fn collect_groups(&self, digits: Range<usize>, groups: &mut Vec<Range<usize>>) {
-        let places = self.starts[digits.start] as usize..self.starts[digits.end] as usize;
-        if places.len() <= GROUP_SIZE {
-            groups.extend((!places.is_empty()).then_some(places));
+        let indices = self.starts[digits.start] as usize..self.starts[digits.end] as usize;
+        if indices.len() <= GROUP_SIZE {
+            groups.extend((!indices.is_empty()).then_some(indices));
         } else if digits.len() == 1 {
-            self.contents[digits.start].collect_groups(places, groups);
+            self.contents[digits.start].collect_groups(indices, groups);
         } else {
             let middle = digits.start + digits.len() / 2;
             self.collect_groups(digits.start..middle, groups);

@@ -7,22 +7,24 @@ use crate::math::Vector;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Field<const D: usize> {
     /// `sum m d / (|d|^2 + eps^2)^1.5`
-    pub pull: Vector<D>,
+    pub acceleration: Vector<D>,
     /// `sum m / (|d|^2 + eps^2)^0.5`
-    pub depth: f64,
+    pub potential: f64,
 }
 
 impl<const D: usize> Field<D> {
-    pub const ZERO: Self = Self { pull: Vector::ZERO, depth: 0.0 };
+    pub const ZERO: Self = Self { acceleration: Vector::ZERO, potential: 0.0 };
 
     /// Adds a source at offset `d`, to second order in its spread.
     pub fn add(&mut self, d: Vector<D>, source: &Multipole<D>, softening: f64) {
         let squared = d.norm_squared() + softening * softening;
         let inverse = 1.0 / squared;
-        let depth = source.monopole.mass * inverse.sqrt();
-        let skew = Vector::from_fn(|axis| Vector(source.spread[axis]).dot(d) * inverse);
-        let (along, trace) = (skew.dot(d) * inverse, source.trace() * inverse);
-        self.pull += (d * (1.0 + 7.5 * along - 1.5 * trace) - skew * 3.0) * (depth * inverse);
-        self.depth += if squared > 0.0 { depth * (1.0 + 1.5 * along - 0.5 * trace) } else { 0.0 };
+        let potential = source.monopole.mass * inverse.sqrt();
+        let contracted = Vector::from_fn(|axis| Vector(source.covariance[axis]).dot(d) * inverse);
+        let (along, trace) = (contracted.dot(d) * inverse, source.trace() * inverse);
+        self.acceleration +=
+            (d * (1.0 + 7.5 * along - 1.5 * trace) - contracted * 3.0) * (potential * inverse);
+        self.potential +=
+            if squared > 0.0 { potential * (1.0 + 1.5 * along - 0.5 * trace) } else { 0.0 };
     }
 }

@@ -13,9 +13,9 @@ const CLOSE: f64 = 1.0 / (1 << 10) as f64;
 /// In frame units. With `CLOSE`, it keeps an inverse distance between 2^-29 and 2^11.
 const REMOTE: f64 = (1 << 28) as f64;
 /// The whole mass in frame units: as high as fits, which leaves the most room for light bodies.
-const WHOLE_MASS: f64 = (1_u128 << 64) as f64;
+const TOTAL_MASS: f64 = (1_u128 << 64) as f64;
 
-pub(super) struct Frame<const D: usize> {
+pub(super) struct LocalFrame<const D: usize> {
     pub center: Vector<D>,
     pub half_size: Vector<D>,
     pub softening: f64,
@@ -38,7 +38,7 @@ pub(super) struct Point<const D: usize> {
 /// A cell in a group's frame.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Cloud<const D: usize> {
+pub(super) struct Quadrupole<const D: usize> {
     pub point: Point<D>,
     /// -3 times the spread.
     pub tensor: [[f32; D]; D],
@@ -46,12 +46,12 @@ pub(super) struct Cloud<const D: usize> {
     pub half_trace: f32,
 }
 
-impl<const D: usize> Frame<D> {
+impl<const D: usize> LocalFrame<D> {
     #[inline(always)]
-    pub fn new(group: &[Particle<D>], softening: f64, whole_mass: f64) -> Self {
+    pub fn new(group: &[Particle<D>], softening: f64, total_mass: f64) -> Self {
         let bounds = Bounds::of(group.iter().map(|body| body.position));
         let center = bounds.low + bounds.size() * 0.5;
-        let half_size = bounds.reach_from(center);
+        let half_size = bounds.to_farthest_corner(center);
         let radius = half_size.norm();
         Self {
             center,
@@ -60,7 +60,7 @@ impl<const D: usize> Frame<D> {
             close: radius * CLOSE,
             remote: (radius + softening) * REMOTE,
             per_length: 1.0 / greater(radius + softening, f64::MIN_POSITIVE),
-            per_mass: WHOLE_MASS / greater(whole_mass, WHOLE_MASS * f64::MIN_POSITIVE),
+            per_mass: TOTAL_MASS / greater(total_mass, TOTAL_MASS * f64::MIN_POSITIVE),
         }
     }
 
@@ -74,11 +74,11 @@ impl<const D: usize> Frame<D> {
     }
 
     #[inline(always)]
-    pub fn cloud(&self, cell: &Multipole<D>) -> Cloud<D> {
+    pub fn quadrupole(&self, cell: &Multipole<D>) -> Quadrupole<D> {
         let factor = -3.0 * self.per_length * self.per_length;
-        Cloud {
+        Quadrupole {
             point: self.point(&cell.monopole),
-            tensor: from_fn(|i| from_fn(|j| (cell.spread[i][j] * factor) as f32)),
+            tensor: from_fn(|i| from_fn(|j| (cell.covariance[i][j] * factor) as f32)),
             half_trace: (cell.trace() * (0.5 * factor)) as f32,
         }
     }

@@ -7,10 +7,10 @@ use fearless_simd::prelude::*;
 
 use super::Particle;
 use super::field::Field;
-use super::frame::Frame;
+use super::frame::LocalFrame;
 use super::lanes::{Lanes, squared_distance};
 use super::moments::Multipole;
-use super::walk::Walk;
+use super::walk::InteractionLists;
 use crate::math::Vector;
 
 /// Sources summed in f32 before the sum moves to f64.
@@ -18,47 +18,47 @@ const BATCH: usize = 2048;
 
 /// Fills `fields` with the depth or the pull at each body of `group`.
 #[inline(always)]
-pub(super) fn evaluate<S: Simd, const D: usize, const DEPTH: bool>(
+pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
     simd: S,
-    frame: &Frame<D>,
-    walk: &Walk<D>,
+    frame: &LocalFrame<D>,
+    lists: &InteractionLists<D>,
     group: &[Particle<D>],
     fields: &mut Vec<Field<D>>,
 ) {
     fields.clear();
     fields.resize(group.len(), Field::ZERO);
     // With enough softening no pair is close, and a body's pull on itself is zero.
-    let is_soft = !DEPTH && frame.softening > 16.0 * frame.close;
-    let (apart, maybe_close) = walk.bodies.split_at(if is_soft { walk.bodies.len() } else { 0 });
+    let is_soft = !POTENTIAL && frame.softening > 16.0 * frame.close;
+    let (apart, maybe_close) = lists.bodies.split_at(if is_soft { lists.bodies.len() } else { 0 });
     let width = S::f32s::LEN;
     for (targets, fields) in group.chunks(width).zip(fields.chunks_mut(width)) {
-        let mut lanes = Lanes::<S, D, DEPTH>::new(simd, frame, targets);
-        for batch in walk.quadrupoles.chunks(BATCH) {
-            lanes.add_clouds(batch, fields);
+        let mut lanes = Lanes::<S, D, POTENTIAL>::new(simd, frame, targets);
+        for batch in lists.quadrupoles.chunks(BATCH) {
+            lanes.add_quadrupoles(batch, fields);
         }
-        for batch in walk.monopoles.chunks(BATCH).chain(apart.chunks(BATCH)) {
-            lanes.add_points::<false>(batch, fields);
+        for batch in lists.monopoles.chunks(BATCH).chain(apart.chunks(BATCH)) {
+            lanes.add_monopoles::<false>(batch, fields);
         }
         for batch in maybe_close.chunks(BATCH) {
-            lanes.add_points::<true>(batch, fields);
+            lanes.add_monopoles::<true>(batch, fields);
         }
         for (lane, (target, field)) in targets.iter().zip(fields).enumerate() {
             // A body with mass is close to itself, but in a pile that one source stands for all.
             let itself = f32::from(target.mass > 0.0 && frame.close > 0.0);
             let has_close = lanes.close_count(lane) > itself;
-            if has_close || !walk.remote.is_empty() {
-                add_left_out(field, target, frame, walk, has_close);
+            if has_close || !lists.remote.is_empty() {
+                add_in_f64(field, target, frame, lists, has_close);
             }
         }
     }
 }
 
 #[cold]
-fn add_left_out<const D: usize>(
+fn add_in_f64<const D: usize>(
     field: &mut Field<D>,
     target: &Particle<D>,
-    frame: &Frame<D>,
-    walk: &Walk<D>,
+    frame: &LocalFrame<D>,
+    lists: &InteractionLists<D>,
     has_close: bool,
 ) {
     // The target itself is among the sources, so the mass at its position is counted apart.
@@ -73,13 +73,13 @@ fn add_left_out<const D: usize>(
     };
     if has_close {
         let (here, close) = (frame.point(target), frame.close_square());
-        for (body, point) in walk.leaves.iter().copied().flatten().zip(&walk.bodies) {
+        for (body, point) in lists.leaves.iter().copied().flatten().zip(&lists.bodies) {
             if squared_distance(&here, point) <= close {
                 add(&Multipole::of_body(*body));
             }
         }
     }
-    walk.remote.iter().for_each(add);
+    lists.remote.iter().for_each(add);
     if mass_here > target.mass {
         let others = Particle { mass: mass_here - target.mass, ..*target };
         field.add(Vector::ZERO, &Multipole::of_body(others), frame.softening);

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::Particle;
 use super::field::Field;
-use super::frame::{Cloud, Frame, Point};
+use super::frame::{LocalFrame, Point, Quadrupole};
 
 /// Less half the bits of `x`, it gives a `y` with `t = x y^2` between 3/4 and 27/32. A cubic in `t`
 /// then turns `y` into `x^-0.5`, or `y^3` into `x^-1.5`, with neither a root nor a division.
@@ -32,16 +32,16 @@ pub(super) fn squared_distance<const D: usize>(target: &Point<D>, source: &Point
 }
 
 /// One vector of targets, whose depth or pull is wanted.
-pub(super) struct Lanes<'a, S: Simd, const D: usize, const DEPTH: bool> {
+pub(super) struct Lanes<'a, S: Simd, const D: usize, const POTENTIAL: bool> {
     simd: S,
-    frame: &'a Frame<D>,
+    frame: &'a LocalFrame<D>,
     position: [S::f32s; D],
     close_count: S::f32s,
 }
 
-impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
+impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTIAL> {
     #[inline(always)]
-    pub fn new(simd: S, frame: &'a Frame<D>, targets: &[Particle<D>]) -> Self {
+    pub fn new(simd: S, frame: &'a LocalFrame<D>, targets: &[Particle<D>]) -> Self {
         let zero = S::f32s::splat(simd, 0.0);
         let mut position = [zero; D];
         for (lane, target) in targets.iter().enumerate() {
@@ -60,7 +60,7 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
     }
 
     #[inline(always)]
-    pub fn add_points<const MAY_BE_CLOSE: bool>(
+    pub fn add_monopoles<const MAY_BE_CLOSE: bool>(
         &mut self,
         sources: &[Point<D>],
         fields: &mut [Field<D>],
@@ -68,8 +68,9 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
         let zero = S::f32s::splat(self.simd, 0.0);
         let softening = self.frame.square(self.frame.softening);
         let close = self.frame.close_square();
-        let fit = if DEPTH { INVERSE_ROOT } else { INVERSE_ROOT_CUBED };
-        let (mut pull, mut depth, mut close_count) = ([zero; D], zero, self.close_count);
+        let fit = if POTENTIAL { INVERSE_ROOT } else { INVERSE_ROOT_CUBED };
+        let (mut acceleration, mut potential, mut close_count) =
+            ([zero; D], zero, self.close_count);
         for source in sources {
             let d = self.offsets(source);
             let distance = Self::dot(d, d);
@@ -77,59 +78,62 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
                 if MAY_BE_CLOSE { distance + softening } else { self.softened(d, softening) };
             let (seed, correction) = self.inverse_root(squared, &fit);
             let mut weight = seed * source.mass;
-            weight = if DEPTH { weight } else { weight * (seed * seed) } * correction;
+            weight = if POTENTIAL { weight } else { weight * (seed * seed) } * correction;
             if MAY_BE_CLOSE {
                 let is_close = distance.simd_le(close);
                 weight = is_close.select(zero, weight);
                 close_count = is_close.select(close_count + 1.0, close_count);
             }
-            if DEPTH {
-                depth += weight;
+            if POTENTIAL {
+                potential += weight;
             } else {
                 for axis in 0..D {
-                    pull[axis] = d[axis].mul_add_precise(weight, pull[axis]);
+                    acceleration[axis] = d[axis].mul_add_precise(weight, acceleration[axis]);
                 }
             }
         }
         self.close_count = close_count;
-        self.flush(pull, depth, fit.factor, fields);
+        self.flush(acceleration, potential, fit.factor, fields);
     }
 
     /// With `T` the tensor and `r^2` softened, the depth is `m/r (1 + (tr T/3 - d.Td/r^2) / 2r^2)`.
     #[inline(always)]
-    pub fn add_clouds(&self, sources: &[Cloud<D>], fields: &mut [Field<D>]) {
+    pub fn add_quadrupoles(&self, sources: &[Quadrupole<D>], fields: &mut [Field<D>]) {
         let zero = S::f32s::splat(self.simd, 0.0);
         let softening = self.frame.square(self.frame.softening);
-        let (mut pull, mut depth) = ([zero; D], zero);
+        let (mut acceleration, mut potential) = ([zero; D], zero);
         for source in sources {
             let d = self.offsets(&source.point);
             let (seed, correction) = self.inverse_root(self.softened(d, softening), &INVERSE_ROOT);
             let inverse = seed * INVERSE_ROOT.factor * correction;
             let inverse_square = inverse * inverse;
-            let mut skew = [zero; D];
+            let mut contracted = [zero; D];
             for i in 0..D {
-                skew[i] = d[0] * source.tensor[i][0];
+                contracted[i] = d[0] * source.tensor[i][0];
                 for j in 1..D {
-                    skew[i] = d[j].mul_add_precise(source.tensor[i][j], skew[i]);
+                    contracted[i] = d[j].mul_add_precise(source.tensor[i][j], contracted[i]);
                 }
             }
-            let along = Self::dot(skew, d) * inverse_square;
+            let along = Self::dot(contracted, d) * inverse_square;
             let weight = inverse * source.point.mass;
-            if DEPTH {
+            if POTENTIAL {
                 let second = along.mul_add_precise(-0.5, source.half_trace * (1.0 / 3.0));
-                depth = weight.mul_add_precise(second.mul_add_precise(inverse_square, 1.0), depth);
+                potential =
+                    weight.mul_add_precise(second.mul_add_precise(inverse_square, 1.0), potential);
             } else {
                 let weight = weight * inverse_square;
                 let across = weight * inverse_square;
                 let radial =
                     along.mul_add_precise(-2.5, source.half_trace).mul_add_precise(across, weight);
                 for axis in 0..D {
-                    pull[axis] = d[axis]
-                        .mul_add_precise(radial, skew[axis].mul_add_precise(across, pull[axis]));
+                    acceleration[axis] = d[axis].mul_add_precise(
+                        radial,
+                        contracted[axis].mul_add_precise(across, acceleration[axis]),
+                    );
                 }
             }
         }
-        self.flush(pull, depth, 1.0, fields);
+        self.flush(acceleration, potential, 1.0, fields);
     }
 
     #[inline(always)]
@@ -168,15 +172,21 @@ impl<'a, S: Simd, const D: usize, const DEPTH: bool> Lanes<'a, S, D, DEPTH> {
     }
 
     #[inline(always)]
-    fn flush(&self, pull: [S::f32s; D], depth: S::f32s, factor: f32, fields: &mut [Field<D>]) {
+    fn flush(
+        &self,
+        acceleration: [S::f32s; D],
+        potential: S::f32s,
+        factor: f32,
+        fields: &mut [Field<D>],
+    ) {
         let unit = f64::from(factor) / self.frame.per_mass * self.frame.per_length;
         for (lane, field) in fields.iter_mut().enumerate() {
-            if DEPTH {
-                field.depth += f64::from(depth[lane]) * unit;
+            if POTENTIAL {
+                field.potential += f64::from(potential[lane]) * unit;
             } else {
                 for axis in 0..D {
-                    field.pull[axis] +=
-                        f64::from(pull[axis][lane]) * (unit * self.frame.per_length);
+                    field.acceleration[axis] +=
+                        f64::from(acceleration[axis][lane]) * (unit * self.frame.per_length);
                 }
             }
         }

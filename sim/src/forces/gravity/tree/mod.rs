@@ -22,12 +22,12 @@ use rayon::prelude::*;
 use super::Particle;
 use crate::math::Vector;
 use crate::world::World;
-use build::Sorted;
+use build::SortedBodies;
 use field::Field;
-use frame::Frame;
+use frame::LocalFrame;
 use kernel::evaluate;
-pub(crate) use snapshot::Surroundings;
-use walk::Walk;
+pub(crate) use snapshot::TreeSnapshot;
+use walk::InteractionLists;
 
 /// Fewer bodies are not worth sorting on another thread. No result depends on it.
 const BODIES_PER_TASK: usize = 4096;
@@ -35,16 +35,21 @@ const GROUPS_PER_TASK: usize = 8;
 
 pub(super) struct Tree<const D: usize> {
     level: Level,
-    sources: Sorted<D>,
+    sources: SortedBodies<D>,
     /// Test particles are sorted apart, so that they change nothing for the others.
-    tracers: Sorted<D>,
+    tracers: SortedBodies<D>,
     /// The bits of each row's pull. Threads write scattered rows, each of them once.
-    pulls: Vec<[AtomicU64; D]>,
+    accelerations: Vec<[AtomicU64; D]>,
 }
 
 impl<const D: usize> Tree<D> {
     pub fn new(level: Level) -> Self {
-        Self { level, sources: Sorted::new(), tracers: Sorted::new(), pulls: Vec::new() }
+        Self {
+            level,
+            sources: SortedBodies::new(),
+            tracers: SortedBodies::new(),
+            accelerations: Vec::new(),
+        }
     }
 
     /// Sorts the rows that have mass into cells.
@@ -52,8 +57,8 @@ impl<const D: usize> Tree<D> {
         self.sources.rebuild(particles, sources.iter().copied(), theta);
     }
 
-    /// Computes what [`Self::pull`] returns, for the particles that the tree was built from.
-    pub fn find_pulls(&mut self, particles: &[Particle<D>], softening: f64) {
+    /// Computes what [`Self::acceleration`] returns, for the particles that the tree was built from.
+    pub fn compute_accelerations(&mut self, particles: &[Particle<D>], softening: f64) {
         let has_tracers = self.sources.keys.len() < particles.len();
         let rows = 0..if has_tracers { particles.len() as u32 } else { 0 };
         self.tracers.rebuild(
@@ -61,11 +66,13 @@ impl<const D: usize> Tree<D> {
             rows.filter(|&row| particles[row as usize].mass <= 0.0),
             1.0,
         );
-        self.pulls.resize_with(particles.len(), || [const { AtomicU64::new(0) }; D]);
+        self.accelerations.resize_with(particles.len(), || [const { AtomicU64::new(0) }; D]);
         for targets in [&self.sources, &self.tracers] {
-            self.each_group::<false>(targets, particles, softening, |places, fields| {
-                for (key, field) in targets.keys[places].iter().zip(fields) {
-                    for (bits, component) in self.pulls[key.row()].iter().zip(field.pull.0) {
+            self.each_group::<false>(targets, particles, softening, |indices, fields| {
+                for (key, field) in targets.keys[indices].iter().zip(fields) {
+                    for (bits, component) in
+                        self.accelerations[key.row()].iter().zip(field.acceleration.0)
+                    {
                         bits.store(component.to_bits(), Relaxed);
                     }
                 }
@@ -76,50 +83,50 @@ impl<const D: usize> Tree<D> {
 
     /// About `sum m_j d / (|d|^2 + eps^2)^1.5`.
     #[inline(always)]
-    pub fn pull(&self, row: usize) -> Vector<D> {
-        Vector::from_fn(|axis| f64::from_bits(self.pulls[row][axis].load(Relaxed)))
+    pub fn acceleration(&self, row: usize) -> Vector<D> {
+        Vector::from_fn(|axis| f64::from_bits(self.accelerations[row][axis].load(Relaxed)))
     }
 
     /// About `sum m_i m_j / sqrt(|d|^2 + eps^2)` over the pairs.
-    pub fn binding(&self, particles: &[Particle<D>], softening: f64) -> f64 {
-        0.5 * self.each_group::<true>(&self.sources, particles, softening, |places, fields| {
-            let bodies = self.sources.keys[places].iter().zip(fields);
-            bodies.fold(0.0, |sum, (key, field)| sum + particles[key.row()].mass * field.depth)
+    pub fn potential_sum(&self, particles: &[Particle<D>], softening: f64) -> f64 {
+        0.5 * self.each_group::<true>(&self.sources, particles, softening, |indices, fields| {
+            let bodies = self.sources.keys[indices].iter().zip(fields);
+            bodies.fold(0.0, |sum, (key, field)| sum + particles[key.row()].mass * field.potential)
         })
     }
 
     /// Gives the cells away, until they are built again.
-    pub fn lend(&mut self, world: &World<D>) -> Surroundings<D> {
-        Surroundings::new(std::mem::replace(&mut self.sources, Sorted::new()), world)
+    pub fn take_snapshot(&mut self, world: &World<D>) -> TreeSnapshot<D> {
+        TreeSnapshot::new(std::mem::replace(&mut self.sources, SortedBodies::new()), world)
     }
 
-    pub fn take_back(&mut self, surroundings: Surroundings<D>) {
-        self.sources = surroundings.into_cells();
+    pub fn recycle(&mut self, tree_snapshot: TreeSnapshot<D>) {
+        self.sources = tree_snapshot.into_cells();
     }
 
     /// Hands over the fields at each group of `targets`, and adds up what comes back in order.
-    fn each_group<const DEPTH: bool>(
+    fn each_group<const POTENTIAL: bool>(
         &self,
-        targets: &Sorted<D>,
+        targets: &SortedBodies<D>,
         particles: &[Particle<D>],
         softening: f64,
-        take: impl Fn(Range<usize>, &[Field<D>]) -> f64 + Sync,
+        consume: impl Fn(Range<usize>, &[Field<D>]) -> f64 + Sync,
     ) -> f64 {
         let tasks = targets.groups.par_chunks(GROUPS_PER_TASK).with_max_len(8);
-        let memory = <(Walk<D>, Vec<Field<D>>, Vec<Particle<D>>)>::default;
-        let sums = tasks.map_init(memory, |(walk, fields, pile), groups| {
-            groups.iter().fold(0.0, |sum, places| {
-                let mut group = &targets.bodies[places.clone()];
-                let frame = Frame::new(group, softening, self.sources.mass());
+        let memory = <(InteractionLists<D>, Vec<Field<D>>, Vec<Particle<D>>)>::default;
+        let sums = tasks.map_init(memory, |(lists, fields, coincident), groups| {
+            groups.iter().fold(0.0, |sum, indices| {
+                let mut group = &targets.bodies[indices.clone()];
+                let frame = LocalFrame::new(group, softening, self.sources.mass());
                 if frame.half_size == Vector::ZERO {
                     // The first of a pile was given the mass of all.
-                    pile.clear();
-                    pile.extend(targets.keys[places.clone()].iter().map(|key| particles[key.row()]));
-                    group = pile;
+                    coincident.clear();
+                    coincident.extend(targets.keys[indices.clone()].iter().map(|key| particles[key.row()]));
+                    group = coincident;
                 }
-                dispatch!(self.level, simd => walk.find(simd, &self.sources, &frame));
-                dispatch!(self.level, simd => evaluate::<_, D, DEPTH>(simd, &frame, walk, group, fields));
-                sum + take(places.clone(), fields)
+                dispatch!(self.level, simd => lists.walk(simd, &self.sources, &frame));
+                dispatch!(self.level, simd => evaluate::<_, D, POTENTIAL>(simd, &frame, lists, group, fields));
+                sum + consume(indices.clone(), fields)
             })
         });
         sums.collect::<Vec<f64>>().into_iter().fold(0.0, |sum, part| sum + part)

@@ -12,7 +12,7 @@ pub(super) struct Multipole<const D: usize> {
     /// The whole mass at its centre.
     pub monopole: Particle<D>,
     /// The mean of `x_i x_j` about that centre, by mass.
-    pub spread: [[f64; D]; D],
+    pub covariance: [[f64; D]; D],
 }
 
 impl<const D: usize> Multipole<D> {
@@ -20,24 +20,24 @@ impl<const D: usize> Multipole<D> {
 
     #[inline(always)]
     pub const fn of_body(body: Particle<D>) -> Self {
-        Self { monopole: body, spread: [[0.0; D]; D] }
+        Self { monopole: body, covariance: [[0.0; D]; D] }
     }
 
     #[inline(always)]
     pub fn trace(&self) -> f64 {
-        (1..D).fold(self.spread[0][0], |sum, i| sum + self.spread[i][i])
+        (1..D).fold(self.covariance[0][0], |sum, i| sum + self.covariance[i][i])
     }
 
     /// The squared norm of the part of the spread that a monopole gets wrong: all but an even spread over
     /// three dimensions.
     #[inline(always)]
     fn quadrupole_squared(&self) -> f64 {
-        let even = self.trace() * (1.0 / 3.0);
-        let mut squared = if D == 2 { even * even } else { 0.0 };
+        let isotropic = self.trace() * (1.0 / 3.0);
+        let mut squared = if D == 2 { isotropic * isotropic } else { 0.0 };
         for i in 0..D {
-            squared += (self.spread[i][i] - even) * (self.spread[i][i] - even);
+            squared += (self.covariance[i][i] - isotropic) * (self.covariance[i][i] - isotropic);
             for j in 0..i {
-                squared += 2.0 * self.spread[i][j] * self.spread[i][j];
+                squared += 2.0 * self.covariance[i][j] * self.covariance[i][j];
             }
         }
         squared
@@ -64,26 +64,26 @@ impl<const D: usize> Moments<D> {
     pub fn of(parts: impl Iterator<Item = Self> + Clone) -> Self {
         // Offsets from a point inside keep their digits far from the origin.
         let anchor = parts.clone().next().unwrap_or(Self::NONE).multipole.monopole.position;
-        let (mut whole, mut lever, mut second) = (0.0, Vector::ZERO, [[0.0; D]; D]);
+        let (mut total_mass, mut first, mut second) = (0.0, Vector::ZERO, [[0.0; D]; D]);
         let mut bounds = Bounds::EMPTY;
         for part in parts {
-            let Multipole { monopole: Particle { position, mass }, spread } = part.multipole;
+            let Multipole { monopole: Particle { position, mass }, covariance } = part.multipole;
             let offset = position - anchor;
             bounds = bounds.union(part.bounds);
-            whole += mass;
-            lever += offset * mass;
+            total_mass += mass;
+            first += offset * mass;
             for i in 0..D {
                 for j in 0..=i {
-                    second[i][j] += (spread[i][j] + offset[i] * offset[j]) * mass;
+                    second[i][j] += (covariance[i][j] + offset[i] * offset[j]) * mass;
                 }
             }
         }
-        let inverse = 1.0 / greater(whole, f64::MIN_POSITIVE);
-        let center = lever * inverse;
-        let monopole = Particle { position: anchor + center, mass: whole };
-        let spread =
+        let inverse = 1.0 / greater(total_mass, f64::MIN_POSITIVE);
+        let center = first * inverse;
+        let monopole = Particle { position: anchor + center, mass: total_mass };
+        let covariance =
             from_fn(|i| from_fn(|j| second[i.max(j)][i.min(j)] * inverse - center[i] * center[j]));
-        Self { multipole: Multipole { monopole, spread }, bounds }
+        Self { multipole: Multipole { monopole, covariance }, bounds }
     }
 
     pub fn is_point(&self) -> bool {
@@ -93,19 +93,21 @@ impl<const D: usize> Moments<D> {
     /// `count` bodies are in the cell, of `total` in the tree.
     #[inline(always)]
     pub fn limits(&self, count: f64, total: f64, theta: f64) -> Limits {
-        let reach = self.bounds.reach_from(self.multipole.monopole.position).norm_squared();
+        let radius =
+            self.bounds.to_farthest_corner(self.multipole.monopole.position).norm_squared();
         let (quadrupole, trace) = (self.multipole.quadrupole_squared(), self.multipole.trace());
         // The errors of lumpy cells cancel, but those of flat ones add up. So what counts most is
         // the quadrupole beyond that of so many bodies placed at random.
-        let chance = if D == 2 { 0.0 } else { trace * trace / count };
-        let flatness = if trace > 0.0 { greater(0.0, quadrupole - chance) / trace } else { 0.0 };
+        let shot_noise = if D == 2 { 0.0 } else { trace * trace / count };
+        let flatness =
+            if trace > 0.0 { greater(0.0, quadrupole - shot_noise) / trace } else { 0.0 };
         // A small part of the whole gives a small part of the force, and may be rougher.
         let weight = (count / total).sqrt().sqrt().sqrt();
-        let size = 4.5 * weight * reach + 8.0 * quadrupole.sqrt() + 80.0 * flatness;
+        let size = 4.5 * weight * radius + 8.0 * quadrupole.sqrt() + 80.0 * flatness;
         let per_angle = 1.0 / (theta * theta);
         Limits {
-            reach,
-            opening: greater(reach, size * per_angle),
+            radius,
+            opening: greater(radius, size * per_angle),
             monopole: greater(0.0, 3072.0 * flatness * per_angle),
         }
     }
@@ -114,8 +116,8 @@ impl<const D: usize> Moments<D> {
 /// Squared distances from a cell's centre of mass.
 pub(super) struct Limits {
     /// To the farthest corner of the box around its bodies.
-    pub reach: f64,
-    /// Within this, the cell is opened. It is at least `reach`, so no cell acts on its own bodies.
+    pub radius: f64,
+    /// Within this, the cell is opened. It is at least `radius`, so no cell acts on its own bodies.
     pub opening: f64,
     /// Beyond this, the cell counts as a point.
     pub monopole: f64,

@@ -7,29 +7,29 @@
 use reprise_formats::snapshot::BodyId;
 
 use super::Particle;
-use super::build::{Content, Sorted};
+use super::build::{Content, SortedBodies};
 use crate::math::{Vector, set_bits};
 use crate::world::World;
 
-/// A cell is opened within the root of `CELL * reach^2 + PAIR * span^2`.
-const CELL: f64 = 2.0;
-const PAIR: f64 = 9.0;
+/// A cell is opened within the root of `CELL_OPENING * radius^2 + PAIR_OPENING * span^2`.
+const CELL_OPENING: f64 = 2.0;
+const PAIR_OPENING: f64 = 9.0;
 
 /// The tree from the start of a step.
-pub(crate) struct Surroundings<const D: usize> {
-    cells: Sorted<D>,
+pub(crate) struct TreeSnapshot<const D: usize> {
+    cells: SortedBodies<D>,
     time: f64,
     /// By row as of then.
     ids: Vec<BodyId>,
 }
 
-impl<const D: usize> Surroundings<D> {
-    pub(super) fn new(cells: Sorted<D>, world: &World<D>) -> Self {
+impl<const D: usize> TreeSnapshot<D> {
+    pub(super) fn new(cells: SortedBodies<D>, world: &World<D>) -> Self {
         let ids = (0..world.bodies.len()).map(|row| world.bodies.row(row).1.id).collect();
         Self { cells, time: world.time, ids }
     }
 
-    pub(super) fn into_cells(self) -> Sorted<D> {
+    pub(super) fn into_cells(self) -> SortedBodies<D> {
         self.cells
     }
 
@@ -45,23 +45,24 @@ impl<const D: usize> Surroundings<D> {
             + (second.velocity - first.velocity).norm() * elapsed;
         // The cells move along with the pair, as its neighbours in a disc do.
         let shift = first.velocity * elapsed;
-        let then = first.position - shift;
+        let position_at_start = first.position - shift;
 
         let mut sources = Vec::with_capacity(512);
         let mut branches = vec![&self.cells.root];
         while let Some(branch) = branches.pop() {
             for digit in set_bits(branch.occupied) {
                 let center = Vector::from_fn(|axis| branch.centers[axis][digit]);
-                let limit = CELL * branch.reach_squared[digit] + PAIR * span * span;
-                if (center - then).norm_squared() > limit {
+                let limit =
+                    CELL_OPENING * branch.radius_squared[digit] + PAIR_OPENING * span * span;
+                if (center - position_at_start).norm_squared() > limit {
                     let mass = branch.multipoles[digit].monopole.mass;
                     sources.push(Particle { position: center + shift, mass });
                 } else if let Content::Branch(branch) = &branch.contents[digit] {
                     branches.push(branch);
                 } else {
-                    let places = branch.starts[digit] as usize..branch.starts[digit + 1] as usize;
+                    let indices = branch.starts[digit] as usize..branch.starts[digit + 1] as usize;
                     let near =
-                        self.cells.keys[places].iter().map(|key| self.slot(world, key.row()));
+                        self.cells.keys[indices].iter().map(|key| self.slot(world, key.row()));
                     let present = |slot| Particle::unless_absent(world, slot, slots);
                     sources.extend(near.map(|slot| slot.map_or(Particle::NONE, present)));
                 }
@@ -75,6 +76,6 @@ impl<const D: usize> Surroundings<D> {
     fn slot(&self, world: &World<D>, row: usize) -> Option<usize> {
         let (id, bodies) = (self.ids[row], &world.bodies);
         let unmoved = bodies.rows().get(row).map(|&slot| slot as usize);
-        unmoved.filter(|&slot| bodies.traits[slot].id == id).or_else(|| bodies.slot_of(id))
+        unmoved.filter(|&slot| bodies.properties[slot].id == id).or_else(|| bodies.slot_of(id))
     }
 }

@@ -6,18 +6,18 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use super::Particle;
-use super::build::{Branch, Content, Sorted};
-use super::frame::{Cloud, Frame, Point};
+use super::build::{Branch, Content, SortedBodies};
+use super::frame::{LocalFrame, Point, Quadrupole};
 use super::moments::Multipole;
 use crate::math::set_bits;
 
 /// What acts on one group, each list in the order of a breadth-first walk.
 #[derive(Default)]
-pub(super) struct Walk<'a, const D: usize> {
+pub(super) struct InteractionLists<'a, const D: usize> {
     /// Cells that count as points. None is close to a body of the group.
     pub monopoles: Vec<Point<D>>,
     /// Cells whose spread counts too.
-    pub quadrupoles: Vec<Cloud<D>>,
+    pub quadrupoles: Vec<Quadrupole<D>>,
     /// The bodies of opened leaves, among them the group's own.
     pub bodies: Vec<Point<D>>,
     /// The same bodies, in f64.
@@ -27,9 +27,9 @@ pub(super) struct Walk<'a, const D: usize> {
     branches: Vec<&'a Branch<D>>,
 }
 
-impl<'a, const D: usize> Walk<'a, D> {
+impl<'a, const D: usize> InteractionLists<'a, D> {
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, simd: S, sources: &'a Sorted<D>, frame: &Frame<D>) {
+    pub fn walk<S: Simd>(&mut self, simd: S, sources: &'a SortedBodies<D>, frame: &LocalFrame<D>) {
         self.monopoles.clear();
         self.quadrupoles.clear();
         self.bodies.clear();
@@ -46,14 +46,14 @@ impl<'a, const D: usize> Walk<'a, D> {
             let is_far = beyond(&branch.opening_squared) & gap.simd_gt(frame.close * frame.close);
             let is_far = is_far.to_bitmask() as u8;
             let is_point = beyond(&branch.monopole_squared).to_bitmask() as u8;
-            let extent = gap + f64x8::load_array_ref(simd, &branch.reach_squared);
+            let extent = gap + f64x8::load_array_ref(simd, &branch.radius_squared);
             let in_range = extent.simd_lt(remote).to_bitmask() as u8;
             let (accepted, opened) = (branch.occupied & is_far, branch.occupied & !is_far);
             for digit in set_bits(accepted & in_range & is_point) {
                 self.monopoles.push(frame.point(&branch.multipoles[digit].monopole));
             }
             for digit in set_bits(accepted & in_range & !is_point) {
-                self.quadrupoles.push(frame.cloud(&branch.multipoles[digit]));
+                self.quadrupoles.push(frame.quadrupole(&branch.multipoles[digit]));
             }
             for digit in set_bits(accepted & !in_range) {
                 self.remote.push(branch.multipoles[digit]);
@@ -85,7 +85,7 @@ impl<'a, const D: usize> Walk<'a, D> {
 fn gaps_squared<S: Simd, const D: usize>(
     simd: S,
     branch: &Branch<D>,
-    frame: &Frame<D>,
+    frame: &LocalFrame<D>,
 ) -> f64x8<S> {
     let zero = f64x8::splat(simd, 0.0);
     let mut squared = zero;

@@ -1,13 +1,13 @@
 // IEEE arithmetic on a GPU. Shader compilers fuse and reorder float operations, and the hardware's
 // square root and division are a few units in the last place off.
 
-// Hides a result from the compiler, which cannot know that `scene.zero` is zero.
-fn shield(value: f32) -> f32 {
-    return bitcast<f32>(bitcast<u32>(value) ^ scene.zero);
+// Hides a result from the compiler, which cannot know that `uniforms.zero` is zero.
+fn opaque(value: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(value) ^ uniforms.zero);
 }
 
-fn shield4(value: vec4<f32>) -> vec4<f32> {
-    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(value) ^ vec4(scene.zero));
+fn opaque4(value: vec4<f32>) -> vec4<f32> {
+    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(value) ^ vec4(uniforms.zero));
 }
 
 // Of a positive normal number: 24 bits.

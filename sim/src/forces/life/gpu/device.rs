@@ -11,30 +11,30 @@ use crate::error::Error;
 
 const WORKGROUP: u32 = 64;
 
-/// `Scene` in forces.wgsl.
+/// `Uniforms` in forces.wgsl.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Scene {
+pub(super) struct Uniforms {
     pub cells: [i32; 4],
     pub period: [i32; 4],
     pub count: u32,
     pub buckets: u32,
-    pub reach_squared: f32,
+    pub cutoff_squared: f32,
     pub zero: u32,
 }
 
 /// The entry points of forces.wgsl.
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
-    Tally,
+    Count,
     Reserve,
     Bin,
-    Pull,
+    Accumulate,
     Probe,
 }
 
 // The bindings of forces.wgsl, then the buffer that results are read from.
-const SCENE: usize = 0;
+const UNIFORMS: usize = 0;
 const WORDS: usize = 1;
 const LAW: usize = 2;
 const BUCKETS: usize = 3;
@@ -74,13 +74,13 @@ impl<const D: usize> Device<D> {
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let power_preference =
             wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let wish = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&wish))
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| no_gpu(&"no Vulkan, Metal or Direct3D 12 driver offers one"))?;
-        let wish =
+        let descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wish)).map_err(|error| no_gpu(&error))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| no_gpu(&error))?;
 
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
@@ -117,15 +117,15 @@ impl<const D: usize> Device<D> {
     /// hands the sums to `read`.
     pub fn run<T>(
         &self,
-        scene: &Scene,
+        uniforms: &Uniforms,
         words: &[i32],
         mut stages: &[Stage],
         read: impl FnOnce(&[[u32; 2]]) -> T,
     ) -> Result<T, Error> {
         let buffers = &self.memory.buffers;
-        self.queue.write_buffer(&buffers[SCENE], 0, bytemuck::bytes_of(scene));
+        self.queue.write_buffer(&buffers[UNIFORMS], 0, bytemuck::bytes_of(uniforms));
         self.queue.write_buffer(&buffers[WORDS], 0, bytemuck::cast_slice(words));
-        let bytes = HEADER_BYTES + u64::from(scene.count) * D as u64 * 8;
+        let bytes = HEADER_BYTES + u64::from(uniforms.count) * D as u64 * 8;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for buffer in [BUCKETS, CURSORS, RESULTS] {
             encoder.clear_buffer(&buffers[buffer], 0, None);
@@ -133,7 +133,7 @@ impl<const D: usize> Device<D> {
         loop {
             for &stage in stages {
                 let threads =
-                    if matches!(stage, Stage::Reserve) { scene.buckets } else { scene.count };
+                    if matches!(stage, Stage::Reserve) { uniforms.buckets } else { uniforms.count };
                 self.dispatch(&mut encoder, stage, threads);
             }
             encoder.copy_buffer_to_buffer(&buffers[RESULTS], 0, &buffers[READBACK], 0, bytes);
@@ -207,7 +207,11 @@ impl Memory {
         let storage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
         let (count, axes) = (bodies as u64, D as u64);
         let buffers = [
-            ("scene", size_of::<Scene>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
+            (
+                "uniforms",
+                size_of::<Uniforms>() as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ),
             ("words", count * (2 * axes + 2) * 4, storage),
             ("law", (MAX_SPECIES * MAX_SPECIES * 4 * 4) as u64, storage),
             ("buckets", count.next_power_of_two() * 8, storage),
@@ -247,7 +251,7 @@ fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         visibility: wgpu::ShaderStages::COMPUTE,
         ty: wgpu::BindingType::Buffer {
             ty: match binding {
-                SCENE => wgpu::BufferBindingType::Uniform,
+                UNIFORMS => wgpu::BufferBindingType::Uniform,
                 _ => wgpu::BufferBindingType::Storage { read_only: false },
             },
             has_dynamic_offset: false,
@@ -278,7 +282,7 @@ fn compile<const D: usize>(
         bind_group_layouts: &[Some(layout)],
         ..Default::default()
     });
-    ["tally", "reserve", "bin", "pull", "probe"].map(|name| {
+    ["count_bodies", "reserve", "bin", "accumulate", "probe"].map(|name| {
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(name),
             layout: Some(&layout),

@@ -1,15 +1,15 @@
-// Particle life in four stages: `tally`, `reserve` and `bin` sort the bodies into hashed cells, and
-// `pull` adds up the pairs. Their order within a cell is left to chance; integer sums do not care.
+// Particle life in four stages: `count_bodies`, `reserve` and `bin` sort the bodies into hashed cells, and
+// `accumulate` adds up the pairs. Their order within a cell is left to chance; integer sums do not care.
 // The host defines D and WORKGROUP.
 
-struct Scene {
+struct Uniforms {
     // The cells in a period and the low bits of its steps; 0 along axes that are not periodic.
     cells: vec4<i32>,
     period: vec4<i32>,
     count: u32,
     // A power of two.
     buckets: u32,
-    reach_squared: f32,
+    cutoff_squared: f32,
     zero: u32,
 }
 
@@ -22,12 +22,12 @@ struct Body {
 }
 
 struct Bucket {
-    // `tally` counts in `end`; `reserve` sets both to the start; `bin` moves `end` on again.
+    // `count_bodies` counts in `end`; `reserve` sets both to the start; `bin` moves `end` on again.
     start: u32,
     end: atomic<u32>,
 }
 
-// How far `pull` has come with a body.
+// How far `accumulate` has come with a body.
 struct Cursor {
     cells_opened: u32,
     next: u32,
@@ -41,7 +41,7 @@ struct Results {
     sums: array<vec2<u32>>,
 }
 
-@group(0) @binding(0) var<uniform> scene: Scene;
+@group(0) @binding(0) var<uniform> uniforms: Uniforms;
 // By row: D sites, D cells, weight, species.
 @group(0) @binding(1) var<storage, read_write> words: array<i32>;
 // By the species that exerts the force, the coefficient, and the species that feels it.
@@ -61,7 +61,7 @@ const AXES = vec4(1, 1, i32(D > 2u), i32(D > 3u));
 const NEAR_CELLS = u32(9 * (1 + 2 * AXES.z) * (1 + 2 * AXES.w));
 
 // Drivers stop a shader that runs for long, so a crowd takes several passes of this many turns.
-const TURNS = 8192u;
+const MAX_ITERATIONS = 8192u;
 
 // Adding 1.5 * 2^23 rounds to the nearest integer, and leaves it in the last bits.
 const ROUNDER = vec4(12582912.0f);
@@ -88,12 +88,12 @@ fn body_in(row: u32) -> Body {
 // Cells next to each other along x get buckets next to each other.
 fn bucket_of(cell: vec4<i32>) -> u32 {
     let mixed = dot(bitcast<vec3<u32>>(cell.yzw), vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du));
-    return (bitcast<u32>(cell.x) + (mixed ^ (mixed >> 15u))) & (scene.buckets - 1u);
+    return (bitcast<u32>(cell.x) + (mixed ^ (mixed >> 15u))) & (uniforms.buckets - 1u);
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn tally(thread: Thread) {
-    if number(thread) < scene.count {
+fn count_bodies(thread: Thread) {
+    if number(thread) < uniforms.count {
         atomicAdd(&buckets[bucket_of(body_in(number(thread)).cell)].end, 1u);
     }
 }
@@ -101,7 +101,7 @@ fn tally(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn reserve(thread: Thread) {
     let bucket = number(thread);
-    if bucket < scene.buckets {
+    if bucket < uniforms.buckets {
         let count = atomicLoad(&buckets[bucket].end);
         if count > 0u {
             let start = atomicAdd(&results.reserved, count);
@@ -113,84 +113,84 @@ fn reserve(thread: Thread) {
 
 @compute @workgroup_size(WORKGROUP)
 fn bin(thread: Thread) {
-    if number(thread) < scene.count {
+    if number(thread) < uniforms.count {
         let body = body_in(number(thread));
         binned[atomicAdd(&buckets[bucket_of(body.cell)].end, 1u)] = body;
     }
 }
 
 // One of the cells around a body's own, and the image of the body that is next to it.
-struct View {
+struct NeighborCell {
     cell: vec4<i32>,
     site: vec4<i32>,
 }
 
-fn view(body: Body, near_cell: u32) -> View {
+fn neighbor_cell(body: Body, near_cell: u32) -> NeighborCell {
     let cell = body.cell + (vec4<i32>(vec4(near_cell) / vec4(1u, 3u, 9u, 27u) % 3u) - 1) * AXES;
-    let crossed = vec4<i32>(cell >= scene.cells) - vec4<i32>(cell < vec4(0));
-    return View(cell - crossed * scene.cells, body.site - crossed * scene.period);
+    let crossed = vec4<i32>(cell >= uniforms.cells) - vec4<i32>(cell < vec4(0));
+    return NeighborCell(cell - crossed * uniforms.cells, body.site - crossed * uniforms.period);
 }
 
 // The quanta that `other` gives to a body of this species, from `separation` steps away.
 fn quanta(species: u32, other: Body, separation: vec4<i32>) -> vec4<i32> {
     let d = vec4<f32>(separation);
-    let squares = shield4(d * d);
-    let squared = shield(shield(shield(squares.x + squares.y) + squares.z) + squares.w);
-    if squared == 0.0 || squared >= scene.reach_squared {
+    let squares = opaque4(d * d);
+    let squared = opaque(opaque(opaque(squares.x + squares.y) + squares.z) + squares.w);
+    if squared == 0.0 || squared >= uniforms.cutoff_squared {
         return vec4(0);
     }
     let radius = law[other.species][RADIUS][species];
-    let apart = exact_sqrt(squared, 0u);
-    if apart >= radius {
+    let r = exact_sqrt(squared, 0u);
+    if r >= radius {
         return vec4(0);
     }
-    let nearness = exact_divide(radius, apart, 0u);
-    let rising = shield(1.0 - shield(law[other.species][BETA][species] * nearness));
-    let falling = shield(nearness - 1.0);
+    let inverse_distance = exact_divide(radius, r, 0u);
+    let rising = opaque(1.0 - opaque(law[other.species][BETA][species] * inverse_distance));
+    let falling = opaque(inverse_distance - 1.0);
     let slope = law[other.species][select(ATTRACTION, REPULSION, rising < 0.0)][species];
-    let factor = shield(min(rising, falling) * shield(slope * other.weight));
-    return bitcast<vec4<i32>>(shield4(factor * d) + ROUNDER) - bitcast<vec4<i32>>(ROUNDER);
+    let factor = opaque(min(rising, falling) * opaque(slope * other.weight));
+    return bitcast<vec4<i32>>(opaque4(factor * d) + ROUNDER) - bitcast<vec4<i32>>(ROUNDER);
 }
 
 // A signed 64-bit number for each axis.
-struct Wide {
+struct Int64 {
     low: vec4<u32>,
     high: vec4<u32>,
 }
 
-fn add(sum: Wide, low: vec4<u32>, high: vec4<u32>) -> Wide {
+fn add(sum: Int64, low: vec4<u32>, high: vec4<u32>) -> Int64 {
     let new_low = sum.low + low;
-    return Wide(new_low, sum.high + high + vec4<u32>(new_low < low));
+    return Int64(new_low, sum.high + high + vec4<u32>(new_low < low));
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn pull(thread: Thread) {
-    let place = number(thread);
-    if place >= scene.count {
+fn accumulate(thread: Thread) {
+    let index = number(thread);
+    if index >= uniforms.count {
         return;
     }
-    let body = binned[place];
-    var cursor = cursors[place];
-    var seen = view(body, max(cursor.cells_opened, 1u) - 1u);
-    var sum: Wide;
-    for (var turn = 0u; turn < TURNS; turn++) {
+    let body = binned[index];
+    var cursor = cursors[index];
+    var neighbor = neighbor_cell(body, max(cursor.cells_opened, 1u) - 1u);
+    var sum: Int64;
+    for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
         if cursor.next < cursor.end {
             let other = binned[cursor.next];
             cursor.next++;
             // Other cells may share the bucket.
-            if all(other.cell == seen.cell) {
-                let term = quanta(body.species, other, other.site - seen.site);
+            if all(other.cell == neighbor.cell) {
+                let term = quanta(body.species, other, other.site - neighbor.site);
                 sum = add(sum, bitcast<vec4<u32>>(term), bitcast<vec4<u32>>(term >> vec4(31u)));
             }
         } else if cursor.cells_opened < NEAR_CELLS {
-            seen = view(body, cursor.cells_opened);
-            let bucket = bucket_of(seen.cell);
+            neighbor = neighbor_cell(body, cursor.cells_opened);
+            let bucket = bucket_of(neighbor.cell);
             cursor = Cursor(cursor.cells_opened + 1u, buckets[bucket].start, atomicLoad(&buckets[bucket].end));
         } else {
             break;
         }
     }
-    cursors[place] = cursor;
+    cursors[index] = cursor;
     if cursor.next < cursor.end || cursor.cells_opened < NEAR_CELLS {
         atomicStore(&results.unfinished, 1u);
     }
@@ -205,12 +205,12 @@ fn pull(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn probe(thread: Thread) {
     let trial = number(thread);
-    if trial < scene.count {
+    if trial < uniforms.count {
         let a = bitcast<f32>(words[3u * trial]);
         let b = bitcast<f32>(words[3u * trial + 1u]);
         let error = bitcast<u32>(words[3u * trial + 2u]);
         let rounded = vec2(exact_sqrt(b, error), exact_divide(a, b, error));
-        let unfused = vec2(shield(a * b) - a, shield(a + b) - a);
+        let unfused = vec2(opaque(a * b) - a, opaque(a + b) - a);
         results.sums[2u * trial] = bitcast<vec2<u32>>(rounded);
         results.sums[2u * trial + 1u] = bitcast<vec2<u32>>(unfused);
     }

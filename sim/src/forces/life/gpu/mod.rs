@@ -16,11 +16,11 @@ use reprise_formats::scenario::Life;
 
 use super::law::Law;
 use crate::error::Error;
-use crate::forces::life::neighbors::{Census, Lattice, low_bits};
+use crate::forces::life::neighbors::{BodyColumns, Lattice, low_bits};
 use crate::machine::{BODIES_PER_TASK, Machine};
 use crate::math::{Vector, greater, lesser};
 use crate::world::Bodies;
-use device::{Device, Scene, Stage};
+use device::{Device, Stage, Uniforms};
 
 /// In steps. It keeps the cells of the longest period countable in an i32.
 const NARROWEST_CELL: f64 = (1 << 22) as f64;
@@ -31,7 +31,7 @@ const FARTHEST_CELL: f64 = (1 << 30) as f64;
 pub(super) struct Gpu<const D: usize> {
     level: Level,
     device: Device<D>,
-    census: Census,
+    body_columns: BodyColumns,
     law: Law,
     /// `words` in forces.wgsl.
     words: Vec<i32>,
@@ -45,7 +45,7 @@ impl<const D: usize> Gpu<D> {
         let mut gpu = Self {
             level: machine.level,
             device: Device::open()?,
-            census: Census::default(),
+            body_columns: BodyColumns::default(),
             law: Law::default(),
             words: Vec::new(),
         };
@@ -62,13 +62,13 @@ impl<const D: usize> Gpu<D> {
     ) -> Result<(), Error> {
         let has_new_buffers = self.device.reserve(bodies.len())?;
         // Until the sums come back, the accelerations serve as working memory.
-        self.census.take(bodies, accelerations);
-        if self.law.update(life, lattice.step, self.census.heaviest) || has_new_buffers {
+        self.body_columns.gather(bodies, accelerations);
+        if self.law.update(life, lattice.step, self.body_columns.heaviest) || has_new_buffers {
             self.device.write_law(&self.law.table);
         }
-        let scene = self.pack(accelerations, lattice);
-        let stages = [Stage::Tally, Stage::Reserve, Stage::Bin, Stage::Pull];
-        self.device.run(&scene, &self.words, &stages, |sums| {
+        let uniforms = self.pack(accelerations, lattice);
+        let stages = [Stage::Count, Stage::Reserve, Stage::Bin, Stage::Accumulate];
+        self.device.run(&uniforms, &self.words, &stages, |sums| {
             let rows = accelerations.par_iter_mut().zip(sums.as_chunks::<D>().0);
             rows.with_min_len(BODIES_PER_TASK).for_each(|(acceleration, sums)| {
                 let quanta =
@@ -79,8 +79,8 @@ impl<const D: usize> Gpu<D> {
     }
 
     /// Fills `words`. Cells are at least a radius wide; the last of a period takes the remainder.
-    fn pack(&mut self, positions: &[Vector<D>], lattice: &Lattice<D>) -> Scene {
-        let width = greater(lattice.reach, NARROWEST_CELL);
+    fn pack(&mut self, positions: &[Vector<D>], lattice: &Lattice<D>) -> Uniforms {
+        let width = greater(lattice.cutoff, NARROWEST_CELL);
         let cells = lattice
             .period
             .map(|period| if period > 0.0 { greater(1.0, (period / width).floor()) } else { 0.0 });
@@ -99,8 +99,8 @@ impl<const D: usize> Gpu<D> {
                         (words[axis], words[D + axis]) = (low_bits(site[axis]), cell as i32);
                         far_axes |= u8::from(cell.abs() > FARTHEST_CELL) << axis;
                     }
-                    words[2 * D] = self.census.weight(row).to_bits() as i32;
-                    words[2 * D + 1] = self.census.species[row].into();
+                    words[2 * D] = self.body_columns.weight(row).to_bits() as i32;
+                    words[2 * D + 1] = self.body_columns.species[row].into();
                 });
                 far_axes
             })
@@ -108,12 +108,12 @@ impl<const D: usize> Gpu<D> {
         for axis in (0..D).filter(|axis| far_axes >> axis & 1 == 1) {
             self.count_occupied_cells(axis, width, positions, lattice);
         }
-        Scene {
+        Uniforms {
             cells: from_fn(|axis| cells.get(axis).map_or(0, |&cells| cells as i32)),
             period: from_fn(|axis| lattice.period.get(axis).map_or(0, |&period| low_bits(period))),
             count: positions.len() as u32,
             buckets: positions.len().next_power_of_two() as u32,
-            reach_squared: (lattice.reach * lattice.reach) as f32,
+            cutoff_squared: (lattice.cutoff * lattice.cutoff) as f32,
             zero: 0,
         }
     }

@@ -6,7 +6,7 @@ use reprise_formats::scenario::{Boundary, ByPair, Life, Matrix, Region, Rules, S
 use reprise_formats::snapshot::SpeciesId;
 
 use super::Gpu;
-use super::device::{Scene, Stage};
+use super::device::{Stage, Uniforms};
 use crate::error::Error;
 use crate::forces::life::cpu::Cpu;
 use crate::forces::life::neighbors::Lattice;
@@ -46,8 +46,8 @@ fn check_arithmetic<const D: usize>(
         .flat_map(|([a, b], error)| [a.to_bits() as i32, b.to_bits() as i32, error])
         .collect();
     gpu.device.reserve(pairs.len())?;
-    let scene = Scene { count: pairs.len() as u32, ..Scene::default() };
-    let mismatch = gpu.device.run(&scene, &words, &[Stage::Probe], |found| {
+    let uniforms = Uniforms { count: pairs.len() as u32, ..Uniforms::default() };
+    let mismatch = gpu.device.run(&uniforms, &words, &[Stage::Probe], |found| {
         pairs.iter().zip(found.chunks(2)).find_map(|(&[a, b], found)| {
             let expected = [b.sqrt(), a / b, a * b - a, (a + b) - a].map(f32::to_bits);
             let wrong = (0..4).find(|&which| found.as_flattened()[which] != expected[which])?;

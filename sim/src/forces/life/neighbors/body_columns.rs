@@ -12,16 +12,16 @@ const BODIES_IN_TASK: usize = 4096;
 
 /// By row.
 #[derive(Default)]
-pub(crate) struct Census {
+pub(crate) struct BodyColumns {
     pub masses: Vec<f64>,
     pub species: Vec<u8>,
     /// The mass that has weight 1.
     pub heaviest: f64,
 }
 
-impl Census {
+impl BodyColumns {
     /// Copies the positions too, and returns whether any mass or species is new.
-    pub fn take<const D: usize>(
+    pub fn gather<const D: usize>(
         &mut self,
         bodies: &Bodies<D>,
         positions: &mut [Vector<D>],
@@ -40,9 +40,9 @@ impl Census {
                 let mut has_changed = false;
                 for (row, &slot) in slots.iter().enumerate() {
                     positions[row] = bodies.motion[slot as usize].position;
-                    let traits = &bodies.traits[slot as usize];
-                    if masses[row] != traits.mass || species[row] != traits.species.0 {
-                        (masses[row], species[row]) = (traits.mass, traits.species.0);
+                    let properties = &bodies.properties[slot as usize];
+                    if masses[row] != properties.mass || species[row] != properties.species.0 {
+                        (masses[row], species[row]) = (properties.mass, properties.species.0);
                         has_changed = true;
                     }
                 }

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
-use super::Search;
+use super::NeighborSearch;
 use super::partition::TILE;
 use super::tiles::{Corners, Tiles};
 
@@ -43,22 +43,22 @@ impl<const D: usize, const N: usize> Boxes<D, N> {
 
 /// The tiles near a block: the first sieve.
 #[derive(Default)]
-pub(crate) struct Shortlist<const D: usize> {
+pub(crate) struct NearTiles<const D: usize> {
     boxes: Vec<Boxes<D, TILE>>,
     /// For each periodic image of the block: its shift, and where its boxes start and end.
     images: Vec<([i32; D], usize, usize)>,
     tiles: Vec<i32>,
 }
 
-impl<const D: usize> Shortlist<D> {
+impl<const D: usize> NearTiles<D> {
     #[inline(always)]
-    pub fn make<S: Simd>(&mut self, simd: S, search: &Search<D>, block: usize) {
+    pub fn make<S: Simd>(&mut self, simd: S, search: &NeighborSearch<D>, block: usize) {
         self.boxes.clear();
         self.images.clear();
         let block = &search.blocks()[block];
         let own = Corners::of(&block.bounds);
         for (shift, near) in block.images() {
-            let room = room(&mut self.tiles, near.len() * 8);
+            let kept = at_least(&mut self.tiles, near.len() * 8);
             let mut count = 0;
             for &other in near {
                 let boxes = &search.lists.boxes[other as usize];
@@ -72,12 +72,12 @@ impl<const D: usize> Shortlist<D> {
                     squared += gap * gap;
                 }
                 let tiles = i32x8::load_array(simd, boxes.tiles);
-                let is_near = squared.simd_lt(search.reach_squared) & tiles.simd_ge(0);
-                count += keep(tiles, is_near, &mut room[count..]);
+                let is_near = squared.simd_lt(search.cutoff_squared) & tiles.simd_ge(0);
+                count += compact(tiles, is_near, &mut kept[count..]);
             }
             let first = self.boxes.len();
             self.boxes.resize(first + count.div_ceil(TILE), Boxes::EMPTY);
-            for (boxes, tiles) in self.boxes[first..].iter_mut().zip(room[..count].chunks(TILE)) {
+            for (boxes, tiles) in self.boxes[first..].iter_mut().zip(kept[..count].chunks(TILE)) {
                 for (lane, &tile) in (0..TILE).zip(tiles) {
                     boxes.set(lane, tile as usize, &search.tiles.corners[tile as usize]);
                 }
@@ -101,15 +101,15 @@ pub(crate) struct Targets<S: Simd, const D: usize> {
     pub sites: [S::i32s; D],
     low: [S::i32s; D],
     high: [S::i32s; D],
-    reach_squared: f32,
+    cutoff_squared: f32,
 }
 
 impl<S: Simd, const D: usize> Targets<S, D> {
     /// An image of the bodies from `first` on.
     #[inline(always)]
-    pub fn new(simd: S, search: &Search<D>, first: usize, shift: [i32; D]) -> Self {
-        let (zero, reach_squared) = ([S::i32s::splat(simd, 0); D], search.reach_squared);
-        let mut targets = Self { simd, sites: zero, low: zero, high: zero, reach_squared };
+    pub fn new(simd: S, search: &NeighborSearch<D>, first: usize, shift: [i32; D]) -> Self {
+        let (zero, cutoff_squared) = ([S::i32s::splat(simd, 0); D], search.cutoff_squared);
+        let mut targets = Self { simd, sites: zero, low: zero, high: zero, cutoff_squared };
         for axis in 0..D {
             let sites = targets.load(search.tiles.words(), first + axis * TILE) + shift[axis];
             // Sites wrap round, so only their differences can be compared.
@@ -124,7 +124,7 @@ impl<S: Simd, const D: usize> Targets<S, D> {
     /// The second sieve.
     #[inline(always)]
     pub fn near_tiles<'a>(&self, boxes: &[Boxes<D, TILE>], kept: &'a mut Vec<i32>) -> &'a [i32] {
-        let kept = room(kept, boxes.len() * TILE);
+        let kept = at_least(kept, boxes.len() * TILE);
         let mut count = 0;
         for boxes in boxes {
             for lane in (0..TILE).step_by(S::i32s::LEN) {
@@ -134,8 +134,8 @@ impl<S: Simd, const D: usize> Targets<S, D> {
                     squared += self.gap_squared(axis, self.load(low, lane), self.load(high, lane));
                 }
                 let tiles = self.load(&boxes.tiles, lane);
-                let is_near = squared.simd_lt(self.reach_squared) & tiles.simd_ge(0);
-                count += keep(tiles * Tiles::<D>::WORDS as i32, is_near, &mut kept[count..]);
+                let is_near = squared.simd_lt(self.cutoff_squared) & tiles.simd_ge(0);
+                count += compact(tiles * Tiles::<D>::WORDS as i32, is_near, &mut kept[count..]);
             }
         }
         &kept[..count]
@@ -160,16 +160,17 @@ impl<S: Simd, const D: usize> Targets<S, D> {
                     let sites = self.load(tile, axis * TILE + lane);
                     squared += self.gap_squared(axis, sites, sites);
                 }
-                bits |= squared.simd_lt(self.reach_squared).to_bitmask() << lane;
+                bits |= squared.simd_lt(self.cutoff_squared).to_bitmask() << lane;
             }
             *chosen = bits as u16;
         }
-        let kept = room(kept, TILES_IN_BATCH * TILE);
+        let kept = at_least(kept, TILES_IN_BATCH * TILE);
         let mut count = 0;
         for (&chosen, &start) in chosen.iter().zip(tiles) {
             for lane in (0..TILE).step_by(S::i32s::LEN) {
                 let chosen = S::mask32s::from_bitmask(self.simd, u64::from(chosen >> lane));
-                count += keep(self.load(&LANE_NUMBERS, lane) + start, chosen, &mut kept[count..]);
+                count +=
+                    compact(self.load(&LANE_NUMBERS, lane) + start, chosen, &mut kept[count..]);
             }
         }
         &kept[..count]
@@ -190,7 +191,7 @@ impl<S: Simd, const D: usize> Targets<S, D> {
 
 /// At least `length` words, of any value.
 #[inline(always)]
-fn room(words: &mut Vec<i32>, length: usize) -> &mut [i32] {
+fn at_least(words: &mut Vec<i32>, length: usize) -> &mut [i32] {
     if words.len() < length {
         words.resize(length, 0);
     }
@@ -199,7 +200,7 @@ fn room(words: &mut Vec<i32>, length: usize) -> &mut [i32] {
 
 /// Writes the chosen lanes to the start of `kept`, and returns how many they are.
 #[inline(always)]
-fn keep<S: Simd, V: SimdBase<S, Element = i32>>(
+fn compact<S: Simd, V: SimdBase<S, Element = i32>>(
     values: V,
     chosen: V::Mask,
     kept: &mut [i32],

@@ -27,7 +27,7 @@ pub(crate) struct Lattice<const D: usize> {
     pub period: [f64; D],
     inverse_period: [f64; D],
     /// The widest radius in steps, with a margin for round-off in searches.
-    pub reach: f64,
+    pub cutoff: f64,
 }
 
 impl<const D: usize> Lattice<D> {
@@ -46,7 +46,7 @@ impl<const D: usize> Lattice<D> {
             corner: Vector::from_fn(|axis| if_periodic(axis, boundary.low[axis])),
             period,
             inverse_period: from_fn(|axis| if_periodic(axis, 1.0 / period[axis])),
-            reach: (widest_radius / step).ceil() + 64.0,
+            cutoff: (widest_radius / step).ceil() + 64.0,
         }
     }
 

@@ -16,7 +16,7 @@ use crate::machine::Neighbors;
 use crate::math::{Vector, greater};
 
 /// How far a block may spread before the lists are made anew, in radii.
-const LEASH: f64 = 0.5;
+const SKIN: f64 = 0.5;
 
 /// Blocks are searched in classes by size, each up to twice as wide as the last, so that a few wide
 /// blocks do not widen every query. The last class takes all that are left.
@@ -28,7 +28,7 @@ pub(crate) struct Block<const D: usize> {
     pub tiles: Range<usize>,
     pub(super) bounds: Bounds<D>,
     /// The lists hold while every block stays inside its leash.
-    leash: Bounds<D>,
+    fat_bounds: Bounds<D>,
     near: Vec<u32>,
     /// For each periodic image of the block: its shift, and where its neighbours end in `near`.
     images: Vec<([i32; D], u32)>,
@@ -47,9 +47,9 @@ impl<const D: usize> Block<D> {
 
 /// What has become of the blocks; the worst counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Condition {
-    Leashed,
-    Strayed,
+pub(super) enum Validity {
+    Valid,
+    NeedsRebuild,
     /// Two neighbours could span 2^31 steps, which the low bits of sites cannot tell from less.
     TooWide,
 }
@@ -79,11 +79,11 @@ impl<const D: usize> Lists<D> {
         let (mut blocks, mut tiles) = (0, 0);
         for count in tile_counts {
             if blocks == self.blocks.len() {
-                let (bounds, leash) = (Bounds::EMPTY, Bounds::EMPTY);
+                let (bounds, fat_bounds) = (Bounds::EMPTY, Bounds::EMPTY);
                 self.blocks.push(Block {
                     tiles: 0..0,
                     bounds,
-                    leash,
+                    fat_bounds,
                     near: Vec::new(),
                     images: Vec::new(),
                 });
@@ -97,31 +97,33 @@ impl<const D: usize> Lists<D> {
     }
 
     /// Draws each block's boxes around its tiles.
-    pub fn follow(&mut self, tiles: &Tiles<D>) -> Condition {
+    pub fn refit(&mut self, tiles: &Tiles<D>) -> Validity {
         let blocks = self.blocks.par_iter_mut().zip(&mut self.boxes).with_min_len(BLOCKS_IN_TASK);
-        let conditions = blocks.map(|(block, boxes)| {
+        let validities = blocks.map(|(block, boxes)| {
             block.bounds = Bounds::EMPTY;
             for (lane, tile) in block.tiles.clone().enumerate() {
                 boxes.set(lane, tile, &tiles.corners[tile]);
                 block.bounds = block.bounds.union(tiles.regions[tile].bounds);
             }
             if block.bounds.sides().iter().any(|&side| side > 1.75 * f64::from(WIDEST_BLOCK)) {
-                Condition::TooWide
-            } else if block.leash.contains(&block.bounds) {
-                Condition::Leashed
+                Validity::TooWide
+            } else if block.fat_bounds.contains(&block.bounds) {
+                Validity::Valid
             } else {
-                Condition::Strayed
+                Validity::NeedsRebuild
             }
         });
-        conditions.max().unwrap_or(Condition::Leashed)
+        validities.max().unwrap_or(Validity::Valid)
     }
 
     pub fn rebuild(&mut self, neighbors: Neighbors, lattice: &Lattice<D>) {
-        let scene = self.classify(lattice.reach);
+        let scene = self.classify(lattice.cutoff);
         for class in &mut self.classes {
             match neighbors {
                 Neighbors::Kdtree => class.tree.rebuild(&class.centers),
-                Neighbors::Grid => class.grid.rebuild(&class.centers, class.radius + lattice.reach),
+                Neighbors::Grid => {
+                    class.grid.rebuild(&class.centers, class.radius + lattice.cutoff)
+                }
             }
         }
         let query = Query { neighbors, classes: &self.classes, lattice, scene };
@@ -129,7 +131,7 @@ impl<const D: usize> Lists<D> {
     }
 
     /// Gives each block a new leash and a class, and returns the box around all leashes.
-    fn classify(&mut self, reach: f64) -> Bounds<D> {
+    fn classify(&mut self, cutoff: f64) -> Bounds<D> {
         for class in &mut self.classes {
             class.blocks.clear();
             class.centers.clear();
@@ -137,13 +139,13 @@ impl<const D: usize> Lists<D> {
         }
         let mut scene = Bounds::EMPTY;
         for (block, number) in self.blocks.iter_mut().zip(0..) {
-            block.leash = block.bounds.widened(LEASH * reach);
-            scene = scene.union(block.leash);
-            let radius = Vector(block.leash.half_sides()).norm();
-            let size = ((radius / reach) as u32).max(1).ilog2() as usize;
+            block.fat_bounds = block.bounds.widened(SKIN * cutoff);
+            scene = scene.union(block.fat_bounds);
+            let radius = Vector(block.fat_bounds.half_sides()).norm();
+            let size = ((radius / cutoff) as u32).max(1).ilog2() as usize;
             let class = &mut self.classes[size.min(CLASSES - 1)];
-            class.blocks.push((block.leash, number));
-            class.centers.push(block.leash.center());
+            class.blocks.push((block.fat_bounds, number));
+            class.centers.push(block.fat_bounds.center());
             class.radius = greater(class.radius, radius);
         }
         scene
@@ -161,24 +163,24 @@ impl<const D: usize> Query<'_, D> {
     fn list(&self, block: &mut Block<D>) {
         block.near.clear();
         block.images.clear();
-        for shift in self.shifts(block.leash) {
+        for shift in self.shifts(block.fat_bounds) {
             let before = block.near.len();
-            self.find(block.leash.shifted(shift), &mut block.near);
+            self.find(block.fat_bounds.shifted(shift), &mut block.near);
             if block.near.len() > before {
                 block.images.push((shift.map(low_bits), block.near.len() as u32));
             }
         }
     }
 
-    /// Every shift by whole periods that brings `leash` within reach of the scene.
-    fn shifts(&self, leash: Bounds<D>) -> impl Iterator<Item = [f64; D]> {
-        let (period, scene) = (self.lattice.period, self.scene.widened(self.lattice.reach));
+    /// Every shift by whole periods that brings `fat_bounds` within reach of the scene.
+    fn shifts(&self, fat_bounds: Bounds<D>) -> impl Iterator<Item = [f64; D]> {
+        let (period, scene) = (self.lattice.period, self.scene.widened(self.lattice.cutoff));
         let images: [Range<i32>; D] = from_fn(|axis| {
             if period[axis] == 0.0 {
                 return 0..1;
             }
-            let first = ((scene.low[axis] - leash.high[axis]) / period[axis]).ceil();
-            let last = ((scene.high[axis] - leash.low[axis]) / period[axis]).floor();
+            let first = ((scene.low[axis] - fat_bounds.high[axis]) / period[axis]).ceil();
+            let last = ((scene.high[axis] - fat_bounds.low[axis]) / period[axis]).floor();
             first as i32..last as i32 + 1
         });
         (0..images.iter().map(Range::len).product()).map(move |mut number: usize| {
@@ -190,22 +192,22 @@ impl<const D: usize> Query<'_, D> {
         })
     }
 
-    fn find(&self, leash: Bounds<D>, near: &mut Vec<u32>) {
-        let reach = self.lattice.reach;
+    fn find(&self, fat_bounds: Bounds<D>, near: &mut Vec<u32>) {
+        let cutoff = self.lattice.cutoff;
         for class in self.classes.iter().filter(|class| !class.blocks.is_empty()) {
             let consider = |entry: u32| {
                 let (other, number) = &class.blocks[entry as usize];
-                if other.is_within(reach, &leash) {
+                if other.is_within(cutoff, &fat_bounds) {
                     near.push(*number);
                 }
             };
             match self.neighbors {
                 Neighbors::Kdtree => {
-                    let radius = Vector(leash.half_sides()).norm() + reach + class.radius;
-                    class.tree.visit_within(radius, leash.center(), consider);
+                    let radius = Vector(fat_bounds.half_sides()).norm() + cutoff + class.radius;
+                    class.tree.visit_within(radius, fat_bounds.center(), consider);
                 }
                 Neighbors::Grid => {
-                    class.grid.visit_cells(leash.widened(reach + class.radius), consider);
+                    class.grid.visit_cells(fat_bounds.widened(cutoff + class.radius), consider);
                 }
             }
         }

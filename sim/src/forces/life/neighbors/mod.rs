@@ -14,51 +14,51 @@ mod lists;
 mod partition;
 mod tiles;
 
-pub(crate) use body_columns::Census;
-pub(crate) use cull::{Shortlist, TILES_IN_BATCH, Targets};
+pub(crate) use body_columns::BodyColumns;
+pub(crate) use cull::{NearTiles, TILES_IN_BATCH, Targets};
 use fearless_simd::Level;
 #[cfg(feature = "gpu")]
 pub(crate) use lattice::low_bits;
 pub(crate) use lattice::{Lattice, power_of_two};
 pub(crate) use partition::TILE;
-pub(crate) use tiles::{NOBODY, Tiles};
+pub(crate) use tiles::{NO_ROW, Tiles};
 
 use crate::machine::{Machine, Neighbors};
 use crate::math::Vector;
 use crate::world::Bodies;
-use lists::{Block, Condition, Lists};
+use lists::{Block, Lists, Validity};
 use partition::Partition;
 
 /// The cost of dealing the bodies anew, for each tile, in the kernel's time for one candidate.
-const DEALING_COST: f64 = 800.0;
+const REBUILD_COST: f64 = 800.0;
 
 /// Tiles can mix without growing, as in a shrinking cluster. This much waste is assumed at each
 /// step, as a share of its work.
-const UNSEEN_WASTE: f64 = 0.01;
+const BASE_WASTE: f64 = 0.01;
 
-pub(crate) struct Search<const D: usize> {
+pub(crate) struct NeighborSearch<const D: usize> {
     level: Level,
     neighbors: Neighbors,
     /// The lattice and the number of bodies that the tiles were dealt for.
-    dealt_for: Option<(Lattice<D>, usize)>,
-    /// The work that fresh tiles would have saved so far, in the unit of [`DEALING_COST`].
+    built_for: Option<(Lattice<D>, usize)>,
+    /// The work that fresh tiles would have saved so far, in the unit of [`REBUILD_COST`].
     waste: f64,
-    reach_squared: f32,
-    census: Census,
+    cutoff_squared: f32,
+    body_columns: BodyColumns,
     partition: Partition<D>,
     tiles: Tiles<D>,
     lists: Lists<D>,
 }
 
-impl<const D: usize> Search<D> {
+impl<const D: usize> NeighborSearch<D> {
     pub fn new(machine: &Machine) -> Self {
         Self {
             level: machine.level,
             neighbors: machine.neighbors,
-            dealt_for: None,
+            built_for: None,
             waste: 0.0,
-            reach_squared: 0.0,
-            census: Census::default(),
+            cutoff_squared: 0.0,
+            body_columns: BodyColumns::default(),
             partition: Partition::default(),
             tiles: Tiles::default(),
             lists: Lists::default(),
@@ -66,7 +66,7 @@ impl<const D: usize> Search<D> {
     }
 
     pub fn heaviest(&self) -> f64 {
-        self.census.heaviest
+        self.body_columns.heaviest
     }
 
     pub fn tiles(&self) -> &Tiles<D> {
@@ -86,36 +86,41 @@ impl<const D: usize> Search<D> {
         candidates: usize,
         positions: &mut [Vector<D>],
     ) {
-        self.reach_squared = (lattice.reach * lattice.reach) as f32;
-        let has_new_traits = self.census.take(bodies, positions);
-        let is_kept = self.dealt_for == Some((*lattice, bodies.len()))
-            && self.keep(positions, lattice, candidates);
-        if !is_kept {
+        self.cutoff_squared = (lattice.cutoff * lattice.cutoff) as f32;
+        let has_new_properties = self.body_columns.gather(bodies, positions);
+        let is_reused = self.built_for == Some((*lattice, bodies.len()))
+            && self.try_reuse(positions, lattice, candidates);
+        if !is_reused {
             self.partition.arrange(self.level, positions, lattice);
-            self.tiles.deal(&self.partition, lattice);
-            self.tiles.place(self.level, positions, lattice);
+            self.tiles.rebuild(&self.partition, lattice);
+            self.tiles.set_positions(self.level, positions, lattice);
             self.lists.assign(self.partition.blocks().map(|block| block.len().div_ceil(TILE)));
-            self.lists.follow(&self.tiles);
+            self.lists.refit(&self.tiles);
             self.lists.rebuild(self.neighbors, lattice);
-            self.dealt_for = Some((*lattice, bodies.len()));
+            self.built_for = Some((*lattice, bodies.len()));
             self.waste = 0.0;
         }
-        if has_new_traits || !is_kept {
-            self.tiles.weigh(&self.census);
+        if has_new_properties || !is_reused {
+            self.tiles.set_properties(&self.body_columns);
         }
     }
 
     /// Updates the present tiles, unless dealing anew is needed or would pay.
-    fn keep(&mut self, positions: &[Vector<D>], lattice: &Lattice<D>, candidates: usize) -> bool {
-        let growth = self.tiles.place(self.level, positions, lattice);
-        self.waste += (growth + UNSEEN_WASTE) * candidates as f64 / self.tiles.len() as f64;
-        if self.waste > DEALING_COST {
+    fn try_reuse(
+        &mut self,
+        positions: &[Vector<D>],
+        lattice: &Lattice<D>,
+        candidates: usize,
+    ) -> bool {
+        let growth = self.tiles.set_positions(self.level, positions, lattice);
+        self.waste += (growth + BASE_WASTE) * candidates as f64 / self.tiles.len() as f64;
+        if self.waste > REBUILD_COST {
             return false;
         }
-        let condition = self.lists.follow(&self.tiles);
-        if condition == Condition::Strayed {
+        let validity = self.lists.refit(&self.tiles);
+        if validity == Validity::NeedsRebuild {
             self.lists.rebuild(self.neighbors, lattice);
         }
-        condition != Condition::TooWide
+        validity != Validity::TooWide
     }
 }

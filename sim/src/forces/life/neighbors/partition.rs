@@ -41,16 +41,16 @@ pub(super) struct Partition<const D: usize> {
 impl<const D: usize> Partition<D> {
     pub fn arrange(&mut self, level: Level, positions: &[Vector<D>], lattice: &Lattice<D>) {
         let lanes = dispatch!(level, simd => lane_count(simd));
-        let cutter = Cutter { level, lanes, positions, lattice };
+        let splitter = Splitter { level, lanes, positions, lattice };
         self.members.resize(positions.len(), Member { offset: [0.0; D], row: 0 });
         self.block_lengths.resize(positions.len(), 0);
         self.members.par_chunks_mut(BODIES_IN_TASK).enumerate().for_each(|(task, members)| {
             for (member, row) in members.iter_mut().zip(task * BODIES_IN_TASK..) {
                 member.row = row as u32;
             }
-            cutter.measure_from([0.0; D], members);
+            splitter.set_offsets([0.0; D], members);
         });
-        cutter.cut_into_blocks(&mut self.members, &mut self.block_lengths);
+        splitter.split_into_blocks(&mut self.members, &mut self.block_lengths);
     }
 
     /// The members of each block.
@@ -64,7 +64,7 @@ fn lane_count<S: Simd>(_: S) -> usize {
     S::f32s::LEN
 }
 
-struct Cutter<'a, const D: usize> {
+struct Splitter<'a, const D: usize> {
     level: Level,
     /// The kernel takes this many bodies at a time, so shorter runs need no order.
     lanes: usize,
@@ -72,13 +72,13 @@ struct Cutter<'a, const D: usize> {
     lattice: &'a Lattice<D>,
 }
 
-impl<const D: usize> Cutter<'_, D> {
+impl<const D: usize> Splitter<'_, D> {
     #[inline(always)]
     fn site(&self, member: &Member<D>) -> [f64; D] {
         self.lattice.site(self.positions[member.row as usize])
     }
 
-    fn measure_from(&self, origin: [f64; D], members: &mut [Member<D>]) {
+    fn set_offsets(&self, origin: [f64; D], members: &mut [Member<D>]) {
         dispatch!(self.level, _ => for member in members {
             let site = self.site(member);
             for axis in 0..D {
@@ -87,51 +87,51 @@ impl<const D: usize> Cutter<'_, D> {
         });
     }
 
-    fn cut_into_blocks(&self, members: &mut [Member<D>], lengths: &mut [u8]) {
+    fn split_into_blocks(&self, members: &mut [Member<D>], lengths: &mut [u8]) {
         let mut extent = Extent::of(members);
-        if extent.is_blurred() {
-            self.measure_from(self.site(&members[0]), members);
+        if extent.lacks_precision() {
+            self.set_offsets(self.site(&members[0]), members);
             extent = Extent::of(members);
         }
         let axis = extent.longest_axis();
-        let cut = if members.len() > BLOCK {
+        let split = if members.len() > BLOCK {
             let blocks = members.len().div_ceil(BLOCK);
-            let before = (blocks as f32 * extent.share_before_cut(blocks)).round() as usize;
+            let before = (blocks as f32 * extent.split_fraction(blocks)).round() as usize;
             before.clamp(1, blocks - 1) * BLOCK
         } else if extent.sides[axis] > WIDEST_BLOCK {
             let middle = extent.low[axis] + extent.sides[axis] * 0.5;
             members.iter().filter(|member| member.offset[axis] < middle).count()
         } else {
             lengths[0] = members.len() as u8;
-            return self.cut_into_runs(members);
+            return self.split_into_runs(members);
         };
         let is_large = members.len() > BODIES_IN_TASK;
-        let (before, after) = cut_at(members, axis, cut);
-        let (lengths_before, lengths_after) = lengths.split_at_mut(cut);
+        let (before, after) = split_along(members, axis, split);
+        let (lengths_before, lengths_after) = lengths.split_at_mut(split);
         if is_large {
             rayon::join(
-                || self.cut_into_blocks(before, lengths_before),
-                || self.cut_into_blocks(after, lengths_after),
+                || self.split_into_blocks(before, lengths_before),
+                || self.split_into_blocks(after, lengths_after),
             );
         } else {
-            self.cut_into_blocks(before, lengths_before);
-            self.cut_into_blocks(after, lengths_after);
+            self.split_into_blocks(before, lengths_before);
+            self.split_into_blocks(after, lengths_after);
         }
     }
 
-    fn cut_into_runs(&self, members: &mut [Member<D>]) {
+    fn split_into_runs(&self, members: &mut [Member<D>]) {
         if members.len() > self.lanes {
-            let (axis, cut) =
+            let (axis, split) =
                 (Extent::of(members).longest_axis(), members.len().next_power_of_two() / 2);
-            let (before, after) = cut_at(members, axis, cut);
-            self.cut_into_runs(before);
-            self.cut_into_runs(after);
+            let (before, after) = split_along(members, axis, split);
+            self.split_into_runs(before);
+            self.split_into_runs(after);
         }
     }
 }
 
 /// Puts the `count` lowest along `axis` first.
-fn cut_at<const D: usize>(
+fn split_along<const D: usize>(
     members: &mut [Member<D>],
     axis: usize,
     count: usize,
@@ -162,14 +162,14 @@ impl<const D: usize> Extent<D> {
     }
 
     /// Whether the part is so far from its origin that f32 no longer tells its members apart.
-    fn is_blurred(&self) -> bool {
+    fn lacks_precision(&self) -> bool {
         let side = self.sides[self.longest_axis()];
         self.low.iter().any(|low| low.abs() > WIDEST_BLOCK + side * 4096.0)
     }
 
     /// Where to cut so that evenly spread bodies end up in cubes, which have the fewest neighbours:
     /// a part that is three cubes long is cut at a third.
-    fn share_before_cut(&self, blocks: usize) -> f32 {
+    fn split_fraction(&self, blocks: usize) -> f32 {
         let longest = self.sides[self.longest_axis()];
         let fullness: f32 = self.sides.iter().map(|side| side / longest).product();
         let cubes = libm::powf(blocks as f32 / fullness, 1.0 / D as f32).round();

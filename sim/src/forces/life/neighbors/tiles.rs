@@ -5,14 +5,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use rayon::prelude::*;
 
-use super::body_columns::Census;
+use super::body_columns::BodyColumns;
 use super::bounds::Bounds;
 use super::lattice::{Lattice, low_bits};
 use super::partition::{Partition, TILE};
 use crate::math::{Vector, greater, lesser};
 
 /// The row of a lane that holds no body. Such a lane weighs nothing and lies on the first.
-pub(crate) const NOBODY: i32 = -1;
+pub(crate) const NO_ROW: i32 = -1;
 
 const TILES_IN_TASK: usize = 64;
 
@@ -76,8 +76,8 @@ impl<const D: usize> Tiles<D> {
         bytemuck::cast_slice(&self.columns)
     }
 
-    /// Makes new tiles. They need [`Self::weigh`] and [`Self::place`].
-    pub(super) fn deal(&mut self, partition: &Partition<D>, lattice: &Lattice<D>) {
+    /// Makes new tiles. They need [`Self::set_properties`] and [`Self::set_positions`].
+    pub(super) fn rebuild(&mut self, partition: &Partition<D>, lattice: &Lattice<D>) {
         self.regions.clear();
         for block in partition.blocks() {
             self.regions.extend(block.clone().step_by(TILE).map(|first_member| Region {
@@ -93,18 +93,18 @@ impl<const D: usize> Tiles<D> {
         tiles.with_min_len(TILES_IN_TASK).for_each(|(columns, region)| {
             let members = &partition.members[region.first_member..][..region.count];
             columns[Self::ROWS].0 =
-                std::array::from_fn(|lane| members.get(lane).map_or(NOBODY, |m| m.row as i32));
+                std::array::from_fn(|lane| members.get(lane).map_or(NO_ROW, |m| m.row as i32));
             region.bounds = Bounds { low: [0.0; D], high: lattice.period };
         });
     }
 
     /// Sets the weights and the species.
-    pub(super) fn weigh(&mut self, census: &Census) {
+    pub(super) fn set_properties(&mut self, body_columns: &BodyColumns) {
         self.columns.par_chunks_mut(Self::COLUMNS).with_min_len(TILES_IN_TASK).for_each(
             |columns| {
                 let rows = columns[Self::ROWS].0.map(|row| usize::try_from(row).ok());
-                let weights = rows.map(|row| row.map_or(0.0, |row| census.weight(row)));
-                let species = rows.map(|row| row.map_or(0, |row| census.species[row].into()));
+                let weights = rows.map(|row| row.map_or(0.0, |row| body_columns.weight(row)));
+                let species = rows.map(|row| row.map_or(0, |row| body_columns.species[row].into()));
                 (columns[Self::WEIGHTS].0, columns[Self::SPECIES].0) =
                     (bytemuck::cast(weights), species);
             },
@@ -113,7 +113,7 @@ impl<const D: usize> Tiles<D> {
 
     /// Sets the sites and the boxes. Returns how much the volume within reach of a tile has grown
     /// since it was dealt, as a share and on average.
-    pub(super) fn place(
+    pub(super) fn set_positions(
         &mut self,
         level: Level,
         positions: &[Vector<D>],
@@ -126,14 +126,14 @@ impl<const D: usize> Tiles<D> {
         )
             .into_par_iter()
             .map(|(columns, regions, corners)| {
-                let mut picked = [[[0.0; TILE]; D]; TILES_IN_TASK];
-                Self::pick(positions, columns, &mut picked);
+                let mut gathered = [[[0.0; TILE]; D]; TILES_IN_TASK];
+                Self::gather(positions, columns, &mut gathered);
                 let mut growth = 0.0;
                 dispatch!(level, simd => for (tile, columns) in columns.chunks_mut(Self::COLUMNS).enumerate() {
                     let region = &mut regions[tile];
-                    snap(simd, lattice, &picked[tile], columns, &mut region.bounds);
+                    snap(simd, lattice, &gathered[tile], columns, &mut region.bounds);
                     corners[tile] = Corners::of(&region.bounds);
-                    growth += region.growth(lattice.reach);
+                    growth += region.growth(lattice.cutoff);
                 });
                 growth
             })
@@ -143,14 +143,14 @@ impl<const D: usize> Tiles<D> {
     }
 
     /// A loop that does nothing but read, so that many cache misses overlap.
-    fn pick(positions: &[Vector<D>], columns: &[Column], picked: &mut [[[f64; TILE]; D]]) {
-        for (columns, picked) in columns.chunks_exact(Self::COLUMNS).zip(picked) {
+    fn gather(positions: &[Vector<D>], columns: &[Column], gathered: &mut [[[f64; TILE]; D]]) {
+        for (columns, gathered) in columns.chunks_exact(Self::COLUMNS).zip(gathered) {
             let rows = columns[Self::ROWS].0;
-            let rows = rows.map(|row| if row == NOBODY { rows[0] } else { row } as u32);
+            let rows = rows.map(|row| if row == NO_ROW { rows[0] } else { row } as u32);
             for lane in 0..TILE {
                 let position = positions[rows[lane] as usize];
                 for axis in 0..D {
-                    picked[axis][lane] = position[axis];
+                    gathered[axis][lane] = position[axis];
                 }
             }
         }
@@ -182,8 +182,8 @@ fn snap<S: Simd, const D: usize>(
 impl<const D: usize> Region<D> {
     /// How much the volume within reach has grown since the first call.
     #[inline(always)]
-    fn growth(&mut self, reach: f64) -> f64 {
-        let volume: f64 = self.bounds.sides().iter().map(|side| side + 1.6 * reach).product();
+    fn growth(&mut self, cutoff: f64) -> f64 {
+        let volume: f64 = self.bounds.sides().iter().map(|side| side + 1.6 * cutoff).product();
         if self.first_volume == 0.0 {
             self.first_volume = volume;
         }
