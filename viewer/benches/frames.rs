@@ -14,8 +14,8 @@ use reprise_sim::{Machine, Recording, Scenario};
 use reprise_viewer::error::Result;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances;
-use reprise_viewer::render::picture::Picture;
-use reprise_viewer::stage::Stage;
+use reprise_viewer::render::layers::Layers;
+use reprise_viewer::state::ViewerState;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
@@ -43,15 +43,15 @@ fn main() -> Result<()> {
     });
     assert!(child.is_ok_and(|status| status.success()));
 
-    let mut stage = Stage::open(&path, None, &Machine::new(None)?)?;
-    let (mut picture, mut balls, mut costs) = (Picture::new(&stage), Vec::new(), Vec::new());
-    (stage.timeline.speed, stage.timeline.is_playing) = (0.4, true);
-    while stage.timeline.is_playing {
+    let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
+    let (mut layers, mut balls, mut costs) = (Layers::new(&state), Vec::new(), Vec::new());
+    (state.timeline.speed, state.timeline.is_playing) = (0.4, true);
+    while state.timeline.is_playing {
         let start = Instant::now();
-        stage.refresh();
-        stage.advance(FRAME.as_secs_f64());
-        picture.update(&stage);
-        instances::bodies(&stage, &picture.palette, &mut balls);
+        state.refresh();
+        state.advance(FRAME.as_secs_f64());
+        layers.update(&state);
+        instances::bodies(&state, &layers.palette, &mut balls);
         costs.push(start.elapsed());
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
@@ -67,9 +67,9 @@ fn main() -> Result<()> {
         .into_iter()
         .chain([(0.1, Motion::Paused)])
     {
-        stage.timeline.seek(time);
-        stage.settle(motion);
-        instances::bodies(&stage, &picture.palette, &mut balls);
+        state.timeline.seek(time);
+        state.wait_for_frame(motion);
+        instances::bodies(&state, &layers.palette, &mut balls);
     }
     println!(
         "after scrubbing and an exact replay: peak {:.0} MB",

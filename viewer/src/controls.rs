@@ -10,7 +10,7 @@ use macroquad::miniquad::{EventHandler, KeyMods, MouseButton};
 pub const WHEEL_PER_NOTCH: f32 = if cfg!(target_os = "linux") { 1.0 } else { 120.0 };
 
 /// A press that moves farther than this is a drag.
-const CLICK_SLACK: f64 = 4.0;
+const DRAG_THRESHOLD: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Button {
@@ -24,7 +24,7 @@ pub struct Button {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Happened {
+pub enum WindowEvent {
     Moved(DVec2),
     Pressed(MouseButton),
     Released(MouseButton),
@@ -35,9 +35,9 @@ pub enum Happened {
 
 /// The window's events, until a frame takes them.
 #[derive(Default)]
-pub struct Inbox {
+pub struct EventQueue {
     pub pixels_per_point: f64,
-    pub events: VecDeque<Happened>,
+    pub events: VecDeque<WindowEvent>,
 }
 
 #[derive(Debug, Default)]
@@ -64,18 +64,23 @@ pub struct Controls {
 impl Controls {
     /// Starts a frame. However slow frames are, a press and a release each get one of their own, so
     /// that a gesture sees the pointer where it was then.
-    pub fn take(&mut self, inbox: &mut Inbox, is_scene: impl Fn(DVec2) -> bool, is_typing: bool) {
+    pub fn take(
+        &mut self,
+        queue: &mut EventQueue,
+        is_scene: impl Fn(DVec2) -> bool,
+        is_typing: bool,
+    ) {
         for button in [&mut self.left, &mut self.right, &mut self.middle] {
             (button.was_pressed, button.was_released, button.was_clicked) = (false, false, false);
         }
         (self.motion, self.wheel, self.is_claimed) = (DVec2::ZERO, 0.0, false);
         self.keys.clear();
         self.ctrl = self.is_held(KeyCode::LeftControl) || self.is_held(KeyCode::RightControl);
-        while let Some(event) = inbox.events.pop_front() {
+        while let Some(event) = queue.events.pop_front() {
             match event {
-                Happened::Moved(to) => self.move_to(to),
-                Happened::Scrolled(notches) if is_scene(self.pointer) => self.wheel += notches,
-                Happened::Pressed(button) if is_scene(self.pointer) => {
+                WindowEvent::Moved(to) => self.move_to(to),
+                WindowEvent::Scrolled(notches) if is_scene(self.pointer) => self.wheel += notches,
+                WindowEvent::Pressed(button) if is_scene(self.pointer) => {
                     let pressed_at = self.pointer;
                     *self.button(button) = Button {
                         is_down: true,
@@ -86,24 +91,24 @@ impl Controls {
                     self.motion = DVec2::ZERO;
                     break;
                 }
-                Happened::Released(button) if self.button(button).is_down => {
+                WindowEvent::Released(button) if self.button(button).is_down => {
                     let button = self.button(button);
                     (button.is_down, button.was_released) = (false, true);
                     button.was_clicked = !button.is_dragged;
                     break;
                 }
-                Happened::KeyDown(key, modifiers, is_repeat) if !is_typing => {
+                WindowEvent::KeyDown(key, modifiers, is_repeat) if !is_typing => {
                     self.held.insert(key);
                     self.keys.push((key, is_repeat));
                     self.ctrl = modifiers.ctrl || modifiers.logo;
                     break;
                 }
-                Happened::KeyUp(key) => drop(self.held.remove(&key)),
+                WindowEvent::KeyUp(key) => drop(self.held.remove(&key)),
                 _ => {}
             }
         }
         // Repeats that slow frames cannot keep up with would go on long after the key is let go.
-        inbox.events.retain(|event| !matches!(event, Happened::KeyDown(_, _, true)));
+        queue.events.retain(|event| !matches!(event, WindowEvent::KeyDown(_, _, true)));
         self.shift = self.is_held(KeyCode::LeftShift) || self.is_held(KeyCode::RightShift);
         self.is_over_scene = is_scene(self.pointer);
     }
@@ -134,7 +139,8 @@ impl Controls {
         self.motion += place - self.pointer;
         self.pointer = place;
         for button in [&mut self.left, &mut self.right, &mut self.middle] {
-            button.is_dragged |= button.is_down && place.distance(button.pressed_at) > CLICK_SLACK;
+            button.is_dragged |=
+                button.is_down && place.distance(button.pressed_at) > DRAG_THRESHOLD;
         }
     }
 
@@ -147,38 +153,38 @@ impl Controls {
     }
 }
 
-impl EventHandler for Inbox {
+impl EventHandler for EventQueue {
     fn update(&mut self) {}
 
     fn draw(&mut self) {}
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
         let place = DVec2::new(x.into(), y.into()) / self.pixels_per_point;
-        self.events.push_back(Happened::Moved(place));
+        self.events.push_back(WindowEvent::Moved(place));
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
-        self.events.push_back(Happened::Scrolled((y / WHEEL_PER_NOTCH).into()));
+        self.events.push_back(WindowEvent::Scrolled((y / WHEEL_PER_NOTCH).into()));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
         if button != MouseButton::Unknown {
             self.mouse_motion_event(x, y);
-            self.events.push_back(Happened::Pressed(button));
+            self.events.push_back(WindowEvent::Pressed(button));
         }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, _: f32, _: f32) {
         if button != MouseButton::Unknown {
-            self.events.push_back(Happened::Released(button));
+            self.events.push_back(WindowEvent::Released(button));
         }
     }
 
     fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, is_repeat: bool) {
-        self.events.push_back(Happened::KeyDown(key, modifiers, is_repeat));
+        self.events.push_back(WindowEvent::KeyDown(key, modifiers, is_repeat));
     }
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
-        self.events.push_back(Happened::KeyUp(key));
+        self.events.push_back(WindowEvent::KeyUp(key));
     }
 }

@@ -13,7 +13,7 @@ pub mod scene;
 
 pub mod playback;
 
-pub mod stage;
+pub mod state;
 
 pub mod history;
 

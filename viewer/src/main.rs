@@ -10,7 +10,7 @@ fn main() -> ExitCode {
     match Arguments::parse().execute() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            messages::tell(&format!("viewer: {error}"));
+            messages::log(&format!("viewer: {error}"));
             ExitCode::FAILURE
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-const MOST_SHOWN: usize = 4;
+const MAX_SHOWN: usize = 4;
 
 pub struct Message {
     pub text: String,
@@ -15,7 +15,7 @@ pub struct Message {
 #[derive(Default)]
 pub struct Messages {
     shown: VecDeque<Message>,
-    told: HashSet<String>,
+    reported: HashSet<String>,
 }
 
 impl Messages {
@@ -29,13 +29,13 @@ impl Messages {
 
     /// For a fault that every pass over it meets again.
     pub fn warn_once(&mut self, text: impl ToString) {
-        if self.told.insert(text.to_string()) {
+        if self.reported.insert(text.to_string()) {
             self.warn(text);
         }
     }
 
     pub fn info_once(&mut self, text: impl ToString) {
-        if self.told.insert(text.to_string()) {
+        if self.reported.insert(text.to_string()) {
             self.info(text);
         }
     }
@@ -46,10 +46,10 @@ impl Messages {
 
     fn push(&mut self, text: String, is_warning: bool) {
         if !self.current().any(|message| message.text == text) {
-            tell(&format!("{}{text}", if is_warning { "warning: " } else { "" }));
+            log(&format!("{}{text}", if is_warning { "warning: " } else { "" }));
         }
         self.shown.retain(|message| message.text != text);
-        if self.shown.len() == MOST_SHOWN {
+        if self.shown.len() == MAX_SHOWN {
             self.shown.pop_front();
         }
         let until = Instant::now() + Duration::from_secs(if is_warning { 10 } else { 4 });
@@ -58,6 +58,6 @@ impl Messages {
 }
 
 /// Prints a line on standard error. A window outlives a terminal that is closed.
-pub fn tell(line: &str) {
+pub fn log(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }

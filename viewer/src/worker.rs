@@ -5,111 +5,112 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 /// Dropping it supersedes the work in hand and ends the thread.
-pub struct Worker<Question, Answer> {
-    questions: Sender<(u64, Question)>,
-    answers: Receiver<Answer>,
+pub struct Worker<Request, Response> {
+    requests: Sender<(u64, Request)>,
+    responses: Receiver<Response>,
     counts: Arc<Counts>,
 }
 
 #[derive(Default)]
 struct Counts {
-    asked: AtomicU64,
+    requested: AtomicU64,
     finished: AtomicU64,
 }
 
 /// The work on one question.
-pub struct Task<'a, Answer> {
+pub struct Task<'a, Response> {
     number: u64,
     counts: &'a Counts,
-    answers: &'a Sender<Answer>,
+    responses: &'a Sender<Response>,
 }
 
-impl<Answer> Task<'_, Answer> {
+impl<Response> Task<'_, Response> {
     /// Whether a newer question waits, or nobody does.
     pub fn is_superseded(&self) -> bool {
-        self.counts.asked.load(Ordering::Relaxed) != self.number
+        self.counts.requested.load(Ordering::Relaxed) != self.number
     }
 
-    pub fn answer(&self, answer: Answer) {
+    pub fn respond(&self, response: Response) {
         // The asker may be gone.
-        let _ = self.answers.send(answer);
+        let _ = self.responses.send(response);
     }
 }
 
-impl<Question: Send + 'static, Answer: Send + 'static> Worker<Question, Answer> {
-    pub fn new(mut work: impl FnMut(Question, &Task<Answer>) + Send + 'static) -> Self {
-        let (questions, inbox) = channel();
-        let (outbox, answers) = channel();
+impl<Request: Send + 'static, Response: Send + 'static> Worker<Request, Response> {
+    pub fn new(mut work: impl FnMut(Request, &Task<Response>) + Send + 'static) -> Self {
+        let (requests, pending) = channel();
+        let (sender, responses) = channel();
         let counts = Arc::<Counts>::default();
         let shared = Arc::clone(&counts);
         std::thread::spawn(move || {
-            while let Ok(first) = inbox.recv() {
-                let (number, question) = inbox.try_iter().last().unwrap_or(first);
-                work(question, &Task { number, counts: &shared, answers: &outbox });
+            while let Ok(first) = pending.recv() {
+                let (number, request) = pending.try_iter().last().unwrap_or(first);
+                work(request, &Task { number, counts: &shared, responses: &sender });
                 shared.finished.store(number, Ordering::Release);
             }
         });
-        Self { questions, answers, counts }
+        Self { requests, responses, counts }
     }
 
-    pub fn ask(&self, question: Question) {
-        let number = self.counts.asked.fetch_add(1, Ordering::Relaxed) + 1;
-        self.questions.send((number, question)).expect("a worker thread has panicked");
+    pub fn send(&self, request: Request) {
+        let number = self.counts.requested.fetch_add(1, Ordering::Relaxed) + 1;
+        self.requests.send((number, request)).expect("a worker thread has panicked");
     }
 
     /// The answers that have come since the last call.
-    pub fn answers(&self) -> impl Iterator<Item = Answer> {
-        self.answers.try_iter()
+    pub fn responses(&self) -> impl Iterator<Item = Response> {
+        self.responses.try_iter()
     }
 
     /// Whether every answer has been sent. Ask this before taking the answers.
     pub fn is_idle(&self) -> bool {
-        self.counts.finished.load(Ordering::Acquire) == self.counts.asked.load(Ordering::Relaxed)
+        self.counts.finished.load(Ordering::Acquire)
+            == self.counts.requested.load(Ordering::Relaxed)
     }
 }
 
-impl<Question, Answer> Drop for Worker<Question, Answer> {
+impl<Request, Response> Drop for Worker<Request, Response> {
     fn drop(&mut self) {
-        self.counts.asked.store(u64::MAX, Ordering::Relaxed);
+        self.counts.requested.store(u64::MAX, Ordering::Relaxed);
     }
 }
 
 /// A value that a worker keeps up with its question. It finishes each one that it starts, so there
 /// are answers however fast the question changes.
-pub struct Derived<Question, Answer> {
-    worker: Worker<Question, Answer>,
-    asked: Option<Question>,
-    latest: Option<Answer>,
+pub struct BackgroundValue<Request, Response> {
+    worker: Worker<Request, Response>,
+    requested: Option<Request>,
+    latest: Option<Response>,
     is_current: bool,
 }
 
-impl<Question: Clone + PartialEq + Send + 'static, Answer: Send + 'static>
-    Derived<Question, Answer>
+impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
+    BackgroundValue<Request, Response>
 {
-    pub fn new(mut work: impl FnMut(Question) -> Answer + Send + 'static) -> Self {
-        let worker = Worker::new(move |question, task| task.answer(work(question)));
-        Self { worker, asked: None, latest: None, is_current: true }
+    pub fn new(mut work: impl FnMut(Request) -> Response + Send + 'static) -> Self {
+        let worker = Worker::new(move |request, task| task.respond(work(request)));
+        Self { worker, requested: None, latest: None, is_current: true }
     }
 
     /// Follows a question, or with `None` forgets the answer. Returns whether a new one has come.
-    pub fn follow(&mut self, question: Option<Question>) -> bool {
+    pub fn update(&mut self, request: Option<Request>) -> bool {
         let is_idle = self.worker.is_idle();
-        let answer = self.worker.answers().last();
-        let is_new = answer.is_some();
-        self.latest = answer.or(self.latest.take()).filter(|_| question.is_some());
-        self.is_current = question.is_none() || (is_idle && question == self.asked);
-        match question {
-            Some(question) if is_idle && !self.is_current => {
-                self.asked = Some(question.clone());
-                self.worker.ask(question);
+        let response = self.worker.responses().last();
+        let is_new = response.is_some();
+        self.latest = response.or(self.latest.take()).filter(|_| request.is_some());
+        self.is_current = request.is_none() || (is_idle && request == self.requested);
+        match request {
+            Some(request) if is_idle && !self.is_current => {
+                self.requested = Some(request.clone());
+                self.worker.send(request);
             }
             Some(_) => {}
-            None => self.asked = None,
+            None => self.requested = None,
         }
         is_new
     }
 
-    pub fn latest(&self) -> Option<&Answer> {
+    pub fn latest(&self) -> Option<&Response> {
         self.latest.as_ref()
     }
 

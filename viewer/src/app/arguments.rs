@@ -7,7 +7,7 @@ use reprise_sim::options::{Instant, MachineOptions};
 
 use crate::export::obj::Style;
 
-const MOST_PIXELS_A_SIDE: u32 = 8192;
+const MAX_PIXELS_A_SIDE: u32 = 8192;
 
 /// Play a Reprise recording, or run a scenario live. Press ? in the window for the controls.
 #[derive(Parser)]
@@ -82,12 +82,11 @@ fn positive(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 fn size(text: &str) -> std::result::Result<[u32; 2], String> {
-    let side = |side: &str| {
-        side.trim().parse().ok().filter(|side| (1..=MOST_PIXELS_A_SIDE).contains(side))
-    };
+    let side =
+        |side: &str| side.trim().parse().ok().filter(|side| (1..=MAX_PIXELS_A_SIDE).contains(side));
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| {
-        format!("expected a size such as 1280x720, up to {MOST_PIXELS_A_SIDE} a side")
+        format!("expected a size such as 1280x720, up to {MAX_PIXELS_A_SIDE} a side")
     })
 }

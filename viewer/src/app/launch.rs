@@ -12,16 +12,16 @@ use super::arguments::Arguments;
 use super::player::Player;
 use super::{main_loop, window};
 use crate::error::{Error, Result};
-use crate::export::film::Encoder;
 use crate::export::obj::{self, Style};
+use crate::export::video::Encoder;
 use crate::export::{check_target, image};
 use crate::live::Live;
 use crate::playback::source::Motion;
 use crate::render::Renderer;
-use crate::render::picture::Picture;
-use crate::stage::Stage;
+use crate::render::layers::Layers;
+use crate::state::ViewerState;
 
-const MOST_VIDEO_FRAMES: f64 = 1e7;
+const MAX_VIDEO_FRAMES: f64 = 1e7;
 
 impl Arguments {
     pub fn execute(self) -> Result<()> {
@@ -46,21 +46,21 @@ impl Arguments {
                 Err(Error::Message("-o and --set are for a scenario, in a .toml file".into()))
             }
             Some(path) => {
-                let mut stage = Stage::open(&path, view, &machine)?;
-                self.adjust(&mut stage)?;
-                if is_export { self.export(stage) } else { self.play(stage, machine) }
+                let mut state = ViewerState::open(&path, view, &machine)?;
+                self.adjust(&mut state)?;
+                if is_export { self.export(state) } else { self.play(state, machine) }
             }
         }
     }
 
-    fn adjust(&self, stage: &mut Stage) -> Result<()> {
-        if self.slice.is_some() && stage.reader().dimensions() != 4 {
+    fn adjust(&self, state: &mut ViewerState) -> Result<()> {
+        if self.slice.is_some() && state.reader().dimensions() != 4 {
             return Err(Error::Message("--slice is for a run in 4 dimensions".into()));
         }
-        stage.view.slice = self.slice.or(stage.view.slice);
-        stage.timeline.speed = self.speed.unwrap_or(stage.timeline.speed);
+        state.view.slice = self.slice.or(state.view.slice);
+        state.timeline.speed = self.speed.unwrap_or(state.timeline.speed);
         if let Some(at) = self.at {
-            stage.timeline.seek(time_in(stage, at)?);
+            state.timeline.seek(time_in(state, at)?);
         }
         Ok(())
     }
@@ -74,89 +74,84 @@ impl Arguments {
         output.probe()?;
         let (size, engine) = (self.size, machine.clone());
         let start = move || {
-            let (live, mut stage) = Live::start(&scenario, &output, &engine)?;
-            view.into_iter().for_each(|view| stage.apply_view(view));
-            self.adjust(&mut stage)?;
-            Ok(Some(Player::new(stage, live)))
+            let (live, mut state) = Live::start(&scenario, &output, &engine)?;
+            view.into_iter().for_each(|view| state.apply_view(view));
+            self.adjust(&mut state)?;
+            Ok(Some(Player::new(state, live)))
         };
         window::open(size, main_loop::run(start, machine))
     }
 
-    fn play(self, mut stage: Stage, machine: Machine) -> Result<()> {
+    fn play(self, mut state: ViewerState, machine: Machine) -> Result<()> {
         let size = self.size;
         let start = move || {
             let mut live = Live::default();
-            stage.timeline.is_playing = self.at.is_none();
+            state.timeline.is_playing = self.at.is_none();
             if self.live {
-                live.continue_from_end(&mut stage);
+                live.continue_from_end(&mut state);
             } else {
-                stage.warn_if_unfinished();
+                state.warn_if_unfinished();
             }
-            Ok(Some(Player::new(stage, live)))
+            Ok(Some(Player::new(state, live)))
         };
         window::open(size, main_loop::run(start, machine))
     }
 
-    fn export(self, mut stage: Stage) -> Result<()> {
+    fn export(self, mut state: ViewerState) -> Result<()> {
         [&self.obj, &self.screenshot, &self.video]
             .into_iter()
             .flatten()
             .try_for_each(|path| check_target(path))?;
         self.video.as_ref().map_or(Ok(()), |_| Encoder::probe())?;
-        stage.warn_if_unfinished();
+        state.warn_if_unfinished();
         if let Some(path) = &self.obj {
-            stage.settle(Motion::Paused);
-            let style = self.obj_style.unwrap_or(Style::of(&stage.view));
+            state.wait_for_frame(Motion::Paused);
+            let style = self.obj_style.unwrap_or(Style::of(&state.view));
             obj::write(
                 path,
-                &stage.frame,
-                &stage.lens,
+                &state.frame,
+                &state.projection,
                 style,
-                stage.view.mesh == MeshMode::Forces,
+                state.view.mesh == MeshMode::Forces,
             )?;
         }
         if self.screenshot.is_none() && self.video.is_none() {
             return Ok(());
         }
         window::open([160, 90], async move {
-            let (mut renderer, mut picture) = (Renderer::new()?, Picture::new(&stage));
+            let (mut renderer, mut layers) = (Renderer::new()?, Layers::new(&state));
             if let Some(path) = &self.screenshot {
-                let pixels = image::take(
-                    &mut stage,
-                    &mut picture,
-                    &mut renderer,
-                    Motion::Paused,
-                    self.size,
-                )?;
+                let pixels =
+                    image::take(&mut state, &mut layers, &mut renderer, Motion::Paused, self.size)?;
                 image::write_png(path, self.size, &pixels)?;
             }
             self.video
                 .as_ref()
-                .map_or(Ok(()), |path| self.film(path, &mut stage, &mut picture, &mut renderer))
+                .map_or(Ok(()), |path| self.video(path, &mut state, &mut layers, &mut renderer))
         })
     }
 
-    fn film(
+    fn video(
         &self,
         path: &Path,
-        stage: &mut Stage,
-        picture: &mut Picture,
+        state: &mut ViewerState,
+        layers: &mut Layers,
         renderer: &mut Renderer,
     ) -> Result<()> {
-        let from = time_in(stage, self.from.unwrap_or(Instant::At(0.0)))?;
-        let (to, speed) = (time_in(stage, self.to.unwrap_or(Instant::End))?, stage.timeline.speed);
+        let from = time_in(state, self.from.unwrap_or(Instant::At(0.0)))?;
+        let (to, speed) = (time_in(state, self.to.unwrap_or(Instant::End))?, state.timeline.speed);
         let frames = ((to - from) / speed * self.fps).round().max(1.0);
-        if from > to || frames > MOST_VIDEO_FRAMES {
+        if from > to || frames > MAX_VIDEO_FRAMES {
             return Err(Error::Message(format!(
-                "a video goes forward, for at most {MOST_VIDEO_FRAMES} frames; check --from, --to and --speed"
+                "a video goes forward, for at most {MAX_VIDEO_FRAMES} frames; check --from, --to and --speed"
             )));
         }
         let mut encoder = Encoder::start(path, self.size, self.fps)?;
         for frame in 0..frames as u64 {
-            stage.timeline.seek(from + frame as f64 * speed / self.fps);
+            state.timeline.seek(from + frame as f64 * speed / self.fps);
             if !encoder.write(&image::take(
-                stage,
-                picture,
+                state,
+                layers,
                 renderer,
                 Motion::Filming(speed),
                 self.size,
@@ -168,11 +163,11 @@ impl Arguments {
     }
 }
 
-fn time_in(stage: &Stage, instant: Instant) -> Result<f64> {
-    let time = instant.of(stage.reader());
+fn time_in(state: &ViewerState, instant: Instant) -> Result<f64> {
+    let time = instant.of(state.reader());
     // With fixed steps, a time within half a step of the end is the end.
-    reprise_sim::replay::instant(stage.reader(), time).or_else(|error| match error {
-        reprise_sim::Error::Recording(_) if time <= stage.timeline.end() => Ok(time),
+    reprise_sim::replay::instant(state.reader(), time).or_else(|error| match error {
+        reprise_sim::Error::Recording(_) if time <= state.timeline.end() => Ok(time),
         error => Err(error.into()),
     })
 }

@@ -13,7 +13,7 @@ use reprise_sim::session::Output;
 use reprise_sim::{Machine, Scenario};
 
 use super::player::Player;
-use crate::controls::{Happened, Inbox, KeyCode};
+use crate::controls::{EventQueue, KeyCode, WindowEvent};
 use crate::error::Result;
 use crate::live::Live;
 use crate::messages::Messages;
@@ -30,7 +30,7 @@ struct App {
     player: Option<Player>,
     machine: Machine,
     renderer: Renderer,
-    inbox: Inbox,
+    queue: EventQueue,
     has_menu: bool,
     /// For when there is no stage to show them.
     messages: Messages,
@@ -39,8 +39,8 @@ struct App {
 /// Runs until the user quits. Without a player, it offers the starters.
 pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machine) -> Result<()> {
     let renderer = Renderer::new()?;
-    let (inbox, messages) = Default::default();
-    let mut app = App { player: start()?, machine, renderer, inbox, has_menu: false, messages };
+    let (queue, messages) = Default::default();
+    let mut app = App { player: start()?, machine, renderer, queue, has_menu: false, messages };
     let (subscriber, mut last, mut is_grabbed) =
         (register_input_subscriber(), Instant::now(), false);
     egui_macroquad::cfg(ui::set_style);
@@ -48,12 +48,12 @@ pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machin
     while !is_quit_requested() {
         std::thread::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
         let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
-        app.inbox.pixels_per_point = dpi_scale().into();
-        repeat_all_miniquad_input(&mut app.inbox, subscriber);
+        app.queue.pixels_per_point = dpi_scale().into();
+        repeat_all_miniquad_input(&mut app.queue, subscriber);
         if !app.frame(seconds.min(LONGEST_FRAME)) {
             break;
         }
-        let is_flying = app.player.as_ref().is_some_and(|player| player.stage.camera.is_flying);
+        let is_flying = app.player.as_ref().is_some_and(|player| player.state.camera.is_flying);
         if std::mem::replace(&mut is_grabbed, is_flying) != is_flying {
             set_cursor_grab(is_flying);
         }
@@ -73,11 +73,11 @@ pub fn new_session(name: &Path) -> Output {
 impl App {
     /// Returns false to quit.
     fn frame(&mut self, seconds: f64) -> bool {
-        let (mut chosen, mut goes_on) = (None, None);
+        let (mut chosen, mut keeps_running) = (None, None);
         egui_macroquad::ui(|context| {
             context.set_pixels_per_point(dpi_scale());
             // egui may lay out a frame twice.
-            goes_on.get_or_insert_with(|| self.follow_user(context, seconds));
+            keeps_running.get_or_insert_with(|| self.handle_input(context, seconds));
             match &mut self.player {
                 Some(player) => player.show_panels(context),
                 None => drop(
@@ -107,22 +107,22 @@ impl App {
             .map(|player| std::mem::take(&mut player.requests))
             .unwrap_or_default();
         let mut outcomes: Vec<Result<()>> =
-            requests.into_iter().map(|request| self.fulfil(request)).collect();
+            requests.into_iter().map(|request| self.handle(request)).collect();
         outcomes.extend(
             chosen.map(|starter| self.play(&Scenario::parse(starter.text)?, starter.name.as_ref())),
         );
         let messages =
-            self.player.as_mut().map_or(&mut self.messages, |player| &mut player.stage.messages);
+            self.player.as_mut().map_or(&mut self.messages, |player| &mut player.state.messages);
         outcomes.into_iter().filter_map(Result::err).for_each(|error| messages.warn(error));
-        goes_on != Some(false)
+        keeps_running != Some(false)
     }
 
-    fn follow_user(&mut self, context: &Context, seconds: f64) -> bool {
+    fn handle_input(&mut self, context: &Context, seconds: f64) -> bool {
         let Some(player) = &mut self.player else {
-            let is_quit = |event| matches!(event, Happened::KeyDown(KeyCode::Q, with, _) if with.ctrl || with.logo);
-            return !self.inbox.events.drain(..).any(is_quit);
+            let is_quit = |event| matches!(event, WindowEvent::KeyDown(KeyCode::Q, with, _) if with.ctrl || with.logo);
+            return !self.queue.events.drain(..).any(is_quit);
         };
-        let (viewport, is_flying) = (player.stage.camera.viewport, player.stage.camera.is_flying);
+        let (viewport, is_flying) = (player.state.camera.viewport, player.state.camera.is_flying);
         let is_scene = |place: DVec2| {
             let layer = context.layer_id_at(egui::pos2(place.x as f32, place.y as f32));
             let is_inside = place.cmpge(viewport.corner).all()
@@ -132,33 +132,33 @@ impl App {
         };
         let is_typing = context.wants_keyboard_input()
             && !context.input(|input| input.key_pressed(egui::Key::Tab));
-        player.stage.controls.seconds = seconds;
-        player.stage.controls.take(&mut self.inbox, is_scene, is_typing);
+        player.state.controls.seconds = seconds;
+        player.state.controls.take(&mut self.queue, is_scene, is_typing);
         player.update();
         if is_flying {
             context.set_cursor_icon(egui::CursorIcon::None);
         }
-        !(player.stage.controls.ctrl && player.stage.controls.was_pressed(KeyCode::Q))
+        !(player.state.controls.ctrl && player.state.controls.was_pressed(KeyCode::Q))
     }
 
-    fn fulfil(&mut self, request: Request) -> Result<()> {
+    fn handle(&mut self, request: Request) -> Result<()> {
         let Some(player) = &mut self.player else { return Ok(()) };
         match request {
             Request::Starters => self.has_menu = !self.has_menu,
             Request::PlayAgain => {
-                let reader = player.stage.reader().clone();
+                let reader = player.state.reader().clone();
                 let mut scenario = reader.scenario()?.clone();
                 scenario.inputs.retain(|input| !input.interactive);
                 self.play(&scenario, reader.path())?;
             }
-            _ => player.fulfil(request, &mut self.renderer, dpi_scale().into())?,
+            _ => player.handle(request, &mut self.renderer, dpi_scale().into())?,
         }
         Ok(())
     }
 
     fn play(&mut self, scenario: &Scenario, name: &Path) -> Result<()> {
-        let (live, stage) = Live::start(scenario, &new_session(name), &self.machine)?;
+        let (live, state) = Live::start(scenario, &new_session(name), &self.machine)?;
         self.has_menu = false;
-        self.player.replace(Player::new(stage, live)).map_or(Ok(()), Player::finish)
+        self.player.replace(Player::new(state, live)).map_or(Ok(()), Player::finish)
     }
 }

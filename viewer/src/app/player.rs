@@ -15,12 +15,12 @@ use crate::export::{image, settings};
 use crate::live::Live;
 use crate::paths::unused_path;
 use crate::render::Renderer;
-use crate::render::picture::Picture;
+use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 use crate::tools::navigate;
 use crate::tools::{Tools, life};
-use crate::ui::{Desk, Panels, Request};
+use crate::ui::{Panels, Request, UiContext};
 
 /// After this many slow frames in a row, moving pictures are no longer supersampled.
 const SLOW_FRAMES: u32 = 4;
@@ -29,11 +29,11 @@ const SLOW_FRAME_SECONDS: f64 = 0.025;
 const STILL_SECONDS: f64 = 0.3;
 
 pub struct Player {
-    pub stage: Stage,
+    pub state: ViewerState,
     pub live: Live,
     /// What the application has yet to do.
     pub requests: Vec<Request>,
-    picture: Picture,
+    layers: Layers,
     tools: Tools,
     panels: Panels,
     generation: u64,
@@ -44,162 +44,163 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(mut stage: Stage, live: Live) -> Self {
+    pub fn new(mut state: ViewerState, live: Live) -> Self {
         // A lone ball's numbers are the point of throwing it.
-        if let ([only], Tool::Throw) = (&stage.frame.bodies.ids[..], stage.view.tool) {
-            stage.selected = Some(*only);
+        if let ([only], Tool::Throw) = (&state.frame.bodies.ids[..], state.view.tool) {
+            state.selected = Some(*only);
         }
         Self {
-            picture: Picture::new(&stage),
-            tools: Tools::new(&stage),
-            panels: Panels::new(&stage),
-            generation: stage.generation,
+            layers: Layers::new(&state),
+            tools: Tools::new(&state),
+            panels: Panels::new(&state),
+            generation: state.generation,
             requests: Vec::new(),
             exports: Vec::new(),
             slow_frames: 0,
             coarse_seconds: None,
-            stage,
+            state,
             live,
         }
     }
 
     pub fn show_panels(&mut self, context: &Context) {
-        let Self { stage, live, tools, picture, requests, .. } = self;
-        let scene = self.panels.show(context, &mut Desk { stage, live, tools, picture, requests });
+        let Self { state, live, tools, layers, requests, .. } = self;
+        let scene =
+            self.panels.show(context, &mut UiContext { state, live, tools, layers, requests });
         let [corner, size] = [scene.min.to_vec2(), scene.size()]
             .map(|vector| DVec2::new(vector.x.into(), vector.y.into()));
-        stage.camera.set_viewport(Viewport { corner, size });
+        state.camera.set_viewport(Viewport { corner, size });
     }
 
     /// Follows the keys, the mouse and the clock.
     pub fn update(&mut self) {
-        for (key, is_repeat) in self.stage.controls.keys.clone() {
+        for (key, is_repeat) in self.state.controls.keys.clone() {
             self.press(key, is_repeat);
         }
         // The tools act on the frame that the user saw.
-        self.stage.overlay.clear();
-        self.tools.update(&mut self.stage, &mut self.live);
-        navigate::move_camera(&mut self.stage);
-        self.live.update(&mut self.stage, self.tools.wants_copy());
-        self.stage.refresh();
+        self.state.overlay.clear();
+        self.tools.update(&mut self.state, &mut self.live);
+        navigate::move_camera(&mut self.state);
+        self.live.update(&mut self.state, self.tools.wants_copy());
+        self.state.refresh();
         if !self.live.is_opening() {
-            self.stage.advance(self.stage.controls.seconds);
+            self.state.advance(self.state.controls.seconds);
         }
-        self.tools.mark_selected(&mut self.stage);
-        if std::mem::replace(&mut self.generation, self.stage.generation) != self.generation {
-            self.picture = Picture::new(&self.stage);
-            self.tools.forget_recording(&self.stage);
-            self.panels.forget_recording(&self.stage);
+        self.tools.mark_selected(&mut self.state);
+        if std::mem::replace(&mut self.generation, self.state.generation) != self.generation {
+            self.layers = Layers::new(&self.state);
+            self.tools.reset_workers(&self.state);
+            self.panels.reset_workers(&self.state);
         }
         self.report_exports(|export| export.is_finished());
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, pixels_per_point: f64) {
-        let (seconds, fine) = (self.stage.controls.seconds, pixels_per_point.max(2.0));
-        let is_changed = self.picture.update(&self.stage);
+        let (seconds, fine) = (self.state.controls.seconds, pixels_per_point.max(2.0));
+        let is_changed = self.layers.update(&self.state);
         if is_changed && self.slow_frames < SLOW_FRAMES {
             self.slow_frames = if seconds > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };
-            renderer.render(&self.stage, &self.picture, fine);
+            renderer.render(&self.state, &self.layers, fine);
         } else if is_changed {
             self.coarse_seconds = Some(0.0);
-            renderer.render(&self.stage, &self.picture, pixels_per_point);
+            renderer.render(&self.state, &self.layers, pixels_per_point);
         } else if let Some(shown) = self.coarse_seconds.take() {
             self.coarse_seconds = Some(shown + seconds)
-                .filter(|_| shown < STILL_SECONDS || self.stage.timeline.is_playing);
+                .filter(|_| shown < STILL_SECONDS || self.state.timeline.is_playing);
             if self.coarse_seconds.is_none() {
-                renderer.render(&self.stage, &self.picture, fine);
+                renderer.render(&self.state, &self.layers, fine);
             }
         }
-        renderer.present(&self.stage, pixels_per_point);
+        renderer.present(&self.state, pixels_per_point);
     }
 
     /// Does what concerns this scene alone.
-    pub fn fulfil(
+    pub fn handle(
         &mut self,
         request: Request,
         renderer: &mut Renderer,
         pixels_per_point: f64,
     ) -> Result<()> {
-        let stage = &mut self.stage;
-        let name = PathBuf::from(stage.reader().path().file_name().unwrap_or_default());
+        let state = &mut self.state;
+        let name = PathBuf::from(state.reader().path().file_name().unwrap_or_default());
         let path = match request {
             Request::Obj(style) => {
-                let (path, frame, lens) =
-                    (unused_path(&name, "snapshot", "obj"), stage.frame.clone(), stage.lens);
-                let has_forces = stage.view.mesh == MeshMode::Forces;
+                let (path, frame, projection) =
+                    (unused_path(&name, "snapshot", "obj"), state.frame.clone(), state.projection);
+                let has_forces = state.view.mesh == MeshMode::Forces;
                 self.exports.push(std::thread::spawn(move || {
-                    obj::write(&path, &frame, &lens, style, has_forces).map(|()| path)
+                    obj::write(&path, &frame, &projection, style, has_forces).map(|()| path)
                 }));
                 return Ok(());
             }
             Request::Screenshot => {
-                let size = (stage.camera.viewport.size * pixels_per_point)
+                let size = (state.camera.viewport.size * pixels_per_point)
                     .round()
                     .as_uvec2()
                     .to_array()
                     .map(|side| side.max(1));
                 let path = unused_path(&name, "screenshot", "png");
-                renderer.render(stage, &self.picture, pixels_per_point.max(2.0));
-                image::write_png(&path, size, &renderer.pixels(stage.view.effect, size)?)?;
+                renderer.render(state, &self.layers, pixels_per_point.max(2.0));
+                image::write_png(&path, size, &renderer.pixels(state.view.effect, size)?)?;
                 path
             }
             Request::SaveView => {
                 let path = unused_path(&name, "view", "toml");
-                settings::write_view(&path, stage)?;
+                settings::write_view(&path, state)?;
                 self.panels.view_path = path.display().to_string();
                 path
             }
-            Request::SaveScenario { has_present_bodies } => {
+            Request::SaveScenario { has_current_bodies } => {
                 let path = unused_path(&name, "scenario", "toml");
-                settings::write_scenario(&path, stage, has_present_bodies)?;
+                settings::write_scenario(&path, state, has_current_bodies)?;
                 path
             }
             Request::LoadView => {
                 return View::load(Path::new(&self.panels.view_path))
-                    .map(|view| stage.apply_view(view))
+                    .map(|view| state.apply_view(view))
                     .map_err(Into::into);
             }
             Request::Starters | Request::PlayAgain => return Ok(()),
         };
-        stage.messages.info(format!("Saved {}", path.display()));
+        state.messages.info(format!("Saved {}", path.display()));
         Ok(())
     }
 
     /// Ends the recording, and waits for the files that are being written.
     pub fn finish(mut self) -> Result<()> {
-        self.tools.drop_gesture(&mut self.stage, &mut self.live);
+        self.tools.end_gesture(&mut self.state, &mut self.live);
         self.report_exports(|_| true);
         self.live.finish()
     }
 
     fn press(&mut self, key: KeyCode, is_repeat: bool) {
-        let Self { stage, live, panels, requests, .. } = self;
-        if stage.controls.ctrl {
+        let Self { state, live, panels, requests, .. } = self;
+        if state.controls.ctrl {
             return;
         }
         if key == KeyCode::Period {
-            live.step_if_at_head(stage);
+            live.step_if_live(state);
         }
         match key {
             _ if is_repeat => {}
             KeyCode::F => panels.are_shown = !panels.are_shown,
             KeyCode::Slash | KeyCode::F1 => panels.has_help = !panels.has_help,
             KeyCode::Escape => panels.has_help = false,
-            KeyCode::O => requests.push(Request::Obj(Style::of(&stage.view))),
+            KeyCode::O => requests.push(Request::Obj(Style::of(&state.view))),
             KeyCode::F12 => requests.push(Request::Screenshot),
-            KeyCode::R => life::random_matrix(stage, live),
-            KeyCode::P => live.act(stage, Action::Scatter),
-            KeyCode::B => life::toggle_border(stage, live),
+            KeyCode::R => life::random_matrix(state, live),
+            KeyCode::P => live.act(state, Action::Scatter),
+            KeyCode::B => life::toggle_border(state, live),
             _ => {}
         }
-        navigate::press(stage, key, is_repeat);
+        navigate::press(state, key, is_repeat);
     }
 
     fn report_exports(&mut self, is_due: impl Fn(&mut JoinHandle<Result<PathBuf>>) -> bool) {
         for export in self.exports.extract_if(.., is_due).filter_map(|export| export.join().ok()) {
             match export {
-                Ok(path) => self.stage.messages.info(format!("Saved {}", path.display())),
-                Err(error) => self.stage.messages.warn(error),
+                Ok(path) => self.state.messages.info(format!("Saved {}", path.display())),
+                Err(error) => self.state.messages.warn(error),
             }
         }
     }

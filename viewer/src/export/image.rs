@@ -6,37 +6,37 @@ use std::time::Duration;
 use crate::error::{Error, Result};
 use crate::playback::source::Motion;
 use crate::render::Renderer;
-use crate::render::picture::Picture;
+use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 /// Lines and the least size of a body are as in a window this many points high.
 const HEIGHT_IN_POINTS: f64 = 720.0;
 /// A larger picture is not supersampled.
-const MOST_SUPERSAMPLED_PIXELS: u32 = 3840 * 2160;
+const MAX_SUPERSAMPLED_PIXELS: u32 = 3840 * 2160;
 
 /// Waits for the best frame at a time, and for all that derives from it, and renders it.
 pub fn take(
-    stage: &mut Stage,
-    picture: &mut Picture,
+    state: &mut ViewerState,
+    layers: &mut Layers,
     renderer: &mut Renderer,
     motion: Motion,
     size: [u32; 2],
 ) -> Result<Vec<u8>> {
     let density = (f64::from(size[1]) / HEIGHT_IN_POINTS).max(1.0);
-    stage.camera.set_viewport(Viewport::of_size(
+    state.camera.set_viewport(Viewport::of_size(
         f64::from(size[0]) / density,
         f64::from(size[1]) / density,
     ));
-    stage.settle(motion);
-    picture.update(stage);
-    while !picture.is_current() {
+    state.wait_for_frame(motion);
+    layers.update(state);
+    while !layers.is_current() {
         std::thread::sleep(Duration::from_millis(1));
-        picture.update(stage);
+        layers.update(state);
     }
-    let supersampling = if size[0] * size[1] <= MOST_SUPERSAMPLED_PIXELS { 2.0 } else { 1.0 };
-    renderer.render(stage, picture, density * supersampling);
-    renderer.pixels(stage.view.effect, size)
+    let supersampling = if size[0] * size[1] <= MAX_SUPERSAMPLED_PIXELS { 2.0 } else { 1.0 };
+    renderer.render(state, layers, density * supersampling);
+    renderer.pixels(state.view.effect, size)
 }
 
 pub fn write_png(path: &Path, [width, height]: [u32; 2], pixels: &[u8]) -> Result<()> {

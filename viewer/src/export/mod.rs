@@ -1,9 +1,9 @@
 //! Files that the viewer writes: OBJ, PNG, video, views and scenarios.
 
-pub mod film;
 pub mod image;
 pub mod obj;
 pub mod settings;
+pub mod video;
 
 use std::fs::File;
 use std::io::BufWriter;

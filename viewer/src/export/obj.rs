@@ -9,8 +9,8 @@ use reprise_formats::scenario::view::{MeshMode, View};
 
 use crate::error::{Error, Result};
 use crate::scene::frame::Frame;
-use crate::scene::lens::Lens;
-use crate::scene::{forces, surface};
+use crate::scene::projection::BodyProjection;
+use crate::scene::{force_lines, surface};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Style {
@@ -32,18 +32,18 @@ impl Style {
 pub fn write(
     path: &Path,
     frame: &Frame,
-    lens: &Lens,
+    projection: &BodyProjection,
     style: Style,
     has_forces: bool,
 ) -> Result<()> {
     let out = super::create(path)?;
     let write = || {
         let mut obj = Obj::new(out, write_materials(path, &frame.rules.species)?.as_deref())?;
-        write_bodies(&mut obj, frame, lens, style)?;
+        write_bodies(&mut obj, frame, projection, style)?;
         if has_forces {
             obj.lines(
                 "forces",
-                forces::force_lines(frame, lens)
+                force_lines::force_lines(frame, projection)
                     .iter()
                     .map(|line| [line.from.into(), line.to.into()]),
             )?;
@@ -56,11 +56,11 @@ pub fn write(
 fn write_bodies(
     obj: &mut Obj<impl Write>,
     frame: &Frame,
-    lens: &Lens,
+    projection: &BodyProjection,
     style: Style,
 ) -> io::Result<()> {
     let ball = |row| {
-        lens.ball(&frame.bodies, row).map(|ball| Ball {
+        projection.ball(&frame.bodies, row).map(|ball| Ball {
             row,
             center: ball.center.into(),
             radius: ball.radius,
@@ -70,7 +70,7 @@ fn write_bodies(
     match style {
         Style::Spheres => obj.spheres("", frame.scene(), &mut balls()),
         Style::Points => obj.points(frame.scene(), &mut balls()),
-        Style::Surfaces => surface::surfaces(frame, lens).iter().try_for_each(|mesh| {
+        Style::Surfaces => surface::surfaces(frame, projection).iter().try_for_each(|mesh| {
             obj.surface(
                 &frame.rules.species[mesh.species.index()].name,
                 mesh.positions

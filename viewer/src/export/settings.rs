@@ -7,29 +7,29 @@ use reprise_formats::export::restart::restart;
 use reprise_formats::scenario::{Action, Group, Layout, Scenario};
 
 use crate::error::{Error, Result};
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
-pub fn write_view(path: &Path, stage: &Stage) -> Result<()> {
-    write(path, &toml::Table::from_iter([("view".into(), stage.saved_view().into())]).to_string())
+pub fn write_view(path: &Path, state: &ViewerState) -> Result<()> {
+    write(path, &toml::Table::from_iter([("view".into(), state.saved_view().into())]).to_string())
 }
 
 /// The present rules and view, with the present bodies or else with those of the start.
-pub fn write_scenario(path: &Path, stage: &Stage, has_present_bodies: bool) -> Result<()> {
-    let original = stage.reader().scenario()?;
-    let mut scenario = match has_present_bodies {
-        true if !stage.frame.is_exact => {
+pub fn write_scenario(path: &Path, state: &ViewerState, has_current_bodies: bool) -> Result<()> {
+    let original = state.reader().scenario()?;
+    let mut scenario = match has_current_bodies {
+        true if !state.frame.is_exact => {
             return Err(Error::Message("pause until the frame is exact, then save again".into()));
         }
-        true => restart(original, stage.frame.scene()).scenario,
-        false => with_present_rules(original, stage),
+        true => restart(original, state.frame.scene()).scenario,
+        false => with_current_rules(original, state),
     };
-    scenario.view = stage.saved_view();
+    scenario.view = state.saved_view();
     scenario.validate()?;
     write(path, &scenario.to_toml())
 }
 
-fn with_present_rules(original: &Scenario, stage: &Stage) -> Scenario {
-    let frame = &stage.frame;
+fn with_current_rules(original: &Scenario, state: &ViewerState) -> Scenario {
+    let frame = &state.frame;
     let mut scenario = Scenario { rules: (*frame.rules).clone(), ..original.clone() };
     scenario.inputs.retain(|input| {
         let is_in_rules =

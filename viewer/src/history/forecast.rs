@@ -10,22 +10,22 @@ use reprise_formats::snapshot::{BodyId, Event, Happening, Sample, Snapshot};
 use reprise_sim::{Machine, Simulation};
 use reprise_sim::{Observer, Progress, StateView, Subscription};
 
-use crate::playback::edition::Edition;
+use crate::playback::revision::RecordingRevision;
 use crate::playback::seeker::Seeker;
 use crate::scene::frame::to_world;
-use crate::worker::Derived;
+use crate::worker::BackgroundValue;
 
 const POINTS: usize = 160;
 /// A forecast ends early rather than take longer.
-const PATIENCE: Duration = Duration::from_millis(150);
+const TIME_LIMIT: Duration = Duration::from_millis(150);
 /// How far the path of a body that is struck is shown, as a share of the horizon.
 const STRUCK_SHARE: f64 = 0.05;
 
 /// A copy of a live engine at one instant.
 #[derive(Clone)]
-pub struct Present(pub Arc<Mutex<Simulation>>);
+pub struct EngineCopy(pub Arc<Mutex<Simulation>>);
 
-impl PartialEq for Present {
+impl PartialEq for EngineCopy {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
@@ -33,15 +33,15 @@ impl PartialEq for Present {
 
 #[derive(Clone, PartialEq)]
 pub enum Origin {
-    Live(Present),
-    Replay(Edition, f64),
+    Live(EngineCopy),
+    Replay(RecordingRevision, f64),
     /// The stored frames after a time, for a scene that is too large to run ahead.
-    Frames(Edition, f64),
+    Frames(RecordingRevision, f64),
 }
 
 /// What to ask the future.
 #[derive(Clone, PartialEq)]
-pub struct WhatIf {
+pub struct ForecastRequest {
     /// Without one, the body that the actions spawn.
     pub body: Option<BodyId>,
     pub actions: Vec<Action>,
@@ -58,29 +58,29 @@ pub struct Forecast {
     pub struck_path: Vec<DVec3>,
 }
 
-pub type Forecaster = Derived<(Origin, WhatIf), Forecast>;
+pub type Forecaster = BackgroundValue<(Origin, ForecastRequest), Forecast>;
 
 pub fn forecaster(machine: &Machine) -> Forecaster {
     let (mut seeker, mut decoder) = (Seeker::new(machine, 0), FrameDecoder::default());
-    Derived::new(move |(origin, what_if)| {
+    BackgroundValue::new(move |(origin, request)| {
         let copy = match &origin {
-            Origin::Live(present) => {
-                present.0.lock().ok().and_then(|simulation| simulation.branch().ok())
+            Origin::Live(engine_copy) => {
+                engine_copy.0.lock().ok().and_then(|simulation| simulation.branch().ok())
             }
-            Origin::Replay(Edition(reader), time) => seeker
+            Origin::Replay(RecordingRevision(reader), time) => seeker
                 .seek(reader, *time, &mut ())
                 .ok()
                 .flatten()
                 .and_then(|simulation| simulation.branch().ok()),
-            Origin::Frames(Edition(reader), time) => {
-                return from_frames(reader, &mut decoder, *time, &what_if);
+            Origin::Frames(RecordingRevision(reader), time) => {
+                return from_frames(reader, &mut decoder, *time, &request);
             }
         };
-        copy.map(|simulation| run_ahead(simulation, &what_if)).unwrap_or_default()
+        copy.map(|simulation| run_ahead(simulation, &request)).unwrap_or_default()
     })
 }
 
-fn place(state: &dyn Sample, id: Option<BodyId>) -> Option<DVec3> {
+fn position_of(state: &dyn Sample, id: Option<BodyId>) -> Option<DVec3> {
     let (row, mut body) = (state.row_of(id?)?, Snapshot::default());
     state.read(row..row + 1, &mut body);
     Some(to_world(body.position(0)))
@@ -90,29 +90,29 @@ fn from_frames(
     reader: &Reader,
     decoder: &mut FrameDecoder,
     time: f64,
-    what_if: &WhatIf,
+    request: &ForecastRequest,
 ) -> Forecast {
     let [first, last] =
-        [time, time + what_if.horizon].map(|time| reader.frame_at(time).unwrap_or(0));
+        [time, time + request.horizon].map(|time| reader.frame_at(time).unwrap_or(0));
     let (mut bodies, started) = (Snapshot::default(), Instant::now());
-    let frames = (first + 1..=last).take_while(|_| started.elapsed() < 10 * PATIENCE);
+    let frames = (first + 1..=last).take_while(|_| started.elapsed() < 10 * TIME_LIMIT);
     let path = frames.map_while(|frame| {
         decoder.read(reader, frame, &mut bodies).ok()?;
-        place(&bodies, what_if.body)
+        position_of(&bodies, request.body)
     });
     Forecast { path: path.collect(), ..Forecast::default() }
 }
 
-fn run_ahead(mut simulation: Simulation, what_if: &WhatIf) -> Forecast {
+fn run_ahead(mut simulation: Simulation, request: &ForecastRequest) -> Forecast {
     let now = simulation.time();
     let mut tracker = Tracker {
-        body: what_if.body,
-        is_shot: what_if.is_shot,
+        body: request.body,
+        is_shot: request.is_shot,
         struck: None,
-        deadline: Instant::now() + PATIENCE,
+        deadline: Instant::now() + TIME_LIMIT,
         forecast: Forecast::default(),
     };
-    let is_pushed = what_if
+    let is_pushed = request
         .actions
         .iter()
         .all(|action| simulation.push_input(Input::once(now, action.clone())).is_ok());
@@ -120,14 +120,14 @@ fn run_ahead(mut simulation: Simulation, what_if: &WhatIf) -> Forecast {
         return Forecast::default();
     }
     for point in 0..=POINTS {
-        let time = now + what_if.horizon * point as f64 / POINTS as f64;
+        let time = now + request.horizon * point as f64 / POINTS as f64;
         let is_shown =
-            tracker.struck.is_none_or(|(_, since)| time < since + STRUCK_SHARE * what_if.horizon);
+            tracker.struck.is_none_or(|(_, since)| time < since + STRUCK_SHARE * request.horizon);
         let progress = simulation.advance_with(time, &mut tracker);
         if !is_shown || !matches!(progress, Ok(Progress::Reached)) || !tracker.keep_going(time) {
             break;
         }
-        tracker.note(simulation.sample());
+        tracker.record_positions(simulation.sample());
     }
     tracker.forecast
 }
@@ -142,9 +142,9 @@ struct Tracker {
 }
 
 impl Tracker {
-    fn note(&mut self, state: &dyn Sample) {
-        self.forecast.path.extend(place(state, self.body));
-        self.forecast.struck_path.extend(place(state, self.struck.map(|(id, _)| id)));
+    fn record_positions(&mut self, state: &dyn Sample) {
+        self.forecast.path.extend(position_of(state, self.body));
+        self.forecast.struck_path.extend(position_of(state, self.struck.map(|(id, _)| id)));
     }
 }
 
@@ -168,9 +168,9 @@ impl Observer for Tracker {
             && self.struck.is_none()
         {
             self.struck = Some((if Some(a) == self.body { b } else { a }, event.time));
-            self.forecast.contact = place(state, self.body);
+            self.forecast.contact = position_of(state, self.body);
         }
-        self.note(state);
+        self.record_positions(state);
     }
 
     fn keep_going(&mut self, _: f64) -> bool {

@@ -1,8 +1,8 @@
 //! What takes more than one instant to know. Each is worked out on a thread of its own.
 
 pub mod forecast;
-pub mod journey;
-pub mod survey;
+pub mod path_length;
+pub mod summary;
 pub mod trails;
 
 use macroquad::math::DVec3;

@@ -8,18 +8,18 @@ use reprise_formats::recording::FrameDecoder;
 use reprise_formats::snapshot::{BodyId, Snapshot};
 use reprise_sim::Machine;
 
-use crate::playback::edition::Edition;
+use crate::playback::revision::RecordingRevision;
 use crate::playback::seeker::Seeker;
 use crate::scene::colors::Palette;
 use crate::scene::frame::to_world;
 use crate::scene::geometry::Line;
-use crate::stage::Stage;
-use crate::worker::Derived;
+use crate::state::ViewerState;
+use crate::worker::BackgroundValue;
 
 /// In a larger scene, about this many bodies have a trail.
-const MOST_TRAILS: usize = 1200;
-const MOST_SEGMENTS: usize = 36_000;
-const MOST_SEGMENTS_EACH: usize = 400;
+const MAX_TRAILS: usize = 1200;
+const MAX_SEGMENTS: usize = 36_000;
+const MAX_SEGMENTS_EACH: usize = 400;
 /// Up to this many bodies, trails come from a replay, which is finer than the stored frames.
 const REPLAYED: usize = 100;
 
@@ -41,8 +41,8 @@ impl Sample {
 }
 
 #[derive(Clone, PartialEq)]
-struct Question {
-    edition: Edition,
+struct Request {
+    revision: RecordingRevision,
     /// Samples are at these multiples of `spacing`.
     ticks: std::ops::RangeInclusive<u64>,
     spacing: f64,
@@ -51,7 +51,7 @@ struct Question {
 }
 
 pub struct Trails {
-    recorded: Derived<Question, Vec<Arc<Sample>>>,
+    recorded: BackgroundValue<Request, Vec<Arc<Sample>>>,
     /// Frames that were shown after the last recorded sample, as a live run's are.
     recent: VecDeque<Arc<Sample>>,
 }
@@ -65,7 +65,7 @@ impl Trails {
             known_for: (0.0, 0),
         };
         Self {
-            recorded: Derived::new(move |question| sampler.sample(&question)),
+            recorded: BackgroundValue::new(move |request| sampler.sample(&request)),
             recent: VecDeque::new(),
         }
     }
@@ -75,20 +75,20 @@ impl Trails {
     }
 
     /// Replaces `into` by the trails, which fade with age.
-    pub fn update(&mut self, stage: &Stage, palette: &Palette, into: &mut Vec<Line>) {
+    pub fn update(&mut self, state: &ViewerState, palette: &Palette, into: &mut Vec<Line>) {
         into.clear();
-        if !stage.view.trails {
-            self.recorded.follow(None);
+        if !state.view.trails {
+            self.recorded.update(None);
             return self.recent.clear();
         }
         let (bodies, now, length) =
-            (&*stage.frame.bodies, stage.frame.time(), stage.trail_length());
+            (&*state.frame.bodies, state.frame.time(), state.trail_length());
         let count = bodies.len().max(1).next_power_of_two();
-        let stride = count.div_ceil(MOST_TRAILS).next_power_of_two();
-        let spacing = length / (MOST_SEGMENTS * stride / count).min(MOST_SEGMENTS_EACH) as f64;
-        let last = (now.min(stage.reader().end_time()) / spacing) as u64;
-        self.recorded.follow(Some(Question {
-            edition: stage.edition(),
+        let stride = count.div_ceil(MAX_TRAILS).next_power_of_two();
+        let spacing = length / (MAX_SEGMENTS * stride / count).min(MAX_SEGMENTS_EACH) as f64;
+        let last = (now.min(state.reader().end_time()) / spacing) as u64;
+        self.recorded.update(Some(Request {
+            revision: state.revision(),
             ticks: ((now - length) / spacing) as u64..=last,
             spacing,
             stride: stride as u32,
@@ -97,15 +97,16 @@ impl Trails {
         let recorded = self.recorded.latest().map_or(&[][..], Vec::as_slice);
         let recorded = recorded.iter().filter(|sample| (now - length..now).contains(&sample.time));
         let covered = recorded.clone().next_back().map_or(now - length, |sample| sample.time);
-        let is_continuous = stage.live_frame.is_some() || stage.timeline.is_playing;
+        let is_continuous = state.live_frame.is_some() || state.timeline.is_playing;
         self.recent.retain(|sample| is_continuous && covered < sample.time && sample.time < now);
         let present = Sample::of(bodies, stride as u32);
         let samples: Vec<&Arc<Sample>> = recorded.chain(&self.recent).chain([&present]).collect();
 
-        let wraps = super::wraps(&stage.frame.rules);
+        let wraps = super::wraps(&state.frame.rules);
         let (width, boldest) = if count <= REPLAYED { (1.8, 230.0) } else { (1.0, 130.0) };
         let color = |&(id, _): &(BodyId, DVec3)| {
-            let row = bodies.row_of(id).filter(|&row| stage.lens.ball(bodies, row).is_some())?;
+            let row =
+                bodies.row_of(id).filter(|&row| state.projection.ball(bodies, row).is_some())?;
             Some((id, palette.color(bodies, row)))
         };
         let colors: Vec<(BodyId, [u8; 3])> = present.places.iter().filter_map(color).collect();
@@ -138,15 +139,15 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn sample(&mut self, question: &Question) -> Vec<Arc<Sample>> {
-        let Question { edition: Edition(reader), ticks, spacing, stride, .. } = question;
+    fn sample(&mut self, request: &Request) -> Vec<Arc<Sample>> {
+        let Request { revision: RecordingRevision(reader), ticks, spacing, stride, .. } = request;
         let is_same = std::mem::replace(&mut self.known_for, (*spacing, *stride)) == self.known_for;
         self.known.retain(|tick, _| is_same && ticks.contains(tick));
         let mut bodies = Snapshot::default();
         for tick in ticks.clone() {
             self.known.entry(tick).or_insert_with(|| {
                 let time = tick as f64 * spacing;
-                if question.is_replayed
+                if request.is_replayed
                     && let Ok(Some(simulation)) = self.seeker.seek(reader, time, &mut ())
                 {
                     return Some(Sample::of(&simulation.snapshot(), *stride));

@@ -8,21 +8,21 @@ use std::time::{Duration, Instant};
 use reprise_sim::session::Session;
 use reprise_sim::{Observer, Subscription, Warning};
 
-use super::queue::{Gesture, Queue};
+use super::queue::{Gesture, GestureQueue};
 use crate::error::Result;
-use crate::history::forecast::Present;
+use crate::history::forecast::EngineCopy;
 use crate::playback::seeker::SMALL_SCENE;
 use crate::scene::frame::Frame;
 
 const TICK: Duration = Duration::from_millis(8);
 /// The longest that the engine runs between two looks at the user.
-const LONGEST_STINT: f64 = 0.04;
+const MAX_TIME_SLICE: f64 = 0.04;
 /// What the engine is behind the clock by more than this many seconds, it does not make up for.
-const MOST_LAG: f64 = 0.1;
+const MAX_LAG: f64 = 0.1;
 
 /// What the window asks for. None of it changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pace {
+pub struct EngineSettings {
     /// Time of the run for each second on the clock, or `None` to pause.
     pub speed: Option<f64>,
     pub wants_accelerations: bool,
@@ -30,7 +30,7 @@ pub struct Pace {
 }
 
 enum Command {
-    Pace(Pace),
+    EngineSettings(EngineSettings),
     Gesture(Box<Gesture>),
     /// Advances by this much time, or by one step if that is more.
     Step(f64),
@@ -38,32 +38,32 @@ enum Command {
 
 /// What the engine has to say since it was last asked.
 #[derive(Default)]
-pub struct News {
-    pub frame: Option<(Frame, Option<Present>)>,
-    pub refusals: Vec<String>,
+pub struct EngineUpdate {
+    pub frame: Option<(Frame, Option<EngineCopy>)>,
+    pub warnings: Vec<String>,
     /// The share of the wanted speed that it reaches.
     pub speed_share: Option<f64>,
 }
 
 pub struct Engine {
     commands: Sender<Command>,
-    news: Arc<Mutex<News>>,
+    update: Arc<Mutex<EngineUpdate>>,
     thread: JoinHandle<Result<()>>,
-    pace: Pace,
+    settings: EngineSettings,
 }
 
 impl Engine {
     /// `open` runs on the engine's thread. It starts paused.
     pub fn start(open: impl FnOnce() -> Result<Session> + Send + 'static) -> Self {
-        let ((commands, inbox), news) = (channel(), Arc::<Mutex<News>>::default());
-        let outbox = Outbox(Arc::clone(&news));
-        let thread = std::thread::spawn(move || Runner::new(open()?, outbox).run(&inbox));
-        Self { commands, news, thread, pace: Pace::default() }
+        let ((commands, receiver), update) = (channel(), Arc::<Mutex<EngineUpdate>>::default());
+        let updates = UpdateSender(Arc::clone(&update));
+        let thread = std::thread::spawn(move || EngineLoop::new(open()?, updates).run(&receiver));
+        Self { commands, update, thread, settings: EngineSettings::default() }
     }
 
-    pub fn set_pace(&mut self, pace: Pace) {
-        if std::mem::replace(&mut self.pace, pace) != pace {
-            self.send(Command::Pace(pace));
+    pub fn configure(&mut self, settings: EngineSettings) {
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            self.send(Command::EngineSettings(settings));
         }
     }
 
@@ -75,8 +75,8 @@ impl Engine {
         self.send(Command::Step(time));
     }
 
-    pub fn news(&self) -> News {
-        self.news.lock().map(|mut news| std::mem::take(&mut *news)).unwrap_or_default()
+    pub fn take_update(&self) -> EngineUpdate {
+        self.update.lock().map(|mut update| std::mem::take(&mut *update)).unwrap_or_default()
     }
 
     /// Whether it has stopped by itself. [`Self::finish`] says why.
@@ -96,17 +96,17 @@ impl Engine {
     }
 }
 
-struct Outbox(Arc<Mutex<News>>);
+struct UpdateSender(Arc<Mutex<EngineUpdate>>);
 
-impl Outbox {
-    fn post(&self, write: impl FnOnce(&mut News)) {
-        if let Ok(mut news) = self.0.lock() {
-            write(&mut news);
+impl UpdateSender {
+    fn post(&self, write: impl FnOnce(&mut EngineUpdate)) {
+        if let Ok(mut update) = self.0.lock() {
+            write(&mut update);
         }
     }
 }
 
-impl Observer for Outbox {
+impl Observer for UpdateSender {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
@@ -116,15 +116,15 @@ impl Observer for Outbox {
             Warning::InputRefused { reason, .. } => reason.clone(),
             other => other.to_string(),
         };
-        self.post(|news| news.refusals.push(message));
+        self.post(|update| update.warnings.push(message));
     }
 }
 
-struct Runner {
+struct EngineLoop {
     session: Session,
-    outbox: Outbox,
-    queue: Queue,
-    pace: Pace,
+    updates: UpdateSender,
+    queue: GestureQueue,
+    settings: EngineSettings,
     /// The time that the clock says the run should be at.
     target: f64,
     /// Time of the run that a second of work has lately made.
@@ -133,41 +133,43 @@ struct Runner {
     is_changed: bool,
 }
 
-impl Runner {
-    fn new(session: Session, outbox: Outbox) -> Self {
+impl EngineLoop {
+    fn new(session: Session, updates: UpdateSender) -> Self {
         let target = session.simulation().time();
-        let (queue, pace, published) = Default::default();
-        Self { session, outbox, queue, pace, target, rate: 0.0, published, is_changed: true }
+        let (queue, settings, published) = Default::default();
+        Self { session, updates, queue, settings, target, rate: 0.0, published, is_changed: true }
     }
 
-    fn run(mut self, inbox: &Receiver<Command>) -> Result<()> {
+    fn run(mut self, commands: &Receiver<Command>) -> Result<()> {
         let mut last = Instant::now();
         loop {
             self.publish()?;
-            let first = match inbox.recv_timeout(TICK.saturating_sub(last.elapsed())) {
+            let first = match commands.recv_timeout(TICK.saturating_sub(last.elapsed())) {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
-            for command in first.into_iter().chain(inbox.try_iter()) {
-                self.obey(command)?;
+            for command in first.into_iter().chain(commands.try_iter()) {
+                self.execute(command)?;
             }
-            self.apply_gestures(self.pace.speed.is_none())?;
+            self.apply_gestures(self.settings.speed.is_none())?;
             let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
-            if let Some(speed) = self.pace.speed {
-                self.keep_up(speed, seconds)?;
+            if let Some(speed) = self.settings.speed {
+                self.advance_to_clock(speed, seconds)?;
             }
         }
         self.apply_gestures(true)?;
         Ok(self.session.finish()?)
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    fn execute(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Pace(pace) => (self.pace, self.is_changed) = (pace, true),
+            Command::EngineSettings(settings) => {
+                (self.settings, self.is_changed) = (settings, true)
+            }
             Command::Gesture(gesture) => self.queue.push(*gesture),
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());
-                self.session.advance(self.target, &mut self.outbox)?;
+                self.session.advance(self.target, &mut self.updates)?;
                 self.is_changed = true;
             }
         }
@@ -185,9 +187,9 @@ impl Runner {
     fn apply_gestures(&mut self, is_paused: bool) -> Result<()> {
         while let Some(action) = self.queue.pop(self.now(), is_paused) {
             match self.session.push_input(action) {
-                Ok(_) => self.session.apply_inputs(&mut self.outbox)?,
+                Ok(_) => self.session.apply_inputs(&mut self.updates)?,
                 Err(reprise_sim::Error::Scenario(error)) => {
-                    self.outbox.post(|news| news.refusals.push(error.to_string()))
+                    self.updates.post(|update| update.warnings.push(error.to_string()))
                 }
                 Err(error) => return Err(error.into()),
             }
@@ -197,15 +199,15 @@ impl Runner {
     }
 
     /// Advances towards the clock. When it cannot keep up, the clock waits: no step is skipped.
-    fn keep_up(&mut self, speed: f64, seconds: f64) -> Result<()> {
+    fn advance_to_clock(&mut self, speed: f64, seconds: f64) -> Result<()> {
         let (before, dt, started) = (self.now(), self.dt(), Instant::now());
-        self.target = (self.target + speed * seconds).min(before + (speed * MOST_LAG).max(dt));
-        let affordable = (self.rate * LONGEST_STINT).max(dt).max(speed * 1e-4);
+        self.target = (self.target + speed * seconds).min(before + (speed * MAX_LAG).max(dt));
+        let affordable = (self.rate * MAX_TIME_SLICE).max(dt).max(speed * 1e-4);
         let goal = self.session.simulation().snap(self.target.min(before + affordable));
         if goal > before {
-            self.session.advance(goal, &mut self.outbox)?;
+            self.session.advance(goal, &mut self.updates)?;
             self.rate = (self.now() - before) / started.elapsed().as_secs_f64().max(1e-6);
-            self.outbox.post(|news| news.speed_share = Some((self.rate / speed).min(1.0)));
+            self.updates.post(|update| update.speed_share = Some((self.rate / speed).min(1.0)));
             self.is_changed = true;
         }
         Ok(())
@@ -213,7 +215,7 @@ impl Runner {
 
     fn publish(&mut self) -> Result<()> {
         let mut is_unread = false;
-        self.outbox.post(|news| is_unread = news.frame.is_some());
+        self.updates.post(|update| is_unread = update.frame.is_some());
         let is_small = self.session.simulation().sample().body_count() <= SMALL_SCENE;
         // A large frame that nobody will see is not worth its time.
         if !self.is_changed || (is_unread && !is_small) {
@@ -221,7 +223,7 @@ impl Runner {
         }
         self.is_changed = false;
         let accelerations =
-            self.pace.wants_accelerations.then(|| self.session.accelerations()).transpose()?;
+            self.settings.wants_accelerations.then(|| self.session.accelerations()).transpose()?;
         let stats = is_small.then(|| self.session.stats());
         let simulation = self.session.simulation();
         self.published = Frame {
@@ -229,9 +231,11 @@ impl Runner {
             accelerations: accelerations.map(Arc::new),
             ..Frame::exact(simulation, &self.published)
         };
-        let copy = (is_small && self.pace.wants_copy).then(|| simulation.branch()).transpose()?;
-        let frame = (self.published.clone(), copy.map(|copy| Present(Arc::new(Mutex::new(copy)))));
-        self.outbox.post(|news| news.frame = Some(frame));
+        let copy =
+            (is_small && self.settings.wants_copy).then(|| simulation.branch()).transpose()?;
+        let frame =
+            (self.published.clone(), copy.map(|copy| EngineCopy(Arc::new(Mutex::new(copy)))));
+        self.updates.post(|update| update.frame = Some(frame));
         Ok(())
     }
 }

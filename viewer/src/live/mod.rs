@@ -5,7 +5,7 @@ pub mod queue;
 
 use std::path::{Path, PathBuf};
 
-use engine::{Engine, Pace};
+use engine::{Engine, EngineSettings};
 use queue::Gesture;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::recording::Reader;
@@ -14,10 +14,10 @@ use reprise_sim::Machine;
 use reprise_sim::session::{Fork, Output, Session};
 
 use crate::error::Result;
-use crate::history::forecast::Present;
+use crate::history::forecast::EngineCopy;
 use crate::paths::unused_path;
 use crate::scene::frame::Frame;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 /// Without an engine, it waits for a gesture, which starts a fork.
 #[derive(Default)]
@@ -25,27 +25,31 @@ pub struct Live {
     engine: Option<Engine>,
     /// The file of an engine that is still opening, and what to say once it has.
     opening: Option<(PathBuf, String)>,
-    head: Option<Frame>,
+    latest: Option<Frame>,
     /// A copy of the engine at the head, while one is wanted and the scene is small.
-    pub present: Option<Present>,
+    pub engine_copy: Option<EngineCopy>,
     /// The share of the wanted speed that the engine has lately reached.
     pub speed_share: f64,
 }
 
 impl Live {
     /// Starts a session, and a stage that shows it.
-    pub fn start(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<(Self, Stage)> {
+    pub fn start(
+        scenario: &Scenario,
+        output: &Output,
+        machine: &Machine,
+    ) -> Result<(Self, ViewerState)> {
         let session = Session::live(scenario, output, machine)?;
-        let mut stage = Stage::open(&output.path, None, machine)?;
-        stage.timeline.is_playing = true;
+        let mut state = ViewerState::open(&output.path, None, machine)?;
+        state.timeline.is_playing = true;
         let mut live = Self::default();
         live.open(&output.path, format!("Recording to {}", output.path.display()), || Ok(session));
-        Ok((live, stage))
+        Ok((live, state))
     }
 
     /// Whether the stage shows the engine's present, or is about to.
-    pub fn is_at_head(&self, stage: &Stage) -> bool {
-        self.opening.is_some() || (self.engine.is_some() && stage.live_frame.is_some())
+    pub fn is_live(&self, state: &ViewerState) -> bool {
+        self.opening.is_some() || (self.engine.is_some() && state.live_frame.is_some())
     }
 
     pub fn has_engine(&self) -> bool {
@@ -53,100 +57,101 @@ impl Live {
     }
 
     /// Makes the instant that is shown the present, by a fork unless it already is.
-    pub fn take_over(&mut self, stage: &mut Stage) {
-        if self.is_at_head(stage) {
+    pub fn go_live(&mut self, state: &mut ViewerState) {
+        if self.is_live(state) {
             return;
         }
-        let (parent, machine) = (stage.reader().path().to_owned(), stage.machine.clone());
+        let (parent, machine) = (state.reader().path().to_owned(), state.machine.clone());
         let output = Output { path: unused_path(&parent, "fork", "bin"), force: false };
-        let (path, at, earlier) = (output.path.clone(), stage.frame.time(), self.engine.take());
-        let news = format!(
+        let (path, at, earlier) = (output.path.clone(), state.frame.time(), self.engine.take());
+        let message = format!(
             "Forked at t = {} into {}; {} is unchanged",
             PercentG(at),
             path.display(),
             parent.display()
         );
-        self.open(&path, news, move || {
+        self.open(&path, message, move || {
             earlier.map(Engine::finish).transpose()?;
             let fork = Fork { at, live: true, ..Fork::default() };
             let mut session = Session::fork(&Reader::open(&parent)?, fork, &output, &machine)?;
             session.advance(at, &mut ())?;
             Ok(session)
         });
-        stage.timeline.seek(at);
-        stage.timeline.is_reversed = false;
+        state.timeline.seek(at);
+        state.timeline.is_reversed = false;
     }
 
     /// Goes on from the end: in the same file if that is unfinished, else in a fork.
-    pub fn continue_from_end(&mut self, stage: &mut Stage) {
-        stage.timeline.stop_at(stage.timeline.end());
-        if self.engine.is_none() && stage.reader().is_complete() {
-            stage.settle(crate::playback::source::Motion::Paused);
-            self.take_over(stage);
+    pub fn continue_from_end(&mut self, state: &mut ViewerState) {
+        state.timeline.stop_at(state.timeline.end());
+        if self.engine.is_none() && state.reader().is_complete() {
+            state.wait_for_frame(crate::playback::source::Motion::Paused);
+            self.go_live(state);
         } else if self.engine.is_none() {
-            let (path, machine) = (stage.reader().path().to_owned(), stage.machine.clone());
-            let (news, reached) =
-                (format!("Continuing {}", path.display()), stage.reader().reached_time());
-            self.open(&path.clone(), news, move || {
+            let (path, machine) = (state.reader().path().to_owned(), state.machine.clone());
+            let (message, reached) =
+                (format!("Continuing {}", path.display()), state.reader().reached_time());
+            self.open(&path.clone(), message, move || {
                 let mut session = Session::resume_live(&path, &machine)?;
                 session.advance(reached, &mut ())?;
                 Ok(session)
             });
         }
-        (stage.timeline.is_playing, stage.timeline.is_reversed) = (true, false);
+        (state.timeline.is_playing, state.timeline.is_reversed) = (true, false);
     }
 
-    pub fn act(&mut self, stage: &mut Stage, action: Action) {
-        self.send(stage, Gesture::Once(action));
+    pub fn act(&mut self, state: &mut ViewerState, action: Action) {
+        self.send(state, Gesture::Once(action));
     }
 
     /// One of a stream of changes to `what`.
-    pub fn adjust(&mut self, stage: &mut Stage, what: &str, action: Action, is_last: bool) {
-        self.send(stage, Gesture::Adjust { what: what.into(), action, is_last });
+    pub fn adjust(&mut self, state: &mut ViewerState, what: &str, action: Action, is_last: bool) {
+        self.send(state, Gesture::Adjust { what: what.into(), action, is_last });
     }
 
     /// Advances a paused engine by a frame's time.
-    pub fn step_if_at_head(&self, stage: &Stage) {
+    pub fn step_if_live(&self, state: &ViewerState) {
         self.engine
             .iter()
-            .filter(|_| self.is_at_head(stage))
-            .for_each(|engine| engine.step(stage.timeline.speed / 30.0));
+            .filter(|_| self.is_live(state))
+            .for_each(|engine| engine.step(state.timeline.speed / 30.0));
     }
 
     /// Passes the timeline's wishes to the engine, and its frame to the stage.
-    pub fn update(&mut self, stage: &mut Stage, wants_copy: bool) {
+    pub fn update(&mut self, state: &mut ViewerState, wants_copy: bool) {
         if let Some(Err(error)) =
             self.engine.take_if(|engine| engine.has_failed()).map(Engine::finish)
         {
-            stage.messages.warn(error);
-            stage.timeline.is_playing = false;
+            state.messages.warn(error);
+            state.timeline.is_playing = false;
             *self = Self::default();
         }
         let Some(engine) = &mut self.engine else {
-            (stage.live_frame, stage.present_time) = (None, None);
+            (state.live_frame, state.live_time) = (None, None);
             return;
         };
-        let news = engine.news();
-        news.refusals.iter().for_each(|reason| stage.messages.warn(reason));
-        self.speed_share += news.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
-        if let Some((frame, present)) = news.frame {
-            if let Some((path, news)) = self.opening.take() {
-                match stage.switch_to(&path) {
-                    Ok(()) => stage.messages.info(news),
-                    Err(error) => stage.messages.warn(error),
+        let update = engine.take_update();
+        update.warnings.iter().for_each(|reason| state.messages.warn(reason));
+        self.speed_share +=
+            update.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
+        if let Some((frame, engine_copy)) = update.frame {
+            if let Some((path, message)) = self.opening.take() {
+                match state.switch_to(&path) {
+                    Ok(()) => state.messages.info(message),
+                    Err(error) => state.messages.warn(error),
                 }
-                stage.timeline.pin(frame.time());
+                state.timeline.set_live_time(frame.time());
             }
-            (self.head, self.present) = (Some(frame), present);
+            (self.latest, self.engine_copy) = (Some(frame), engine_copy);
         }
-        let Some(head) = &self.head else { return };
-        let timeline = &stage.timeline;
-        let is_at_head = timeline.is_at_end() && !(timeline.is_playing && timeline.is_reversed);
-        stage.live_frame = is_at_head.then(|| head.clone());
-        stage.present_time = Some(head.time());
-        engine.set_pace(Pace {
-            speed: (is_at_head && timeline.is_playing).then_some(timeline.speed),
-            wants_accelerations: is_at_head && stage.selected.is_some(),
+        let Some(latest) = &self.latest else { return };
+        let timeline = &state.timeline;
+        let is_live = timeline.is_at_end() && !(timeline.is_playing && timeline.is_reversed);
+        state.live_frame = is_live.then(|| latest.clone());
+        state.live_time = Some(latest.time());
+        engine.configure(EngineSettings {
+            speed: (is_live && timeline.is_playing).then_some(timeline.speed),
+            wants_accelerations: is_live && state.selected.is_some(),
             wants_copy,
         });
     }
@@ -161,18 +166,18 @@ impl Live {
         std::mem::take(self).engine.map_or(Ok(()), Engine::finish)
     }
 
-    fn send(&mut self, stage: &mut Stage, gesture: Gesture) {
-        self.take_over(stage);
+    fn send(&mut self, state: &mut ViewerState, gesture: Gesture) {
+        self.go_live(state);
         self.engine.iter().for_each(|engine| engine.act(gesture.clone()));
     }
 
     fn open(
         &mut self,
         path: &Path,
-        news: String,
+        message: String,
         open: impl FnOnce() -> Result<Session> + Send + 'static,
     ) {
-        let (engine, opening) = (Some(Engine::start(open)), Some((path.to_owned(), news)));
+        let (engine, opening) = (Some(Engine::start(open)), Some((path.to_owned(), message)));
         *self = Self { engine, opening, speed_share: 1.0, ..Self::default() };
     }
 }

@@ -15,13 +15,13 @@ pub enum Gesture {
 
 /// Keeps the order of gestures, and lets a stream make one input a step at most.
 #[derive(Default)]
-pub struct Queue {
+pub struct GestureQueue {
     waiting: VecDeque<Gesture>,
     /// When each stream last made an input.
     last_times: HashMap<String, f64>,
 }
 
-impl Queue {
+impl GestureQueue {
     pub fn push(&mut self, gesture: Gesture) {
         let is_superseded = |earlier: &&mut Gesture| match (&**earlier, &gesture) {
             (Gesture::Adjust { what: old, is_last: false, .. }, Gesture::Adjust { what, .. }) => {

@@ -15,7 +15,7 @@ use crate::worker::{Task, Worker};
 const HUGE_SCENE: usize = 300_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Instant {
+pub struct ExactRequest {
     pub time: f64,
     /// With fixed steps, blend the two round `time`: slow motion would otherwise jerk.
     pub is_between_steps: bool,
@@ -23,21 +23,21 @@ pub struct Instant {
 }
 
 /// With no instant, it only stops the work in hand.
-pub type Question = Option<(Reader, Instant)>;
-pub type Answer = (Instant, Result<Frame>);
+pub type Request = Option<(Reader, ExactRequest)>;
+pub type Response = (ExactRequest, Result<Frame>);
 
-pub fn worker(machine: &Machine, bodies: usize) -> Worker<Question, Answer> {
+pub fn worker(machine: &Machine, bodies: usize) -> Worker<Request, Response> {
     let seeker = Seeker::new(machine, bodies);
     let mut replayer = Replayer { seeker, recent: Vec::new(), blender: Blender::default() };
-    Worker::new(move |question: Question, task| {
-        let Some((reader, instant)) = question else { return };
-        let frame = replayer.frame(&reader, instant, task);
+    Worker::new(move |request: Request, task| {
+        let Some((reader, wanted)) = request else { return };
+        let frame = replayer.frame(&reader, wanted, task);
         if bodies >= HUGE_SCENE {
             replayer.seeker.release();
             replayer.recent.clear();
         }
         if let Some(frame) = frame.transpose() {
-            task.answer((instant, frame));
+            task.respond((wanted, frame));
         }
     })
 }
@@ -53,13 +53,14 @@ impl Replayer {
     fn frame(
         &mut self,
         reader: &Reader,
-        at: Instant,
-        task: &Task<Answer>,
+        at: ExactRequest,
+        task: &Task<Response>,
     ) -> Result<Option<Frame>> {
         let Some(dt) = reader.scenario()?.run.dt.filter(|_| at.is_between_steps) else {
             return self.state(reader, at, task);
         };
-        let mut state_at = |step: f64| self.state(reader, Instant { time: step * dt, ..at }, task);
+        let mut state_at =
+            |step: f64| self.state(reader, ExactRequest { time: step * dt, ..at }, task);
         let step = (at.time / dt).floor();
         let (Some(before), Some(after)) = (state_at(step)?, state_at(step + 1.0)?) else {
             return Ok(None);
@@ -73,8 +74,8 @@ impl Replayer {
     fn state(
         &mut self,
         reader: &Reader,
-        at: Instant,
-        task: &Task<Answer>,
+        at: ExactRequest,
+        task: &Task<Response>,
     ) -> Result<Option<Frame>> {
         let is_known = |frame: &&Frame| {
             frame.time() == at.time && frame.accelerations.is_some() == at.has_accelerations

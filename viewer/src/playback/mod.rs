@@ -3,8 +3,8 @@
 mod blend;
 mod cache;
 pub mod decoder;
-pub mod edition;
 mod exact;
+pub mod revision;
 pub mod seeker;
 pub mod source;
 pub mod timeline;

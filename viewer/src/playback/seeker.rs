@@ -12,7 +12,7 @@ pub const SMALL_SCENE: usize = 2000;
 
 /// Body-steps and events between those copies: a few milliseconds' worth.
 const WORK_BETWEEN_COPIES: u64 = 10_000;
-const MOST_COPIES: usize = 48;
+const MAX_COPIES: usize = 48;
 
 pub struct Seeker {
     machine: Machine,
@@ -137,7 +137,7 @@ impl Seeker {
             return Ok(());
         }
         self.copies.sort_by_key(distance);
-        self.copies.truncate(MOST_COPIES - 1);
+        self.copies.truncate(MAX_COPIES - 1);
         self.copies.push(simulation.branch()?);
         Ok(())
     }

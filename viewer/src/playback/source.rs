@@ -8,7 +8,7 @@ use reprise_sim::Machine;
 use super::blend::Blender;
 use super::cache::FrameCache;
 use super::decoder::Decoder;
-use super::exact::{self, Instant};
+use super::exact::{self, ExactRequest};
 use super::seeker::SMALL_SCENE;
 use crate::error::Result;
 use crate::messages::Messages;
@@ -18,11 +18,11 @@ use crate::worker::Worker;
 const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// How long a small scene waits for its replay before stored frames take over, and for how long.
-const PATIENCE: Duration = Duration::from_millis(100);
-const RESPITE: Duration = Duration::from_secs(3);
+const REPLAY_TIMEOUT: Duration = Duration::from_millis(100);
+const REPLAY_BACKOFF: Duration = Duration::from_secs(3);
 
 /// How long the head rests before a large scene is replayed: scrubbing needs the cores.
-const REST: Duration = Duration::from_millis(300);
+const DEBOUNCE: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Motion {
@@ -34,39 +34,39 @@ pub enum Motion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wish {
+pub struct FrameRequest {
     pub time: f64,
     pub motion: Motion,
     pub velocities: bool,
     pub accelerations: bool,
 }
 
-enum News {
+enum FileChange {
     Grown(Reader),
     Replaced,
 }
 
-pub struct Playback {
+pub struct FrameSource {
     reader: Reader,
-    refresher: Worker<Reader, News>,
+    refresher: Worker<Reader, FileChange>,
     refreshed: time::Instant,
     cache: FrameCache,
     blender: Blender,
-    replay: Worker<exact::Question, exact::Answer>,
+    replay: Worker<exact::Request, exact::Response>,
     /// What the replay is working on, and since when.
-    pending: Option<(Instant, time::Instant)>,
+    pending: Option<(ExactRequest, time::Instant)>,
     can_replay: bool,
     too_slow_until: time::Instant,
-    wish: Option<(Wish, time::Instant)>,
+    request: Option<(FrameRequest, time::Instant)>,
     shown: Frame,
     /// What `shown` is the answer to, if it comes from the replay.
-    replayed: Option<Instant>,
+    replayed: Option<ExactRequest>,
     /// Whether `shown` is the best that stored frames give for the wish.
     is_blended: bool,
     is_settled: bool,
 }
 
-impl Playback {
+impl FrameSource {
     /// It starts by showing the first frame.
     pub fn new(reader: Reader, machine: &Machine) -> Result<Self> {
         let mut decoder = Decoder::default();
@@ -74,7 +74,9 @@ impl Playback {
         let now = time::Instant::now();
         Ok(Self {
             reader,
-            refresher: Worker::new(|reader, task| news_of(reader).map_or((), |n| task.answer(n))),
+            refresher: Worker::new(|reader, task| {
+                change_of(reader).map_or((), |n| task.respond(n))
+            }),
             refreshed: now,
             cache: FrameCache::new(decoder),
             blender: Blender::default(),
@@ -82,7 +84,7 @@ impl Playback {
             pending: None,
             can_replay: true,
             too_slow_until: now,
-            wish: None,
+            request: None,
             shown,
             replayed: None,
             is_blended: false,
@@ -106,53 +108,53 @@ impl Playback {
     /// Takes in what has been written. Returns false if the file is now another run.
     pub fn refresh(&mut self) -> bool {
         let is_idle = self.refresher.is_idle();
-        match self.refresher.answers().last() {
-            Some(News::Replaced) => return false,
-            Some(News::Grown(reader)) => (self.reader, self.is_blended) = (reader, false),
+        match self.refresher.responses().last() {
+            Some(FileChange::Replaced) => return false,
+            Some(FileChange::Grown(reader)) => (self.reader, self.is_blended) = (reader, false),
             None => {}
         }
         if is_idle && self.refreshed.elapsed() >= REFRESH_INTERVAL {
             self.refreshed = time::Instant::now();
-            self.refresher.ask(self.reader.clone());
+            self.refresher.send(self.reader.clone());
         }
         true
     }
 
     /// Moves the frame as near to the wish as is possible without waiting.
-    pub fn update(&mut self, wish: Wish, messages: &mut Messages) {
-        let wish = Wish { time: wish.time.min(self.reader.end_time()), ..wish };
-        if self.wish.is_none_or(|(last, _)| last != wish) {
-            (self.wish, self.is_blended) = (Some((wish, time::Instant::now())), false);
+    pub fn update(&mut self, request: FrameRequest, messages: &mut Messages) {
+        let request = FrameRequest { time: request.time.min(self.reader.end_time()), ..request };
+        if self.request.is_none_or(|(last, _)| last != request) {
+            (self.request, self.is_blended) = (Some((request, time::Instant::now())), false);
         }
-        let head = self.reader.frame_at(wish.time).unwrap_or(0);
-        let is_reversed = matches!(wish.motion, Motion::Playing(speed) if speed < 0.0);
+        let head = self.reader.frame_at(request.time).unwrap_or(0);
+        let is_reversed = matches!(request.motion, Motion::Playing(speed) if speed < 0.0);
         self.cache.prepare(&self.reader, head, is_reversed, self.shown.bodies.len());
         if let Some(Err(damage)) = self.cache.get(head) {
             messages.warn_once(damage);
         }
 
-        let instant = self.instant_to_replay(wish);
-        self.take_answers(instant, messages);
-        let instant = instant.filter(|_| self.can_replay);
-        self.is_settled = instant.is_some() && self.replayed == instant;
+        let exact = self.exact_request(request);
+        self.receive_exact(exact, messages);
+        let exact = exact.filter(|_| self.can_replay);
+        self.is_settled = exact.is_some() && self.replayed == exact;
         if self.is_settled {
             return self.blender.release();
         }
-        self.ask(instant, wish.motion);
-        let is_prompt = self.is_small() && time::Instant::now() >= self.too_slow_until;
-        if !(instant.is_some() && is_prompt && self.replayed.is_some() || self.is_blended) {
-            self.blend(wish, head);
+        self.request_exact(exact, request.motion);
+        let is_responsive = self.is_small() && time::Instant::now() >= self.too_slow_until;
+        if !(exact.is_some() && is_responsive && self.replayed.is_some() || self.is_blended) {
+            self.blend(request, head);
         }
-        self.is_settled = instant.is_none() && self.is_blended;
+        self.is_settled = exact.is_none() && self.is_blended;
     }
 
     fn is_small(&self) -> bool {
         self.shown.bodies.len() <= SMALL_SCENE
     }
 
-    fn instant_to_replay(&self, wish: Wish) -> Option<Instant> {
+    fn exact_request(&self, request: FrameRequest) -> Option<ExactRequest> {
         let keeps_up = time::Instant::now() >= self.too_slow_until;
-        let speed = match wish.motion {
+        let speed = match request.motion {
             Motion::Paused => f64::INFINITY,
             Motion::Playing(speed) if self.is_small() && keeps_up => speed.abs(),
             Motion::Filming(speed) if self.is_small() => speed,
@@ -160,19 +162,24 @@ impl Playback {
         };
         let dt = self.reader.scenario().ok().and_then(|scenario| scenario.run.dt);
         let is_between_steps = dt.is_some_and(|dt| speed / dt < 500.0);
-        Some(Instant { time: wish.time, is_between_steps, has_accelerations: wish.accelerations })
+        Some(ExactRequest {
+            time: request.time,
+            is_between_steps,
+            has_accelerations: request.accelerations,
+        })
     }
 
-    fn take_answers(&mut self, wanted: Option<Instant>, messages: &mut Messages) {
+    fn receive_exact(&mut self, wanted: Option<ExactRequest>, messages: &mut Messages) {
         let is_idle = self.replay.is_idle();
-        let is_late = self.pending.is_some_and(|(_, since)| !is_idle && since.elapsed() > PATIENCE);
+        let is_late =
+            self.pending.is_some_and(|(_, since)| !is_idle && since.elapsed() > REPLAY_TIMEOUT);
         if is_late {
-            self.too_slow_until = time::Instant::now() + RESPITE;
+            self.too_slow_until = time::Instant::now() + REPLAY_BACKOFF;
         }
-        let is_prompt = self.is_small() && time::Instant::now() >= self.too_slow_until;
-        match self.replay.answers().last() {
-            Some((instant, Ok(frame))) if wanted.is_some_and(|w| is_prompt || w == instant) => {
-                (self.shown, self.replayed, self.is_blended) = (frame, Some(instant), false);
+        let is_responsive = self.is_small() && time::Instant::now() >= self.too_slow_until;
+        match self.replay.responses().last() {
+            Some((exact, Ok(frame))) if wanted.is_some_and(|w| is_responsive || w == exact) => {
+                (self.shown, self.replayed, self.is_blended) = (frame, Some(exact), false);
             }
             Some((_, Err(error))) => {
                 messages.warn_once(format!("{error}; showing stored frames only"));
@@ -183,27 +190,27 @@ impl Playback {
         self.pending.take_if(|_| is_idle);
     }
 
-    fn ask(&mut self, instant: Option<Instant>, motion: Motion) {
-        let is_resting = self.wish.is_some_and(|(_, since)| since.elapsed() >= REST);
-        let instant = instant.filter(|_| self.is_small() || is_resting);
-        let pending = self.pending.map(|(instant, _)| instant);
+    fn request_exact(&mut self, exact: Option<ExactRequest>, motion: Motion) {
+        let is_debounced = self.request.is_some_and(|(_, since)| since.elapsed() >= DEBOUNCE);
+        let exact = exact.filter(|_| self.is_small() || is_debounced);
+        let pending = self.pending.map(|(exact, _)| exact);
         // A moving head would supersede every question before its answer.
         let must_wait = pending.is_some()
-            && instant.is_some()
+            && exact.is_some()
             && (matches!(motion, Motion::Playing(_))
                 || time::Instant::now() >= self.too_slow_until);
-        if instant != pending && !must_wait {
-            self.pending = instant.map(|instant| (instant, time::Instant::now()));
-            self.replay.ask(instant.map(|instant| (self.reader.clone(), instant)));
+        if exact != pending && !must_wait {
+            self.pending = exact.map(|exact| (exact, time::Instant::now()));
+            self.replay.send(exact.map(|exact| (self.reader.clone(), exact)));
         }
     }
 
-    fn blend(&mut self, wish: Wish, head: usize) {
+    fn blend(&mut self, request: FrameRequest, head: usize) {
         self.replayed = None;
         let Some(Ok(base)) = self.cache.get(head) else {
             self.is_blended = self.cache.get(head).is_some();
             let nearer = self.cache.nearest(head).filter(|frame| {
-                (frame.time() - wish.time).abs() < (self.shown.time() - wish.time).abs()
+                (frame.time() - request.time).abs() < (self.shown.time() - request.time).abs()
             });
             return nearer.map_or((), |frame| self.shown = frame);
         };
@@ -224,26 +231,26 @@ impl Playback {
         let others: Vec<&Frame> = others.iter().map_while(|other| other.as_ref().ok()).collect();
         self.shown = match others.is_empty() {
             true => base,
-            false => self.blender.blend(&base, &others, wish.time, wish.velocities),
+            false => self.blender.blend(&base, &others, request.time, request.velocities),
         };
     }
 }
 
 /// A file that cannot be opened just now is being replaced, or is gone: what is open plays on.
-fn news_of(mut reader: Reader) -> Option<News> {
+fn change_of(mut reader: Reader) -> Option<FileChange> {
     let frames = reader.frame_count();
     let last_hash = |reader: &Reader| reader.state_hash(frames.saturating_sub(1)).ok();
     let hash = last_hash(&reader);
     match reader.refresh() {
         Ok(true) if reader.frame_count() < frames || last_hash(&reader) != hash => {
-            Some(News::Replaced)
+            Some(FileChange::Replaced)
         }
         Ok(true) => {
             // Parsed here, the scenario is at hand for the window.
             reader.scenario().ok()?;
-            Some(News::Grown(reader))
+            Some(FileChange::Grown(reader))
         }
-        Err(error) if matches!(error.problem(), Problem::Replaced) => Some(News::Replaced),
+        Err(error) if matches!(error.problem(), Problem::Replaced) => Some(FileChange::Replaced),
         Ok(false) | Err(_) => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The play head and the stretch of time round it.
 
 /// How far the timeline can be magnified.
-const MOST_ZOOM: f64 = 1e9;
+const MAX_ZOOM: f64 = 1e9;
 
 #[derive(Clone, Debug)]
 pub struct Timeline {
@@ -13,8 +13,8 @@ pub struct Timeline {
     pub is_growing: bool,
     time: f64,
     end: f64,
-    repeat: Option<[f64; 2]>,
-    magnified: Option<[f64; 2]>,
+    loop_range: Option<[f64; 2]>,
+    zoomed: Option<[f64; 2]>,
 }
 
 impl Timeline {
@@ -26,8 +26,8 @@ impl Timeline {
             is_growing: false,
             time: 0.0,
             end,
-            repeat: None,
-            magnified: None,
+            loop_range: None,
+            zoomed: None,
         }
     }
 
@@ -46,12 +46,12 @@ impl Timeline {
     pub fn set_end(&mut self, end: f64) {
         self.end = end;
         self.time = self.time.min(end);
-        self.repeat.take_if(|[_, to]| *to > end);
-        self.magnified.take_if(|[_, to]| *to > end);
+        self.loop_range.take_if(|[_, to]| *to > end);
+        self.zoomed.take_if(|[_, to]| *to > end);
     }
 
     /// Holds the head and the end at the present of a live run.
-    pub fn pin(&mut self, time: f64) {
+    pub fn set_live_time(&mut self, time: f64) {
         self.set_end(time);
         self.seek(time);
         self.is_growing = true;
@@ -59,8 +59,7 @@ impl Timeline {
 
     pub fn seek(&mut self, time: f64) {
         self.time = time.clamp(0.0, self.end);
-        if let Some([from, to]) = self.magnified.filter(|&[from, to]| !(from..=to).contains(&time))
-        {
+        if let Some([from, to]) = self.zoomed.filter(|&[from, to]| !(from..=to).contains(&time)) {
             self.show(self.time - (to - from) / 2.0, to - from);
         }
     }
@@ -93,7 +92,7 @@ impl Timeline {
             return;
         }
         let time = self.time + seconds * if self.is_reversed { -self.speed } else { self.speed };
-        match self.repeat {
+        match self.loop_range {
             Some([from, to]) if (from..=to).contains(&self.time) => {
                 self.seek((from + (time - from).rem_euclid(to - from)).min(to));
             }
@@ -108,26 +107,26 @@ impl Timeline {
     }
 
     /// The range that plays over and over.
-    pub fn repeat(&self) -> Option<[f64; 2]> {
-        self.repeat
+    pub fn loop_range(&self) -> Option<[f64; 2]> {
+        self.loop_range
     }
 
     /// The ends may come in either order. An empty range is no loop.
-    pub fn set_repeat(&mut self, range: Option<[f64; 2]>) {
+    pub fn set_loop_range(&mut self, range: Option<[f64; 2]>) {
         let ordered = range.map(|[a, b]| [a.min(b).max(0.0), a.max(b).min(self.end)]);
-        self.repeat = ordered.filter(|[from, to]| from < to);
+        self.loop_range = ordered.filter(|[from, to]| from < to);
     }
 
     /// The range that the track and the plots show.
     pub fn visible(&self) -> [f64; 2] {
-        self.magnified.unwrap_or([0.0, self.end])
+        self.zoomed.unwrap_or([0.0, self.end])
     }
 
     /// Magnifies by `factor`, keeping `pivot` where it is.
     pub fn zoom(&mut self, factor: f64, pivot: f64) {
         let [from, to] = self.visible();
         if to > from {
-            let length = ((to - from) / factor).max(self.end / MOST_ZOOM);
+            let length = ((to - from) / factor).max(self.end / MAX_ZOOM);
             self.show(pivot - (pivot - from) * length / (to - from), length);
         }
     }
@@ -138,11 +137,11 @@ impl Timeline {
     }
 
     pub fn show_all(&mut self) {
-        self.magnified = None;
+        self.zoomed = None;
     }
 
     fn show(&mut self, from: f64, length: f64) {
         let from = from.min(self.end - length).max(0.0);
-        self.magnified = (length < self.end).then(|| [from, (from + length).min(self.end)]);
+        self.zoomed = (length < self.end).then(|| [from, (from + length).min(self.end)]);
     }
 }

@@ -2,26 +2,26 @@
 
 mod gl;
 pub mod instances;
-pub mod picture;
+pub mod layers;
 mod programs;
 mod resources;
-mod scenery;
 mod setup;
+mod static_geometry;
 
 use gl::Gl;
 use instances::{BallInstance, LineInstance, SceneSpace};
+use layers::Layers;
 use macroquad::math::{Vec3, Vec4};
 use macroquad::miniquad::{
     BufferId, BufferType, PassAction, Pipeline, TextureId, UniformsSource, window,
 };
-use picture::Picture;
 use programs::{Programs, Uniforms};
 use reprise_formats::scenario::view::{Effect, MeshMode, Shading};
-use resources::{Canvas, Stream, Target, fixed_buffer};
+use resources::{Framebuffer, RenderTarget, StreamBuffer, fixed_buffer};
 
 use crate::error::{Error, Result};
 use crate::scene::geometry::{Line, Mesh};
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 const SHADOW_SIDE: u32 = 2048;
 /// Bloom is blurred at this height, so that it looks the same at any size.
@@ -34,12 +34,12 @@ enum BallMode {
     Flat,
     Wire,
     Glow,
-    Ghost,
+    Translucent,
 }
 
 /// The modes of effect.glsl that follow those of [`Effect`].
-const LIGHTS: u8 = 6;
-const SPREAD: f32 = 7.0;
+const BRIGHT_PASS: u8 = 6;
+const GAUSSIAN: f32 = 7.0;
 
 /// What every draw needs.
 struct Quad {
@@ -75,15 +75,15 @@ pub struct Renderer {
     programs: Programs,
     quad: Quad,
     balls: Vec<BallInstance>,
-    ball_stream: Stream,
-    ghost_stream: Stream,
-    line_stream: Stream,
-    shadow: Target,
-    scene: Target,
-    bloom: [Target; 2],
-    capture: Target,
+    ball_stream: StreamBuffer,
+    translucent_stream: StreamBuffer,
+    line_stream: StreamBuffer,
+    shadow: RenderTarget,
+    scene: RenderTarget,
+    bloom: [RenderTarget; 2],
+    capture: RenderTarget,
     /// The last scene, and the uniforms that it was drawn with.
-    rendered: Option<(Canvas, Uniforms)>,
+    rendered: Option<(Framebuffer, Uniforms)>,
 }
 
 impl Renderer {
@@ -98,43 +98,43 @@ impl Renderer {
                     blank: gl.new_texture_from_rgba8(1, 1, &[255; 4]),
                 },
                 balls: Vec::new(),
-                ball_stream: Stream::default(),
-                ghost_stream: Stream::default(),
-                line_stream: Stream::default(),
-                shadow: Target::default(),
-                scene: Target::default(),
+                ball_stream: StreamBuffer::default(),
+                translucent_stream: StreamBuffer::default(),
+                line_stream: StreamBuffer::default(),
+                shadow: RenderTarget::default(),
+                scene: RenderTarget::default(),
                 bloom: Default::default(),
-                capture: Target::default(),
+                capture: RenderTarget::default(),
                 rendered: None,
             })
         })
     }
 
     /// Renders the camera's viewport, out of sight, with this many pixels to a point if possible.
-    pub fn render(&mut self, stage: &Stage, picture: &Picture, pixels_per_point: f64) {
-        instances::bodies(stage, &picture.palette, &mut self.balls);
+    pub fn render(&mut self, state: &ViewerState, layers: &Layers, pixels_per_point: f64) {
+        instances::bodies(state, &layers.palette, &mut self.balls);
         gl::with_context(|gl| {
-            let points = stage.camera.viewport.size;
+            let points = state.camera.viewport.size;
             let density =
                 pixels_per_point.min(f64::from(gl::largest_side(gl)) / points.max_element());
-            let canvas = self.scene.sized(
+            let framebuffer = self.scene.sized(
                 gl,
                 (points * density).round().as_uvec2().to_array().map(|side| side.max(1)),
             );
-            let uniforms = setup::uniforms(stage, picture, density);
-            self.draw_scene(gl, canvas, uniforms, stage, picture);
-            self.rendered = Some((canvas, uniforms));
+            let uniforms = setup::uniforms(state, layers, density);
+            self.draw_scene(gl, framebuffer, uniforms, state, layers);
+            self.rendered = Some((framebuffer, uniforms));
         });
     }
 
     /// Puts what was rendered into the window.
-    pub fn present(&mut self, stage: &Stage, pixels_per_point: f64) {
-        let viewport = stage.camera.viewport;
+    pub fn present(&mut self, state: &ViewerState, pixels_per_point: f64) {
+        let viewport = state.camera.viewport;
         let [corner, size] = [viewport.corner, viewport.size]
             .map(|points| (points * pixels_per_point).round().as_ivec2());
         let bottom = window::screen_size().1 as i32 - corner.y - size.y;
         gl::with_context(|gl| {
-            self.apply_effect(gl, stage.view.effect, None, [corner.x, bottom, size.x, size.y])
+            self.apply_effect(gl, state.view.effect, None, [corner.x, bottom, size.x, size.y])
         });
     }
 
@@ -147,10 +147,15 @@ impl Renderer {
                     "this display renders at most {largest} pixels a side"
                 )));
             }
-            let canvas = self.capture.sized(gl, size);
-            self.apply_effect(gl, effect, Some(canvas), [0, 0, size[0] as i32, size[1] as i32]);
+            let framebuffer = self.capture.sized(gl, size);
+            self.apply_effect(
+                gl,
+                effect,
+                Some(framebuffer),
+                [0, 0, size[0] as i32, size[1] as i32],
+            );
             let mut pixels = vec![0; 4 * size[0] as usize * size[1] as usize];
-            gl.texture_read_pixels(canvas.color, &mut pixels);
+            gl.texture_read_pixels(framebuffer.color, &mut pixels);
             let rows = pixels.chunks(4 * size[0] as usize).rev();
             Ok(rows
                 .flat_map(|row| row.chunks(4))
@@ -162,12 +167,12 @@ impl Renderer {
     fn draw_scene(
         &mut self,
         gl: Gl,
-        canvas: Canvas,
+        framebuffer: Framebuffer,
         uniforms: Uniforms,
-        stage: &Stage,
-        picture: &Picture,
+        state: &ViewerState,
+        layers: &Layers,
     ) {
-        let space = SceneSpace::of(&stage.camera);
+        let space = SceneSpace::of(&state.camera);
         let balls = Some((self.ball_stream.fill(gl, &self.balls), self.balls.len()));
         let clear = || PassAction::Clear { color: None, depth: Some(1.0), stencil: None };
         let mut shadow = Vec::new();
@@ -178,27 +183,27 @@ impl Renderer {
             gl.end_render_pass();
             shadow.push(map.depth);
         }
-        gl.begin_pass(Some(canvas.pass), clear());
+        gl.begin_pass(Some(framebuffer.pass), clear());
         self.quad.draw(
             gl,
             self.programs.sky,
-            uniforms.in_mode(stage.view.sky as u8),
+            uniforms.in_mode(state.view.sky as u8),
             None,
             &shadow,
         );
         // In a plane, all else lies under the bodies. In space, the depth test decides.
-        if stage.camera.is_flat {
-            self.draw_see_through(gl, uniforms, stage, picture);
+        if state.camera.is_flat {
+            self.draw_translucent(gl, uniforms, state, layers);
         }
-        let mode = match (stage.view.mesh, stage.view.shading) {
+        let mode = match (state.view.mesh, state.view.shading) {
             (MeshMode::Wireframe, _) => BallMode::Wire,
             (_, Shading::Glow) => BallMode::Glow,
             (_, Shading::Flat) => BallMode::Flat,
             (_, Shading::Phong | Shading::Random) => BallMode::Lit,
         };
-        if let Some(surfaces) = picture.surfaces() {
+        if let Some(surfaces) = layers.surfaces() {
             for mesh in surfaces {
-                let color = stage
+                let color = state
                     .frame
                     .rules
                     .species
@@ -216,22 +221,36 @@ impl Renderer {
                 if mode == BallMode::Glow { self.programs.glow } else { self.programs.ball };
             self.quad.draw(gl, pipeline, uniforms.in_mode(mode as u8), balls, &shadow);
         }
-        if !stage.camera.is_flat {
-            gl::without_depth_writes(gl, |gl| self.draw_see_through(gl, uniforms, stage, picture));
+        if !state.camera.is_flat {
+            gl::without_depth_writes(gl, |gl| self.draw_translucent(gl, uniforms, state, layers));
         }
-        self.draw_lines(gl, uniforms, space, stage.overlay.lines.iter(), false);
+        self.draw_lines(gl, uniforms, space, state.overlay.lines.iter(), false);
         gl.end_render_pass();
     }
 
-    fn draw_see_through(&mut self, gl: Gl, uniforms: Uniforms, stage: &Stage, picture: &Picture) {
-        let (space, has_depth) = (SceneSpace::of(&stage.camera), !stage.camera.is_flat);
-        let ghosts = picture.scenery.ghosts.iter().chain(&stage.overlay.ghosts);
-        let ghosts: Vec<BallInstance> =
-            ghosts.map(|&(ball, color)| space.ball(ball, color)).collect();
-        let ghosts = Some((self.ghost_stream.fill(gl, &ghosts), ghosts.len()));
-        let pipeline = self.programs.ghost[usize::from(has_depth)];
-        self.quad.draw(gl, pipeline, uniforms.in_mode(BallMode::Ghost as u8), ghosts, &[]);
-        self.draw_lines(gl, uniforms, space, picture.lines(), has_depth);
+    fn draw_translucent(
+        &mut self,
+        gl: Gl,
+        uniforms: Uniforms,
+        state: &ViewerState,
+        layers: &Layers,
+    ) {
+        let (space, has_depth) = (SceneSpace::of(&state.camera), !state.camera.is_flat);
+        let translucent_balls =
+            layers.static_geometry.translucent_balls.iter().chain(&state.overlay.translucent_balls);
+        let translucent_balls: Vec<BallInstance> =
+            translucent_balls.map(|&(ball, color)| space.ball(ball, color)).collect();
+        let translucent_balls =
+            Some((self.translucent_stream.fill(gl, &translucent_balls), translucent_balls.len()));
+        let pipeline = self.programs.translucent[usize::from(has_depth)];
+        self.quad.draw(
+            gl,
+            pipeline,
+            uniforms.in_mode(BallMode::Translucent as u8),
+            translucent_balls,
+            &[],
+        );
+        self.draw_lines(gl, uniforms, space, layers.lines(), has_depth);
     }
 
     fn draw_lines<'a>(
@@ -265,7 +284,7 @@ impl Renderer {
         &mut self,
         gl: Gl,
         effect: Effect,
-        onto: Option<Canvas>,
+        onto: Option<Framebuffer>,
         [x, y, width, height]: [i32; 4],
     ) {
         let Some((scene, uniforms)) = self.rendered else { return };
@@ -274,11 +293,11 @@ impl Renderer {
             let size =
                 [(BLOOM_HEIGHT * scene.size[0] / scene.size[1]).clamp(1, 4096), BLOOM_HEIGHT];
             let [a, b] = self.bloom.each_mut().map(|target| target.sized(gl, size));
-            let spread = |x, y| Uniforms { mode: Vec4::new(SPREAD, x, y, 0.0), ..uniforms };
+            let gaussian = |x, y| Uniforms { mode: Vec4::new(GAUSSIAN, x, y, 0.0), ..uniforms };
             for (from, to, uniforms) in [
-                (scene, a, uniforms.in_mode(LIGHTS)),
-                (a, b, spread(1.0, 0.0)),
-                (b, a, spread(0.0, 1.0)),
+                (scene, a, uniforms.in_mode(BRIGHT_PASS)),
+                (a, b, gaussian(1.0, 0.0)),
+                (b, a, gaussian(0.0, 1.0)),
             ] {
                 gl.begin_pass(Some(to.pass), PassAction::Nothing);
                 self.quad.draw(gl, self.programs.effect, uniforms, None, &[from.color]);
@@ -286,7 +305,7 @@ impl Renderer {
             }
             textures.push(a.color);
         }
-        gl.begin_pass(onto.map(|canvas| canvas.pass), PassAction::Nothing);
+        gl.begin_pass(onto.map(|framebuffer| framebuffer.pass), PassAction::Nothing);
         gl.apply_viewport(x, y, width, height);
         let pipeline =
             if effect == Effect::None { self.programs.copy } else { self.programs.effect };

@@ -17,17 +17,17 @@ use crate::error::{Error, Result};
 pub struct Uniforms {
     pub view_from_scene: Mat4,
     pub shadow_from_scene: Mat4,
-    pub lens: Vec4,
+    pub camera: Vec4,
     pub sun: Vec4,
     pub light: Vec4,
-    pub middle: Vec4,
+    pub bounds: Vec4,
     pub floor_shape: Vec4,
     pub tint: Vec4,
     pub mode: Vec4,
 }
 
 const MATRICES: [&str; 2] = ["view_from_scene", "shadow_from_scene"];
-const VECTORS: [&str; 7] = ["lens", "sun", "light", "middle", "floor_shape", "tint", "mode"];
+const VECTORS: [&str; 7] = ["camera", "sun", "light", "bounds", "floor_shape", "tint", "mode"];
 
 impl Uniforms {
     pub fn in_mode(self, mode: u8) -> Self {
@@ -45,7 +45,7 @@ pub struct Programs {
     /// No effect. A software renderer would pay for all of them in every frame.
     pub copy: Pipeline,
     /// Without and with the depth test.
-    pub ghost: [Pipeline; 2],
+    pub translucent: [Pipeline; 2],
     pub line: [Pipeline; 2],
 }
 
@@ -80,7 +80,7 @@ impl Programs {
                 None,
                 false,
             )?,
-            ghost: [make(ball, BALL, over, false)?, make(ball, BALL, over, true)?],
+            translucent: [make(ball, BALL, over, false)?, make(ball, BALL, over, true)?],
             line: [make(line, LINE, over, false)?, make(line, LINE, over, true)?],
         })
     }
@@ -96,7 +96,7 @@ fn pipeline(
     has_depth: bool,
 ) -> Result<Pipeline> {
     let common = include_str!("shaders/common.glsl");
-    let stage = |name| format!("#version 140\n#define {name}\n{common}\n{source}");
+    let shader_source = |name| format!("#version 140\n#define {name}\n{common}\n{source}");
     let matrices = MATRICES.map(|name| UniformDesc::new(name, UniformType::Mat4));
     let vectors = VECTORS.map(|name| UniformDesc::new(name, UniformType::Float4));
     let meta = ShaderMeta {
@@ -105,7 +105,10 @@ fn pipeline(
     };
     let shader = gl
         .new_shader(
-            ShaderSource::Glsl { vertex: &stage("VERTEX"), fragment: &stage("FRAGMENT") },
+            ShaderSource::Glsl {
+                vertex: &shader_source("VERTEX"),
+                fragment: &shader_source("FRAGMENT"),
+            },
             meta,
         )
         .map_err(|error| Error::Message(format!("the viewer needs OpenGL 3.1: {error}")))?;

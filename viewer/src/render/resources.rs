@@ -9,11 +9,11 @@ use super::gl::Gl;
 
 /// A vertex buffer that is filled again for each draw.
 #[derive(Default)]
-pub struct Stream {
+pub struct StreamBuffer {
     buffer: Option<(BufferId, usize)>,
 }
 
-impl Stream {
+impl StreamBuffer {
     pub fn fill<T>(&mut self, gl: Gl, items: &[T]) -> BufferId {
         if let Some((small, _)) = self.buffer.take_if(|(_, bytes)| *bytes < size_of_val(items)) {
             gl.delete_buffer(small);
@@ -36,7 +36,7 @@ pub fn fixed_buffer<T>(gl: Gl, kind: BufferType, items: &[T]) -> BufferId {
 }
 
 #[derive(Clone, Copy)]
-pub struct Canvas {
+pub struct Framebuffer {
     pub pass: RenderPass,
     pub color: TextureId,
     pub depth: TextureId,
@@ -45,11 +45,11 @@ pub struct Canvas {
 
 /// A canvas of the size that was last asked for.
 #[derive(Default)]
-pub struct Target(Option<Canvas>);
+pub struct RenderTarget(Option<Framebuffer>);
 
-impl Target {
-    pub fn sized(&mut self, gl: Gl, size: [u32; 2]) -> Canvas {
-        if let Some(old) = self.0.take_if(|canvas| canvas.size != size) {
+impl RenderTarget {
+    pub fn sized(&mut self, gl: Gl, size: [u32; 2]) -> Framebuffer {
+        if let Some(old) = self.0.take_if(|framebuffer| framebuffer.size != size) {
             gl.delete_render_pass(old.pass);
         }
         *self.0.get_or_insert_with(|| {
@@ -67,7 +67,7 @@ impl Target {
             };
             let color = texture(TextureFormat::RGBA8, FilterMode::Linear);
             let depth = texture(TextureFormat::Depth32, FilterMode::Nearest);
-            Canvas { pass: gl.new_render_pass(color, Some(depth)), color, depth, size }
+            Framebuffer { pass: gl.new_render_pass(color, Some(depth)), color, depth, size }
         })
     }
 }

@@ -4,25 +4,25 @@ use macroquad::math::{DMat4, DVec3, Mat4, Vec3, Vec4};
 use reprise_formats::scenario::view::{Floor, MeshMode, Shading};
 
 use super::instances::SceneSpace;
-use super::picture::Picture;
+use super::layers::Layers;
 use super::programs::Uniforms;
 use crate::scene::camera::{DISTANCE_IN_SPANS, facing};
 use crate::scene::colors::is_light;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 pub fn rgb(color: [u8; 3]) -> Vec3 {
     Vec3::from(color.map(f32::from)) / 255.0
 }
 
-pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Uniforms {
-    let (camera, view, bounds) = (&stage.camera, &stage.view, picture.bounds);
+pub fn uniforms(state: &ViewerState, layers: &Layers, pixels_per_point: f64) -> Uniforms {
+    let (camera, view, bounds) = (&state.camera, &state.view, layers.bounds);
     let space = SceneSpace::of(camera);
-    let middle = Vec3::from(space.point(bounds.center()));
+    let center = Vec3::from(space.point(bounds.center()));
     let radius = bounds.radius() * space.scale;
     let world_from_sun = facing(view.sun[0], view.sun[1]);
     let shadow_from_scene = DMat4::from_scale(DVec3::new(1.0, 1.0, -1.0) / (1.05 * radius))
         * DMat4::from_mat3(world_from_sun.transpose())
-        * DMat4::from_translation(-middle.as_dvec3());
+        * DMat4::from_translation(-center.as_dvec3());
     let is_solid = matches!(view.shading, Shading::Phong | Shading::Random)
         && matches!(view.mesh, MeshMode::Off | MeshMode::Forces);
     let has_shadows = view.shadows && is_solid && (!camera.is_flat || view.floor != Floor::Hidden);
@@ -30,7 +30,7 @@ pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Unif
     let mut half = bounds.half();
     if camera.is_flat {
         // The table that the bodies lie on.
-        half.z = stage.lens.typical_radius * view.scale;
+        half.z = state.projection.typical_radius * view.scale;
     }
     let floor_kind =
         if view.floor == Floor::Hidden { 0.0 } else { 1.0 + f32::from(bounds.is_round) };
@@ -39,18 +39,19 @@ pub fn uniforms(stage: &Stage, picture: &Picture, pixels_per_point: f64) -> Unif
         _ if is_light(view.sky) => [226, 228, 232],
         _ => [44, 50, 66],
     };
-    let nearness = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
+    let inverse_distance = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
-    let glow = (40.0 / (stage.frame.bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
+    let glow = (40.0 / (state.frame.bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
         shadow_from_scene: shadow_from_scene.as_mat4(),
-        lens: Vec4::from(
-            [camera.viewport.aspect(), nearness, height, pixels_per_point].map(|x| x as f32),
+        camera: Vec4::from(
+            [camera.viewport.aspect(), inverse_distance, height, pixels_per_point]
+                .map(|x| x as f32),
         ),
         sun: world_from_sun.z_axis.as_vec3().extend(has_shadows.into()),
         light: rgb(view.sun_color).powf(2.0).extend(glow),
-        middle: middle.extend(radius as f32),
+        bounds: center.extend(radius as f32),
         floor_shape: (half * space.scale).as_vec3().extend(floor_kind),
         tint: rgb(floor_color).extend(1.0),
         mode: Vec4::ZERO,

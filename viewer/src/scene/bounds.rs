@@ -7,11 +7,11 @@ use reprise_formats::snapshot::Point;
 use super::frame::{Frame, quantile, sample_rows};
 
 /// Half the size of a scene that has nothing to measure.
-const EMPTY_REACH: f64 = 5.0;
+const EMPTY_RADIUS: f64 = 5.0;
 
 /// In a crowd, this share of the bodies at each end of an axis counts as strays.
-const STRAYS: f64 = 0.02;
-const CROWD: usize = 100;
+const OUTLIERS: f64 = 0.02;
+const MANY_BODIES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -39,9 +39,12 @@ impl Bounds {
         let reach =
             balls.iter().map(|(at, radius)| at.distance(center) + radius).fold(0.0, f64::max);
         // A few bodies will move about; a lone one needs room for company.
-        let room =
-            [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < CROWD { &1.3 } else { &1.0 });
-        let radius = if reach > 0.0 { reach * room } else { EMPTY_REACH };
+        let margin = [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < MANY_BODIES {
+            &1.3
+        } else {
+            &1.0
+        });
+        let radius = if reach > 0.0 { reach * margin } else { EMPTY_RADIUS };
         let region = Region { center: center.into(), shape: Shape::Sphere { radius } };
         Self::of_region(&region, dimensions)
     }
@@ -90,10 +93,10 @@ fn core_of(frame: &Frame) -> Vec<(DVec4, f64)> {
         (DVec4::from(std::array::from_fn::<_, 4, _>(at)), bodies.radii[row])
     };
     let mut balls: Vec<(DVec4, f64)> = sample_rows(bodies.len(), 4000).map(ball).collect();
-    if balls.len() >= CROWD {
+    if balls.len() >= MANY_BODIES {
         for axis in 0..bodies.dimensions {
             let mut along: Vec<f64> = balls.iter().map(|(center, _)| center[axis]).collect();
-            let [low, high] = [STRAYS, 1.0 - STRAYS].map(|share| quantile(&mut along, share));
+            let [low, high] = [OUTLIERS, 1.0 - OUTLIERS].map(|share| quantile(&mut along, share));
             balls.retain(|(center, _)| (low..=high).contains(&Some(center[axis])));
         }
     }

@@ -100,14 +100,14 @@ impl Camera {
     /// Shows all of `bounds` from the present direction.
     pub fn fit(&mut self, bounds: Bounds) {
         let room = DVec2::new(self.viewport.aspect(), 1.0) * FILL / 2.0;
-        let nearness = if self.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
+        let inverse_distance = if self.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
         (self.target, self.fitted) = (bounds.center(), Some(bounds));
         self.span = if bounds.is_round {
-            bounds.radius() * room.min_element().recip().hypot(nearness)
+            bounds.radius() * room.min_element().recip().hypot(inverse_distance)
         } else {
             let needed = |corner: DVec3| {
                 let corner = self.world_from_view().transpose() * (corner - self.target);
-                (corner.truncate().abs() / room).max_element() + corner.z * nearness
+                (corner.truncate().abs() / room).max_element() + corner.z * inverse_distance
             };
             bounds.corners().into_iter().map(needed).fold(f64::MIN_POSITIVE, f64::max)
         };

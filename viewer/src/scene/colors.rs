@@ -113,6 +113,6 @@ pub fn is_light(sky: Sky) -> bool {
 }
 
 /// A colour for lines that shows against the sky.
-pub fn ink(sky: Sky, opacity: u8) -> Color {
+pub fn foreground(sky: Sky, opacity: u8) -> Color {
     if is_light(sky) { [30, 36, 50, opacity] } else { [205, 215, 240, opacity] }
 }

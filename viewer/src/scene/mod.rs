@@ -3,9 +3,9 @@
 pub mod bounds;
 pub mod camera;
 pub mod colors;
-pub mod forces;
+pub mod force_lines;
 pub mod frame;
 pub mod geometry;
-pub mod lens;
 pub mod overlay;
+pub mod projection;
 pub mod surface;

@@ -6,20 +6,20 @@ use macroquad::math::DVec3;
 
 use super::camera::Camera;
 use super::geometry::{Color, Line};
-use super::lens::Ball;
+use super::projection::Ball;
 
 const CIRCLE_SEGMENTS: usize = 128;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Overlay {
     pub lines: Vec<Line>,
-    pub ghosts: Vec<(Ball, Color)>,
+    pub translucent_balls: Vec<(Ball, Color)>,
 }
 
 impl Overlay {
     pub fn clear(&mut self) {
         self.lines.clear();
-        self.ghosts.clear();
+        self.translucent_balls.clear();
     }
 
     /// `width` is in points.
@@ -56,7 +56,7 @@ impl Overlay {
         }
     }
 
-    pub fn ghost(&mut self, center: DVec3, radius: f64, color: Color) {
-        self.ghosts.push((Ball { center, radius }, color));
+    pub fn translucent_ball(&mut self, center: DVec3, radius: f64, color: Color) {
+        self.translucent_balls.push((Ball { center, radius }, color));
     }
 }

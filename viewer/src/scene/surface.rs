@@ -8,29 +8,29 @@ use reprise_formats::snapshot::SpeciesId;
 use super::bounds::Bounds;
 use super::frame::Frame;
 use super::geometry::Mesh;
-use super::lens::{Ball, Lens};
+use super::projection::{Ball, BodyProjection};
 
 /// Cells along the longest side, in space and in a plane.
 const CELLS: [f64; 2] = [110.0, 320.0];
 /// A body's blur reaches twice its radius, and between these numbers of cells.
-const LEAST_REACH: f64 = 2.2;
-const MOST_REACH: f64 = 12.0;
+const MIN_REACH: f64 = 2.2;
+const MAX_REACH: f64 = 12.0;
 /// The density half way out in a blur, so that a lone body keeps its size.
 const LONE_LEVEL: f32 = 0.42;
 /// In a crowd, a cluster is where the density is this many times the mean.
 const CONTRAST: f32 = 4.0;
 
 /// A closed mesh for each species that has a cluster.
-pub fn surfaces(frame: &Frame, lens: &Lens) -> Vec<Mesh> {
+pub fn surfaces(frame: &Frame, projection: &BodyProjection) -> Vec<Mesh> {
     let (bodies, bounds) = (&*frame.bodies, Bounds::of(frame));
     let unit = bounds.size() / CELLS[usize::from(bodies.dimensions == 2)];
-    let reach = |ball: &Ball| (2.0 * ball.radius / unit).clamp(LEAST_REACH, MOST_REACH);
+    let reach = |ball: &Ball| (2.0 * ball.radius / unit).clamp(MIN_REACH, MAX_REACH);
     let mut by_species = vec![Vec::new(); frame.rules.species.len()];
     for row in 0..bodies.len() {
         let inside =
             |ball: &Ball| (ball.center - bounds.center()).abs().cmple(bounds.half() + unit).all();
         if let Some(balls) = by_species.get_mut(bodies.species[row].index()) {
-            balls.extend(lens.ball(bodies, row).filter(inside));
+            balls.extend(projection.ball(bodies, row).filter(inside));
         }
     }
     let mesh = |(species, balls): (usize, &Vec<Ball>)| {
@@ -43,7 +43,7 @@ pub fn surfaces(frame: &Frame, lens: &Lens) -> Vec<Mesh> {
         for ball in balls {
             splat(&mut density, &shape, (ball.center - origin) / unit, reach(ball));
         }
-        let inner = (2.0 * bounds.half() / unit).max(DVec3::splat(LEAST_REACH));
+        let inner = (2.0 * bounds.half() / unit).max(DVec3::splat(MIN_REACH));
         let mean = density.iter().sum::<f32>() / (inner.x * inner.y * inner.z) as f32;
         let peak = density.iter().copied().fold(0.0, f32::max);
         let level = (CONTRAST * mean).min(0.5 * peak).max(LONE_LEVEL);

@@ -4,7 +4,7 @@ use reprise_formats::scenario::{Action, Wall};
 use toml::Value;
 
 use crate::live::Live;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 /// The camera's push, and its reach, in units of the scene's size and of a second on the clock.
 const PUSH: f64 = 0.08;
@@ -14,19 +14,19 @@ pub fn set(key: &str, value: impl Into<Value>) -> Action {
     Action::Set { key: key.into(), value: value.into() }
 }
 
-pub fn random_matrix(stage: &mut Stage, live: &mut Live) {
-    match stage.frame.rules.life {
-        Some(_) => live.act(stage, set("life.matrix", "random")),
-        None => stage.messages.info("There is no matrix without [life]"),
+pub fn random_matrix(state: &mut ViewerState, live: &mut Live) {
+    match state.frame.rules.life {
+        Some(_) => live.act(state, set("life.matrix", "random")),
+        None => state.messages.info("There is no matrix without [life]"),
     }
 }
 
 /// Opens every wall, or brings back those of the scenario.
-pub fn toggle_border(stage: &mut Stage, live: &mut Live) {
-    let dimensions = stage.frame.bodies.dimensions;
+pub fn toggle_border(state: &mut ViewerState, live: &mut Live) {
+    let dimensions = state.frame.bodies.dimensions;
     let is_closed = |walls: &[Wall]| walls[..dimensions].iter().any(|&wall| wall != Wall::Open);
-    let first = stage.reader().scenario().ok().and_then(|scenario| scenario.rules.boundary);
-    let action = match (&stage.frame.rules.boundary, first) {
+    let first = state.reader().scenario().ok().and_then(|scenario| scenario.rules.boundary);
+    let action = match (&state.frame.rules.boundary, first) {
         (Some(boundary), _) if is_closed(&boundary.walls) => set("boundary.walls", "open"),
         (Some(_), Some(first))
             if first.walls[..dimensions].iter().any(|&wall| wall != first.walls[0]) =>
@@ -41,14 +41,17 @@ pub fn toggle_border(stage: &mut Stage, live: &mut Live) {
         }
         (Some(_), _) => set("boundary.walls", "reflect"),
         (None, _) => {
-            let center =
-                ((stage.home.low + stage.home.high) / 2.0).to_array()[..dimensions].to_vec();
-            let keys =
-                [("size".into(), stage.home.size().into()), ("center".into(), center.into())];
+            let center = ((state.initial_bounds.low + state.initial_bounds.high) / 2.0).to_array()
+                [..dimensions]
+                .to_vec();
+            let keys = [
+                ("size".into(), state.initial_bounds.size().into()),
+                ("center".into(), center.into()),
+            ];
             set("boundary", toml::Table::from_iter(keys))
         }
     };
-    live.act(stage, action);
+    live.act(state, action);
 }
 
 /// An attractor of negative strength that goes with the eye, or in a plane with the pointer.
@@ -60,40 +63,40 @@ pub struct Repeller {
 }
 
 impl Repeller {
-    pub fn update(&mut self, stage: &mut Stage, live: &mut Live) {
-        if !live.is_at_head(stage) {
+    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) {
+        if !live.is_live(state) {
             (self.is_on, self.placed) = (false, None);
         }
         if !self.is_on {
             if let Some((own, _)) = self.placed.take() {
-                live.adjust(stage, "repeller", set("attractor", own), true);
+                live.adjust(state, "repeller", set("attractor", own), true);
             }
             return;
         }
-        let (dimensions, size) = (stage.frame.bodies.dimensions, stage.home.size());
-        let at = if stage.camera.is_flat {
-            stage.pointer_at(stage.camera.target)
+        let (dimensions, size) = (state.frame.bodies.dimensions, state.initial_bounds.size());
+        let at = if state.camera.is_flat {
+            state.pointer_at(state.camera.target)
         } else {
-            stage.camera.eye()
+            state.camera.eye()
         };
-        let position = stage.lens.point(at)[..dimensions].to_vec();
+        let position = state.projection.point(at)[..dimensions].to_vec();
         let (own, last) = self.placed.get_or_insert_with(|| {
             let rules =
-                stage.frame.rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
+                state.frame.rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
             (
                 rules.get("attractor").and_then(Value::as_array).cloned().unwrap_or_default(),
                 Vec::new(),
             )
         });
-        if *last != position && stage.timeline.is_playing {
+        if *last != position && state.timeline.is_playing {
             last.clone_from(&position);
             let repeller = toml::Table::from_iter([
                 ("position".into(), position.into()),
-                ("strength".into(), (-PUSH * size.powi(3) / stage.usual_speed.powi(2)).into()),
+                ("strength".into(), (-PUSH * size.powi(3) / state.base_speed.powi(2)).into()),
                 ("reach".into(), (REACH * size).into()),
             ]);
             let all = [own.clone(), vec![repeller.into()]].concat();
-            live.adjust(stage, "repeller", set("attractor", all), false);
+            live.adjust(state, "repeller", set("attractor", all), false);
         }
     }
 }

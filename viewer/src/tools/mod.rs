@@ -11,14 +11,14 @@ use reprise_formats::scenario::Shape;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::snapshot::Point;
 
-use crate::history::forecast::{Forecaster, Origin, WhatIf, forecaster};
+use crate::history::forecast::{ForecastRequest, Forecaster, Origin, forecaster};
 use crate::history::wraps;
 use crate::live::Live;
 use crate::playback::seeker::SMALL_SCENE;
 use crate::scene::bounds::Bounds;
-use crate::scene::colors::ink;
-use crate::scene::lens::Ball;
-use crate::stage::Stage;
+use crate::scene::colors::foreground;
+use crate::scene::projection::Ball;
+use crate::state::ViewerState;
 
 /// How far a selected body's path is predicted, in seconds at the usual speed.
 const HORIZON: f64 = 3.0;
@@ -35,14 +35,14 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(stage: &Stage) -> Self {
+    pub fn new(state: &ViewerState) -> Self {
         Self {
             species: 0,
             repeller: life::Repeller::default(),
             cue: cue::Cue::default(),
-            spawner: spawn::Spawner::new(stage),
+            spawner: spawn::Spawner::new(state),
             throw: throw::Throw::default(),
-            forecaster: forecaster(&stage.machine),
+            forecaster: forecaster(&state.machine),
             wants_copy: false,
         }
     }
@@ -52,78 +52,79 @@ impl Tools {
         self.wants_copy
     }
 
-    pub fn update(&mut self, stage: &mut Stage, live: &mut Live) {
-        self.species = self.species.min(stage.frame.rules.species.len().saturating_sub(1));
-        self.repeller.update(stage, live);
-        let what_if = match stage.view.tool {
-            _ if stage.camera.is_flying => None,
+    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) {
+        self.species = self.species.min(state.frame.rules.species.len().saturating_sub(1));
+        self.repeller.update(state, live);
+        let request = match state.view.tool {
+            _ if state.camera.is_flying => None,
             Tool::Select => None,
-            Tool::Spawn => self.spawner.spawn(stage, live, self.species),
-            Tool::Brush => self.spawner.brush(stage, live, self.species),
-            Tool::Throw => self.throw.update(stage, live),
-            Tool::Cue => self.cue.update(stage, live),
+            Tool::Spawn => self.spawner.spawn(state, live, self.species),
+            Tool::Brush => self.spawner.brush(state, live, self.species),
+            Tool::Throw => self.throw.update(state, live),
+            Tool::Cue => self.cue.update(state, live),
         };
-        if stage.controls.left.was_clicked
-            && !stage.controls.is_claimed()
-            && !stage.camera.is_flying
+        if state.controls.left.was_clicked
+            && !state.controls.is_claimed()
+            && !state.camera.is_flying
         {
-            stage.selected = stage.pick();
+            state.selected = state.pick();
         }
-        let horizon = HORIZON * stage.usual_speed;
-        let of_selected = stage.selected.map(|body| WhatIf {
+        let horizon = HORIZON * state.base_speed;
+        let of_selected = state.selected.map(|body| ForecastRequest {
             body: Some(body),
             actions: Vec::new(),
             horizon,
             is_shot: false,
         });
-        self.forecast(stage, live, what_if.or(of_selected));
+        self.forecast(state, live, request.or(of_selected));
     }
 
     /// Comes after the stage has its new frame, so that the ring keeps up with the body.
-    pub fn mark_selected(&self, stage: &mut Stage) {
-        if let Some(ball) = stage.selected.and_then(|id| stage.ball_of(id)) {
-            stage.ring(ball, [255, 214, 90, 255]);
+    pub fn mark_selected(&self, state: &mut ViewerState) {
+        if let Some(ball) = state.selected.and_then(|id| state.ball_of(id)) {
+            state.ring(ball, [255, 214, 90, 255]);
         }
     }
 
-    pub fn forget_recording(&mut self, stage: &Stage) {
-        self.forecaster = forecaster(&stage.machine);
+    pub fn reset_workers(&mut self, state: &ViewerState) {
+        self.forecaster = forecaster(&state.machine);
     }
 
     /// Called when another tool is chosen, so that nothing stays held.
-    pub fn drop_gesture(&mut self, stage: &mut Stage, live: &mut Live) {
-        self.throw.let_go(stage, live);
+    pub fn end_gesture(&mut self, state: &mut ViewerState, live: &mut Live) {
+        self.throw.let_go(state, live);
     }
 
-    fn forecast(&mut self, stage: &mut Stage, live: &Live, what_if: Option<WhatIf>) {
-        self.wants_copy = what_if.is_some();
-        let origin = match stage.frame.bodies.len() {
-            _ if live.is_at_head(stage) => live.present.clone().map(Origin::Live),
-            ..=SMALL_SCENE => Some(Origin::Replay(stage.edition(), stage.frame.time())),
-            _ => Some(Origin::Frames(stage.edition(), stage.frame.time())),
+    fn forecast(&mut self, state: &mut ViewerState, live: &Live, request: Option<ForecastRequest>) {
+        self.wants_copy = request.is_some();
+        let origin = match state.frame.bodies.len() {
+            _ if live.is_live(state) => live.engine_copy.clone().map(Origin::Live),
+            ..=SMALL_SCENE => Some(Origin::Replay(state.revision(), state.frame.time())),
+            _ => Some(Origin::Frames(state.revision(), state.frame.time())),
         };
-        let radius = what_if
+        let radius = request
             .as_ref()
-            .and_then(|what_if| stage.ball_of(what_if.body?))
+            .and_then(|request| state.ball_of(request.body?))
             .map_or(0.0, |ball| ball.radius);
-        self.forecaster.follow(origin.zip(what_if));
+        self.forecaster.update(origin.zip(request));
         let Some(forecast) = self.forecaster.latest() else { return };
-        let wraps = wraps(&stage.frame.rules);
-        for (path, color) in
-            [(&forecast.path, ink(stage.view.sky, 0)), (&forecast.struck_path, [255, 214, 90, 0])]
-        {
+        let wraps = wraps(&state.frame.rules);
+        for (path, color) in [
+            (&forecast.path, foreground(state.view.sky, 0)),
+            (&forecast.struck_path, [255, 214, 90, 0]),
+        ] {
             for (index, pair) in
                 path.windows(2).enumerate().filter(|(_, pair)| !wraps(pair[0], pair[1]))
             {
                 let opacity = 210 - (150 * index / path.len()) as u8;
-                stage.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
+                state.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
             }
         }
         if let Some(center) = forecast.contact {
-            stage.overlay.outline(
-                &stage.camera,
+            state.overlay.outline(
+                &state.camera,
                 Ball { center, radius },
-                ink(stage.view.sky, 220),
+                foreground(state.view.sky, 220),
                 1.2,
             );
         }
@@ -131,9 +132,9 @@ impl Tools {
 }
 
 /// The nearest place to `at` where a ball is inside the boundary.
-fn inside(stage: &Stage, at: DVec3, radius: f64) -> DVec3 {
-    let Some(boundary) = &stage.frame.rules.boundary else { return at };
-    let bounds = Bounds::of_region(&boundary.region, stage.frame.bodies.dimensions);
+fn inside(state: &ViewerState, at: DVec3, radius: f64) -> DVec3 {
+    let Some(boundary) = &state.frame.rules.boundary else { return at };
+    let bounds = Bounds::of_region(&boundary.region, state.frame.bodies.dimensions);
     // Round-off must not put it outside.
     let room = ((bounds.half() - radius) * (1.0 - 1e-9)).max(DVec3::ZERO);
     bounds.center()

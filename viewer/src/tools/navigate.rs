@@ -3,7 +3,7 @@
 use reprise_formats::scenario::view::{Choice, Effect};
 
 use crate::controls::KeyCode;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 const ZOOM_PER_NOTCH: f64 = 1.15;
 /// In spans a second.
@@ -12,8 +12,8 @@ const FLYING_SPEED: f64 = 0.6;
 const SUN_SPEED: f64 = 70.0;
 
 /// What no tool has claimed moves the camera; held keys fly it and move the sun.
-pub fn move_camera(stage: &mut Stage) {
-    let Stage { camera, controls, view, .. } = stage;
+pub fn move_camera(state: &mut ViewerState) {
+    let ViewerState { camera, controls, view, .. } = state;
     let notches = controls.take_wheel();
     let axis = |plus, minus| {
         (f64::from(controls.is_held(plus)) - f64::from(controls.is_held(minus))) * controls.seconds
@@ -51,46 +51,46 @@ pub fn move_camera(stage: &mut Stage) {
 }
 
 /// Pauses at the next stored frame, or the one before.
-pub fn step_frame(stage: &mut Stage, is_back: bool) {
-    let (reader, now) = (stage.reader(), stage.timeline.time());
+pub fn step_frame(state: &mut ViewerState, is_back: bool) {
+    let (reader, now) = (state.reader(), state.timeline.time());
     let time = match is_back {
         true => reader.frame_time(reader.frames_before(now).saturating_sub(1)),
         false => Some(reader.frame_time(reader.frame_at(now).map_or(0, |frame| frame + 1)))
             .filter(|&next| next > now)
-            .unwrap_or(stage.timeline.end()),
+            .unwrap_or(state.timeline.end()),
     };
-    stage.timeline.stop_at(time);
+    state.timeline.stop_at(time);
 }
 
 /// Pauses at the next event, or the one before.
-pub fn step_event(stage: &mut Stage, is_back: bool) {
-    let (reader, now) = (stage.reader(), stage.timeline.time());
+pub fn step_event(state: &mut ViewerState, is_back: bool) {
+    let (reader, now) = (state.reader(), state.timeline.time());
     match if is_back { reader.event_before(now) } else { reader.event_after(now) } {
-        Ok(Some(event)) => stage.timeline.stop_at(event.time),
-        Ok(None) => stage
+        Ok(Some(event)) => state.timeline.stop_at(event.time),
+        Ok(None) => state
             .messages
             .info(format!("There is no {} event", if is_back { "earlier" } else { "later" })),
-        Err(error) => stage.messages.warn(error),
+        Err(error) => state.messages.warn(error),
     }
 }
 
 /// The keys that concern only the timeline and the look. Those that step may repeat.
-pub fn press(stage: &mut Stage, key: KeyCode, is_repeat: bool) {
+pub fn press(state: &mut ViewerState, key: KeyCode, is_repeat: bool) {
     use KeyCode::{Key0, Key1, Key2, Key3, Key4, Key5};
-    let Stage { timeline, view, .. } = stage;
+    let ViewerState { timeline, view, .. } = state;
     match key {
-        KeyCode::Comma | KeyCode::Period => step_frame(stage, key == KeyCode::Comma),
+        KeyCode::Comma | KeyCode::Period => step_frame(state, key == KeyCode::Comma),
         KeyCode::LeftBracket | KeyCode::RightBracket => {
-            step_event(stage, key == KeyCode::LeftBracket)
+            step_event(state, key == KeyCode::LeftBracket)
         }
         KeyCode::Minus | KeyCode::KpSubtract => {
-            timeline.speed = (timeline.speed / 2.0).max(stage.usual_speed / 1024.0)
+            timeline.speed = (timeline.speed / 2.0).max(state.base_speed / 1024.0)
         }
         KeyCode::Equal | KeyCode::KpAdd => {
-            timeline.speed = (timeline.speed * 2.0).min(stage.usual_speed * 1024.0)
+            timeline.speed = (timeline.speed * 2.0).min(state.base_speed * 1024.0)
         }
         _ if is_repeat => {}
-        KeyCode::Space if stage.camera.is_flying => {}
+        KeyCode::Space if state.camera.is_flying => {}
         KeyCode::Space | KeyCode::Enter | KeyCode::KpEnter => timeline.toggle(),
         KeyCode::Backspace => timeline.toggle_towards(true),
         KeyCode::Home => timeline.seek(0.0),
@@ -98,11 +98,11 @@ pub fn press(stage: &mut Stage, key: KeyCode, is_repeat: bool) {
         KeyCode::M => view.mesh = view.mesh.next(),
         KeyCode::L => view.shading = view.shading.next(),
         KeyCode::T => view.trails = !view.trails,
-        KeyCode::C => stage.fit(),
-        KeyCode::Escape if !stage.camera.is_flying => stage.selected = None,
+        KeyCode::C => state.fit(),
+        KeyCode::Escape if !state.camera.is_flying => state.selected = None,
         KeyCode::Tab | KeyCode::Escape => {
-            stage.camera.is_flying = !stage.camera.is_flying && !stage.camera.is_flat;
-            view.follow.take_if(|_| stage.camera.is_flying);
+            state.camera.is_flying = !state.camera.is_flying && !state.camera.is_flat;
+            view.follow.take_if(|_| state.camera.is_flying);
         }
         _ => {
             let digit = [Key0, Key1, Key2, Key3, Key4, Key5].iter().position(|&digit| digit == key);

@@ -6,12 +6,12 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 
 use super::{direction, inside};
-use crate::history::forecast::WhatIf;
+use crate::history::forecast::ForecastRequest;
 use crate::live::Live;
-use crate::scene::colors::ink;
+use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};
-use crate::scene::lens::Ball;
-use crate::stage::Stage;
+use crate::scene::projection::Ball;
+use crate::state::ViewerState;
 
 const GROWTH_PER_NOTCH: f64 = 1.15;
 const BRUSH_INTERVAL: Duration = Duration::from_millis(80);
@@ -24,18 +24,18 @@ pub struct Spawner {
     size: f64,
     brush_size: f64,
     launch_from: Option<DVec3>,
-    last_dab: Instant,
+    last_spawn: Instant,
 }
 
 impl Spawner {
-    pub fn new(stage: &Stage) -> Self {
-        let (bodies, rules) = (&stage.frame.bodies, &stage.frame.rules);
+    pub fn new(state: &ViewerState) -> Self {
+        let (bodies, rules) = (&state.frame.bodies, &state.frame.rules);
         let median = |column: &[f64]| {
             let free = sample_rows(bodies.len(), 1000).filter(|&row| !bodies.fixed[row]);
             quantile(&mut free.map(|row| column[row]).collect::<Vec<_>>(), 0.5)
         };
         let species = rules.species.first();
-        let solid = rules.collisions.map(|_| stage.lens.point_radius);
+        let solid = rules.collisions.map(|_| state.projection.point_radius);
         Self {
             mass: median(&bodies.masses)
                 .or(species.and_then(|species| species.mass))
@@ -47,97 +47,112 @@ impl Spawner {
             size: 1.0,
             brush_size: 1.0,
             launch_from: None,
-            last_dab: Instant::now(),
+            last_spawn: Instant::now(),
         }
     }
 
     /// A click adds a body at rest. A right drag is how far it goes in its first second.
-    pub fn spawn(&mut self, stage: &mut Stage, live: &mut Live, species: usize) -> Option<WhatIf> {
-        resize(&mut self.size, stage);
-        let (left, right) = (stage.controls.left, stage.controls.right);
-        let pointer = stage.pointer_at(stage.camera.target);
+    pub fn spawn(
+        &mut self,
+        state: &mut ViewerState,
+        live: &mut Live,
+        species: usize,
+    ) -> Option<ForecastRequest> {
+        resize(&mut self.size, state);
+        let (left, right) = (state.controls.left, state.controls.right);
+        let pointer = state.pointer_at(state.camera.target);
         let radius = self.radius * self.size;
         if right.was_pressed {
-            live.take_over(stage);
-            self.launch_from = Some(inside(stage, pointer, radius));
+            live.go_live(state);
+            self.launch_from = Some(inside(state, pointer, radius));
         }
-        let from = self.launch_from.unwrap_or(inside(stage, pointer, radius));
+        let from = self.launch_from.unwrap_or(inside(state, pointer, radius));
         let drag = if self.launch_from.is_some() { pointer - from } else { DVec3::ZERO };
-        let kind = stage.frame.rules.species.get(species)?.clone();
+        let kind = state.frame.rules.species.get(species)?.clone();
         let action = Action::SpawnBody(Body {
             species: Some(kind.name),
-            mass: Some(self.mass * self.size.powi(stage.frame.bodies.dimensions as i32)),
+            mass: Some(self.mass * self.size.powi(state.frame.bodies.dimensions as i32)),
             radius: Some(radius),
-            position: stage.lens.point(from),
-            velocity: direction(drag / stage.usual_speed),
+            position: state.projection.point(from),
+            velocity: direction(drag / state.base_speed),
             ..Body::default()
         });
-        if stage.controls.is_over_scene || self.launch_from.is_some() {
-            let drawn = if radius > 0.0 { radius } else { stage.lens.point_radius * self.size };
+        if state.controls.is_over_scene || self.launch_from.is_some() {
+            let drawn =
+                if radius > 0.0 { radius } else { state.projection.point_radius * self.size };
             let [red, green, blue] = kind.color;
-            stage.overlay.ghost(from, drawn * stage.lens.scale, [red, green, blue, 130]);
-            stage.ring(
-                Ball { center: from, radius: drawn * stage.lens.scale },
-                ink(stage.view.sky, 110),
+            state.overlay.translucent_ball(
+                from,
+                drawn * state.projection.scale,
+                [red, green, blue, 130],
+            );
+            state.ring(
+                Ball { center: from, radius: drawn * state.projection.scale },
+                foreground(state.view.sky, 110),
             );
         }
         if left.was_clicked || (right.was_released && self.launch_from.take().is_some()) {
-            stage.controls.claim_pointer();
-            live.act(stage, action);
+            state.controls.claim_pointer();
+            live.act(state, action);
             return None;
         }
         self.launch_from.take_if(|_| !right.is_down);
         self.launch_from?;
-        stage.controls.claim_pointer();
-        stage.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
-        Some(WhatIf {
+        state.controls.claim_pointer();
+        state.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
+        Some(ForecastRequest {
             body: None,
             actions: vec![action],
-            horizon: 3.0 * stage.usual_speed,
+            horizon: 3.0 * state.base_speed,
             is_shot: false,
         })
     }
 
-    pub fn brush(&mut self, stage: &mut Stage, live: &mut Live, species: usize) -> Option<WhatIf> {
-        resize(&mut self.brush_size, stage);
-        let radius = (0.05 * self.brush_size).min(0.25) * stage.home.size();
-        let center = inside(stage, stage.pointer_at(stage.camera.target), radius);
-        let kind = stage.frame.rules.species.get(species)?.clone();
-        let (left, [red, green, blue]) = (stage.controls.left, kind.color);
-        if stage.controls.is_over_scene {
-            stage.overlay.outline(
-                &stage.camera,
+    pub fn brush(
+        &mut self,
+        state: &mut ViewerState,
+        live: &mut Live,
+        species: usize,
+    ) -> Option<ForecastRequest> {
+        resize(&mut self.brush_size, state);
+        let radius = (0.05 * self.brush_size).min(0.25) * state.initial_bounds.size();
+        let center = inside(state, state.pointer_at(state.camera.target), radius);
+        let kind = state.frame.rules.species.get(species)?.clone();
+        let (left, [red, green, blue]) = (state.controls.left, kind.color);
+        if state.controls.is_over_scene {
+            state.overlay.outline(
+                &state.camera,
                 Ball { center, radius },
                 [red, green, blue, 220],
                 1.5,
             );
         }
         if left.is_down || left.was_released {
-            stage.controls.claim_pointer();
+            state.controls.claim_pointer();
         }
-        if left.was_pressed || (left.is_down && self.last_dab.elapsed() >= BRUSH_INTERVAL) {
-            self.last_dab = Instant::now();
+        if left.was_pressed || (left.is_down && self.last_spawn.elapsed() >= BRUSH_INTERVAL) {
+            self.last_spawn = Instant::now();
             let fitting = (0.3 * (radius / self.radius).powi(2)) as usize;
             let group = Group {
-                count: (stage.frame.bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
+                count: (state.frame.bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
                 species: vec![kind.name],
                 mass: Some([kind.mass.unwrap_or(self.mass); 2]),
                 radius: Some([kind.radius.unwrap_or(self.radius); 2]),
                 region: Some(Region {
-                    center: stage.lens.point(center),
+                    center: state.projection.point(center),
                     shape: Shape::Sphere { radius },
                 }),
                 ..Group::default()
             };
-            live.act(stage, Action::SpawnGroup(group));
+            live.act(state, Action::SpawnGroup(group));
         }
         None
     }
 }
 
 /// The wheel sets a size, unless Ctrl leaves it to the camera.
-fn resize(size: &mut f64, stage: &mut Stage) {
-    if !stage.controls.ctrl {
-        *size = (*size * GROWTH_PER_NOTCH.powf(stage.controls.take_wheel())).clamp(0.05, 50.0);
+fn resize(size: &mut f64, state: &mut ViewerState) {
+    if !state.controls.ctrl {
+        *size = (*size * GROWTH_PER_NOTCH.powf(state.controls.take_wheel())).clamp(0.05, 50.0);
     }
 }

@@ -5,10 +5,10 @@ use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::{BodyId, Point};
 
 use super::{direction, inside};
-use crate::history::forecast::WhatIf;
+use crate::history::forecast::ForecastRequest;
 use crate::live::Live;
 use crate::scene::frame::to_world;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
 /// The hand's velocity is averaged over about this many seconds.
 const SMOOTHING: f64 = 0.07;
@@ -51,51 +51,55 @@ impl Grip {
 }
 
 impl Throw {
-    pub fn update(&mut self, stage: &mut Stage, live: &mut Live) -> Option<WhatIf> {
-        if stage.controls.left.was_pressed {
-            self.grab(stage, live);
+    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) -> Option<ForecastRequest> {
+        if state.controls.left.was_pressed {
+            self.grab(state, live);
         }
         let grip = self.0.as_mut()?;
-        stage.controls.claim_pointer();
-        let hand = stage.pointer_at(to_world(&grip.position));
-        let seconds = stage.controls.seconds.max(1e-4);
+        state.controls.claim_pointer();
+        let hand = state.pointer_at(to_world(&grip.position));
+        let seconds = state.controls.seconds.max(1e-4);
         // The frame of the release may be short and have no motion of its own.
-        if stage.controls.left.is_down || hand != grip.hand {
+        if state.controls.left.is_down || hand != grip.hand {
             let weight = 1.0 - (-seconds / SMOOTHING).exp();
             grip.hand_velocity = grip.hand_velocity.lerp((hand - grip.hand) / seconds, weight);
         }
-        let at = inside(stage, hand + grip.offset, grip.radius);
+        let at = inside(state, hand + grip.offset, grip.radius);
         if std::mem::replace(&mut grip.hand, hand) != hand {
             grip.position = at.extend(grip.position[3]).into();
-            live.adjust(stage, "drag", grip.set(Some(grip.position), None), false);
+            live.adjust(state, "drag", grip.set(Some(grip.position), None), false);
         }
-        if !stage.controls.left.is_down {
-            self.let_go(stage, live);
+        if !state.controls.left.is_down {
+            self.let_go(state, live);
             return None;
         }
-        stage.overlay.ghost(at, grip.radius * stage.lens.scale, [255, 214, 90, 70]);
+        state.overlay.translucent_ball(
+            at,
+            grip.radius * state.projection.scale,
+            [255, 214, 90, 70],
+        );
         let actions =
-            [vec![grip.set(Some(grip.position), None)], grip.throw(stage.timeline.speed)].concat();
-        Some(WhatIf {
+            [vec![grip.set(Some(grip.position), None)], grip.throw(state.timeline.speed)].concat();
+        Some(ForecastRequest {
             body: Some(grip.body),
             actions,
-            horizon: 3.0 * stage.usual_speed,
+            horizon: 3.0 * state.base_speed,
             is_shot: false,
         })
     }
 
-    pub fn let_go(&mut self, stage: &mut Stage, live: &mut Live) {
+    pub fn let_go(&mut self, state: &mut ViewerState, live: &mut Live) {
         let Some(grip) = self.0.take() else { return };
-        live.adjust(stage, "drag", grip.set(Some(grip.position), None), true);
-        grip.throw(stage.timeline.speed).into_iter().for_each(|action| live.act(stage, action));
+        live.adjust(state, "drag", grip.set(Some(grip.position), None), true);
+        grip.throw(state.timeline.speed).into_iter().for_each(|action| live.act(state, action));
     }
 
-    fn grab(&mut self, stage: &mut Stage, live: &mut Live) -> Option<()> {
-        let body = stage.pick()?;
-        let bodies = stage.frame.bodies.clone();
+    fn grab(&mut self, state: &mut ViewerState, live: &mut Live) -> Option<()> {
+        let body = state.pick()?;
+        let bodies = state.frame.bodies.clone();
         let row = bodies.row_of(body)?;
         let at = to_world(bodies.position(row));
-        let hand = stage.pointer_at(at);
+        let hand = state.pointer_at(at);
         self.0 = Some(Grip {
             body,
             radius: bodies.radii[row],
@@ -105,9 +109,9 @@ impl Throw {
             hand,
             hand_velocity: DVec3::ZERO,
         });
-        stage.selected = Some(body);
+        state.selected = Some(body);
         if !bodies.fixed[row] {
-            live.act(stage, Action::Hold(BodyRef::Id(body)));
+            live.act(state, Action::Hold(BodyRef::Id(body)));
         }
         Some(())
     }

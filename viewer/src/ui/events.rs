@@ -6,24 +6,24 @@ use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::{Event, Happening};
 
 use super::track::color_of;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, events: &[Event]) {
-    if let Some(id) = stage.selected {
-        ui.weak(format!("of {}", stage.frame.title_of(id)));
+pub fn show(ui: &mut Ui, state: &mut ViewerState, events: &[Event]) {
+    if let Some(id) = state.selected {
+        ui.weak(format!("of {}", state.frame.title_of(id)));
     }
     if events.is_empty() {
         ui.weak("None near this time");
     }
     for event in events {
         let bodies: Vec<String> =
-            event.what.bodies().into_iter().flatten().map(|id| stage.frame.title_of(id)).collect();
+            event.what.bodies().into_iter().flatten().map(|id| state.frame.title_of(id)).collect();
         let detail = match event.what {
             Happening::Remove { cause, .. } => format!(" ({})", cause_word(cause)),
             Happening::Input { number } => number.to_string(),
             _ => String::new(),
         };
-        let (kind, is_past) = (event.what.kind(), event.time <= stage.timeline.time());
+        let (kind, is_past) = (event.what.kind(), event.time <= state.timeline.time());
         let text =
             format!("{:<9} {} {}{detail}", PercentG(event.time), kind.name(), bodies.join(", "));
         let text = RichText::new(text)
@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, events: &[Event]) {
             .size(11.0)
             .color(color_of(kind).gamma_multiply(if is_past { 1.0 } else { 0.6 }));
         if ui.add(Label::new(text).truncate().sense(Sense::click())).clicked() {
-            stage.timeline.stop_at(event.time);
+            state.timeline.stop_at(event.time);
         }
     }
 }

@@ -6,27 +6,27 @@ use egui_macroquad::egui::{
 use reprise_formats::scenario::view::{Choice, Tool};
 
 use super::widgets::{capitalised, rgb, short};
-use super::{Desk, Request, menu};
+use super::{Request, UiContext, menu};
 use crate::messages::Messages;
-use crate::scene::colors::{Palette, ink, is_light, ramp};
-use crate::stage::Stage;
+use crate::scene::colors::{Palette, foreground, is_light, ramp};
+use crate::state::ViewerState;
 use crate::tools::cue::Game;
 
 const MARGIN: f32 = 12.0;
-const MOST_LABELS: usize = 200;
-const MOST_IN_LEGEND: usize = 16;
+const MAX_LABELS: usize = 200;
+const MAX_IN_LEGEND: usize = 16;
 
-pub fn show(context: &Context, scene: Rect, desk: &mut Desk) {
-    let stage = &*desk.stage;
+pub fn show(context: &Context, scene: Rect, cx: &mut UiContext) {
+    let state = &*cx.state;
     let painter = context.layer_painter(egui::LayerId::background()).with_clip_rect(scene);
-    let [red, green, blue, _] = ink(stage.view.sky, 255);
+    let [red, green, blue, _] = foreground(state.view.sky, 255);
     let color = Color32::from_rgb(red, green, blue);
-    if stage.view.labels {
-        names(&painter, stage, color);
+    if state.view.labels {
+        names(&painter, state, color);
     }
-    legend(&painter, scene, stage, &desk.picture.palette, color);
-    let hint = match stage.view.tool {
-        _ if stage.camera.is_flying => "Flying: W A S D, Space, Shift and the mouse. Tab ends it.",
+    legend(&painter, scene, state, &cx.layers.palette, color);
+    let hint = match state.view.tool {
+        _ if state.camera.is_flying => "Flying: W A S D, Space, Shift and the mouse. Tab ends it.",
         Tool::Select => "",
         tool => menu::tool_hint(tool),
     };
@@ -39,18 +39,18 @@ pub fn show(context: &Context, scene: Rect, desk: &mut Desk) {
     if !hint.is_empty() {
         let rect = Align2::LEFT_BOTTOM
             .anchor_size(scene.left_bottom() + vec2(MARGIN, -MARGIN), hint.size());
-        painter.add(backdrop(rect, stage));
+        painter.add(backdrop(rect, state));
         painter.galley(rect.min, hint, color);
     }
-    if stage.view.tool == Tool::Cue {
-        score(context, &painter, scene, desk, color);
+    if state.view.tool == Tool::Cue {
+        score(context, &painter, scene, cx, color);
     }
-    messages(context, scene, &desk.stage.messages);
+    messages(context, scene, &cx.state.messages);
 }
 
 /// Keeps text readable over bodies.
-fn backdrop(rect: Rect, stage: &Stage) -> Shape {
-    let fill = if is_light(stage.view.sky) {
+fn backdrop(rect: Rect, state: &ViewerState) -> Shape {
+    let fill = if is_light(state.view.sky) {
         Color32::from_white_alpha(170)
     } else {
         Color32::from_rgba_unmultiplied(10, 12, 20, 200)
@@ -58,12 +58,12 @@ fn backdrop(rect: Rect, stage: &Stage) -> Shape {
     Shape::rect_filled(rect.expand(5.0), 4.0, fill)
 }
 
-fn names(painter: &Painter, stage: &Stage, color: Color32) {
+fn names(painter: &Painter, state: &ViewerState, color: Color32) {
     let mut taken: Vec<Rect> = Vec::new();
-    let named = stage.frame.names.iter().filter_map(|(&id, name)| Some((name, stage.ball_of(id)?)));
-    for (name, ball) in named.take(MOST_LABELS) {
-        let Some(place) = stage.camera.project(ball.center) else { continue };
-        let offset = (0.75 * ball.radius / stage.camera.units_per_point(ball.center)) as f32 + 4.0;
+    let named = state.frame.names.iter().filter_map(|(&id, name)| Some((name, state.ball_of(id)?)));
+    for (name, ball) in named.take(MAX_LABELS) {
+        let Some(place) = state.camera.project(ball.center) else { continue };
+        let offset = (0.75 * ball.radius / state.camera.units_per_point(ball.center)) as f32 + 4.0;
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(12.0), color);
         let rect = Align2::LEFT_BOTTOM
             .anchor_size(pos2(place.x as f32 + offset, place.y as f32 - offset), text.size());
@@ -74,7 +74,7 @@ fn names(painter: &Painter, stage: &Stage, color: Color32) {
     }
 }
 
-fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, color: Color32) {
+fn legend(painter: &Painter, scene: Rect, state: &ViewerState, palette: &Palette, color: Color32) {
     let corner = scene.left_top() + vec2(MARGIN, MARGIN);
     let (behind, mut covered) = (painter.add(Shape::Noop), Rect::from_min_max(corner, corner));
     let mut write = |offset, align, text: &str| {
@@ -88,7 +88,7 @@ fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, colo
     };
     match palette {
         Palette::Species(colors) if colors.len() > 1 => {
-            for (line, species) in stage.frame.rules.species.iter().take(MOST_IN_LEGEND).enumerate()
+            for (line, species) in state.frame.rules.species.iter().take(MAX_IN_LEGEND).enumerate()
             {
                 let y = 6.0 + 17.0 * line as f32;
                 painter.circle_filled(corner + vec2(5.0, y), 5.0, rgb(species.color));
@@ -113,11 +113,11 @@ fn legend(painter: &Painter, scene: Rect, stage: &Stage, palette: &Palette, colo
         }
         _ => return,
     }
-    painter.set(behind, backdrop(covered, stage));
+    painter.set(behind, backdrop(covered, state));
 }
 
-fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, color: Color32) {
-    let game = Game::of(desk.stage);
+fn score(context: &Context, painter: &Painter, scene: Rect, cx: &mut UiContext, color: Color32) {
+    let game = Game::of(cx.state);
     let corner = scene.right_top() + vec2(-MARGIN, MARGIN);
     painter.text(
         corner,
@@ -126,7 +126,7 @@ fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, col
         FontId::proportional(24.0),
         color,
     );
-    let state = match desk.tools.cue.power {
+    let state = match cx.tools.cue.power {
         Some(power) => format!("Power {:.0}%", 100.0 * power),
         None if game.can_shoot => "Your shot".into(),
         None => "Rolling".into(),
@@ -139,13 +139,13 @@ fn score(context: &Context, painter: &Painter, scene: Rect, desk: &mut Desk, col
         FontId::proportional(14.0),
         color,
     );
-    if game.balls_left == 0 && desk.stage.first_count > 1 {
+    if game.balls_left == 0 && cx.state.initial_count > 1 {
         let window = egui::Window::new("Table cleared").collapsible(false).resizable(false);
         window.pivot(Align2::CENTER_CENTER).fixed_pos(scene.center()).show(context, |ui| {
             ui.heading(format!("{} points in {} shots", game.score, game.shots));
-            desk.requests.extend(ui.button("Play again").clicked().then_some(Request::PlayAgain));
+            cx.requests.extend(ui.button("Play again").clicked().then_some(Request::PlayAgain));
         });
-        desk.stage.messages.info_once(format!("Table cleared: {} points", game.score));
+        cx.state.messages.info_once(format!("Table cleared: {} points", game.score));
     }
 }
 

@@ -4,12 +4,12 @@ use egui_macroquad::egui::{Grid, RichText, Ui};
 use reprise_formats::snapshot::{AXES, BodyId};
 
 use super::widgets::{rgb, short};
-use crate::history::journey::Distance;
+use crate::history::path_length::Distance;
 use crate::scene::frame::length;
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, id: BodyId, distance: Option<Distance>) {
-    let frame = stage.frame.clone();
+pub fn show(ui: &mut Ui, state: &mut ViewerState, id: BodyId, distance: Option<Distance>) {
+    let frame = state.frame.clone();
     let (bodies, dimensions) = (&frame.bodies, frame.bodies.dimensions);
     let Some(row) = bodies.row_of(id) else {
         ui.weak(format!("{} does not exist at this time", frame.title_of(id)));
@@ -20,9 +20,9 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, id: BodyId, distance: Option<Distanc
         if let Some(species) = frame.rules.species.get(bodies.species[row].index()) {
             ui.colored_label(rgb(species.color), &species.name);
         }
-        let is_followed = stage.followed() == Some(id);
+        let is_followed = state.followed() == Some(id);
         if ui.selectable_label(is_followed, "Follow").clicked() {
-            stage.follow((!is_followed).then_some(id));
+            state.follow((!is_followed).then_some(id));
         }
     });
     let [mass, radius] = [bodies.masses[row], bodies.radii[row]].map(short);

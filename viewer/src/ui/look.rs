@@ -4,25 +4,26 @@ use egui_macroquad::egui::Ui;
 use reprise_formats::scenario::view::Floor;
 
 use super::widgets::{choice, slider};
-use crate::stage::Stage;
+use crate::state::ViewerState;
 
-pub fn show(ui: &mut Ui, stage: &mut Stage) {
-    let (mut trail_length, second, home) = (stage.trail_length(), stage.usual_speed, stage.home);
-    let (view, mut lens) = (&mut stage.view, stage.lens);
-    if stage.frame.bodies.dimensions == 4 {
+pub fn show(ui: &mut Ui, state: &mut ViewerState) {
+    let (mut trail_length, second, initial_bounds) =
+        (state.trail_length(), state.base_speed, state.initial_bounds);
+    let (view, mut projection) = (&mut state.view, state.projection);
+    if state.frame.bodies.dimensions == 4 {
         if ui
             .add(
-                slider(&mut lens.slice, home.low.w..=home.high.w)
+                slider(&mut projection.slice, initial_bounds.low.w..=initial_bounds.high.w)
                     .logarithmic(false)
                     .text("Slice (w)"),
             )
             .changed()
         {
-            view.slice = Some(lens.slice);
+            view.slice = Some(projection.slice);
         }
-        let range = 0.005 * home.size()..=2.0 * home.size();
-        if ui.add(slider(&mut lens.slice_width, range.clone()).text("Thickness")).changed() {
-            view.slice_width = Some(lens.slice_width.max(*range.start()));
+        let range = 0.005 * initial_bounds.size()..=2.0 * initial_bounds.size();
+        if ui.add(slider(&mut projection.slice_width, range.clone()).text("Thickness")).changed() {
+            view.slice_width = Some(projection.slice_width.max(*range.start()));
         }
     }
     choice(ui, "Colour", &mut view.color);

@@ -3,27 +3,33 @@
 use egui_macroquad::egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 use reprise_formats::scenario::{Life, Species};
 
-use super::Desk;
-use super::widgets::{Drafts, rgb};
+use super::UiContext;
+use super::widgets::{PendingEdit, rgb};
 use crate::tools::life::set;
 
 const CHANGE_PER_POINT: f64 = 0.01;
 const CHANGE_PER_CLICK: f64 = 0.1;
 /// A larger matrix shows only its first species.
-const MOST_SHOWN: usize = 32;
+const MAX_SHOWN: usize = 32;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Species], life: &Life) {
-    let count = species.len().min(MOST_SHOWN);
+pub fn show(
+    ui: &mut Ui,
+    cx: &mut UiContext,
+    pending: &mut PendingEdit,
+    species: &[Species],
+    life: &Life,
+) {
+    let count = species.len().min(MAX_SHOWN);
     let side = (ui.available_width() / (count + 1) as f32).min(30.0);
     let (whole, _) = ui.allocate_exact_size(vec2(side, side) * (count + 1) as f32, Sense::hover());
     let cell = |row: usize, column: usize| {
         Rect::from_min_size(whole.min + vec2(column as f32, row as f32) * side, vec2(side, side))
     };
-    for (row, feeling) in species[..count].iter().enumerate() {
+    for (row, subject) in species[..count].iter().enumerate() {
         for heading in [cell(row + 1, 0), cell(0, row + 1)] {
-            ui.painter().circle_filled(heading.center(), 0.25 * side, rgb(feeling.color));
+            ui.painter().circle_filled(heading.center(), 0.25 * side, rgb(subject.color));
         }
-        for (column, felt) in species[..count].iter().enumerate() {
+        for (column, source) in species[..count].iter().enumerate() {
             let (rect, key) = (cell(row + 1, column + 1), format!("life.matrix.{row}.{column}"));
             let widget = |value: &mut f64| {
                 let response = ui.interact(rect, ui.id().with(&key), Sense::click_and_drag());
@@ -39,11 +45,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, species: &[Specie
                 paint(ui, rect, *value);
                 response.on_hover_text(format!(
                     "How much {} is drawn to {}: {value:.2}\nDrag, or click for more and right-click for less",
-                    feeling.name, felt.name
+                    subject.name, source.name
                 ))
             };
-            if let Some(edit) = drafts.edit(&key, life.attraction(row, column), widget) {
-                desk.live.adjust(desk.stage, &key, set(&key, edit.value), edit.is_last);
+            if let Some(edit) = pending.edit(&key, life.attraction(row, column), widget) {
+                cx.live.adjust(cx.state, &key, set(&key, edit.value), edit.is_last);
             }
         }
     }

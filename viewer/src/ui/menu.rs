@@ -84,7 +84,7 @@ pub fn starters(context: &Context, is_open: Option<&mut bool>) -> Option<&'stati
 }
 
 pub fn save(ui: &mut Ui, requests: &mut Vec<Request>, view_path: &mut String) {
-    let scenario = |has_present_bodies| Request::SaveScenario { has_present_bodies };
+    let scenario = |has_current_bodies| Request::SaveScenario { has_current_bodies };
     let rows: [(&str, &[(&str, Request)]); 3] = [
         (
             "OBJ",

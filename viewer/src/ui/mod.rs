@@ -18,14 +18,14 @@ use reprise_formats::snapshot::{BodyId, Event};
 
 use crate::controls::WHEEL_PER_NOTCH;
 use crate::export::obj::Style;
-use crate::history::journey::Journey;
-use crate::history::survey::{Survey, events_around, survey};
+use crate::history::path_length::PathLengthTracker;
+use crate::history::summary::{TimelineSummary, events_around, summarize};
 use crate::live::Live;
-use crate::playback::edition::Edition;
-use crate::render::picture::Picture;
-use crate::stage::Stage;
+use crate::playback::revision::RecordingRevision;
+use crate::render::layers::Layers;
+use crate::state::ViewerState;
 use crate::tools::Tools;
-use crate::worker::Derived;
+use crate::worker::BackgroundValue;
 
 const SIDE_WIDTH: f32 = 290.0;
 /// A narrower window starts without the side panel.
@@ -38,17 +38,17 @@ pub enum Request {
     Screenshot,
     SaveView,
     LoadView,
-    SaveScenario { has_present_bodies: bool },
+    SaveScenario { has_current_bodies: bool },
     Starters,
     PlayAgain,
 }
 
 /// What the panels work on.
-pub struct Desk<'a> {
-    pub stage: &'a mut Stage,
+pub struct UiContext<'a> {
+    pub state: &'a mut ViewerState,
     pub live: &'a mut Live,
     pub tools: &'a mut Tools,
-    pub picture: &'a Picture,
+    pub layers: &'a Layers,
     pub requests: &'a mut Vec<Request>,
 }
 
@@ -58,86 +58,87 @@ pub struct Panels {
     /// The file that "Load view" reads.
     pub view_path: String,
     has_side: Option<bool>,
-    sliders: widgets::Drafts,
-    survey: Derived<(Edition, [f64; 2]), Survey>,
-    nearby_events: Derived<(Edition, f64, Option<BodyId>), Vec<Event>>,
-    journey: Journey,
+    sliders: widgets::PendingEdit,
+    summary: BackgroundValue<(RecordingRevision, [f64; 2]), TimelineSummary>,
+    nearby_events: BackgroundValue<(RecordingRevision, f64, Option<BodyId>), Vec<Event>>,
+    path_length: PathLengthTracker,
     seconds_per_frame: f64,
 }
 
 impl Panels {
-    pub fn new(stage: &Stage) -> Self {
+    pub fn new(state: &ViewerState) -> Self {
         Self {
             are_shown: true,
             has_help: false,
             view_path: String::new(),
             has_side: None,
-            sliders: widgets::Drafts::default(),
-            survey: Derived::new(|(Edition(reader), range)| survey(&reader, range)),
-            nearby_events: Derived::new(|(Edition(reader), time, body)| {
+            sliders: widgets::PendingEdit::default(),
+            summary: BackgroundValue::new(|(RecordingRevision(reader), range)| {
+                summarize(&reader, range)
+            }),
+            nearby_events: BackgroundValue::new(|(RecordingRevision(reader), time, body)| {
                 events_around(&reader, time, body)
             }),
-            journey: Journey::new(&stage.machine),
+            path_length: PathLengthTracker::new(&state.machine),
             seconds_per_frame: 1.0 / 60.0,
         }
     }
 
-    pub fn forget_recording(&mut self, stage: &Stage) {
-        let Self { survey, nearby_events, journey, .. } = Self::new(stage);
-        (self.survey, self.nearby_events, self.journey) = (survey, nearby_events, journey);
+    pub fn reset_workers(&mut self, state: &ViewerState) {
+        let Self { summary, nearby_events, path_length, .. } = Self::new(state);
+        (self.summary, self.nearby_events, self.path_length) =
+            (summary, nearby_events, path_length);
     }
 
     /// Returns the part of the window that is left for the scene.
-    pub fn show(&mut self, context: &Context, desk: &mut Desk) -> Rect {
-        self.seconds_per_frame += 0.1 * (desk.stage.controls.seconds - self.seconds_per_frame);
+    pub fn show(&mut self, context: &Context, cx: &mut UiContext) -> Rect {
+        self.seconds_per_frame += 0.1 * (cx.state.controls.seconds - self.seconds_per_frame);
         if self.are_shown {
-            self.survey.follow(Some((desk.stage.edition(), desk.stage.timeline.visible())));
+            self.summary.update(Some((cx.state.revision(), cx.state.timeline.visible())));
             let has_side = self.has_side.unwrap_or(context.screen_rect().width() >= NARROW);
-            egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, desk, has_side));
+            egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, cx, has_side));
             egui::TopBottomPanel::bottom("time").show(context, |ui| {
-                transport::show(ui, desk, self.seconds_per_frame);
-                track::show(ui, &mut desk.stage.timeline, self.survey.latest());
+                transport::show(ui, cx, self.seconds_per_frame);
+                track::show(ui, &mut cx.state.timeline, self.summary.latest());
             });
             if has_side {
                 let panel = egui::SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
                 panel.show(context, |ui| {
-                    egui::ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.side(ui, desk))
+                    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side(ui, cx))
                 });
             }
         }
         let scene = context.available_rect();
-        hud::show(context, scene, desk);
+        hud::show(context, scene, cx);
         menu::help(context, &mut self.has_help);
         scene
     }
 
-    fn top(&mut self, ui: &mut Ui, desk: &mut Desk, has_side: bool) {
+    fn top(&mut self, ui: &mut Ui, cx: &mut UiContext, has_side: bool) {
         ui.horizontal_wrapped(|ui| {
-            let before = desk.stage.view.tool;
+            let before = cx.state.view.tool;
             for &(word, tool) in Tool::WORDS {
-                ui.selectable_value(&mut desk.stage.view.tool, tool, widgets::capitalised(word))
+                ui.selectable_value(&mut cx.state.view.tool, tool, widgets::capitalised(word))
                     .on_hover_text(menu::tool_hint(tool));
             }
-            if desk.stage.view.tool != before {
-                desk.tools.drop_gesture(desk.stage, desk.live);
+            if cx.state.view.tool != before {
+                cx.tools.end_gesture(cx.state, cx.live);
             }
             ui.separator();
             if ui.button("Fit").on_hover_text("Show the whole scene (C)").clicked() {
-                desk.stage.fit();
+                cx.state.fit();
             }
-            desk.requests.extend(ui.button("Starters").clicked().then_some(Request::Starters));
+            cx.requests.extend(ui.button("Starters").clicked().then_some(Request::Starters));
             ui.toggle_value(&mut self.has_help, "Help");
             if ui.selectable_label(has_side, "Settings").clicked() {
                 self.has_side = Some(!has_side);
             }
             ui.separator();
-            let (reader, path) = (desk.stage.reader(), desk.stage.reader().path().display());
+            let (reader, path) = (cx.state.reader(), cx.state.reader().path().display());
             ui.label(
                 RichText::new(reader.scenario().map_or("", |scenario| &scenario.name)).strong(),
             );
-            ui.weak(if desk.live.has_engine() {
+            ui.weak(if cx.live.has_engine() {
                 format!("recording to {path}")
             } else {
                 path.to_string()
@@ -145,33 +146,33 @@ impl Panels {
         });
     }
 
-    fn side(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn side(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.spacing_mut().slider_width = 120.0;
-        let distance = self.journey.distance(desk.stage);
-        if let Some(id) = desk.stage.selected {
-            section(ui, "Body", true, |ui| inspector::show(ui, desk.stage, id, distance));
+        let distance = self.path_length.distance(cx.state);
+        if let Some(id) = cx.state.selected {
+            section(ui, "Body", true, |ui| inspector::show(ui, cx.state, id, distance));
         }
-        if matches!(desk.stage.view.tool, Tool::Spawn | Tool::Brush)
-            && desk.stage.frame.rules.species.len() > 1
+        if matches!(cx.state.view.tool, Tool::Spawn | Tool::Brush)
+            && cx.state.frame.rules.species.len() > 1
         {
-            widgets::species_choice(ui, &desk.stage.frame.rules, &mut desk.tools.species);
+            widgets::species_choice(ui, &cx.state.frame.rules, &mut cx.tools.species);
         }
-        let is_life = desk.stage.frame.rules.life.is_some();
-        section(ui, "Rules", is_life && desk.live.has_engine(), |ui| {
-            rules::show(ui, desk, &mut self.sliders)
+        let is_life = cx.state.frame.rules.life.is_some();
+        section(ui, "Rules", is_life && cx.live.has_engine(), |ui| {
+            rules::show(ui, cx, &mut self.sliders)
         });
-        section(ui, "Plots", !is_life, |ui| plots::show(ui, desk.stage, self.survey.latest()));
-        section(ui, "Look", is_life, |ui| look::show(ui, desk.stage));
+        section(ui, "Plots", !is_life, |ui| plots::show(ui, cx.state, self.summary.latest()));
+        section(ui, "Look", is_life, |ui| look::show(ui, cx.state));
         section(ui, "Events", !is_life, |ui| {
-            let stage = &mut *desk.stage;
-            self.nearby_events.follow(Some((
-                stage.edition(),
-                stage.timeline.time(),
-                stage.selected,
+            let state = &mut *cx.state;
+            self.nearby_events.update(Some((
+                state.revision(),
+                state.timeline.time(),
+                state.selected,
             )));
-            events::show(ui, stage, self.nearby_events.latest().map_or(&[], Vec::as_slice));
+            events::show(ui, state, self.nearby_events.latest().map_or(&[], Vec::as_slice));
         });
-        section(ui, "Save", false, |ui| menu::save(ui, desk.requests, &mut self.view_path));
+        section(ui, "Save", false, |ui| menu::save(ui, cx.requests, &mut self.view_path));
     }
 }
 

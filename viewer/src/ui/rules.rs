@@ -9,43 +9,45 @@ use reprise_formats::scenario::{
 };
 use toml::Value;
 
-use super::widgets::{Drafts, rgb, slider};
-use super::{Desk, matrix};
+use super::widgets::{PendingEdit, rgb, slider};
+use super::{UiContext, matrix};
 use crate::scene::bounds::Bounds;
 use crate::tools::life::{random_matrix, set, toggle_border};
 
 /// Longer lists of species get no count sliders.
-const MOST_COUNTS: usize = 32;
+const MAX_COUNTS: usize = 32;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts) {
-    if !desk.live.is_at_head(desk.stage) {
+pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
+    if !cx.live.is_live(cx.state) {
         ui.weak("A change here starts a fork in a new file.");
     }
-    let rules = desk.stage.frame.rules.clone();
+    let rules = cx.state.frame.rules.clone();
     let first =
-        desk.stage.reader().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
+        cx.state.reader().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
     if let Some(life) = &rules.life {
-        matrix::show(ui, desk, drafts, &rules.species, life);
+        matrix::show(ui, cx, pending, &rules.species, life);
     }
     ui.horizontal_wrapped(|ui| {
         if rules.life.is_some()
             && ui.button("Random (R)").on_hover_text("A random matrix").clicked()
         {
-            random_matrix(desk.stage, desk.live);
+            random_matrix(cx.state, cx.live);
         }
         if ui.button("Scatter (P)").on_hover_text("Random positions").clicked() {
-            desk.live.act(desk.stage, Action::Scatter);
+            cx.live.act(cx.state, Action::Scatter);
         }
         if ui.button("Border (B)").on_hover_text("Walls on or off").clicked() {
-            toggle_border(desk.stage, desk.live);
+            toggle_border(cx.state, cx.live);
         }
     });
-    for setting in settings(&rules, &first, desk.stage.home, desk.stage.frame.bodies.dimensions) {
+    for setting in
+        settings(&rules, &first, cx.state.initial_bounds, cx.state.frame.bodies.dimensions)
+    {
         let widget =
             |value: &mut f64| ui.add(slider(value, setting.range.clone()).text(setting.label));
-        if let Some(edit) = drafts.edit(setting.key, setting.value, widget) {
-            desk.live.adjust(
-                desk.stage,
+        if let Some(edit) = pending.edit(setting.key, setting.value, widget) {
+            cx.live.adjust(
+                cx.state,
                 setting.key,
                 set(setting.key, (setting.to_toml)(edit.value)),
                 edit.is_last,
@@ -53,14 +55,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts) {
         }
     }
     if rules.life.is_some() {
-        counts(ui, desk, drafts, &rules);
-        let label = if desk.stage.camera.is_flat {
+        counts(ui, cx, pending, &rules);
+        let label = if cx.state.camera.is_flat {
             "The pointer repels"
         } else {
             "The camera repels (fly in with Tab)"
         };
-        if ui.checkbox(&mut desk.tools.repeller.is_on, label).changed() {
-            desk.live.take_over(desk.stage);
+        if ui.checkbox(&mut cx.tools.repeller.is_on, label).changed() {
+            cx.live.go_live(cx.state);
         }
     }
 }
@@ -77,7 +79,7 @@ struct Setting<'a> {
 fn settings<'a>(
     rules: &'a Rules,
     first: &Rules,
-    home: Bounds,
+    initial_bounds: Bounds,
     dimensions: usize,
 ) -> Vec<Setting<'a>> {
     let plain = |label, key, value, range| Setting {
@@ -153,9 +155,12 @@ fn settings<'a>(
             ));
         }
         settings.push(match boundary.region.shape {
-            Shape::Sphere { radius } => {
-                plain("Radius of space", "boundary.radius", radius, around(home.size() / 2.0, 4.0))
-            }
+            Shape::Sphere { radius } => plain(
+                "Radius of space",
+                "boundary.radius",
+                radius,
+                around(initial_bounds.size() / 2.0, 4.0),
+            ),
             Shape::Box { size } => {
                 let longest = size.into_iter().fold(0.0, f64::max);
                 let scaled = move |new: f64| {
@@ -167,7 +172,12 @@ fn settings<'a>(
                 };
                 Setting {
                     to_toml: Box::new(scaled),
-                    ..plain("Box size", "boundary.size", longest, around(home.size(), 4.0))
+                    ..plain(
+                        "Box size",
+                        "boundary.size",
+                        longest,
+                        around(initial_bounds.size(), 4.0),
+                    )
                 }
             }
         });
@@ -175,13 +185,13 @@ fn settings<'a>(
     settings
 }
 
-fn counts(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, rules: &Rules) {
-    let (counts, home) = (desk.stage.frame.species_counts(), desk.stage.home);
-    let center = ((home.low + home.high) / 2.0).into();
+fn counts(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit, rules: &Rules) {
+    let (counts, initial_bounds) = (cx.state.frame.species_counts(), cx.state.initial_bounds);
+    let center = ((initial_bounds.low + initial_bounds.high) / 2.0).into();
     let region = rules
         .boundary
         .is_none()
-        .then_some(Region { center, shape: Shape::Sphere { radius: home.radius() } });
+        .then_some(Region { center, shape: Shape::Sphere { radius: initial_bounds.radius() } });
     let spawn = |species: &Species, count| {
         Action::SpawnGroup(Group {
             count,
@@ -190,24 +200,24 @@ fn counts(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, rules: &Rules) {
             ..Group::default()
         })
     };
-    let usual = desk.stage.first_count.max(1000) / rules.species.len().max(1);
-    for (species, &count) in rules.species.iter().zip(&counts).take(MOST_COUNTS) {
+    let usual = cx.state.initial_count.max(1000) / rules.species.len().max(1);
+    for (species, &count) in rules.species.iter().zip(&counts).take(MAX_COUNTS) {
         let label = RichText::new(&species.name).color(rgb(species.color));
         let widget = |value: &mut f64| {
             ui.add(Slider::new(value, 0.0..=(4 * usual).max(count) as f64).integer().text(label))
         };
         // A count takes effect when the slider is let go, since each change adds to the last.
-        let Some(edit) = drafts
+        let Some(edit) = pending
             .edit(&format!("count {}", species.name), count as f64, widget)
             .filter(|edit| edit.is_last)
         else {
             continue;
         };
         match edit.value as usize {
-            wanted if wanted > count => desk.live.act(desk.stage, spawn(species, wanted - count)),
+            wanted if wanted > count => cx.live.act(cx.state, spawn(species, wanted - count)),
             wanted if wanted < count => {
-                desk.live.act(
-                    desk.stage,
+                cx.live.act(
+                    cx.state,
                     Action::RemoveSpecies {
                         species: species.name.clone(),
                         count: Some(count - wanted),
@@ -225,7 +235,7 @@ fn counts(ui: &mut Ui, desk: &mut Desk, drafts: &mut Drafts, rules: &Rules) {
         let is_new = |new: &Species| rules.species.iter().all(|old| old.color != new.color);
         let species =
             (rules.species.len()..2 * MAX_SPECIES).map(unlike).find(is_new).unwrap_or(unlike(0));
-        desk.live.act(desk.stage, Action::AddSpecies(species.clone()));
-        desk.live.act(desk.stage, spawn(&species, usual));
+        cx.live.act(cx.state, Action::AddSpecies(species.clone()));
+        cx.live.act(cx.state, spawn(&species, usual));
     }
 }

@@ -6,7 +6,7 @@ use egui_macroquad::egui::{
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::EventKind;
 
-use crate::history::survey::Survey;
+use crate::history::summary::TimelineSummary;
 use crate::playback::timeline::Timeline;
 
 const HEIGHT: f32 = 34.0;
@@ -25,7 +25,7 @@ pub fn color_of(kind: EventKind) -> Color32 {
     }
 }
 
-pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
+pub fn show(ui: &mut Ui, timeline: &mut Timeline, summary: Option<&TimelineSummary>) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let [from, to] = timeline.visible();
@@ -47,14 +47,14 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline, survey: Option<&Survey>) {
         timeline.pan(-f64::from(response.drag_delta().x) * per_point);
     } else if let Some([start, now]) = drag.map(|ends| ends.map(time_at)) {
         if is_shifted {
-            timeline.set_repeat(Some([start, now]))
+            timeline.set_loop_range(Some([start, now]))
         } else {
             timeline.stop_at(now.clamp(from, to))
         }
     }
     ui.painter().rect_filled(rect, 3.0, ui.visuals().extreme_bg_color);
     if to > from {
-        paint(ui, rect, timeline, survey);
+        paint(ui, rect, timeline, summary);
     }
     ui.add_space(3.0);
 }
@@ -78,7 +78,7 @@ fn primary_drag(ui: &Ui, response: &Response) -> Option<[f32; 2]> {
     Some([start, pointer.latest_pos()?.x])
 }
 
-fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
+fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSummary>) {
     let (painter, [from, to]) = (ui.painter_at(rect.expand2(vec2(5.0, 0.0))), timeline.visible());
     let x_of = |time: f64| {
         rect.left() + ((time - from) / (to - from)).clamp(-0.1, 1.1) as f32 * rect.width()
@@ -91,7 +91,7 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
         3.0,
         Color32::from_rgb(26, 32, 50),
     );
-    if let Some(range) = timeline.repeat() {
+    if let Some(range) = timeline.loop_range() {
         painter.rect_filled(span(range, rect.top()), 0.0, HEAD.gamma_multiply(0.15));
     }
     let least = TICK_ROOM * (to - from) / f64::from(rect.width());
@@ -118,10 +118,10 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
             weak,
         );
     }
-    if let Some(survey) = survey {
-        let bin = (survey.range[1] - survey.range[0]) / survey.density.len() as f64;
-        for (index, share) in survey.density.iter().enumerate() {
-            let start = survey.range[0] + index as f64 * bin;
+    if let Some(summary) = summary {
+        let bin = (summary.range[1] - summary.range[0]) / summary.density.len() as f64;
+        for (index, share) in summary.density.iter().enumerate() {
+            let start = summary.range[0] + index as f64 * bin;
             let bar = span([start, start + bin], rect.bottom() - 16.0 * share.sqrt());
             painter.add(Shape::mesh({
                 let mut mesh = egui_macroquad::egui::Mesh::default();
@@ -129,9 +129,9 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, survey: Option<&Survey>) {
                 mesh
             }));
         }
-        let marks = survey.marks.iter().map(|event| (event.time, event.what.kind()));
+        let marks = summary.marks.iter().map(|event| (event.time, event.what.kind()));
         for (time, kind) in
-            marks.chain(survey.input_times.iter().map(|&time| (time, EventKind::Input)))
+            marks.chain(summary.input_times.iter().map(|&time| (time, EventKind::Input)))
         {
             let height = if kind == EventKind::Input { 20.0 } else { 13.0 };
             painter.vline(

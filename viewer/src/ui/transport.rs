@@ -3,12 +3,12 @@
 use egui_macroquad::egui::{Button, Color32, RichText, Ui, vec2};
 use reprise_formats::export::report::PercentG;
 
-use super::Desk;
+use super::UiContext;
 use super::widgets::{short, slider};
 use crate::tools::navigate::{step_event, step_frame};
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
-    let (stage, live) = (&mut *desk.stage, &mut *desk.live);
+pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
+    let (state, live) = (&mut *cx.state, &mut *cx.live);
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -16,40 +16,40 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
             ui.add(Button::new(icon).min_size(vec2(26.0, 20.0))).on_hover_text(hint).clicked()
         };
         let plays =
-            |is_reversed| stage.timeline.is_playing && stage.timeline.is_reversed == is_reversed;
+            |is_reversed| state.timeline.is_playing && state.timeline.is_reversed == is_reversed;
         let icons = [if plays(true) { "⏸" } else { "◀" }, if plays(false) { "⏸" } else { "▶" }];
         if button("⏮", "Start (Home)") {
-            stage.timeline.seek(0.0);
+            state.timeline.seek(0.0);
         }
         if button("⏪", "Previous event ([)") {
-            step_event(stage, true);
+            step_event(state, true);
         }
         if button("‹", "Frame back (,)") {
-            step_frame(stage, true);
+            step_frame(state, true);
         }
         if button(icons[0], "Play backwards (Backspace)") {
-            stage.timeline.toggle_towards(true);
+            state.timeline.toggle_towards(true);
         }
         if button(icons[1], "Play or pause (Space)") {
-            stage.timeline.toggle_towards(false);
+            state.timeline.toggle_towards(false);
         }
         if button("›", "Frame on (.)") {
-            live.step_if_at_head(stage);
-            step_frame(stage, false);
+            live.step_if_live(state);
+            step_frame(state, false);
         }
         if button("⏩", "Next event (])") {
-            step_event(stage, false);
+            step_event(state, false);
         }
         if button("⏭", "End (End)") {
-            stage.timeline.seek(stage.timeline.end());
+            state.timeline.seek(state.timeline.end());
         }
-        let is_looping = stage.timeline.repeat().is_some();
+        let is_looping = state.timeline.loop_range().is_some();
         if ui
             .selectable_label(is_looping, "Loop")
             .on_hover_text("Shift-drag on the track for a part")
             .clicked()
         {
-            stage.timeline.set_repeat((!is_looping).then(|| stage.timeline.visible()));
+            state.timeline.set_loop_range((!is_looping).then(|| state.timeline.visible()));
         }
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.spacing_mut().slider_width = 80.0;
@@ -57,32 +57,32 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, seconds_per_frame: f64) {
         if ui.available_size_before_wrap().x < 140.0 {
             ui.end_row();
         }
-        let mut factor = stage.timeline.speed / stage.usual_speed;
+        let mut factor = state.timeline.speed / state.base_speed;
         if ui
             .add(slider(&mut factor, 0.01..=100.0).suffix("×"))
             .on_hover_text("Speed (- and +)")
             .changed()
         {
-            stage.timeline.speed = factor.clamp(1e-6, 1e6) * stage.usual_speed;
+            state.timeline.speed = factor.clamp(1e-6, 1e6) * state.base_speed;
         }
-        if live.is_at_head(stage) {
+        if live.is_live(state) {
             ui.label(RichText::new("LIVE").strong().color(Color32::from_rgb(255, 95, 95)));
         } else if ui.button("Go live").on_hover_text("Run on from the end").clicked() {
-            live.continue_from_end(stage);
+            live.continue_from_end(state);
         }
-        ui.monospace(format!("t = {:<9}", PercentG(stage.timeline.time())));
-        let count = stage.frame.bodies.len();
+        ui.monospace(format!("t = {:<9}", PercentG(state.timeline.time())));
+        let count = state.frame.bodies.len();
         ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
         ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));
-        if live.is_at_head(stage) && stage.timeline.is_playing && live.speed_share < 0.9 {
+        if live.is_live(state) && state.timeline.is_playing && live.speed_share < 0.9 {
             ui.weak(format!(
                 "slowed to {}×",
                 short((100.0 * factor * live.speed_share).round() / 100.0)
             ));
-        } else if stage.frame.is_exact {
+        } else if state.frame.is_exact {
             ui.weak("exact").on_hover_text("This is the engine's state, not a stored frame");
         }
-        if !live.has_engine() && !stage.reader().is_complete() {
+        if !live.has_engine() && !state.reader().is_complete() {
             ui.colored_label(ui.visuals().warn_fg_color, "unfinished");
         }
     });

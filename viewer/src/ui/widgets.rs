@@ -55,7 +55,7 @@ pub fn slider(value: &mut f64, range: RangeInclusive<f64>) -> egui::Slider<'_> {
 
 /// The value that is being edited, which the engine's frames lag behind.
 #[derive(Default)]
-pub struct Drafts(Option<(String, f64)>);
+pub struct PendingEdit(Option<(String, f64)>);
 
 /// A new value, and whether the gesture ends with it.
 pub struct Edit {
@@ -63,7 +63,7 @@ pub struct Edit {
     pub is_last: bool,
 }
 
-impl Drafts {
+impl PendingEdit {
     pub fn edit(
         &mut self,
         key: &str,

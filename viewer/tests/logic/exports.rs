@@ -56,10 +56,10 @@ fn a_failure_is_one_message_and_damages_no_file() {
         ("missing.bin", "missing.bin"),
         ("pair.toml --obj out.obj", "sim run"),
     ] {
-        let (code, said) = viewer(folder.path(), words);
+        let (code, stderr) = viewer(folder.path(), words);
         assert!(
-            code == Some(1) && said.contains(message) && said.lines().count() == 1,
-            "{words}: {said}"
+            code == Some(1) && stderr.contains(message) && stderr.lines().count() == 1,
+            "{words}: {stderr}"
         );
     }
     assert!(

@@ -5,8 +5,8 @@ use reprise_sim::replay::verify;
 use reprise_sim::session::Output;
 use reprise_viewer::export::settings::write_scenario;
 use reprise_viewer::live::Live;
-use reprise_viewer::live::queue::{Gesture, Queue};
-use reprise_viewer::stage::Stage;
+use reprise_viewer::live::queue::{Gesture, GestureQueue};
+use reprise_viewer::state::ViewerState;
 use reprise_viewer::tools::life::{Repeller, set, toggle_border};
 use tempfile::TempDir;
 
@@ -26,7 +26,7 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
         action: set("life.beta", value),
         is_last,
     };
-    let mut queue = Queue::default();
+    let mut queue = GestureQueue::default();
     [0.1, 0.2].into_iter().for_each(|value| queue.push(drag(value, false)));
     assert_eq!(queue.pop(1.0, true), None);
     assert_eq!(queue.pop(1.0, false), Some(set("life.beta", 0.2)));
@@ -40,42 +40,42 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
     );
 }
 
-fn play_until(live: &mut Live, stage: &mut Stage, is_done: impl Fn(&Stage) -> bool) {
+fn play_until(live: &mut Live, state: &mut ViewerState, is_done: impl Fn(&ViewerState) -> bool) {
     eventually(|| {
-        live.update(stage, false);
-        stage.refresh();
-        stage.advance(0.001);
-        is_done(stage).then_some(())
+        live.update(state, false);
+        state.refresh();
+        state.advance(0.001);
+        is_done(state).then_some(())
     });
 }
 
-fn start(folder: &TempDir) -> (Live, Stage) {
+fn start(folder: &TempDir) -> (Live, ViewerState) {
     let output = Output { path: folder.path().join("life.bin"), force: false };
-    let (mut live, mut stage) =
+    let (mut live, mut state) =
         Live::start(&Scenario::parse(LIFE).unwrap(), &output, &machine()).unwrap();
-    play_until(&mut live, &mut stage, |stage| stage.frame.time() > 0.5);
-    (live, stage)
+    play_until(&mut live, &mut state, |state| state.frame.time() > 0.5);
+    (live, state)
 }
 
 #[test]
 fn a_refused_value_is_a_message_and_the_session_goes_on() {
     let folder = TempDir::new().unwrap();
-    let (mut live, mut stage) = start(&folder);
-    live.act(&mut stage, set("life.radius", 0.9));
-    play_until(&mut live, &mut stage, |stage| {
-        stage.messages.current().any(|message| message.is_warning)
+    let (mut live, mut state) = start(&folder);
+    live.act(&mut state, set("life.radius", 0.9));
+    play_until(&mut live, &mut state, |state| {
+        state.messages.current().any(|message| message.is_warning)
     });
 
     let mut repeller = Repeller::default();
     repeller.is_on = true;
-    repeller.update(&mut stage, &mut live);
-    play_until(&mut live, &mut stage, |stage| stage.frame.rules.attractors.len() == 1);
+    repeller.update(&mut state, &mut live);
+    play_until(&mut live, &mut state, |state| state.frame.rules.attractors.len() == 1);
     repeller.is_on = false;
-    repeller.update(&mut stage, &mut live);
+    repeller.update(&mut state, &mut live);
     for period in [0.0, 1.0] {
-        toggle_border(&mut stage, &mut live);
-        play_until(&mut live, &mut stage, |stage| {
-            stage.frame.rules.periods()[0] == period && stage.frame.rules.attractors.is_empty()
+        toggle_border(&mut state, &mut live);
+        play_until(&mut live, &mut state, |state| {
+            state.frame.rules.periods()[0] == period && state.frame.rules.attractors.is_empty()
         });
     }
     live.finish().unwrap();
@@ -85,20 +85,20 @@ fn a_refused_value_is_a_message_and_the_session_goes_on() {
 #[test]
 fn a_saved_scenario_has_the_present_settings() {
     let folder = TempDir::new().unwrap();
-    let (mut live, mut stage) = start(&folder);
-    live.act(&mut stage, set("life.matrix.0.0", 0.25));
-    live.act(&mut stage, Action::RemoveSpecies { species: "default".into(), count: Some(50) });
-    play_until(&mut live, &mut stage, |stage| stage.frame.bodies.len() == 150);
-    for has_present_bodies in [false, true] {
+    let (mut live, mut state) = start(&folder);
+    live.act(&mut state, set("life.matrix.0.0", 0.25));
+    live.act(&mut state, Action::RemoveSpecies { species: "default".into(), count: Some(50) });
+    play_until(&mut live, &mut state, |state| state.frame.bodies.len() == 150);
+    for has_current_bodies in [false, true] {
         let path = folder.path().join("shared.toml");
-        write_scenario(&path, &stage, has_present_bodies).unwrap();
+        write_scenario(&path, &state, has_current_bodies).unwrap();
         let saved = Scenario::load(&path, &[]).unwrap();
         let bodies = reprise_sim::Simulation::new(&saved, &machine()).unwrap().snapshot();
         assert_eq!(
             (saved.rules.life.unwrap().attraction(0, 0), bodies.len(), saved.inputs.len()),
             (0.25, 150, 0)
         );
-        assert_eq!(bodies.positions == stage.frame.bodies.positions, has_present_bodies);
+        assert_eq!(bodies.positions == state.frame.bodies.positions, has_current_bodies);
     }
     live.finish().unwrap();
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use reprise_sim::{Machine, Recording, Scenario};
 use reprise_viewer::playback::source::Motion;
-use reprise_viewer::stage::Stage;
+use reprise_viewer::state::ViewerState;
 use tempfile::TempDir;
 
 /// A recording in a folder of its own.
@@ -25,12 +25,12 @@ fn machine() -> Machine {
     Machine::new(Some(1)).unwrap()
 }
 
-fn stage_at(scenario: &str, time: f64) -> (TempDir, Stage) {
+fn state_at(scenario: &str, time: f64) -> (TempDir, ViewerState) {
     let (folder, path) = record(scenario);
-    let mut stage = Stage::open(&path, None, &machine()).unwrap();
-    stage.timeline.seek(time);
-    stage.settle(Motion::Paused);
-    (folder, stage)
+    let mut state = ViewerState::open(&path, None, &machine()).unwrap();
+    state.timeline.seek(time);
+    state.wait_for_frame(Motion::Paused);
+    (folder, state)
 }
 
 /// Asks until a worker has the answer.

@@ -25,7 +25,7 @@ fn it_waits_at_the_end_of_a_growing_file() {
 #[test]
 fn a_loop_wraps_in_both_directions() {
     let mut timeline = Timeline::new(10.0, 1.0);
-    timeline.set_repeat(Some([6.0, 2.0]));
+    timeline.set_loop_range(Some([6.0, 2.0]));
     timeline.seek(5.0);
     timeline.toggle();
     timeline.advance(2.0);

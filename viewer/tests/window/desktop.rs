@@ -11,7 +11,7 @@ use reprise_sim::{Machine, Recording, Scenario};
 use tempfile::TempDir;
 
 /// Software rendering is slow enough with one window at a time.
-static TURN: Mutex<()> = Mutex::new(());
+static DISPLAY_LOCK: Mutex<()> = Mutex::new(());
 
 pub struct Image {
     pub width: usize,
@@ -41,13 +41,13 @@ pub struct Desktop {
     display: String,
     server: Child,
     viewer: Option<Child>,
-    said: Arc<Mutex<String>>,
-    _turn: MutexGuard<'static, ()>,
+    stderr: Arc<Mutex<String>>,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Desktop {
     pub fn new() -> Self {
-        let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let _lock = DISPLAY_LOCK.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let folder = TempDir::new().unwrap();
         let mut server = Command::new("Xvfb");
         server
@@ -65,8 +65,8 @@ impl Desktop {
             display: format!(":{}", number.trim()),
             server,
             viewer: None,
-            said: Arc::default(),
-            _turn,
+            stderr: Arc::default(),
+            _lock,
         }
     }
 
@@ -104,9 +104,9 @@ impl Desktop {
     /// Runs the viewer to its end, and returns its messages.
     pub fn export(&self, words: &str) -> String {
         let output = self.command(env!("CARGO_BIN_EXE_viewer"), words).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr).into();
-        assert!(output.status.success(), "{said}");
-        said
+        let stderr = String::from_utf8_lossy(&output.stderr).into();
+        assert!(output.status.success(), "{stderr}");
+        stderr
     }
 
     /// Starts the viewer, and waits for its first picture.
@@ -116,13 +116,13 @@ impl Desktop {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (lines, said) =
-            (BufReader::new(viewer.stderr.take().unwrap()).lines(), Arc::clone(&self.said));
+        let (lines, stderr) =
+            (BufReader::new(viewer.stderr.take().unwrap()).lines(), Arc::clone(&self.stderr));
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).for_each(|line| *said.lock().unwrap() += &(line + "\n"))
+            lines.map_while(Result::ok).for_each(|line| *stderr.lock().unwrap() += &(line + "\n"))
         });
         self.viewer = Some(viewer);
-        self.until("a picture", || self.screen().find(|pixel| pixel == [22, 24, 31]));
+        self.wait_for("a picture", || self.screen().find(|pixel| pixel == [22, 24, 31]));
         // Keys go where the pointer is, and over a panel no tool draws at it. The panels take a few
         // frames to find their sizes.
         self.xdo("mousemove 390 4 sleep 1");
@@ -155,9 +155,9 @@ impl Desktop {
         self.xdo("key ctrl+q");
         let viewer = Mutex::new(self.viewer.take().unwrap());
         assert!(
-            self.until("the exit", || viewer.lock().unwrap().try_wait().unwrap()).success(),
+            self.wait_for("the exit", || viewer.lock().unwrap().try_wait().unwrap()).success(),
             "{}",
-            self.said.lock().unwrap()
+            self.stderr.lock().unwrap()
         );
     }
 
@@ -168,7 +168,7 @@ impl Desktop {
     }
 
     #[track_caller]
-    pub fn until<T>(&self, what: &str, probe: impl Fn() -> Option<T>) -> T {
+    pub fn wait_for<T>(&self, what: &str, probe: impl Fn() -> Option<T>) -> T {
         let start = Instant::now();
         loop {
             if let Some(found) = probe() {
@@ -177,21 +177,21 @@ impl Desktop {
             assert!(
                 start.elapsed() < Duration::from_secs(40),
                 "{what} did not come:\n{}",
-                self.said.lock().unwrap()
+                self.stderr.lock().unwrap()
             );
             std::thread::sleep(Duration::from_millis(100));
         }
     }
 
     #[track_caller]
-    pub fn hear(&self, message: &str) {
-        self.until(message, || self.said.lock().unwrap().contains(message).then_some(()));
+    pub fn wait_for_message(&self, message: &str) {
+        self.wait_for(message, || self.stderr.lock().unwrap().contains(message).then_some(()));
     }
 
     /// Waits until the magenta body is at a place that passes a test.
     #[track_caller]
     pub fn ball(&self, test: impl Fn([f64; 2]) -> bool) -> [f64; 2] {
-        self.until("the ball", || {
+        self.wait_for("the ball", || {
             self.screen().find(is_magenta).map(|(place, _)| place).filter(|&place| test(place))
         })
     }

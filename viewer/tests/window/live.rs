@@ -11,7 +11,7 @@ fn play(scenario: &str) -> Desktop {
     let mut desktop = Desktop::new();
     desktop.write("game.toml", scenario);
     desktop.open("game.toml --size 1000x700");
-    desktop.hear("Recording to game-session.bin");
+    desktop.wait_for_message("Recording to game-session.bin");
     desktop
 }
 
@@ -32,7 +32,7 @@ fn happenings(reader: &Reader) -> Vec<Happening> {
 
 fn await_event(desktop: &Desktop, test: fn(&Happening) -> bool) {
     let reader = || Reader::open(&desktop.path("game-session.bin")).unwrap();
-    desktop.until("an event", || happenings(&reader()).into_iter().find(test));
+    desktop.wait_for("an event", || happenings(&reader()).into_iter().find(test));
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_shot_pots_the_last_ball_and_a_moving_cue_ball_cannot_be_struck() {
     );
     let [x, y] = desktop.ball(|_| true);
     desktop.drag(1, [x, y], [-150, 0]);
-    desktop.hear("Table cleared: 10 points");
+    desktop.wait_for_message("Table cleared: 10 points");
     desktop.xdo("key space sleep 0.5");
     desktop.drag(1, desktop.ball(|_| true), [-100, 0]);
     desktop.quit();
@@ -124,7 +124,7 @@ fn life_is_stirred_with_keys_the_brush_and_the_matrix() {
          group = [{ count = 300 }]\nview = { tool = 'brush', speed = 1 }",
     );
     let (cell, _) =
-        desktop.until("the matrix", || desktop.screen().find(|pixel| pixel == [40, 140, 235]));
+        desktop.wait_for("the matrix", || desktop.screen().find(|pixel| pixel == [40, 140, 235]));
     desktop.drag(1, cell, [-50, 0]);
     desktop.click([300.0, 300.0]);
     desktop.xdo("key r p b sleep 1");
@@ -152,9 +152,9 @@ fn acting_in_the_past_forks_and_leaves_the_original_whole() {
     desktop.open("run.bin --at 2.5 --size 1000x700");
     desktop.ball(|[x, _]| x > 320.0);
     desktop.xdo("key p");
-    desktop.hear("Forked at t = 2.5 into run-fork.bin");
+    desktop.wait_for_message("Forked at t = 2.5 into run-fork.bin");
     desktop.xdo("key space sleep 1 key space Home period sleep 1 key b");
-    desktop.hear("Forked at t = 1 into run-fork-2.bin");
+    desktop.wait_for_message("Forked at t = 1 into run-fork-2.bin");
     desktop.quit();
 
     assert!(std::fs::read(desktop.path("run.bin")).unwrap() == before);
@@ -171,7 +171,7 @@ fn a_killed_session_keeps_its_inputs_and_continues() {
     let killed_at = Reader::open(&desktop.path("game-session.bin")).unwrap().end_time();
 
     desktop.open("game-session.bin --live --size 1000x700");
-    desktop.hear("Continuing game-session.bin");
+    desktop.wait_for_message("Continuing game-session.bin");
     desktop.xdo("sleep 1");
     desktop.quit();
     let reader = desktop.verified("game-session.bin");
@@ -184,7 +184,7 @@ fn alone_it_offers_the_starters() {
     desktop.open("--size 1000x700");
     desktop.quit();
     desktop.open("--size 1000x700");
-    let screen = desktop.until("the menu", || {
+    let screen = desktop.wait_for("the menu", || {
         Some(desktop.screen()).filter(|screen| screen.find(|pixel| pixel == [60; 3]).is_some())
     });
     let is_button = |pixels: &[[u8; 3]]| pixels.iter().all(|&pixel| pixel == [60; 3]);
@@ -194,7 +194,7 @@ fn alone_it_offers_the_starters() {
         })
         .unwrap();
     desktop.click([(first % 1000 + 10) as f64, (first / 1000 + 8) as f64]);
-    desktop.hear("Recording to smash-up-session.bin");
+    desktop.wait_for_message("Recording to smash-up-session.bin");
     desktop.quit();
     desktop.verified("smash-up-session.bin");
 }

@@ -25,12 +25,12 @@ fn keys_and_the_track_move_through_time() {
 
     let before = desktop.screen().find(is_head).unwrap().1;
     desktop.click(ball);
-    desktop.until("a ring", || {
+    desktop.wait_for("a ring", || {
         desktop.screen().find(is_head).filter(|&(_, count)| count > before + 100)
     });
     desktop.xdo("key o F12");
-    desktop.hear("Saved run-snapshot.obj");
-    desktop.hear("Saved run-screenshot.png");
+    desktop.wait_for_message("Saved run-snapshot.obj");
+    desktop.wait_for_message("Saved run-screenshot.png");
     assert!(
         std::fs::read_to_string(desktop.path("run-snapshot.obj")).unwrap().contains("\no ball\n")
     );
@@ -56,7 +56,7 @@ fn a_small_window_and_a_dense_display_show_the_scene() {
         let before = desktop.screen().find(is_head).unwrap().1;
         panel_pixels.push(desktop.screen().find(|pixel| pixel == [22, 24, 31]).unwrap().1 as f64);
         desktop.click(ball);
-        desktop.until("a ring", || {
+        desktop.wait_for("a ring", || {
             desktop.screen().find(is_head).filter(|&(_, count)| count > before + 20)
         });
         desktop.quit();

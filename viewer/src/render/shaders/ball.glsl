@@ -1,5 +1,5 @@
 // A ball is one quad, through which each pixel traces the sphere.
-const float LIT = 0.0, FLAT = 1.0, WIRE = 2.0, GLOW = 3.0, GHOST = 4.0;
+const float LIT = 0.0, FLAT = 1.0, WIRE = 2.0, GLOW = 3.0, TRANSLUCENT = 4.0;
 const float GLOW_REACH = 3.0;
 
 #ifdef VERTEX
@@ -9,43 +9,43 @@ in vec4 ball;
 in vec4 color;
 out vec3 offset;
 flat out vec4 sphere;
-flat out vec4 paint;
+flat out vec4 base_color;
 
 void main() {
     vec3 center = to_view(ball.xyz);
-    float least = mode.x == GHOST ? 0.0 : color.a / 64.0 * lens.w / lens.z * remoteness(center);
-    float radius = max(ball.w, least);
-    vec3 ahead = sight_line(center);
+    float minimum = mode.x == TRANSLUCENT ? 0.0 : color.a / 64.0 * camera.w / camera.z * perspective_divisor(center);
+    float radius = max(ball.w, minimum);
+    vec3 ahead = view_ray(center);
     vec3 right = normalize(cross(ahead, vec3(0.0, 1.0, 1e-4)));
     // In perspective, the outline is wider than the radius.
-    float sine = radius * lens.y / length(vec3(center.xy * lens.y, remoteness(center)));
+    float sine = radius * camera.y / length(vec3(center.xy * camera.y, perspective_divisor(center)));
     float reach = mode.x == GLOW ? GLOW_REACH : inversesqrt(max(1.0 - sine * sine, 1e-4));
     offset = (right * corner.x + cross(right, ahead) * corner.y) * reach;
     sphere = vec4(center, radius);
-    paint = color / 255.0;
+    base_color = color / 255.0;
     gl_Position = sine < 1.0 ? project(center + offset * radius) : vec4(2.0, 2.0, 2.0, 1.0);
 }
 #else
 in vec3 offset;
 flat in vec4 sphere;
-flat in vec4 paint;
+flat in vec4 base_color;
 
 // Whether a point of the unit sphere is on a meridian or a parallel.
 bool is_on_wire(vec3 normal) {
-    vec3 at = lens.y > 0.0 ? to_scene(normal) : mat3(1, 0, 0, 0, 0.9, -0.436, 0, 0.436, 0.9) * normal;
-    float width = 0.6 * lens.w * remoteness(sphere.xyz) / (lens.z * sphere.w);
+    vec3 at = camera.y > 0.0 ? to_scene(normal) : mat3(1, 0, 0, 0, 0.9, -0.436, 0, 0.436, 0.9) * normal;
+    float width = 0.6 * camera.w * perspective_divisor(sphere.xyz) / (camera.z * sphere.w);
     vec2 angles = vec2(atan(at.z, at.x), asin(clamp(at.y, -1.0, 1.0))) / 0.523599;
     vec2 apart = abs(fract(angles + 0.5) - 0.5) * 0.523599 * vec2(length(at.xz), 1.0);
     return min(apart.x, apart.y) < width || 1.0 - length(normal.xy) < width;
 }
 
 void main() {
-    vec3 ray = sight_line(sphere.xyz + offset * sphere.w);
+    vec3 ray = view_ray(sphere.xyz + offset * sphere.w);
     vec3 closest = offset - ray * dot(offset, ray);
     float squared = dot(closest, closest);
     if (mode.x == GLOW) {
         float halo = max(1.0 - squared / (GLOW_REACH * GLOW_REACH), 0.0);
-        pixel = vec4(paint.rgb, light.w * (0.9 * exp(-1.2 * squared) + 0.12 * halo * halo));
+        pixel = vec4(base_color.rgb, light.w * (0.9 * exp(-1.2 * squared) + 0.12 * halo * halo));
         gl_FragDepth = 0.0;
         return;
     }
@@ -59,10 +59,10 @@ void main() {
     }
     vec3 surface = sphere.xyz + normal * sphere.w;
     gl_FragDepth = depth_of(surface);
-    if (mode.x == GHOST) {
-        pixel = vec4(paint.rgb, paint.a * (lens.y > 0.0 ? 0.6 + 0.8 * squared * squared : 1.0));
+    if (mode.x == TRANSLUCENT) {
+        pixel = vec4(base_color.rgb, base_color.a * (camera.y > 0.0 ? 0.6 + 0.8 * squared * squared : 1.0));
     } else {
-        pixel = vec4(mode.x == LIT ? shade(paint.rgb, normal, surface) : paint.rgb * dimming, 1.0);
+        pixel = vec4(mode.x == LIT ? shade(base_color.rgb, normal, surface) : base_color.rgb * dimming, 1.0);
     }
 }
 #endif

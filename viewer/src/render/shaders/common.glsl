@@ -2,13 +2,13 @@
 uniform mat4 view_from_scene;
 uniform mat4 shadow_from_scene;
 // Aspect, 1 / distance of the eye (0 without perspective), height in pixels, pixels a point.
-uniform vec4 lens;
+uniform vec4 camera;
 // Towards the sun, and whether there is a shadow map.
 uniform vec4 sun;
 // The sun's colour, and the brightness of one glowing body.
 uniform vec4 light;
 // The centre and the radius of the scene.
-uniform vec4 middle;
+uniform vec4 bounds;
 // Half the size of the floor, and its kind.
 uniform vec4 floor_shape;
 uniform vec4 tint;
@@ -19,17 +19,17 @@ const float NEAR = 0.002;
 
 vec3 to_view(vec3 scene) { return mat3(view_from_scene) * scene; }
 vec3 to_scene(vec3 view) { return view * mat3(view_from_scene); }
-float remoteness(vec3 view) { return 1.0 - view.z * lens.y; }
+float perspective_divisor(vec3 view) { return 1.0 - view.z * camera.y; }
 
 vec4 project(vec3 view) {
-    float w = remoteness(view);
-    return vec4(2.0 * view.x / lens.x, 2.0 * view.y, w - 2.0 * NEAR, w);
+    float w = perspective_divisor(view);
+    return vec4(2.0 * view.x / camera.x, 2.0 * view.y, w - 2.0 * NEAR, w);
 }
 
 // Depth has no far limit, and is finest round the target.
 float depth_of(vec3 view) { return 0.5 - 0.5 * view.z / (1.0 + abs(view.z)); }
 
-vec3 sight_line(vec3 view) { return normalize(vec3(view.xy * lens.y, -remoteness(view))); }
+vec3 view_ray(vec3 view) { return normalize(vec3(view.xy * camera.y, -perspective_divisor(view))); }
 vec3 to_linear(vec3 color) { return color * color; }
 vec3 to_display(vec3 color) { return sqrt(max(color, 0.0)); }
 
@@ -53,13 +53,13 @@ float sunlight(vec3 scene) {
 
 // Phong, with a fill light from the eye so that no side is black.
 vec3 shade(vec3 color, vec3 normal, vec3 view) {
-    vec3 to_sun = to_view(sun.xyz), to_eye = -sight_line(view);
-    float lit = lens.y > 0.0 ? mix(0.2, 1.0, sunlight(to_scene(view))) : 1.0;
+    vec3 to_sun = to_view(sun.xyz), to_eye = -view_ray(view);
+    float lit = camera.y > 0.0 ? mix(0.2, 1.0, sunlight(to_scene(view))) : 1.0;
     float diffuse = max(dot(normal, to_sun), 0.0) * lit;
     float shine = pow(max(dot(reflect(-to_sun, normal), to_eye), 0.0), 40.0) * lit * lit;
     float fill = 0.10 + 0.22 * max(dot(normal, to_eye), 0.0);
-    float farness = clamp(0.5 * (to_view(middle.xyz).z - view.z) / middle.w + 0.4, 0.0, 1.0);
-    float haze = lens.y > 0.0 ? 1.12 - 0.6 * farness : 1.0;
+    float depth = clamp(0.5 * (to_view(bounds.xyz).z - view.z) / bounds.w + 0.4, 0.0, 1.0);
+    float haze = camera.y > 0.0 ? 1.12 - 0.6 * depth : 1.0;
     return to_display(haze * (to_linear(color) * (fill + 0.85 * diffuse * light.rgb) + 0.35 * shine * light.rgb));
 }
 #endif

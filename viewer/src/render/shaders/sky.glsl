@@ -7,13 +7,13 @@ in vec2 corner;
 out vec2 place;
 
 void main() {
-    place = 0.5 * corner * vec2(lens.x, 1.0);
+    place = 0.5 * corner * vec2(camera.x, 1.0);
     gl_Position = vec4(corner, 0.0, 1.0);
 }
 #else
 in vec2 place;
 
-vec3 scramble(vec3 cell) {
+vec3 hash(vec3 cell) {
     uvec3 bits = uvec3(ivec3(cell) + 4096) * uvec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
     uint seed = bits.x ^ (bits.y >> 3u) ^ (bits.y << 11u) ^ (bits.z >> 7u) ^ (bits.z << 5u);
     seed = (seed ^ (seed >> 15u)) * 0x2c1b3c6du;
@@ -23,7 +23,7 @@ vec3 scramble(vec3 cell) {
 
 // Each cell of a grid may hold a star, which shows if the unit sphere passes through it.
 vec3 stars(vec3 ray) {
-    vec3 cell = floor(ray * 90.0), random = scramble(cell);
+    vec3 cell = floor(ray * 90.0), random = hash(cell);
     float apart = length(normalize(cell + 0.25 + 0.5 * random) - ray) * 1300.0;
     float brightness = pow(fract(random.x * 37.0 + random.y * 11.0), 14.0);
     return mix(vec3(1.0, 0.85, 0.7), vec3(0.7, 0.82, 1.0), random.z) * 0.7 * brightness * exp(-apart * apart);
@@ -46,9 +46,9 @@ vec3 sky(vec3 ray) {
 }
 
 // How much of the floor is at a point, given from the floor's centre along its two sides.
-float cover(vec2 at, vec2 half_size) {
+float floor_coverage(vec2 at, vec2 half_size) {
     float edge = floor_shape.w == ROUND_FLOOR ? length(at / half_size) : max(abs(at.x) / half_size.x, abs(at.y) / half_size.y);
-    return lens.y > 0.0 && floor_shape.w == ROUND_FLOOR ? smoothstep(1.4, 0.6, edge) : step(edge, 1.0);
+    return camera.y > 0.0 && floor_shape.w == ROUND_FLOOR ? smoothstep(1.4, 0.6, edge) : step(edge, 1.0);
 }
 
 void main() {
@@ -56,12 +56,12 @@ void main() {
     vec3 color = sky(ray);
     if (floor_shape.w != NO_FLOOR) {
         vec3 at = vec3(place, -floor_shape.z);
-        float share = cover(at.xy - middle.xy, floor_shape.xy);
-        if (lens.y > 0.0) {
-            vec3 eye = to_scene(vec3(0.0, 0.0, 1.0 / lens.y));
-            float height = eye.y - middle.y + floor_shape.y;
+        float share = floor_coverage(at.xy - bounds.xy, floor_shape.xy);
+        if (camera.y > 0.0) {
+            vec3 eye = to_scene(vec3(0.0, 0.0, 1.0 / camera.y));
+            float height = eye.y - bounds.y + floor_shape.y;
             at = eye - ray * height / min(ray.y, -1e-6);
-            share = height > 0.0 ? cover(at.xz - middle.xz, floor_shape.xz) : 0.0;
+            share = height > 0.0 ? floor_coverage(at.xz - bounds.xz, floor_shape.xz) : 0.0;
         }
         if (share > 0.0) color = mix(color, tint.rgb * mix(0.6, 1.0, sunlight(at)), share);
     }

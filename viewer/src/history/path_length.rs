@@ -9,16 +9,16 @@ use reprise_sim::Machine;
 use reprise_sim::replay::Replay;
 use reprise_sim::{Observer, StateView, Subscription};
 
-use crate::playback::edition::Edition;
+use crate::playback::revision::RecordingRevision;
 use crate::playback::seeker::SMALL_SCENE;
 use crate::scene::frame::Frame;
-use crate::stage::Stage;
-use crate::worker::Derived;
+use crate::state::ViewerState;
+use crate::worker::BackgroundValue;
 
 /// The older half of a longer list of milestones is thinned out.
-const MOST_MILESTONES: usize = 16_384;
+const MAX_WAYPOINTS: usize = 16_384;
 /// The worker looks up this often, in case another body is selected by then.
-const STINT: Duration = Duration::from_millis(200);
+const TIME_SLICE: Duration = Duration::from_millis(200);
 
 /// The length of a path, and the distance that it covers along each axis.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,13 +28,13 @@ pub struct Distance {
 }
 
 #[derive(Clone, Copy)]
-struct Milestone {
+struct Waypoint {
     time: f64,
     position: DVec4,
     distance: Distance,
 }
 
-impl Milestone {
+impl Waypoint {
     /// The next milestone, by the shortest way.
     fn towards(&self, bodies: &Snapshot, row: usize, periods: DVec4) -> Self {
         let position = position(bodies, row);
@@ -60,8 +60,8 @@ fn position(bodies: &Snapshot, row: usize) -> DVec4 {
 }
 
 #[derive(Clone, PartialEq)]
-struct Question {
-    edition: Edition,
+struct Request {
+    revision: RecordingRevision,
     body: BodyId,
     time: f64,
     is_replayed: bool,
@@ -69,41 +69,41 @@ struct Question {
     frames_done: usize,
 }
 
-struct Answer {
+struct Response {
     body: BodyId,
     frames_done: usize,
     /// The last one before the time, once the worker has come that far.
-    milestone: Option<Milestone>,
+    waypoint: Option<Waypoint>,
 }
 
-pub struct Journey(Derived<Question, Answer>);
+pub struct PathLengthTracker(BackgroundValue<Request, Response>);
 
-impl Journey {
+impl PathLengthTracker {
     pub fn new(machine: &Machine) -> Self {
         let (machine, mut log) =
             (Machine::new(Some(1)).unwrap_or_else(|_| machine.clone()), None::<Log>);
-        Self(Derived::new(move |question: Question| {
-            log.take_if(|log| log.path.body != question.body);
-            log.get_or_insert_with(|| Log::new(&question, &machine)).answer(&question)
+        Self(BackgroundValue::new(move |request: Request| {
+            log.take_if(|log| log.path.body != request.body);
+            log.get_or_insert_with(|| Log::new(&request, &machine)).response(&request)
         }))
     }
 
     /// That of the selected body up to the play head, once it is known.
-    pub fn distance(&mut self, stage: &Stage) -> Option<Distance> {
-        let Frame { bodies, rules, .. } = &stage.frame;
-        let frames_done = self.0.latest().map_or(0, |answer| answer.frames_done);
-        self.0.follow(stage.selected.map(|body| Question {
-            edition: stage.edition(),
+    pub fn distance(&mut self, state: &ViewerState) -> Option<Distance> {
+        let Frame { bodies, rules, .. } = &state.frame;
+        let frames_done = self.0.latest().map_or(0, |response| response.frames_done);
+        self.0.update(state.selected.map(|body| Request {
+            revision: state.revision(),
             body,
             time: bodies.time,
             is_replayed: bodies.len() <= SMALL_SCENE,
             frames_done,
         }));
-        let answer = self.0.latest().filter(|answer| Some(answer.body) == stage.selected)?;
+        let response = self.0.latest().filter(|response| Some(response.body) == state.selected)?;
         Some(
-            answer
-                .milestone?
-                .towards(bodies, bodies.row_of(answer.body)?, rules.periods().into())
+            response
+                .waypoint?
+                .towards(bodies, bodies.row_of(response.body)?, rules.periods().into())
                 .distance,
         )
     }
@@ -113,26 +113,25 @@ impl Journey {
 struct Path {
     body: BodyId,
     periods: DVec4,
-    milestones: Vec<Milestone>,
+    waypoints: Vec<Waypoint>,
 }
 
 impl Path {
     fn extend(&mut self, state: &dyn Sample) {
         let (Some(row), mut body) = (state.row_of(self.body), Snapshot::default()) else { return };
         state.read(row..row + 1, &mut body);
-        let first = Milestone {
+        let first = Waypoint {
             time: body.time,
             position: position(&body, 0),
             distance: Distance::default(),
         };
-        self.milestones.push(
-            self.milestones.last().map_or(first, |last| last.towards(&body, 0, self.periods)),
-        );
-        if self.milestones.len() > MOST_MILESTONES {
+        self.waypoints
+            .push(self.waypoints.last().map_or(first, |last| last.towards(&body, 0, self.periods)));
+        if self.waypoints.len() > MAX_WAYPOINTS {
             let mut index = 0;
-            self.milestones.retain(|_| {
+            self.waypoints.retain(|_| {
                 index += 1;
-                index > MOST_MILESTONES / 2 || index % 2 == 1
+                index > MAX_WAYPOINTS / 2 || index % 2 == 1
             });
         }
     }
@@ -160,26 +159,26 @@ struct Log {
 }
 
 impl Log {
-    fn new(question: &Question, machine: &Machine) -> Self {
+    fn new(request: &Request, machine: &Machine) -> Self {
         let start =
-            || Replay::start(&question.edition.0, 0.0, machine).ok().map(Replay::into_simulation);
+            || Replay::start(&request.revision.0, 0.0, machine).ok().map(Replay::into_simulation);
         Self {
-            path: Path { body: question.body, periods: DVec4::ZERO, milestones: Vec::new() },
+            path: Path { body: request.body, periods: DVec4::ZERO, waypoints: Vec::new() },
             frames_done: 0,
-            replay: question.is_replayed.then(start).flatten(),
+            replay: request.is_replayed.then(start).flatten(),
             decoder: FrameDecoder::default(),
         }
     }
 
-    fn answer(&mut self, question: &Question) -> Answer {
-        let (reader, started) = (&question.edition.0, Instant::now());
+    fn response(&mut self, request: &Request) -> Response {
+        let (reader, started) = (&request.revision.0, Instant::now());
         let wanted =
-            reader.frame_at(question.time).map_or(0, |frame| frame + 2).min(reader.frame_count());
+            reader.frame_at(request.time).map_or(0, |frame| frame + 2).min(reader.frame_count());
         if let Ok(rules) = reader.rules_at(self.frames_done.min(wanted.saturating_sub(1))) {
             self.path.periods = rules.periods().into();
         }
         let mut bodies = Snapshot::default();
-        while self.frames_done < wanted && started.elapsed() < STINT {
+        while self.frames_done < wanted && started.elapsed() < TIME_SLICE {
             if self.replay_frame(reader).is_none()
                 && self.decoder.read(reader, self.frames_done, &mut bodies).is_ok()
             {
@@ -188,11 +187,10 @@ impl Log {
             }
             self.frames_done += 1;
         }
-        let passed =
-            self.path.milestones.partition_point(|milestone| milestone.time <= question.time);
-        let milestone =
-            self.path.milestones[..passed].last().copied().filter(|_| self.frames_done >= wanted);
-        Answer { body: question.body, frames_done: self.frames_done, milestone }
+        let passed = self.path.waypoints.partition_point(|waypoint| waypoint.time <= request.time);
+        let waypoint =
+            self.path.waypoints[..passed].last().copied().filter(|_| self.frames_done >= wanted);
+        Response { body: request.body, frames_done: self.frames_done, waypoint }
     }
 
     fn replay_frame(&mut self, reader: &Reader) -> Option<()> {

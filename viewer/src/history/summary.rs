@@ -6,7 +6,7 @@ use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::{BodyId, Event, Stats};
 
 /// With more events in view, the track shows their density.
-const MOST_MARKS: u64 = 300;
+const MAX_MARKS: u64 = 300;
 const BINS: usize = 240;
 const PLOT_POINTS: usize = 400;
 /// Events listed on each side of the play head, and searched for those of one body.
@@ -14,7 +14,7 @@ const LISTED: usize = 6;
 const SEARCHED: u64 = 300_000;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct TimelineSummary {
     pub range: [f64; 2],
     pub marks: Vec<Event>,
     /// In place of marks: equal bins over the range, the fullest of them 1.
@@ -23,32 +23,32 @@ pub struct Survey {
     pub stats: Vec<Stats>,
 }
 
-pub fn survey(reader: &Reader, range @ [from, to]: [f64; 2]) -> Survey {
-    let mut survey = Survey { range, ..Survey::default() };
+pub fn summarize(reader: &Reader, range @ [from, to]: [f64; 2]) -> TimelineSummary {
+    let mut summary = TimelineSummary { range, ..TimelineSummary::default() };
     let count = reader.events_until(to) - reader.events_until(from);
-    if count <= MOST_MARKS {
-        survey.marks = reader.events(from, to).flatten().take(2 * MOST_MARKS as usize).collect();
+    if count <= MAX_MARKS {
+        summary.marks = reader.events(from, to).flatten().take(2 * MAX_MARKS as usize).collect();
     } else {
         let edges: Vec<f64> = (0..=BINS)
             .map(|bin| events_until(reader, from + (to - from) * bin as f64 / BINS as f64))
             .collect();
         let counts = || edges.windows(2).map(|pair| pair[1] - pair[0]);
         let fullest = counts().fold(f64::MIN_POSITIVE, f64::max);
-        survey.density = counts().map(|count| (count / fullest) as f32).collect();
+        summary.density = counts().map(|count| (count / fullest) as f32).collect();
     }
     if let Ok(scenario) = reader.scenario() {
-        survey.input_times = scenario
+        summary.input_times = scenario
             .inputs
             .iter()
             .map(|input| input.time)
             .filter(|time| (from..=to).contains(time))
             .collect();
-        survey.input_times.dedup_by(|a, b| (*a - *b).abs() < (to - from) / 1000.0);
+        summary.input_times.dedup_by(|a, b| (*a - *b).abs() < (to - from) / 1000.0);
     }
     let [first, last] = range.map(|time| reader.frame_at(time).unwrap_or(0));
     let frames = (first..=last).step_by((last - first) / PLOT_POINTS + 1);
-    survey.stats = frames.chain([last + 1]).filter_map(|frame| reader.stats(frame).ok()).collect();
-    survey
+    summary.stats = frames.chain([last + 1]).filter_map(|frame| reader.stats(frame).ok()).collect();
+    summary
 }
 
 /// The index counts events by frame; between two frames they are taken as evenly spread.

@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use reprise_formats::scenario::view::{MeshMode, View};
 
-use super::scenery;
+use super::static_geometry;
 use crate::history::trails::Trails;
 use crate::scene::bounds::Bounds;
 use crate::scene::camera::Camera;
 use crate::scene::colors::Palette;
 use crate::scene::frame::Frame;
 use crate::scene::geometry::{Line, Mesh};
-use crate::scene::lens::Lens;
 use crate::scene::overlay::Overlay;
-use crate::scene::{forces, surface};
-use crate::stage::Stage;
-use crate::worker::Derived;
+use crate::scene::projection::BodyProjection;
+use crate::scene::{force_lines, surface};
+use crate::state::ViewerState;
+use crate::worker::BackgroundValue;
 
 /// A frame, as a part of a question: equal only to itself.
 #[derive(Clone)]
-struct Subject(Frame, Lens);
+struct GeometryRequest(Frame, BodyProjection);
 
-impl PartialEq for Subject {
+impl PartialEq for GeometryRequest {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0.bodies, &other.0.bodies) && self.1 == other.1
     }
@@ -29,7 +29,7 @@ impl PartialEq for Subject {
 
 /// What decides the pixels. The frame is not held, as that would keep its memory from being reused.
 #[derive(PartialEq)]
-struct Looks {
+struct RedrawKey {
     frame: (usize, f64, bool),
     camera: Camera,
     view: View,
@@ -37,54 +37,60 @@ struct Looks {
     has_all_trails: bool,
 }
 
-pub struct Picture {
+pub struct Layers {
     pub palette: Palette,
-    pub scenery: Overlay,
+    pub static_geometry: Overlay,
     /// The part of space that has shadows and a floor.
     pub bounds: Bounds,
     trails: Trails,
     trail_lines: Vec<Line>,
-    forces: Derived<Subject, Vec<Line>>,
-    surfaces: Derived<Subject, Vec<Mesh>>,
-    looks: Option<Looks>,
+    forces: BackgroundValue<GeometryRequest, Vec<Line>>,
+    surfaces: BackgroundValue<GeometryRequest, Vec<Mesh>>,
+    redraw_key: Option<RedrawKey>,
 }
 
-impl Picture {
-    pub fn new(stage: &Stage) -> Self {
+impl Layers {
+    pub fn new(state: &ViewerState) -> Self {
         Self {
             palette: Palette::default(),
-            scenery: Overlay::default(),
-            bounds: stage.home,
-            trails: Trails::new(&stage.machine),
+            static_geometry: Overlay::default(),
+            bounds: state.initial_bounds,
+            trails: Trails::new(&state.machine),
             trail_lines: Vec::new(),
-            forces: Derived::new(|Subject(frame, lens)| forces::force_lines(&frame, &lens)),
-            surfaces: Derived::new(|Subject(frame, lens)| surface::surfaces(&frame, &lens)),
-            looks: None,
+            forces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
+                force_lines::force_lines(&frame, &projection)
+            }),
+            surfaces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
+                surface::surfaces(&frame, &projection)
+            }),
+            redraw_key: None,
         }
     }
 
     /// Returns whether the picture is another than after the last call.
-    pub fn update(&mut self, stage: &Stage) -> bool {
-        let Stage { frame, view, .. } = stage;
-        let subject = |mesh| (view.mesh == mesh).then(|| Subject(frame.clone(), stage.lens));
-        let has_news = self.forces.follow(subject(MeshMode::Forces))
-            | self.surfaces.follow(subject(MeshMode::Surfaces));
+    pub fn update(&mut self, state: &ViewerState) -> bool {
+        let ViewerState { frame, view, .. } = state;
+        let request =
+            |mesh| (view.mesh == mesh).then(|| GeometryRequest(frame.clone(), state.projection));
+        let has_new_geometry = self.forces.update(request(MeshMode::Forces))
+            | self.surfaces.update(request(MeshMode::Surfaces));
         self.palette = Palette::new(frame, view);
-        self.trails.update(stage, &self.palette, &mut self.trail_lines);
-        let looks = Some(Looks {
+        self.trails.update(state, &self.palette, &mut self.trail_lines);
+        let redraw_key = Some(RedrawKey {
             frame: (Arc::as_ptr(&frame.bodies) as usize, frame.time(), frame.is_exact),
-            camera: stage.camera,
+            camera: state.camera,
             view: view.clone(),
-            overlay: stage.overlay.clone(),
+            overlay: state.overlay.clone(),
             has_all_trails: self.trails.is_current(),
         });
-        if !has_news && looks == self.looks {
+        if !has_new_geometry && redraw_key == self.redraw_key {
             return false;
         }
-        self.looks = looks;
-        self.bounds = if frame.rules.boundary.is_some() { Bounds::of(frame) } else { stage.home };
-        self.scenery.clear();
-        scenery::draw(stage, &mut self.scenery);
+        self.redraw_key = redraw_key;
+        self.bounds =
+            if frame.rules.boundary.is_some() { Bounds::of(frame) } else { state.initial_bounds };
+        self.static_geometry.clear();
+        static_geometry::draw(state, &mut self.static_geometry);
         true
     }
 
@@ -94,7 +100,7 @@ impl Picture {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
-        self.scenery
+        self.static_geometry
             .lines
             .iter()
             .chain(&self.trail_lines)

@@ -4,9 +4,9 @@ use reprise_formats::recording::Reader;
 
 /// A recording as a part of a worker's question, which changes when the file grows.
 #[derive(Clone)]
-pub struct Edition(pub Reader);
+pub struct RecordingRevision(pub Reader);
 
-impl PartialEq for Edition {
+impl PartialEq for RecordingRevision {
     fn eq(&self, other: &Self) -> bool {
         self.0.byte_count() == other.0.byte_count()
     }

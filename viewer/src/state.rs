@@ -12,28 +12,28 @@ use reprise_sim::Machine;
 use crate::controls::Controls;
 use crate::error::Result;
 use crate::messages::Messages;
-use crate::playback::edition::Edition;
-use crate::playback::source::{Motion, Playback, Wish};
+use crate::playback::revision::RecordingRevision;
+use crate::playback::source::{FrameRequest, FrameSource, Motion};
 use crate::playback::timeline::Timeline;
 use crate::scene::bounds::Bounds;
 use crate::scene::camera::{Camera, Ray};
 use crate::scene::frame::Frame;
 use crate::scene::geometry::Color;
-use crate::scene::lens::{Ball, Lens};
 use crate::scene::overlay::Overlay;
+use crate::scene::projection::{Ball, BodyProjection};
 
 /// How far, in points, a click may miss a small body.
-const PICK_SLACK: f64 = 8.0;
+const PICK_TOLERANCE: f64 = 8.0;
 
-pub struct Stage {
+pub struct ViewerState {
     /// What is drawn.
     pub frame: Frame,
     /// While there is one, it is drawn in place of the recording and the head stays at its time.
     pub live_frame: Option<Frame>,
     /// The time of a live engine, which is ahead of its recording.
-    pub present_time: Option<f64>,
+    pub live_time: Option<f64>,
     pub view: View,
-    pub lens: Lens,
+    pub projection: BodyProjection,
     pub camera: Camera,
     pub timeline: Timeline,
     pub controls: Controls,
@@ -42,38 +42,38 @@ pub struct Stage {
     pub messages: Messages,
     pub machine: Machine,
     /// The scene at its start.
-    pub home: Bounds,
-    pub first_count: usize,
+    pub initial_bounds: Bounds,
+    pub initial_count: usize,
     /// The speed that the view opened with.
-    pub usual_speed: f64,
+    pub base_speed: f64,
     /// Goes up whenever the recording becomes another one.
     pub generation: u64,
-    plain_lens: Lens,
-    playback: Playback,
+    default_projection: BodyProjection,
+    source: FrameSource,
 }
 
-impl Stage {
+impl ViewerState {
     /// Opens a recording, paused at its start, with its own `[view]` unless another is given.
     pub fn open(path: &Path, view: Option<View>, machine: &Machine) -> Result<Self> {
         let reader = Reader::open(path)?;
-        let playback = Playback::new(reader.clone(), machine)?;
-        let frame = playback.frame().clone();
+        let source = FrameSource::new(reader.clone(), machine)?;
+        let frame = source.frame().clone();
         let mut messages = Messages::default();
         let scenario = reader.scenario().inspect_err(|error| messages.warn(error)).ok();
         let own_view = scenario.map(|scenario| View::from_table(&scenario.view)).transpose()?;
         let view = view.or(own_view).unwrap_or_default();
-        let speed = view.speed.unwrap_or_else(|| natural_speed(scenario, reader.end_time()));
-        let home = Bounds::of(&frame);
-        let plain_lens = Lens::for_scene(&frame, &home);
+        let speed = view.speed.unwrap_or_else(|| default_speed(scenario, reader.end_time()));
+        let initial_bounds = Bounds::of(&frame);
+        let default_projection = BodyProjection::for_scene(&frame, &initial_bounds);
         let mut timeline = Timeline::new(reader.end_time(), speed);
         timeline.is_growing = !reader.is_complete();
         Ok(Self {
-            first_count: frame.bodies.len(),
+            initial_count: frame.bodies.len(),
             frame,
             live_frame: None,
-            present_time: None,
-            lens: plain_lens.adjusted(&view),
-            camera: Camera::new(reader.dimensions(), home, &view.camera),
+            live_time: None,
+            projection: default_projection.adjusted(&view),
+            camera: Camera::new(reader.dimensions(), initial_bounds, &view.camera),
             view,
             timeline,
             controls: Controls::default(),
@@ -81,20 +81,20 @@ impl Stage {
             overlay: Overlay::default(),
             messages,
             machine: machine.clone(),
-            home,
-            usual_speed: speed,
+            initial_bounds,
+            base_speed: speed,
             generation: 0,
-            plain_lens,
-            playback,
+            default_projection,
+            source,
         })
     }
 
     pub fn reader(&self) -> &Reader {
-        self.playback.reader()
+        self.source.reader()
     }
 
-    pub fn edition(&self) -> Edition {
-        Edition(self.reader().clone())
+    pub fn revision(&self) -> RecordingRevision {
+        RecordingRevision(self.reader().clone())
     }
 
     pub fn warn_if_unfinished(&mut self) {
@@ -108,14 +108,14 @@ impl Stage {
 
     /// Goes on with another recording of the same scene, such as a fork.
     pub fn switch_to(&mut self, path: &Path) -> Result<()> {
-        self.playback = Playback::new(Reader::open(path)?, &self.machine)?;
+        self.source = FrameSource::new(Reader::open(path)?, &self.machine)?;
         self.generation += 1;
         Ok(())
     }
 
     /// Takes in what has been written to the file, which may be a new run by now.
     pub fn refresh(&mut self) {
-        if self.playback.refresh() || self.present_time.is_some() {
+        if self.source.refresh() || self.live_time.is_some() {
             return;
         }
         // Until the new run has a frame, it does not open.
@@ -131,10 +131,10 @@ impl Stage {
     /// Moves the head by the clock, and the frame after it.
     pub fn advance(&mut self, seconds: f64) {
         if let Some(frame) = self.live_frame.clone() {
-            self.timeline.pin(frame.time());
+            self.timeline.set_live_time(frame.time());
             return self.show(frame);
         }
-        self.timeline.set_end(self.present_time.unwrap_or(self.reader().end_time()));
+        self.timeline.set_end(self.live_time.unwrap_or(self.reader().end_time()));
         self.timeline.is_growing = !self.reader().is_complete();
         self.timeline.advance(seconds);
         let Timeline { is_playing, is_reversed, speed, .. } = self.timeline;
@@ -146,15 +146,16 @@ impl Stage {
     pub fn fetch(&mut self, motion: Motion) {
         let accelerations = self.selected.is_some();
         let velocities = accelerations || self.view.color == ColorBy::Speed;
-        let wish = Wish { time: self.timeline.time(), motion, velocities, accelerations };
-        self.playback.update(wish, &mut self.messages);
-        self.show(self.playback.frame().clone());
+        let request =
+            FrameRequest { time: self.timeline.time(), motion, velocities, accelerations };
+        self.source.update(request, &mut self.messages);
+        self.show(self.source.frame().clone());
     }
 
     /// Waits for the best frame that there will be for the head.
-    pub fn settle(&mut self, motion: Motion) {
+    pub fn wait_for_frame(&mut self, motion: Motion) {
         self.fetch(motion);
-        while !self.playback.is_settled() {
+        while !self.source.is_settled() {
             std::thread::sleep(std::time::Duration::from_millis(1));
             self.fetch(motion);
         }
@@ -162,7 +163,7 @@ impl Stage {
 
     /// How a body is drawn, if it is.
     pub fn ball_of(&self, id: BodyId) -> Option<Ball> {
-        self.lens.ball(&self.frame.bodies, self.frame.bodies.row_of(id)?)
+        self.projection.ball(&self.frame.bodies, self.frame.bodies.row_of(id)?)
     }
 
     /// Draws a circle a little way round a ball.
@@ -173,7 +174,7 @@ impl Stage {
 
     fn show(&mut self, frame: Frame) {
         self.frame = frame;
-        self.lens = self.plain_lens.adjusted(&self.view);
+        self.projection = self.default_projection.adjusted(&self.view);
         if let Some(position) = self.followed().and_then(|id| self.frame.position_of(id)) {
             self.camera.move_to(position);
         }
@@ -196,26 +197,26 @@ impl Stage {
 
     pub fn apply_view(&mut self, view: View) {
         let viewport = self.camera.viewport;
-        self.camera = Camera::new(self.reader().dimensions(), self.home, &view.camera);
+        self.camera = Camera::new(self.reader().dimensions(), self.initial_bounds, &view.camera);
         self.camera.set_viewport(viewport);
         self.timeline.speed = view.speed.unwrap_or(self.timeline.speed);
         self.view = view;
     }
 
     /// The view with the present camera and speed.
-    pub fn present_view(&self) -> View {
+    pub fn current_view(&self) -> View {
         let (camera, speed) = (self.camera.viewpoint(), Some(self.timeline.speed));
         View { camera, speed, ..self.view.clone() }
     }
 
     /// The `[view]` table that opens the present picture.
     pub fn saved_view(&self) -> toml::Table {
-        self.present_view().to_table()
+        self.current_view().to_table()
     }
 
     /// How much of the past a trail shows.
     pub fn trail_length(&self) -> f64 {
-        self.view.trail_length.unwrap_or(1.5 * self.usual_speed)
+        self.view.trail_length.unwrap_or(1.5 * self.base_speed)
     }
 
     /// The line of sight through the pointer.
@@ -234,19 +235,23 @@ impl Stage {
         let at_eye = self.camera.units_per_point(origin);
         let per_span = self.camera.units_per_point(origin + direction * self.camera.span) - at_eye;
         let candidates = (0..bodies.len()).filter_map(|row| {
-            let ball = self.lens.ball(bodies, row)?;
+            let ball = self.projection.ball(bodies, row)?;
             let along = (ball.center - origin).dot(direction);
             let across = (ball.center - origin).distance(direction * along);
             let miss = (across - ball.radius) / (at_eye + per_span * along / self.camera.span);
             let depth = along - (ball.radius.powi(2) - across.powi(2)).max(0.0).sqrt();
-            (along > 0.0 && miss <= PICK_SLACK).then_some((miss.max(0.0), depth, bodies.ids[row]))
+            (along > 0.0 && miss <= PICK_TOLERANCE).then_some((
+                miss.max(0.0),
+                depth,
+                bodies.ids[row],
+            ))
         });
         candidates.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., id)| id)
     }
 }
 
 /// Thirty frames a second, as long as the whole run then takes from ten seconds to two minutes.
-fn natural_speed(scenario: Option<&Scenario>, end: f64) -> f64 {
+fn default_speed(scenario: Option<&Scenario>, end: f64) -> f64 {
     let by_frames = scenario.and_then(|scenario| scenario.record.interval).map(|step| 30.0 * step);
     let speed = by_frames.unwrap_or(end / 20.0);
     let speed = match scenario.and_then(|scenario| scenario.run.duration) {

@@ -4,23 +4,23 @@ use std::collections::HashMap;
 
 use super::frame::{Frame, sample_rows, to_world};
 use super::geometry::Line;
-use super::lens::Lens;
+use super::projection::BodyProjection;
 
-const MOST_LINES: usize = 12_000;
+const MAX_LINES: usize = 12_000;
 /// Up to this many gravitating bodies, every pair is looked at. With more, the near pairs are,
 /// and those with the heaviest bodies.
 const ALL_PAIRS: usize = 1500;
 const HEAVIEST: usize = 8;
 /// A bound on the pairs that are looked at for one picture.
-const MOST_PAIRS: usize = 20_000_000;
+const MAX_PAIRS: usize = 20_000_000;
 /// Bouncing bodies count as touching up to this many times the sum of their radii.
 const TOUCHING: f64 = 1.05;
 
 /// Pulls are blue and pushes red. Pairs across a periodic wall are left out.
-pub fn force_lines(frame: &Frame, lens: &Lens) -> Vec<Line> {
+pub fn force_lines(frame: &Frame, projection: &BodyProjection) -> Vec<Line> {
     let bodies = &*frame.bodies;
     let rows: Vec<usize> =
-        (0..bodies.len()).filter(|&row| lens.ball(bodies, row).is_some()).collect();
+        (0..bodies.len()).filter(|&row| projection.ball(bodies, row).is_some()).collect();
     let mut strongest = Strongest::default();
     let mut consider = |a: usize, b: usize| strongest.offer(force(frame, a, b), [a, b]);
     if frame.rules.gravity.is_some() && rows.len() <= ALL_PAIRS {
@@ -113,7 +113,7 @@ fn near_pairs(frame: &Frame, rows: &[usize], visit: &mut impl FnMut(usize, usize
         |row| (to_world(bodies.position(row)) / reach).floor().to_array().map(|x| x as i64);
     let mut cells: HashMap<[i64; 3], Vec<usize>> = HashMap::new();
     rows.iter().for_each(|&row| cells.entry(cell_of(row)).or_default().push(row));
-    let mut budget = MOST_PAIRS;
+    let mut budget = MAX_PAIRS;
     for &a in rows {
         let [x, y, z] = cell_of(a);
         let around = (0..27).map(|n| {
@@ -139,19 +139,19 @@ impl Strongest {
     fn offer(&mut self, force: f64, pair: [usize; 2]) {
         if force.abs() > self.weakest {
             self.pairs.push((force, pair));
-            if self.pairs.len() == 2 * MOST_LINES {
+            if self.pairs.len() == 2 * MAX_LINES {
                 self.trim();
             }
         }
     }
 
     fn trim(&mut self) {
-        if self.pairs.len() > MOST_LINES {
+        if self.pairs.len() > MAX_LINES {
             let cut = self
                 .pairs
-                .select_nth_unstable_by(MOST_LINES, |a, b| b.0.abs().total_cmp(&a.0.abs()));
+                .select_nth_unstable_by(MAX_LINES, |a, b| b.0.abs().total_cmp(&a.0.abs()));
             self.weakest = cut.1.0.abs();
-            self.pairs.truncate(MOST_LINES);
+            self.pairs.truncate(MAX_LINES);
         }
     }
 }

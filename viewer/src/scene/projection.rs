@@ -14,7 +14,7 @@ pub struct Ball {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct BodyProjection {
     /// Multiplies every radius.
     pub scale: f64,
     /// How large a body of radius 0 and typical mass is drawn.
@@ -28,7 +28,7 @@ pub struct Lens {
     pub slice_period: f64,
 }
 
-impl Lens {
+impl BodyProjection {
     /// What suits a scene that starts with this frame.
     pub fn for_scene(frame: &Frame, bounds: &Bounds) -> Self {
         let bodies = &frame.bodies;
@@ -70,7 +70,7 @@ impl Lens {
         let position = bodies.position(row);
         let mut radius = bodies.radii[row];
         if radius == 0.0 {
-            radius = self.point_radius * self.prominence(bodies.masses[row]);
+            radius = self.point_radius * self.mass_scale(bodies.masses[row]);
         }
         if let Some(&w) = position.get(3) {
             // A thin slice cuts a ball out of a hypersphere. A slab lets it shrink away more slowly.
@@ -85,7 +85,7 @@ impl Lens {
 
     /// How much larger than a typical body one of this mass is drawn, when it is too small to see.
     #[inline]
-    pub fn prominence(&self, mass: f64) -> f64 {
+    pub fn mass_scale(&self, mass: f64) -> f64 {
         if mass == self.typical_mass {
             return 1.0;
         }

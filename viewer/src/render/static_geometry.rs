@@ -1,0 +1,73 @@
+//! The boundary, zones and attractors.
+
+use macroquad::math::DVec3;
+use reprise_formats::scenario::{Boundary, Shape, Wall};
+
+use crate::scene::bounds::Bounds;
+use crate::scene::colors::foreground;
+use crate::scene::overlay::Overlay;
+use crate::scene::projection::Ball;
+use crate::state::ViewerState;
+
+pub fn draw(state: &ViewerState, into: &mut Overlay) {
+    let rules = &state.frame.rules;
+    if let Some(boundary) = rules.boundary.as_ref().filter(|_| state.view.boundary) {
+        draw_boundary(state, boundary, into);
+    }
+    for zone in
+        rules.zones.iter().filter_map(|zone| state.projection.section(zone.position, zone.radius))
+    {
+        let inside = if state.camera.is_flat { [6, 12, 14, 220] } else { [70, 200, 150, 50] };
+        into.translucent_ball(zone.center, zone.radius, inside);
+        into.outline(&state.camera, zone, [70, 210, 160, 220], 1.5);
+    }
+    for attractor in &rules.attractors {
+        let [red, green, blue] =
+            if attractor.strength < 0.0 { [255, 140, 90] } else { [170, 120, 255] };
+        if let Some(reach) = state
+            .projection
+            .section(attractor.position, attractor.reach)
+            .filter(|ball| ball.radius.is_finite())
+        {
+            into.translucent_ball(reach.center, reach.radius, [red, green, blue, 30]);
+            into.outline(&state.camera, reach, [red, green, blue, 110], 1.0);
+        }
+        if let Some(core) = state.projection.section(attractor.position, attractor.radius) {
+            let radius = core.radius.max(3.0 * state.camera.units_per_point(core.center));
+            into.translucent_ball(core.center, radius, [0, 0, 0, 255]);
+            into.outline(&state.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
+        }
+    }
+}
+
+/// Solid walls are bold, removing ones red, and those that bodies pass through faint.
+fn draw_boundary(state: &ViewerState, boundary: &Boundary, into: &mut Overlay) {
+    let dimensions = state.frame.bodies.dimensions;
+    let style = |wall| match wall {
+        Wall::Reflect => (foreground(state.view.sky, 150), 1.5),
+        Wall::Remove => ([235, 90, 90, 170], 1.5),
+        Wall::Periodic => (foreground(state.view.sky, 80), 1.0),
+        Wall::Open => (foreground(state.view.sky, 30), 1.0),
+    };
+    if let Shape::Sphere { radius } = boundary.region.shape {
+        let Some(ball) = state.projection.section(boundary.region.center, radius) else { return };
+        let (color, width) = style(boundary.walls[0]);
+        into.outline(&state.camera, ball, color, width);
+        if dimensions > 2 {
+            for plane in [[DVec3::X, DVec3::Y], [DVec3::Y, DVec3::Z], [DVec3::Z, DVec3::X]] {
+                into.circle(ball, plane, foreground(state.view.sky, 45), 1.0);
+            }
+        }
+        return;
+    }
+    let (corners, axes) =
+        (Bounds::of_region(&boundary.region, dimensions).corners(), dimensions.min(3));
+    for axis in 0..axes {
+        let mut walls = (0..axes).filter(|&other| other != axis).map(|other| boundary.walls[other]);
+        let first = walls.next().unwrap_or(Wall::Open);
+        let (color, width) = style(walls.find(|&wall| wall == Wall::Reflect).unwrap_or(first));
+        for from in (0..1 << axes).filter(|corner| corner >> axis & 1 == 0) {
+            into.line(corners[from], corners[from | 1 << axis], color, width);
+        }
+    }
+}
