@@ -32,10 +32,10 @@ mod engine;
 mod simulation;
 
 #[doc(hidden)]
-pub mod analysis;
+pub mod replay;
 
 #[doc(hidden)]
-pub mod replay;
+pub mod analysis;
 
 #[doc(hidden)]
 pub mod session;

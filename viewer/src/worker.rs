@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
 
 /// Dropping it supersedes the work in hand and ends the thread.
 pub struct Worker<Request, Response> {
@@ -117,4 +118,10 @@ impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
     pub fn is_current(&self) -> bool {
         self.is_current
     }
+}
+
+/// A `keep_going` function that says yes for this long.
+pub fn time_limit(duration: Duration) -> impl Fn() -> bool + Send {
+    let deadline = Instant::now() + duration;
+    move || Instant::now() < deadline
 }

@@ -2,11 +2,13 @@
 
 mod diff;
 mod seek;
+mod seeker;
 mod verify;
 
 pub use diff::{Comparison, Difference, Distance, compare};
 use reprise_formats::recording::{Reader, SavedCheckpoint};
 pub use seek::Replay;
+pub use seeker::{SMALL_SCENE, Seeker};
 pub use verify::verify;
 
 use crate::error::Error;

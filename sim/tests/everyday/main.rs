@@ -6,6 +6,7 @@ mod reference;
 mod support;
 
 mod agreement;
+mod analysis;
 mod collisions;
 mod gravity;
 mod inputs;

@@ -2,7 +2,6 @@
 
 pub mod forecast;
 pub mod path_length;
-pub mod summary;
 pub mod trails;
 
 use macroquad::math::DVec3;

@@ -7,9 +7,9 @@ use macroquad::math::DVec3;
 use reprise_formats::recording::FrameDecoder;
 use reprise_formats::snapshot::{BodyId, Snapshot};
 use reprise_sim::Machine;
+use reprise_sim::replay::Seeker;
 
 use crate::playback::revision::RecordingRevision;
-use crate::playback::seeker::Seeker;
 use crate::scene::colors::Palette;
 use crate::scene::frame::to_world;
 use crate::scene::geometry::Line;

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use reprise_sim::replay::SMALL_SCENE;
 use reprise_sim::session::Session;
 use reprise_sim::{Observer, Subscription, Warning};
 
 use super::queue::{Gesture, GestureQueue};
 use crate::error::Result;
 use crate::history::forecast::EngineCopy;
-use crate::playback::seeker::SMALL_SCENE;
 use crate::scene::frame::Frame;
 
 const TICK: Duration = Duration::from_millis(8);

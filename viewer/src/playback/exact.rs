@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use reprise_formats::recording::Reader;
-use reprise_sim::Machine;
+use reprise_sim::replay::Seeker;
+use reprise_sim::{Machine, Observer, Subscription};
 
 use super::blend::Blender;
-use super::seeker::{Seeker, Until};
 use crate::error::Result;
 use crate::scene::frame::Frame;
 use crate::worker::{Task, Worker};
@@ -40,6 +40,19 @@ pub fn worker(machine: &Machine, bodies: usize) -> Worker<Request, Response> {
             task.respond((wanted, frame));
         }
     })
+}
+
+/// Interrupts a replay once a newer request has come.
+struct UntilSuperseded<'a>(&'a Task<'a, Response>);
+
+impl Observer for UntilSuperseded<'_> {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
+    }
+
+    fn keep_going(&mut self, _: f64) -> bool {
+        !self.0.is_superseded()
+    }
 }
 
 struct Replayer {
@@ -83,8 +96,8 @@ impl Replayer {
         if let Some(frame) = self.recent.iter().find(is_known) {
             return Ok(Some(frame.clone()));
         }
-        let mut observer = Until(|| task.is_superseded());
-        let Some(simulation) = self.seeker.seek(reader, at.time, &mut observer)? else {
+        let Some(simulation) = self.seeker.seek(reader, at.time, &mut UntilSuperseded(task))?
+        else {
             return Ok(None);
         };
         let last = self.recent.pop().unwrap_or_default();

@@ -5,6 +5,5 @@ mod cache;
 pub mod decoder;
 mod exact;
 pub mod revision;
-pub mod seeker;
 pub mod source;
 pub mod timeline;

@@ -4,12 +4,12 @@ use std::time::{self, Duration};
 
 use reprise_formats::recording::{Problem, Reader};
 use reprise_sim::Machine;
+use reprise_sim::replay::SMALL_SCENE;
 
 use super::blend::Blender;
 use super::cache::FrameCache;
 use super::decoder::Decoder;
 use super::exact::{self, ExactRequest};
-use super::seeker::SMALL_SCENE;
 use crate::error::Result;
 use crate::messages::Messages;
 use crate::scene::frame::Frame;

@@ -2,9 +2,9 @@
 
 use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::BodyId;
+use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::direction;
-use crate::history::forecast::ForecastRequest;
 use crate::live::Live;
 use crate::scene::colors::{foreground, ramp};
 use crate::scene::frame::length;

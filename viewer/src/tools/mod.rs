@@ -10,13 +10,15 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::Shape;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::snapshot::Point;
+use reprise_sim::analysis::forecast::ForecastRequest;
+use reprise_sim::replay::SMALL_SCENE;
 
-use crate::history::forecast::{ForecastRequest, Forecaster, Origin, forecaster};
+use crate::history::forecast::{Forecaster, Origin, forecaster};
 use crate::history::wraps;
 use crate::live::Live;
-use crate::playback::seeker::SMALL_SCENE;
 use crate::scene::bounds::Bounds;
 use crate::scene::colors::foreground;
+use crate::scene::frame::to_world;
 use crate::scene::projection::Ball;
 use crate::state::ViewerState;
 
@@ -113,8 +115,11 @@ impl Tools {
             (&forecast.path, foreground(state.view.sky, 0)),
             (&forecast.struck_path, [255, 214, 90, 0]),
         ] {
-            for (index, pair) in
-                path.windows(2).enumerate().filter(|(_, pair)| !wraps(pair[0], pair[1]))
+            for (index, pair) in path
+                .windows(2)
+                .map(|pair| [to_world(&pair[0]), to_world(&pair[1])])
+                .enumerate()
+                .filter(|(_, pair)| !wraps(pair[0], pair[1]))
             {
                 let opacity = 210 - (150 * index / path.len()) as u8;
                 state.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
@@ -123,7 +128,7 @@ impl Tools {
         if let Some(center) = forecast.contact {
             state.overlay.outline(
                 &state.camera,
-                Ball { center, radius },
+                Ball { center: to_world(&center), radius },
                 foreground(state.view.sky, 220),
                 1.2,
             );

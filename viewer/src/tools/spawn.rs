@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
+use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::{direction, inside};
-use crate::history::forecast::ForecastRequest;
 use crate::live::Live;
 use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};

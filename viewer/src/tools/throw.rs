@@ -3,9 +3,9 @@
 use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::{BodyId, Point};
+use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::{direction, inside};
-use crate::history::forecast::ForecastRequest;
 use crate::live::Live;
 use crate::scene::frame::to_world;
 use crate::state::ViewerState;

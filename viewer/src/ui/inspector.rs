@@ -2,9 +2,9 @@
 
 use egui_macroquad::egui::{Grid, RichText, Ui};
 use reprise_formats::snapshot::{AXES, BodyId};
+use reprise_sim::analysis::path_length::Distance;
 
 use super::widgets::{rgb, short};
-use crate::history::path_length::Distance;
 use crate::scene::frame::length;
 use crate::state::ViewerState;
 
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, state: &mut ViewerState, id: BodyId, distance: Option<D
         .as_ref()
         .and_then(|all| all.get(row))
         .map(|vector| &vector[..dimensions]);
-    let by_axis = distance.map(|distance| distance.by_axis.to_array());
+    let by_axis = distance.map(|distance| distance.by_axis);
     let rows = [
         ("position", Some(bodies.position(row)), None),
         ("velocity", bodies.velocity(row), bodies.velocity(row).map(length)),

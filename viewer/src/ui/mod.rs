@@ -15,11 +15,11 @@ mod widgets;
 use egui_macroquad::egui::{self, CollapsingHeader, Context, Rect, RichText, Ui};
 use reprise_formats::scenario::view::{Choice, Tool};
 use reprise_formats::snapshot::{BodyId, Event};
+use reprise_sim::analysis::timeline_summary::{TimelineSummary, events_around, summarize};
 
 use crate::controls::WHEEL_PER_NOTCH;
 use crate::export::obj::Style;
 use crate::history::path_length::PathLengthTracker;
-use crate::history::summary::{TimelineSummary, events_around, summarize};
 use crate::live::Live;
 use crate::playback::revision::RecordingRevision;
 use crate::render::layers::Layers;
@@ -148,7 +148,8 @@ impl Panels {
 
     fn side(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.spacing_mut().slider_width = 120.0;
-        let distance = self.path_length.distance(cx.state);
+        let distance =
+            self.path_length.distance(&cx.state.revision(), &cx.state.frame, cx.state.selected);
         if let Some(id) = cx.state.selected {
             section(ui, "Body", true, |ui| inspector::show(ui, cx.state, id, distance));
         }

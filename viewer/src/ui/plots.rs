@@ -3,9 +3,9 @@
 use egui_macroquad::egui::{Color32, RichText, Ui};
 use egui_plot::{Line, Plot, PlotPoints, VLine};
 use reprise_formats::snapshot::{AXES, Stats};
+use reprise_sim::analysis::timeline_summary::TimelineSummary;
 
 use super::widgets::short;
-use crate::history::summary::TimelineSummary;
 use crate::state::ViewerState;
 
 const COLORS: [Color32; 4] = [

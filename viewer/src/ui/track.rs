@@ -5,8 +5,8 @@ use egui_macroquad::egui::{
 };
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::EventKind;
+use reprise_sim::analysis::timeline_summary::TimelineSummary;
 
-use crate::history::summary::TimelineSummary;
 use crate::playback::timeline::Timeline;
 
 const HEIGHT: f32 = 34.0;

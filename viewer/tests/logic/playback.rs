@@ -21,8 +21,9 @@ fn a_bounce_between_frames_is_not_cut_short() {
     state.selected = Some(state.frame.bodies.ids[0]);
     state.wait_for_frame(Motion::Paused);
     let mut path_length = PathLengthTracker::new(&state.machine);
-    let distance = eventually(|| path_length.distance(&state));
-    assert!((distance.total - 1.5).abs() < 1e-9 && distance.by_axis.y == 0.0, "{distance:?}");
+    let distance =
+        eventually(|| path_length.distance(&state.revision(), &state.frame, state.selected));
+    assert!((distance.total - 1.5).abs() < 1e-9 && distance.by_axis[1] == 0.0, "{distance:?}");
 }
 
 #[test]

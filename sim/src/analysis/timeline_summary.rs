@@ -1,28 +1,38 @@
-//! A stretch of a recording at a glance: its events and its totals.
+//! The events and statistics of a stretch of a recording, at a cost that does not grow with it.
 
 use std::collections::VecDeque;
 
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::{BodyId, Event, Stats};
 
-/// With more events in view, the track shows their density.
+use crate::math::greater;
+
+/// With more events in the range, their density takes their place.
 const MAX_MARKS: u64 = 300;
 const BINS: usize = 240;
-const PLOT_POINTS: usize = 400;
-/// Events listed on each side of the play head, and searched for those of one body.
+/// About this many frames of a longer range give their statistics.
+const MAX_STATS: usize = 400;
+/// How many events are listed on each side of a time.
 const LISTED: usize = 6;
+/// How many are searched on each side for those of one body.
 const SEARCHED: u64 = 300_000;
 
-#[derive(Default)]
+/// What a timeline and its plots show.
+#[derive(Debug, Default)]
 pub struct TimelineSummary {
+    /// From and to which time.
     pub range: [f64; 2],
+    /// The events, if there are few.
     pub marks: Vec<Event>,
-    /// In place of marks: equal bins over the range, the fullest of them 1.
+    /// Otherwise their counts in equal bins over the range, scaled so that the largest is 1.
     pub density: Vec<f32>,
+    /// The times of inputs, thinned to a thousandth of the range.
     pub input_times: Vec<f64>,
+    /// Of evenly spaced frames, in order.
     pub stats: Vec<Stats>,
 }
 
+/// Summarizes a range of time. Damaged records are left out.
 pub fn summarize(reader: &Reader, range @ [from, to]: [f64; 2]) -> TimelineSummary {
     let mut summary = TimelineSummary { range, ..TimelineSummary::default() };
     let count = reader.events_until(to) - reader.events_until(from);
@@ -33,7 +43,7 @@ pub fn summarize(reader: &Reader, range @ [from, to]: [f64; 2]) -> TimelineSumma
             .map(|bin| events_until(reader, from + (to - from) * bin as f64 / BINS as f64))
             .collect();
         let counts = || edges.windows(2).map(|pair| pair[1] - pair[0]);
-        let fullest = counts().fold(f64::MIN_POSITIVE, f64::max);
+        let fullest = counts().fold(f64::MIN_POSITIVE, greater);
         summary.density = counts().map(|count| (count / fullest) as f32).collect();
     }
     if let Ok(scenario) = reader.scenario() {
@@ -46,7 +56,7 @@ pub fn summarize(reader: &Reader, range @ [from, to]: [f64; 2]) -> TimelineSumma
         summary.input_times.dedup_by(|a, b| (*a - *b).abs() < (to - from) / 1000.0);
     }
     let [first, last] = range.map(|time| reader.frame_at(time).unwrap_or(0));
-    let frames = (first..=last).step_by((last - first) / PLOT_POINTS + 1);
+    let frames = (first..=last).step_by((last - first) / MAX_STATS + 1);
     summary.stats = frames.chain([last + 1]).filter_map(|frame| reader.stats(frame).ok()).collect();
     summary
 }
@@ -65,8 +75,9 @@ fn events_until(reader: &Reader, time: f64) -> f64 {
 
 /// The last few events up to a time and the first few after it, of one body or of all.
 pub fn events_around(reader: &Reader, time: f64, body: Option<BodyId>) -> Vec<Event> {
-    let reach = if body.is_some() { SEARCHED } else { LISTED as u64 };
-    let wanted = reader.events_until(time).saturating_sub(reach);
+    let searched = if body.is_some() { SEARCHED } else { LISTED as u64 };
+    let wanted = reader.events_until(time).saturating_sub(searched);
+    // Bisection for a time that has about that many events before it.
     let (mut from, mut late) = (0.0, time);
     for _ in 0..if wanted > 0 { 40 } else { 0 } {
         let middle = (from + late) / 2.0;
@@ -78,7 +89,7 @@ pub fn events_around(reader: &Reader, time: f64, body: Option<BodyId>) -> Vec<Ev
         listed.push_back(event);
         listed.drain(..listed.len().saturating_sub(LISTED));
     }
-    let later = reader.events(time.next_up(), f64::INFINITY).flatten().take(reach as usize);
+    let later = reader.events(time.next_up(), f64::INFINITY).flatten().take(searched as usize);
     listed.extend(later.filter(is_wanted).take(LISTED));
     listed.into()
 }
