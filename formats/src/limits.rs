@@ -1,4 +1,4 @@
-//! The limits on what users hand in. docs/scenarios.md states each of them.
+//! The limits on users' input. docs/scenarios.md states each of them.
 
 /// A species is stored in one byte.
 pub const MAX_SPECIES: usize = 256;

@@ -6,13 +6,13 @@ use super::Scene;
 use super::table::{Cell, Table, columns, vector_cells, vector_columns};
 
 /// More columns for a state: their names, and the numbers of a row if it has any.
-pub struct Extra<'a> {
+pub struct ExtraColumns<'a> {
     pub columns: &'a [&'a str],
     pub of_row: &'a dyn Fn(usize) -> Option<Vec<f64>>,
 }
 
 /// Everything about each body, in a form that a `file` group reads back to the same bits.
-pub fn write_state(out: impl Write, scene: Scene, extra: Option<Extra>) -> io::Result<()> {
+pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -> io::Result<()> {
     let (bodies, dimensions) = (scene.bodies, scene.bodies.dimensions);
     let has_fixed = bodies.fixed.contains(&true);
     let mut header = columns("id,name,species,mass,radius");

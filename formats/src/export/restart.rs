@@ -25,7 +25,7 @@ pub fn restart(original: &Scenario, scene: Scene) -> Restart {
     scenario.run.duration =
         original.run.duration.map(|end| if end - now > half_step { end - now } else { end });
     let scripted = original.inputs.iter().filter(|input| !input.interactive);
-    scenario.inputs = scripted.filter_map(|input| still_to_come(input, now, half_step)).collect();
+    scenario.inputs = scripted.filter_map(|input| shifted_input(input, now, half_step)).collect();
     let count = scenario.inputs.len();
     scenario.inputs.retain_mut(|input| match named_body(&mut input.action) {
         Some(BodyRef::Id(id)) => {
@@ -55,7 +55,7 @@ fn body(scene: Scene, row: usize) -> Body {
 }
 
 /// An input with its times counted from `now`, unless it is all in the past.
-fn still_to_come(input: &Input, now: f64, half_step: f64) -> Option<Input> {
+fn shifted_input(input: &Input, now: f64, half_step: f64) -> Option<Input> {
     let mut time = input.time - now;
     if time < -half_step {
         let every = input.every?;

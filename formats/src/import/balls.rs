@@ -3,7 +3,7 @@
 use super::columns::{Column, Rows};
 use super::numbers::Numbers;
 use super::text::{lines, quoted};
-use super::{ListedBody, Mistake};
+use super::{LineError, ListedBody};
 
 const COLUMNS: [Column; 9] = [
     Column::Mass,
@@ -17,7 +17,7 @@ const COLUMNS: [Column; 9] = [
     Column::Name,
 ];
 
-pub(super) fn parse(text: &str) -> Result<Vec<ListedBody>, Mistake> {
+pub(super) fn parse(text: &str) -> Result<Vec<ListedBody>, LineError> {
     let mut rows = Rows::new(COLUMNS.to_vec(), 3, Numbers::default(), |name| name.into());
     for (number, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()) {
         let fields: Vec<&str> = line.split_whitespace().collect();

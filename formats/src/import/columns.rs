@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::numbers::Numbers;
 use super::text::quoted;
-use super::{ListedBody, Mistake};
+use super::{LineError, ListedBody};
 use crate::limits::{MAX_BODIES, MAX_MAGNITUDE, MAX_NAME_BYTES};
 use crate::snapshot::{AXES, Point};
 
@@ -72,7 +72,7 @@ impl Rows {
         }
     }
 
-    pub fn push(&mut self, cells: &[&str], line: usize) -> Result<(), Mistake> {
+    pub fn push(&mut self, cells: &[&str], line: usize) -> Result<(), LineError> {
         if self.bodies.len() == MAX_BODIES {
             return Err((line, format!("the limit is {MAX_BODIES} bodies")));
         }
@@ -143,7 +143,7 @@ impl Rows {
     }
 
     /// The bodies in the order of their ids if they all have one, and else of their rows.
-    pub fn finish(mut self) -> Result<Vec<ListedBody>, Mistake> {
+    pub fn finish(mut self) -> Result<Vec<ListedBody>, LineError> {
         if self.ends_with_totals() {
             return Err((
                 self.last_line,

@@ -5,16 +5,16 @@ use csv::{ReaderBuilder, StringRecord};
 use super::columns::{Column, Rows};
 use super::numbers::Numbers;
 use super::text::{line_at, lines, quoted};
-use super::{ListedBody, Mistake, escape};
+use super::{LineError, ListedBody, escape};
 use crate::limits::MAX_LINE_BYTES;
 use crate::snapshot::AXES;
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
 /// Lines of title and comment that may stand above the header.
-const MOST_LINES_ABOVE: usize = 100;
+const MAX_LINES_ABOVE: usize = 100;
 
-pub(super) fn parse(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, Mistake> {
+pub(super) fn parse(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, LineError> {
     let (mut line, start, separator) = find_header(text)?;
     let text = &text[start..];
     let mut reader = reader(text, separator);
@@ -78,10 +78,10 @@ fn cells(record: &StringRecord, separator: u8, is_padded: bool) -> Vec<&str> {
 
 /// The line, offset and separator of the header: of the lines near the top that name an x and a y
 /// column, the first that names the most columns.
-fn find_header(text: &str) -> Result<(usize, usize, u8), Mistake> {
+fn find_header(text: &str) -> Result<(usize, usize, u8), LineError> {
     let mut best: Option<(usize, (usize, usize, u8))> = None;
     let mut start = 0;
-    for (number, line) in lines(text).take(MOST_LINES_ABOVE + 1) {
+    for (number, line) in lines(text).take(MAX_LINES_ABOVE + 1) {
         for separator in SEPARATORS {
             let Some(Ok(record)) = reader(line, separator).into_records().next() else { continue };
             let known: Vec<_> =

@@ -37,7 +37,7 @@ pub enum Format {
 }
 
 /// What is wrong, on a line that counts from 1.
-type Mistake = (usize, String);
+type LineError = (usize, String);
 
 /// Reads extended XYZ if the file's name ends that way, and else CSV.
 pub(crate) fn load(path: &Path, dimensions: usize) -> Result<Vec<ListedBody>, String> {

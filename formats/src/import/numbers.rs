@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use super::Mistake;
+use super::LineError;
 use super::text::quoted;
 use crate::limits::MAX_MAGNITUDE;
 
@@ -21,7 +21,7 @@ impl Numbers {
         Self { commas_are_decimal: true, ..Self::default() }
     }
 
-    pub fn read(&mut self, cell: &str, what: &str, line: usize) -> Result<f64, Mistake> {
+    pub fn read(&mut self, cell: &str, what: &str, line: usize) -> Result<f64, LineError> {
         let cell = cell.trim();
         let parsed = cell.parse::<f64>().or_else(|_| {
             cell.replace('\u{2212}', "-").replace(',', ".").replace(['d', 'D'], "e").parse()
@@ -52,7 +52,7 @@ impl Numbers {
     }
 
     /// Refuses a file in which a comma or a point may mark thousands.
-    pub fn finish(self) -> Result<(), Mistake> {
+    pub fn finish(self) -> Result<(), LineError> {
         let Some((line, comma)) = self.comma else { return Ok(()) };
         let advice = "write numbers with decimal points and no mark between thousands";
         match self.point {

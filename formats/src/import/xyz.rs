@@ -3,13 +3,13 @@
 use super::columns::{Column, Rows, SEVERAL_FRAMES};
 use super::numbers::Numbers;
 use super::text::{lines, quoted};
-use super::{ListedBody, Mistake, escape};
+use super::{LineError, ListedBody, escape};
 use crate::limits::MAX_LINE_BYTES;
 
 /// The columns of plain XYZ, whose second line is a comment.
 const PLAIN: &str = "species:S:1:pos:R:3";
 
-pub(super) fn parse(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, Mistake> {
+pub(super) fn parse(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, LineError> {
     let mut lines = lines(text).skip_while(|(_, line)| line.trim().is_empty());
     let (first, count) = lines.next().unwrap_or((1, ""));
     let count: usize = count.trim().parse().map_err(|_| {

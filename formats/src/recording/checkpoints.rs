@@ -12,15 +12,19 @@ use crate::snapshot::{BodyId, Ledger, SpeciesId, StoredBodies};
 /// The most rows in one record of a checkpoint: about half a megabyte.
 pub(super) const PART_ROWS: usize = 8192;
 
-/// Where a checkpoint stands among the other records.
+/// A checkpoint's position among the other records.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct RecordPosition {
     pub parts: Range<u64>,
     pub frames_before: u64,
     pub events_before: u64,
 }
 
-pub(super) fn encode(checkpoint: &Checkpoint, place: &Place, dimensions: usize) -> Vec<u8> {
+pub(super) fn encode(
+    checkpoint: &Checkpoint,
+    place: &RecordPosition,
+    dimensions: usize,
+) -> Vec<u8> {
     let Ledger { dissipated, virial, score, collisions, work } = checkpoint.ledger;
     v1::to_bytes(&v1::Checkpoint {
         first_bodies_record: place.parts.start,
@@ -46,11 +50,11 @@ pub(super) fn decode(
     payload: &[u8],
     time: f64,
     dimensions: usize,
-) -> Result<(Checkpoint, Place), Malformed> {
+) -> Result<(Checkpoint, RecordPosition), Malformed> {
     let stored: v1::Checkpoint = v1::from_bytes(payload)?;
     let v1::Checkpoint { dissipated, virial, score, collisions, work, .. } = stored;
     let first = stored.first_bodies_record;
-    let place = Place {
+    let place = RecordPosition {
         parts: first..first.saturating_add(stored.bodies_records),
         frames_before: stored.frames_before,
         events_before: stored.events_before,

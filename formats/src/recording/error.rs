@@ -51,8 +51,8 @@ pub enum Problem {
 pub(super) struct Malformed(pub String);
 
 impl Malformed {
-    pub fn unless(is_sound: bool, reason: &str) -> Result<(), Self> {
-        if is_sound { Ok(()) } else { Err(reason.into()) }
+    pub fn unless(is_valid: bool, reason: &str) -> Result<(), Self> {
+        if is_valid { Ok(()) } else { Err(reason.into()) }
     }
 }
 

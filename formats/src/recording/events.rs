@@ -9,7 +9,7 @@ use crate::snapshot::{BodyId, Event, Happening, RemovalCause};
 pub(super) const BLOCK_EVENTS: usize = 8192;
 
 /// The most words of detail that an event has: those of a merge.
-const MOST_DETAILS: usize = 8;
+const MAX_DETAILS: usize = 8;
 
 /// The events of an unfinished block, as columns.
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub(super) fn decode(payload: &[u8], count: u32) -> Result<Vec<Event>, Malformed
     Malformed::unless(kinds.len() == count as usize, "its header has another count")?;
     let time_steps: Vec<u64> = columns.exactly(kinds.len())?;
     let subjects: Vec<u64> = columns.exactly(kinds.len())?;
-    let mut details = columns.at_most::<u64>(MOST_DETAILS * kinds.len())?.into_iter();
+    let mut details = columns.at_most::<u64>(MAX_DETAILS * kinds.len())?.into_iter();
     let mut detail = || details.next().ok_or("an event lacks its details");
 
     let mut events = Vec::with_capacity(kinds.len());

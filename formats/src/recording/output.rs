@@ -1,4 +1,4 @@
-//! Who may write a file, and what may be replaced.
+//! Locking an output file, and refusing to replace what could not be made again.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read};
@@ -65,7 +65,7 @@ impl Output {
             .map_err(|error| RecordingError::new(&self.path, error.into()))
     }
 
-    /// Takes the file for a new recording. Nothing in it changes yet.
+    /// Locks the file for a new recording. Nothing in it changes yet.
     pub fn lock(&self) -> Result<WriteLock, RecordingError> {
         let lock = WriteLock::new(&self.path, true)?;
         self.check()?;
@@ -81,14 +81,14 @@ pub fn is_recording(path: &Path) -> bool {
         && start == MAGIC
 }
 
-/// The sole right to write a file. The system takes it back when the process ends, however it ends.
+/// An exclusive lock on a file. The system releases it when the process ends, even by a kill.
 pub struct WriteLock {
     pub(super) file: File,
     pub(super) path: PathBuf,
 }
 
 impl WriteLock {
-    /// Takes a recording in order to continue it.
+    /// Locks a recording in order to continue it.
     pub fn existing(path: &Path) -> Result<Self, RecordingError> {
         Self::new(path, false)
     }
@@ -109,8 +109,8 @@ impl WriteLock {
     }
 
     /// Drops all but the first `length` bytes, and writes on from there.
-    pub(super) fn cut(&mut self, length: u64) -> Result<(), RecordingError> {
-        let mut cut = || {
+    pub(super) fn truncate(&mut self, length: u64) -> Result<(), RecordingError> {
+        let mut truncate = || {
             let metadata = self.file.metadata()?;
             if metadata.is_file() {
                 if metadata.len() != length {
@@ -120,6 +120,6 @@ impl WriteLock {
             }
             Ok(())
         };
-        cut().map_err(|problem| RecordingError::new(&self.path, problem))
+        truncate().map_err(|problem| RecordingError::new(&self.path, problem))
     }
 }

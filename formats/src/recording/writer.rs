@@ -15,16 +15,16 @@ use super::v1;
 /// of index records grow only as the square root of a file's length.
 const FIRST_SPAN_RECORDS: u64 = 256;
 
-/// What a record's writer chooses of its header.
+/// The fields of a record's header that the caller gives. The writer derives the others.
 #[derive(Clone, Copy)]
-pub(super) struct Label {
+pub(super) struct RecordInfo {
     pub kind: Kind,
     pub time: f64,
     pub count: u32,
     pub flags: u8,
 }
 
-impl Label {
+impl RecordInfo {
     pub fn new(kind: Kind, time: f64) -> Self {
         Self { kind, time, count: 1, flags: 0 }
     }
@@ -53,10 +53,10 @@ impl Writer {
         physics_version: u32,
         start: &v1::Start,
     ) -> Result<Self, RecordingError> {
-        lock.cut(0)?;
+        lock.truncate(0)?;
         let mut writer = Self::new(lock, PREAMBLE_BYTES);
         writer.attempt(|file| file.write_all(&preamble(physics_version)))?;
-        writer.append(Label::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
+        writer.append(RecordInfo::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
         Ok(writer)
     }
 
@@ -64,7 +64,7 @@ impl Writer {
     pub fn append_to(mut lock: WriteLock, reader: &Reader) -> Result<Self, RecordingError> {
         let (catalog, last) = (reader.catalog(), reader.last_entry());
         let span = catalog.records(catalog.span_count() - 1).map_err(|it| reader.error(it))?;
-        lock.cut(last.end())?;
+        lock.truncate(last.end())?;
         Ok(Self {
             totals: catalog.totals,
             last_index: last.header.index,
@@ -94,25 +94,25 @@ impl Writer {
         Ok(WriteLock { file: self.file.into_parts().0, path: self.path })
     }
 
-    pub fn append(&mut self, label: Label, payload: &[u8]) -> Result<(), RecordingError> {
+    pub fn append(&mut self, info: RecordInfo, payload: &[u8]) -> Result<(), RecordingError> {
         if self.records_in_span >= FIRST_SPAN_RECORDS + self.totals.count(Kind::Index) {
             let Totals { counts, last_times } = self.totals;
             let (offset, index) = (self.offset, v1::Index { counts, last_times });
             self.records_in_span = 0;
-            self.put(Label::new(Kind::Index, label.time), &v1::to_bytes(&index))?;
+            self.put(RecordInfo::new(Kind::Index, info.time), &v1::to_bytes(&index))?;
             self.last_index = offset;
         }
-        self.put(label, payload)
+        self.put(info, payload)
     }
 
-    fn put(&mut self, label: Label, payload: &[u8]) -> Result<(), RecordingError> {
+    fn put(&mut self, info: RecordInfo, payload: &[u8]) -> Result<(), RecordingError> {
         let header = Header {
-            kind: label.kind as u8,
-            flags: label.flags,
-            count: label.count,
+            kind: info.kind as u8,
+            flags: info.flags,
+            count: info.count,
             length: payload.len() as u64,
-            number: self.totals.count(label.kind),
-            time: label.time,
+            number: self.totals.count(info.kind),
+            time: info.time,
             index: self.last_index,
         };
         self.attempt(|file| {
@@ -122,7 +122,7 @@ impl Writer {
         })?;
         self.offset += header.record_bytes();
         self.records_in_span += 1;
-        self.totals.add(label.kind, &header);
+        self.totals.add(info.kind, &header);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ pub struct Body {
     pub fixed: bool,
     /// In place of position and velocity.
     pub orbit: Option<Orbit>,
-    /// Those that it has had before the start.
+    /// Its count of bounces at the start.
     pub bounces: u64,
 }
 
@@ -49,7 +49,7 @@ pub struct Orbit {
 pub struct Group {
     pub layout: Layout,
     pub count: usize,
-    /// By name, dealt in turn. Empty means all.
+    /// By name, assigned to its bodies in rotation. Empty means all.
     pub species: Vec<String>,
     /// Low and high; equal for a single number.
     pub mass: Option<[f64; 2]>,

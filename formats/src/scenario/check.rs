@@ -1,9 +1,9 @@
-//! Combinations of keys that have no sound meaning.
+//! Combinations of keys that have no valid meaning.
 
 use std::collections::BTreeSet;
 
+use super::choices::{INTEGRATORS, word_for};
 use super::fault::{Checked, Fault};
-use super::words::{INTEGRATORS, word_for};
 use super::{
     Action, Body, BodyRef, GravityMethod, Group, Input, Integrator, Layout, Matrix, Rules, Run,
     Scenario, Shape, Wall, change,
@@ -104,7 +104,7 @@ fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
     }
 }
 
-/// Follows the rules through a scenario, so that a typo is found before the run.
+/// Applies the inputs to the rules alone, so that a mistake in one is found before the run.
 struct DryRun<'a> {
     scenario: &'a Scenario,
     rules: Rules,
@@ -127,12 +127,12 @@ impl<'a> DryRun<'a> {
         let names = bodies.into_iter().map(|body| &body.name).chain(listed).flatten();
         let names = names.map(String::as_str).collect();
         let mut dry_run = Self { scenario, rules: Rules::default(), names };
-        dry_run.adopt(scenario.rules.clone());
+        dry_run.set_rules(scenario.rules.clone());
         dry_run
     }
 
-    fn adopt(&mut self, mut rules: Rules) {
-        // Any rows do in place of a generated matrix.
+    fn set_rules(&mut self, mut rules: Rules) {
+        // Zeros stand in for a generated matrix, so that an input can set its entries.
         let species = rules.species.len();
         if let Some(life) = rules.life.as_mut().filter(|l| !matches!(l.matrix, Matrix::Rows(_))) {
             life.matrix = Matrix::Rows(vec![vec![0.0; species]; species]);
@@ -173,10 +173,12 @@ impl<'a> DryRun<'a> {
             | Action::Release(body) => self.reference(body).map_err(|fault| fault.at("body"))?,
             Action::RemoveSpecies { species, .. } => self.species(species)?,
             Action::Scatter => {}
-            Action::AddSpecies(species) => self.adopt(change::add_species(&self.rules, species)?),
+            Action::AddSpecies(species) => {
+                self.set_rules(change::add_species(&self.rules, species)?)
+            }
             Action::Set { key, value } => {
                 let changed = setting(&self.rules, key, value, run, *dimensions);
-                self.adopt(changed.map_err(|fault| fault.at("key"))?);
+                self.set_rules(changed.map_err(|fault| fault.at("key"))?);
             }
         }
         Ok(())

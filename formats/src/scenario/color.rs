@@ -36,7 +36,7 @@ pub(super) fn parse(text: &str) -> Option<[u8; 3]> {
 
 pub(super) fn default_for(name: &str, index: usize) -> [u8; 3] {
     named(name).unwrap_or_else(|| {
-        if index < BRIGHT_COLORS { channels(PALETTE[index].1) } else { round_the_wheel(index) }
+        if index < BRIGHT_COLORS { channels(PALETTE[index].1) } else { golden_angle_hue(index) }
     })
 }
 
@@ -53,7 +53,7 @@ fn channels(rgb: u32) -> [u8; 3] {
 }
 
 /// Steps of the golden angle keep neighbours in the list far apart in hue.
-fn round_the_wheel(index: usize) -> [u8; 3] {
+fn golden_angle_hue(index: usize) -> [u8; 3] {
     let hue = (index as f64 * 0.381_966).fract();
     [0.0, 2.0 / 3.0, 1.0 / 3.0].map(|shift: f64| {
         let level = (((hue + shift).fract() * 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0);

@@ -17,7 +17,7 @@ const TABLE_LISTS: [&str; 6] = ["species", "body", "group", "attractor", "zone",
 /// More than any key of a scenario has.
 const MAX_STEPS: usize = 8;
 
-/// Splits `KEY=VALUE`. A value that is not TOML is text, since shells eat quotes.
+/// Splits `KEY=VALUE`. A value that is not TOML is text, since shells strip quotes.
 pub(super) fn assignment(text: &str) -> Checked<(&str, Value)> {
     let (key, value) = text
         .split_once('=')
@@ -65,12 +65,12 @@ pub(super) fn assign(root: &mut Table, steps: &[String], value: Value) -> Checke
     let is_removal =
         value.as_str() == Some(REMOVE) && !TEXT_KEYS.contains(&steps[steps.len() - 1].as_str());
     let mut whole = Value::Table(std::mem::take(root));
-    let mut walk = Walk { species, dimensions: dimensions as usize, taken: Vec::new() };
-    let outcome = walk.assign(&mut whole, steps, (!is_removal).then_some(value));
+    let mut walker = PathWalker { species, dimensions: dimensions as usize, path: Vec::new() };
+    let outcome = walker.assign(&mut whole, steps, (!is_removal).then_some(value));
     if let Value::Table(table) = whole {
         *root = table;
     }
-    outcome.map(|()| walk.taken)
+    outcome.map(|()| walker.path)
 }
 
 fn species_names(root: &Table) -> Vec<String> {
@@ -86,19 +86,19 @@ fn name_of(item: &Value) -> Option<&str> {
     item.get("name")?.as_str()
 }
 
-struct Walk {
+struct PathWalker {
     species: Vec<String>,
     dimensions: usize,
-    taken: Vec<String>,
+    path: Vec<String>,
 }
 
-impl Walk {
+impl PathWalker {
     fn assign(&mut self, place: &mut Value, steps: &[String], value: Option<Value>) -> Checked<()> {
         let [step, rest @ ..] = steps else { return Ok(()) };
-        self.spread(place);
+        self.broadcast(place);
         let inner = match place {
             Value::Table(table) => {
-                self.taken.push(step.clone());
+                self.path.push(step.clone());
                 if value.is_none() && (rest.is_empty() || !table.contains_key(step)) {
                     // An unknown key stays, so that the reader names it.
                     if table.remove(step).is_none() && !self.is_optional() {
@@ -106,12 +106,12 @@ impl Walk {
                     }
                     return Ok(());
                 }
-                self.drop_rivals(table, step);
-                table.entry(step).or_insert_with(|| self.unwritten())
+                self.drop_other_shape(table, step);
+                table.entry(step).or_insert_with(|| self.default_value())
             }
             Value::Array(items) => {
                 let index = self.position(items, step)?;
-                self.taken.push(index.to_string());
+                self.path.push(index.to_string());
                 if index == items.len() {
                     items.push(Table::new().into());
                 }
@@ -122,7 +122,7 @@ impl Walk {
                 &mut items[index]
             }
             _ => {
-                let owner = self.taken.join(".");
+                let owner = self.path.join(".");
                 return Err(Fault::sentence(format!("{owner} has no part {step:?}")));
             }
         };
@@ -142,17 +142,17 @@ impl Walk {
     }
 
     fn is_at(&self, key: &str) -> bool {
-        self.taken.last().is_some_and(|last| last == key)
+        self.path.last().is_some_and(|last| last == key)
     }
 
     fn is_in_life(&self) -> bool {
-        self.taken.first().is_some_and(|first| first == "life")
+        self.path.first().is_some_and(|first| first == "life")
     }
 
     /// What stands in for a key that the text leaves out, so that a part of it can be set.
-    fn unwritten(&self) -> Value {
-        match self.taken.last().map_or("", String::as_str) {
-            key if self.taken.len() == 1 && TABLE_LISTS.contains(&key) => Value::Array(Vec::new()),
+    fn default_value(&self) -> Value {
+        match self.path.last().map_or("", String::as_str) {
+            key if self.path.len() == 1 && TABLE_LISTS.contains(&key) => Value::Array(Vec::new()),
             "radius" if self.is_in_life() => Life::RADIUS.into(),
             "beta" if self.is_in_life() => Life::BETA.into(),
             "walls" => "reflect".into(),
@@ -164,7 +164,7 @@ impl Walk {
     }
 
     /// Turns one value for all axes, or for all pairs of species, into a value for each.
-    fn spread(&self, place: &mut Value) {
+    fn broadcast(&self, place: &mut Value) {
         if place.is_array() || place.is_table() {
             return;
         }
@@ -176,21 +176,21 @@ impl Walk {
     }
 
     /// A size makes a region a box and a radius makes it a sphere, whatever it was before.
-    fn drop_rivals(&self, table: &mut Table, key: &str) {
-        let [.., owner, _] = &self.taken[..] else { return };
-        let rival = match key {
+    fn drop_other_shape(&self, table: &mut Table, key: &str) {
+        let [.., owner, _] = &self.path[..] else { return };
+        let other = match key {
             "size" => "radius",
             "radius" => "size",
             _ => return,
         };
-        if (owner == "boundary" || owner == "region") && table.remove(rival).is_some() {
+        if (owner == "boundary" || owner == "region") && table.remove(other).is_some() {
             table.remove("shape");
         }
     }
 
     /// An entry of a list, by name or by number. A list of tables grows by one at its end.
     fn position(&self, items: &[Value], step: &str) -> Checked<usize> {
-        let is_table_list = self.taken.len() == 1;
+        let is_table_list = self.path.len() == 1;
         let names: Vec<Option<&str>> = if is_table_list {
             items.iter().map(name_of).collect()
         } else if self.is_in_life() {
@@ -198,7 +198,7 @@ impl Walk {
         } else {
             AXES.into_iter().take(items.len()).map(Some).collect()
         };
-        let owner = self.taken.join(".");
+        let owner = self.path.join(".");
         match (names.iter().position(|&name| name == Some(step)), step.parse::<usize>()) {
             (Some(index), _) => Ok(index),
             (None, Ok(index)) if index < items.len() + usize::from(is_table_list) => Ok(index),

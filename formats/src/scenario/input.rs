@@ -9,7 +9,7 @@ pub struct Input {
     /// Repeats at `time + n * every`.
     pub every: Option<f64>,
     pub until: Option<f64>,
-    /// Made by hand in a live session, not written in the scenario.
+    /// Made by the user during a session, not written in the scenario.
     pub interactive: bool,
     pub action: Action,
 }

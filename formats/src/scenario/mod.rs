@@ -13,7 +13,7 @@ mod input;
 
 mod schema;
 
-mod words;
+mod choices;
 
 pub mod view;
 

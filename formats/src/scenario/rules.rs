@@ -1,4 +1,4 @@
-//! The laws of a scene: the part of a scenario that inputs can change during a run.
+//! The rules: the part of a scenario that inputs can change during a run.
 
 use super::{Region, Shape, color};
 use crate::snapshot::{MAX_DIMENSIONS, Point, SpeciesId};

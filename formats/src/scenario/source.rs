@@ -41,16 +41,18 @@ impl<'a> Source<'a> {
         let mut overridden: Vec<(Vec<String>, &String)> = Vec::new();
         let mut first_inputs: Vec<(Input, &String)> = Vec::new();
         for assignment in overrides {
-            let blame = |fault| override_error(assignment, &fault);
-            let (key, value) = dotted::assignment(assignment).map_err(blame)?;
-            let steps = dotted::split(key).map_err(blame)?;
+            let attribute = |fault| override_error(assignment, &fault);
+            let (key, value) = dotted::assignment(assignment).map_err(attribute)?;
+            let steps = dotted::split(key).map_err(attribute)?;
             if dotted::is_in_generated_matrix(&root, &steps) {
                 // The rows exist only once the run starts; an input at 0 comes before any force.
                 let action = Action::Set { key: key.to_owned(), value };
                 first_inputs.push((Input::once(0.0, action), assignment));
             } else {
-                overridden
-                    .push((dotted::assign(&mut root, &steps, value).map_err(blame)?, assignment));
+                overridden.push((
+                    dotted::assign(&mut root, &steps, value).map_err(attribute)?,
+                    assignment,
+                ));
             }
         }
         let outcome = read::scenario(&root, self.folder).and_then(|mut scenario| {

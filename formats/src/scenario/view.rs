@@ -2,11 +2,11 @@
 
 use toml::{Table, Value};
 
+use super::choices::word_for;
 use super::fault::Checked;
 use super::values::{
     Keys, choice, expected, flag, list, name, number, number_that, positive, text, whole,
 };
-use super::words::word_for;
 use super::{BodyRef, ScenarioError, color};
 use crate::snapshot::BodyId;
 
@@ -168,7 +168,7 @@ fn table_of<const N: usize>(entries: [(&str, Option<Value>); N]) -> Table {
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
-/// The table itself, if it is a sound view.
+/// The table itself, if it is a valid view.
 pub(super) fn checked(value: &Value) -> Checked<Table> {
     read(value)?;
     super::values::table(value).cloned()

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::words::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
+use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
     Action, Attractor, Body, BodyRef, Boundary, ByPair, Collisions, Friction, Gravity, Group,
     Input, Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape,
@@ -12,12 +12,12 @@ use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
 
 /// A table under construction, in a scene of some dimension.
-struct Out {
+struct TableBuilder {
     table: Table,
     dimensions: usize,
 }
 
-impl Out {
+impl TableBuilder {
     fn new(dimensions: usize) -> Self {
         Self { table: Table::new(), dimensions }
     }
@@ -57,7 +57,7 @@ impl Out {
 }
 
 pub(super) fn scenario_table(scenario: &Scenario) -> Table {
-    let head = Out::new(scenario.dimensions)
+    let head = TableBuilder::new(scenario.dimensions)
         .maybe("name", Some(scenario.name.as_str()).filter(|name| !name.is_empty()))
         .with("dimensions", scenario.dimensions as i64)
         .with("seed", scenario.seed as i64)
@@ -72,14 +72,14 @@ pub(super) fn scenario_table(scenario: &Scenario) -> Table {
 }
 
 pub(super) fn rules_table(value: &Rules, dimensions: usize) -> Table {
-    rules(Out::new(dimensions), value).table
+    rules(TableBuilder::new(dimensions), value).table
 }
 
 pub(super) fn input_table(value: &Input, dimensions: usize) -> Table {
-    Out::new(dimensions).tables("input", std::slice::from_ref(value), input).table
+    TableBuilder::new(dimensions).tables("input", std::slice::from_ref(value), input).table
 }
 
-fn run(out: Out, run: &Run) -> Out {
+fn run(out: TableBuilder, run: &Run) -> TableBuilder {
     let has_tolerance =
         run.integrator == Integrator::Adaptive || run.tolerance != Run::default().tolerance;
     out.maybe("duration", run.duration)
@@ -88,7 +88,7 @@ fn run(out: Out, run: &Run) -> Out {
         .maybe("tolerance", has_tolerance.then_some(run.tolerance))
 }
 
-fn record(out: Out, record: &Record) -> Out {
+fn record(out: TableBuilder, record: &Record) -> TableBuilder {
     let kept = EventKind::ALL.into_iter().filter(|&kind| record.events.contains(kind));
     let kept: Vec<_> = kept.filter(|&kind| kind != EventKind::Input).map(EventKind::name).collect();
     let events = match record.events {
@@ -103,7 +103,7 @@ fn record(out: Out, record: &Record) -> Out {
         .maybe("checkpoint_interval", record.checkpoint_interval)
 }
 
-fn rules(out: Out, rules: &Rules) -> Out {
+fn rules(out: TableBuilder, rules: &Rules) -> TableBuilder {
     let has_friction = rules.friction != Friction::default();
     out.table("boundary", rules.boundary.as_ref(), boundary)
         .table("collisions", rules.collisions.as_ref(), collisions)
@@ -116,7 +116,7 @@ fn rules(out: Out, rules: &Rules) -> Out {
         .tables("zone", &rules.zones, zone)
 }
 
-fn region(out: Out, region: &Region) -> Out {
+fn region(out: TableBuilder, region: &Region) -> TableBuilder {
     match region.shape {
         Shape::Box { size } => out.vector("size", size),
         Shape::Sphere { radius } => out.with("radius", radius),
@@ -124,7 +124,7 @@ fn region(out: Out, region: &Region) -> Out {
     .vector("center", region.center)
 }
 
-fn boundary(out: Out, boundary: &Boundary) -> Out {
+fn boundary(out: TableBuilder, boundary: &Boundary) -> TableBuilder {
     let walls: Vec<_> =
         boundary.walls[..out.dimensions].iter().map(|&wall| word_for(wall, WALLS)).collect();
     let is_same = walls.iter().all(|&wall| wall == walls[0]);
@@ -135,25 +135,25 @@ fn boundary(out: Out, boundary: &Boundary) -> Out {
         .with("friction", boundary.friction)
 }
 
-fn collisions(out: Out, collisions: &Collisions) -> Out {
+fn collisions(out: TableBuilder, collisions: &Collisions) -> TableBuilder {
     out.with("mode", word_for(collisions.mode, COLLISION_MODES))
         .with("restitution", collisions.restitution)
         .maybe("max_bounces", collisions.max_bounces.map(|limit| limit as i64))
         .maybe("rest_speed", collisions.rest_speed)
 }
 
-fn friction(out: Out, friction: &Friction) -> Out {
+fn friction(out: TableBuilder, friction: &Friction) -> TableBuilder {
     out.maybe("half_life", friction.half_life).with("deceleration", friction.deceleration)
 }
 
-fn gravity(out: Out, gravity: &Gravity) -> Out {
+fn gravity(out: TableBuilder, gravity: &Gravity) -> TableBuilder {
     out.with("g", gravity.g)
         .with("softening", gravity.softening)
         .with("method", word_for(gravity.method, GRAVITY_METHODS))
         .with("theta", gravity.theta)
 }
 
-fn life(out: Out, life: &Life) -> Out {
+fn life(out: TableBuilder, life: &Life) -> TableBuilder {
     let by_pair = |values: &ByPair| match values {
         ByPair::Same(value) => Value::from(*value),
         ByPair::Rows(rows) => Value::from(rows.clone()),
@@ -170,7 +170,7 @@ fn life(out: Out, life: &Life) -> Out {
         .with("matrix", matrix)
 }
 
-fn species(out: Out, species: &Species) -> Out {
+fn species(out: TableBuilder, species: &Species) -> TableBuilder {
     let [red, green, blue] = species.color;
     out.with("name", species.name.as_str())
         .with("color", format!("#{red:02x}{green:02x}{blue:02x}"))
@@ -181,20 +181,20 @@ fn species(out: Out, species: &Species) -> Out {
         .vector("respawn", species.respawn)
 }
 
-fn attractor(out: Out, attractor: &Attractor) -> Out {
+fn attractor(out: TableBuilder, attractor: &Attractor) -> TableBuilder {
     out.vector("position", attractor.position)
         .with("strength", attractor.strength)
         .maybe("reach", Some(attractor.reach).filter(|reach| reach.is_finite()))
         .with("radius", attractor.radius)
 }
 
-fn zone(out: Out, zone: &Zone) -> Out {
+fn zone(out: TableBuilder, zone: &Zone) -> TableBuilder {
     out.maybe("name", zone.name.as_deref())
         .vector("position", zone.position)
         .with("radius", zone.radius)
 }
 
-fn body(out: Out, body: &Body) -> Out {
+fn body(out: TableBuilder, body: &Body) -> TableBuilder {
     out.maybe("name", body.name.as_deref())
         .maybe("species", body.species.as_deref())
         .maybe("mass", body.mass)
@@ -214,7 +214,7 @@ fn body_ref(body: &BodyRef) -> Value {
     }
 }
 
-fn orbit(out: Out, orbit: &Orbit) -> Out {
+fn orbit(out: TableBuilder, orbit: &Orbit) -> TableBuilder {
     out.with("primary", body_ref(&orbit.primary))
         .with("a", orbit.a)
         .with("e", orbit.e)
@@ -224,11 +224,12 @@ fn orbit(out: Out, orbit: &Orbit) -> Out {
         .with("anomaly", orbit.anomaly)
 }
 
-fn group(out: Out, group: &Group) -> Out {
+fn group(out: TableBuilder, group: &Group) -> TableBuilder {
     let range = |[low, high]: [f64; 2]| {
         if low == high { Value::from(low) } else { Value::from(vec![low, high]) }
     };
-    let counted = |out: Out, layout| out.with("layout", layout).with("count", group.count as i64);
+    let counted =
+        |out: TableBuilder, layout| out.with("layout", layout).with("count", group.count as i64);
     let out = match &group.layout {
         Layout::Uniform => counted(out, "uniform"),
         Layout::Lattice { spacing } => counted(out, "lattice").maybe("spacing", *spacing),
@@ -254,7 +255,7 @@ fn group(out: Out, group: &Group) -> Out {
         .table("region", group.region.as_ref(), region)
 }
 
-fn input(out: Out, input: &Input) -> Out {
+fn input(out: TableBuilder, input: &Input) -> TableBuilder {
     let out = out
         .with("time", input.time)
         .maybe("every", input.every)

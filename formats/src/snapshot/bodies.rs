@@ -112,7 +112,7 @@ impl Sample for Snapshot {
     }
 }
 
-/// The exact state at one instant, read a range at a time so that nobody needs a second copy of a
+/// The exact state at one instant, read a range at a time to avoid a second copy of a
 /// large scene. Rows are in id order.
 pub trait Sample: Sync {
     fn time(&self) -> f64;

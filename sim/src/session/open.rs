@@ -88,7 +88,7 @@ impl Session {
         let mut reader = Reader::open(path)?;
         check_continuable(&reader)?;
         let end = if live { End::Live } else { resumed_end(&reader, duration)? };
-        Recorder::drop_torn_tail(&mut lock, &mut reader)?;
+        Recorder::truncate_torn_tail(&mut lock, &mut reader)?;
         let last = reader.checkpoint_count().checked_sub(1);
         let saved = last.map(|number| reader.checkpoint(number)).transpose()?;
         let simulation = restore(&reader, saved.as_ref(), machine)?;

@@ -53,7 +53,7 @@ impl Catalog {
             let Some((header, before)) = self.index_at(start) else { break };
             let fits = |kind: Kind| {
                 let later_count = spans.last().map_or(u64::MAX, |span| span.before.count(kind));
-                before.count(kind) <= span::most_items(kind, start).min(later_count)
+                before.count(kind) <= span::max_items(kind, start).min(later_count)
                     && (0.0..=f64::MAX).contains(&before.last_time(kind))
             };
             if !Kind::ALL.into_iter().all(fits) {

@@ -6,7 +6,7 @@ use super::source::Source;
 use crate::recording::container::{HEADER_BYTES, Header, KINDS, Kind, OPTIONAL};
 use crate::recording::error::Problem;
 
-/// A whole record whose header is sound.
+/// A whole record whose header is valid.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::recording) struct Entry {
     pub offset: u64,
@@ -53,7 +53,7 @@ impl Totals {
 }
 
 /// The most items of a kind that fit before `offset`: an event takes a bit, the rest a header.
-pub(super) fn most_items(kind: Kind, offset: u64) -> u64 {
+pub(super) fn max_items(kind: Kind, offset: u64) -> u64 {
     if kind == Kind::Events { offset.saturating_mul(8) } else { offset / HEADER_BYTES as u64 }
 }
 
@@ -94,9 +94,9 @@ impl Records {
 
     fn allows(&self, header: &Header, offset: u64) -> bool {
         let Some(kind) = header.kind() else { return true };
-        let most_count = if kind == Kind::Events { header.length.saturating_mul(8) } else { 1 };
-        (self.after.count(kind)..=most_items(kind, offset)).contains(&header.number)
-            && (1..=most_count).contains(&u64::from(header.count))
+        let max_count = if kind == Kind::Events { header.length.saturating_mul(8) } else { 1 };
+        (self.after.count(kind)..=max_items(kind, offset)).contains(&header.number)
+            && (1..=max_count).contains(&u64::from(header.count))
             && (0.0..=f64::MAX).contains(&header.time)
     }
 

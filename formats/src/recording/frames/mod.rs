@@ -1,13 +1,13 @@
 //! Frames: the bodies to within `precision`, each frame stored as its change from the one before.
 
 mod block;
-mod grid;
+mod quantizer;
 mod sparse;
 
 use std::ops::Range;
 
 use block::{BLOCK_IDS, Block};
-pub(super) use grid::Grid;
+pub(super) use quantizer::Quantizer;
 use rayon::prelude::*;
 
 use super::error::Malformed;
@@ -15,28 +15,28 @@ use super::v1;
 use crate::snapshot::{Sample, Snapshot, StateHasher, hashed_bytes};
 
 /// The most blocks that are encoded side by side. Each needs most of a megabyte of scratch.
-const MOST_AT_ONCE: usize = 16;
+const MAX_PARALLEL_BLOCKS: usize = 16;
 
-/// What the next frame is a change from. The default has no past, and so makes a key frame.
+/// Encodes or decodes each frame against the one before. A new codec starts with a key frame.
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct DeltaCodec {
     blocks: Vec<Block>,
 }
 
-/// Room for the exact bodies of some blocks and for the bytes of their hash.
+/// Reused buffers: the exact bodies of some blocks, and the bytes that are hashed for them.
 #[derive(Default)]
 pub(super) struct Scratch(Vec<(Snapshot, Vec<u8>)>);
 
-impl History {
+impl DeltaCodec {
     /// The next frame, and the hash of the exact state.
     pub fn encode(
         &mut self,
         sample: &dyn Sample,
-        grid: Grid,
+        quantizer: Quantizer,
         has_velocities: bool,
         scratch: &mut Scratch,
     ) -> (v1::Frame, u64) {
-        let at_once = rayon::current_num_threads().min(MOST_AT_ONCE);
+        let at_once = rayon::current_num_threads().min(MAX_PARALLEL_BLOCKS);
         scratch.0.resize_with(at_once, Default::default);
         let (numbers, rows): (Vec<_>, Vec<_>) = rows_by_block(sample).into_iter().unzip();
         self.keep(numbers);
@@ -47,14 +47,14 @@ impl History {
             blocks.par_extend(jobs.map(|((block, rows), (bodies, bytes))| {
                 sample.read(rows.clone(), bodies);
                 hashed_bytes(bodies, bytes);
-                block.encode(bodies, grid, has_velocities)
+                block.encode(bodies, quantizer, has_velocities)
             }));
             scratch.0[..rows.len()].iter().for_each(|(_, bytes)| hasher.update(bytes));
         }
         (v1::Frame { has_velocities, blocks }, hasher.digest())
     }
 
-    pub fn decode(&mut self, payload: &[u8], grid: Grid) -> Result<(), Malformed> {
+    pub fn decode(&mut self, payload: &[u8], quantizer: Quantizer) -> Result<(), Malformed> {
         let frame: v1::Frame = v1::from_bytes(payload)?;
         let numbers: Vec<u32> = frame.blocks.iter().map(|block| block.number).collect();
         Malformed::unless(
@@ -64,16 +64,16 @@ impl History {
         )?;
         self.keep(numbers);
         let jobs = self.blocks.par_iter_mut().zip(&frame.blocks);
-        jobs.try_for_each(|(block, stored)| block.decode(stored, grid, frame.has_velocities))
+        jobs.try_for_each(|(block, stored)| block.decode(stored, quantizer, frame.has_velocities))
     }
 
     /// Replaces everything in `into` by the frame decoded last.
-    pub fn read(&self, time: f64, grid: Grid, into: &mut Snapshot) {
-        into.reset(time, grid.dimensions);
-        self.blocks.iter().for_each(|block| block.append_to(into, grid));
+    pub fn read(&self, time: f64, quantizer: Quantizer, into: &mut Snapshot) {
+        into.reset(time, quantizer.dimensions);
+        self.blocks.iter().for_each(|block| block.append_to(into, quantizer));
     }
 
-    /// Leaves exactly these blocks, with their past if they have one.
+    /// Leaves exactly these blocks. Those that the previous frame had keep their state.
     fn keep(&mut self, numbers: Vec<u32>) {
         let mut old = std::mem::take(&mut self.blocks).into_iter().peekable();
         self.blocks.extend(numbers.into_iter().map(|number| {

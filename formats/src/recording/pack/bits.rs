@@ -1,7 +1,7 @@
 //! Streams of bits, least significant first.
 
 /// What fits in a word beside the bits of an unfinished byte.
-const LONGEST: u32 = 56;
+const MAX_BITS: u32 = 56;
 
 pub(super) struct BitWriter {
     bytes: Vec<u8>,
@@ -11,7 +11,7 @@ pub(super) struct BitWriter {
 }
 
 impl BitWriter {
-    pub fn with_room_for(bits: usize) -> Self {
+    pub fn with_capacity(bits: usize) -> Self {
         Self { bytes: vec![0; bits / 8 + 8], full_bytes: 0, pending: 0, pending_bits: 0 }
     }
 
@@ -29,7 +29,7 @@ impl BitWriter {
 
     #[inline(always)]
     pub fn put_long(&mut self, value: u64, bits: u32) {
-        if bits > LONGEST {
+        if bits > MAX_BITS {
             self.put(value & 0xff, 8);
             self.put(value >> 8, bits - 8);
         } else {
@@ -44,7 +44,7 @@ impl BitWriter {
     }
 }
 
-/// Reads zeros past the end; [`Self::is_spent`] tells afterwards whether that happened.
+/// Reads zeros past the end; [`Self::is_exhausted`] tells afterwards whether that happened.
 pub(super) struct BitReader<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -80,11 +80,11 @@ impl<'a> BitReader<'a> {
 
     #[inline(always)]
     pub fn take_long(&mut self, bits: u32) -> u64 {
-        if bits > LONGEST { self.take(8) | self.take(bits - 8) << 8 } else { self.take(bits) }
+        if bits > MAX_BITS { self.take(8) | self.take(bits - 8) << 8 } else { self.take(bits) }
     }
 
     /// Whether reading stopped in the last byte.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.position.div_ceil(8) == self.bytes.len()
     }
 }

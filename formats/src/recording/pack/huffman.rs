@@ -7,32 +7,32 @@ use super::bits::{BitReader, BitWriter};
 use crate::recording::error::Malformed;
 
 /// The longest code. It keeps the decoding table in the fastest cache.
-const LONGEST: u8 = 11;
-const TABLE: usize = 1 << LONGEST;
+const MAX_CODE_BITS: u8 = 11;
+const TABLE: usize = 1 << MAX_CODE_BITS;
 /// Codes that fit in one read or write of 56 bits.
 const GROUP: usize = 5;
 
 pub(super) fn histogram(symbols: &[u8]) -> [u32; 256] {
-    // Several tallies, so that a run of one symbol does not wait on its own counter.
-    let mut tallies = [[0; 256]; 4];
+    // Several histograms, so that a run of one symbol does not wait on its own counter.
+    let mut histograms = [[0; 256]; 4];
     let (groups, rest) = symbols.as_chunks::<4>();
     for group in groups {
-        for (tally, &symbol) in tallies.iter_mut().zip(group) {
-            tally[usize::from(symbol)] += 1;
+        for (histogram, &symbol) in histograms.iter_mut().zip(group) {
+            histogram[usize::from(symbol)] += 1;
         }
     }
-    rest.iter().for_each(|&symbol| tallies[0][usize::from(symbol)] += 1);
-    std::array::from_fn(|symbol| tallies.iter().map(|tally| tally[symbol]).sum())
+    rest.iter().for_each(|&symbol| histograms[0][usize::from(symbol)] += 1);
+    std::array::from_fn(|symbol| histograms.iter().map(|histogram| histogram[symbol]).sum())
 }
 
 /// The length of each symbol's code, up to the last symbol in use; 0 for those not in use.
 pub(super) fn code_lengths(counts: &[u32]) -> Vec<u8> {
     let used = counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
     // Counting rare symbols as less rare flattens the tree until it is short enough.
-    let mut floor = counts.iter().sum::<u32>() >> LONGEST;
+    let mut floor = counts.iter().sum::<u32>() >> MAX_CODE_BITS;
     loop {
         let lengths = tree_depths(&counts[..used], floor);
-        if lengths.iter().all(|&length| length <= LONGEST) {
+        if lengths.iter().all(|&length| length <= MAX_CODE_BITS) {
             return lengths;
         }
         floor = 2 * floor + 1;
@@ -62,7 +62,7 @@ fn tree_depths(counts: &[u32], floor: u32) -> Vec<u8> {
 fn codes(lengths: &[u8]) -> [(u16, u8); 256] {
     let mut codes = [(0, 0); 256];
     let mut next: u16 = 0;
-    for length in 1..=LONGEST {
+    for length in 1..=MAX_CODE_BITS {
         next <<= 1;
         for symbol in (0..lengths.len()).filter(|&symbol| lengths[symbol] == length) {
             codes[symbol] = (next.reverse_bits() >> (16 - length), length);
@@ -74,7 +74,7 @@ fn codes(lengths: &[u8]) -> [(u16, u8); 256] {
 
 pub(super) fn encode(symbols: &[u8], lengths: &[u8]) -> Vec<u8> {
     let codes = codes(lengths);
-    let mut writer = BitWriter::with_room_for(symbols.len() * usize::from(LONGEST));
+    let mut writer = BitWriter::with_capacity(symbols.len() * usize::from(MAX_CODE_BITS));
     let join = |group: &[u8]| {
         group.iter().fold((0, 0), |(word, bits), &symbol| {
             let (code, length) = codes[usize::from(symbol)];
@@ -94,7 +94,7 @@ pub(super) fn encode(symbols: &[u8], lengths: &[u8]) -> Vec<u8> {
 pub(super) fn decode(bytes: &[u8], lengths: &[u8], count: usize) -> Result<Vec<u8>, Malformed> {
     let shares = lengths.iter().filter(|&&length| length > 0).map(|&length| TABLE >> length);
     Malformed::unless(
-        lengths.iter().all(|&length| length <= LONGEST) && shares.sum::<usize>() <= TABLE,
+        lengths.iter().all(|&length| length <= MAX_CODE_BITS) && shares.sum::<usize>() <= TABLE,
         "a column's code lengths are impossible",
     )?;
     // By the next bits of the stream: the length of the code, and its symbol above that.
@@ -119,6 +119,6 @@ pub(super) fn decode(bytes: &[u8], lengths: &[u8], count: usize) -> Result<Vec<u
     let (groups, rest) = symbols.as_chunks_mut::<GROUP>();
     groups.iter_mut().for_each(|group| read(group));
     read(rest);
-    Malformed::unless(reader.is_spent(), "a column's codes do not match its length")?;
+    Malformed::unless(reader.is_exhausted(), "a column's codes do not match its length")?;
     Ok(symbols)
 }

@@ -14,7 +14,7 @@ const CONSTANT: u8 = 0;
 const PLAIN: u8 = 1;
 const CODED: u8 = 2;
 
-/// Shorter columns do not repay a table of code lengths.
+/// In a shorter column, the table of code lengths costs more than it saves.
 const SHORTEST_CODED: usize = 48;
 
 /// Numbers below this are their own symbol. Above it there are two symbols to each power of two.
@@ -125,7 +125,7 @@ fn pack_coded<T: Word>(values: &[T], out: &mut Vec<u8>) {
     put_bytes(&huffman::encode(&symbols, &lengths), out);
 
     let bit_count = counts.iter().zip(RANGES).map(|(&count, (_, bits))| count * bits).sum::<u32>();
-    let mut low_bits = BitWriter::with_room_for(bit_count as usize);
+    let mut low_bits = BitWriter::with_capacity(bit_count as usize);
     if bit_count > 0 {
         for (value, &symbol) in values.iter().zip(&symbols) {
             let (least, bits) = RANGES[usize::from(symbol)];
@@ -194,7 +194,7 @@ impl<'a> Columns<'a> {
             T::from_word(least + low_bits.take_long(bits))
         };
         let values = symbols.iter().map(value_of).collect();
-        Malformed::unless(low_bits.is_spent(), "a column's low bits do not match its symbols")?;
+        Malformed::unless(low_bits.is_exhausted(), "a column's low bits do not match its symbols")?;
         Ok(values)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Reader, Result};
 use crate::checkpoint::Checkpoint;
-use crate::recording::checkpoints::{self, Place};
+use crate::recording::checkpoints::{self, RecordPosition};
 use crate::recording::container::Kind;
 use crate::recording::error::Malformed;
 use crate::snapshot::StoredBodies;
@@ -11,7 +11,7 @@ use crate::snapshot::StoredBodies;
 #[derive(Clone, Debug)]
 pub struct SavedCheckpoint {
     pub state: Checkpoint,
-    pub(in crate::recording) place: Place,
+    pub(in crate::recording) place: RecordPosition,
     pub(in crate::recording) offset: u64,
 }
 

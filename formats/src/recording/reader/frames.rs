@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Reader, Result};
 use crate::recording::container::{KEY_FRAME, Kind};
-use crate::recording::frames::History;
+use crate::recording::frames::DeltaCodec;
 use crate::recording::v1;
 use crate::snapshot::{Snapshot, Stats};
 
@@ -63,8 +63,8 @@ impl Reader {
 /// Decodes frames in any order. Going forward costs one frame; a jump starts at a key frame.
 #[derive(Default)]
 pub struct FrameDecoder {
-    pub(in crate::recording) history: History,
-    /// The file and the frame that `history` is of.
+    pub(in crate::recording) codec: DeltaCodec,
+    /// The file and the frame that `codec` decoded last.
     held: Option<(PathBuf, v1::Start, u64)>,
 }
 
@@ -72,7 +72,7 @@ impl FrameDecoder {
     /// Replaces everything in `into` by a frame, reusing its memory.
     pub fn read(&mut self, reader: &Reader, frame: usize, into: &mut Snapshot) -> Result<()> {
         self.seek(reader, frame as u64)?;
-        self.history.read(reader.frame_time(frame), reader.grid(), into);
+        self.codec.read(reader.frame_time(frame), reader.quantizer(), into);
         Ok(())
     }
 
@@ -82,10 +82,11 @@ impl FrameDecoder {
             path == reader.path() && *start == reader.start() && (key..=frame).contains(held)
         });
         if held.is_none() {
-            self.history = History::default();
+            self.codec = DeltaCodec::default();
         }
         for next in held.map_or(key, |(.., held)| held + 1)..=frame {
-            reader.read(Kind::Frame, next, |bytes, _| self.history.decode(bytes, reader.grid()))?;
+            reader
+                .read(Kind::Frame, next, |bytes, _| self.codec.decode(bytes, reader.quantizer()))?;
         }
         self.held = Some((reader.path().to_owned(), reader.start(), frame));
         Ok(())

@@ -16,7 +16,7 @@ pub use frames::FrameDecoder;
 use super::catalog::{Catalog, Entry, Source};
 use super::container::{Kind, PREAMBLE_BYTES, read_preamble};
 use super::error::{Malformed, Problem, RecordingError};
-use super::frames::Grid;
+use super::frames::Quantizer;
 use super::v1;
 use crate::scenario::{Input, Rules, Scenario};
 use crate::snapshot::{MAX_DIMENSIONS, Names};
@@ -126,7 +126,7 @@ impl Reader {
         self.0.start.precision
     }
 
-    /// Whether it is a file of events alone, as `--events` writes.
+    /// Whether it is a file of events alone.
     pub fn is_event_log(&self) -> bool {
         !self.0.start.has_frames
     }
@@ -213,8 +213,8 @@ impl Reader {
         self.0.last
     }
 
-    pub(super) fn grid(&self) -> Grid {
-        Grid { dimensions: self.dimensions(), precision: self.precision() }
+    pub(super) fn quantizer(&self) -> Quantizer {
+        Quantizer { dimensions: self.dimensions(), precision: self.precision() }
     }
 
     pub(super) fn count(&self, kind: Kind) -> u64 {

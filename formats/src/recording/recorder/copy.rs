@@ -6,7 +6,7 @@ use crate::recording::container::Kind;
 use crate::recording::output::WriteLock;
 use crate::recording::reader::Reader;
 use crate::recording::v1;
-use crate::recording::writer::{Label, Writer};
+use crate::recording::writer::{RecordInfo, Writer};
 use crate::snapshot::Happening;
 
 pub(super) fn belongs_in_event_log(kind: Kind) -> bool {
@@ -33,7 +33,7 @@ impl Recorder {
         let mut log = Writer::create(lock, reader.physics_version(), &start)?;
         for_each_until(&reader, u64::MAX, |entry| {
             if belongs_in_event_log(entry.kind) {
-                log.append(Label::of(entry), &reader.payload(entry)?)?;
+                log.append(RecordInfo::of(entry), &reader.payload(entry)?)?;
             }
             Ok(())
         })?;
@@ -64,7 +64,7 @@ impl Recorder {
                 }
                 self.close_event_block()
             }
-            _ => self.append(Label::of(entry), &parent.payload(entry)?),
+            _ => self.append(RecordInfo::of(entry), &parent.payload(entry)?),
         })?;
         self.writer.into_lock()
     }

@@ -11,14 +11,14 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::checkpoints::{self, PART_ROWS, Place};
+use super::checkpoints::{self, PART_ROWS, RecordPosition};
 use super::container::{KEY_FRAME, Kind};
 use super::error::RecordingError;
 use super::events::{BLOCK_EVENTS, EventBlock};
-use super::frames::{Grid, History, Scratch};
+use super::frames::{DeltaCodec, Quantizer, Scratch};
 use super::output::WriteLock;
 use super::v1;
-use super::writer::{Label, Writer};
+use super::writer::{RecordInfo, Writer};
 use crate::checkpoint::Checkpoint;
 use crate::scenario::{Input, Rules, Scenario};
 use crate::snapshot::{BodyId, Event, Names, Sample, Stats, StoredBodies};
@@ -32,9 +32,9 @@ pub struct Recorder {
     writer: Writer,
     /// The file of events alone, if one was asked for.
     event_log: Option<Writer>,
-    grid: Grid,
+    quantizer: Quantizer,
     has_velocities: bool,
-    history: History,
+    codec: DeltaCodec,
     scratch: Scratch,
     /// The frames that depend on the last key frame, itself included; 0 asks for a new one.
     frames_since_key: u64,
@@ -57,19 +57,19 @@ impl Recorder {
             scenario_hash: xxh3_64(text.as_bytes()),
         };
         let mut writer = Writer::create(lock, physics_version, &start)?;
-        writer.append(Label::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
+        writer.append(RecordInfo::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
         writer.flush()?;
-        let grid = Grid { dimensions: scenario.dimensions, precision: start.precision };
-        Ok(Self::new(writer, grid, scenario.record.velocities))
+        let quantizer = Quantizer { dimensions: scenario.dimensions, precision: start.precision };
+        Ok(Self::new(writer, quantizer, scenario.record.velocities))
     }
 
-    fn new(writer: Writer, grid: Grid, has_velocities: bool) -> Self {
+    fn new(writer: Writer, quantizer: Quantizer, has_velocities: bool) -> Self {
         Self {
             writer,
             event_log: None,
-            grid,
+            quantizer,
             has_velocities,
-            history: History::default(),
+            codec: DeltaCodec::default(),
             scratch: Scratch::default(),
             frames_since_key: 0,
             events: EventBlock::default(),
@@ -112,9 +112,9 @@ impl Recorder {
         if count == 0 {
             return Ok(());
         }
-        let label = Label { count, ..Label::new(Kind::Events, self.events.last_time) };
+        let info = RecordInfo { count, ..RecordInfo::new(Kind::Events, self.events.last_time) };
         let payload = self.events.take();
-        self.append(label, &payload)
+        self.append(info, &payload)
     }
 
     pub fn frame(
@@ -126,37 +126,43 @@ impl Recorder {
     ) -> Result {
         let time = sample.time();
         self.close_event_block()?;
-        self.note_rules(rules, time)?;
-        self.note_names(names, time)?;
+        self.write_rules_if_changed(rules, time)?;
+        self.write_new_names(names, time)?;
         let is_key = self.frames_since_key.is_multiple_of(KEY_FRAME_SPACING);
         if is_key {
-            self.history = History::default();
+            self.codec = DeltaCodec::default();
         }
         self.frames_since_key += 1;
         let (frame, hash) =
-            self.history.encode(sample, self.grid, self.has_velocities, &mut self.scratch);
-        self.append(Label::new(Kind::Stats, time), &v1::to_bytes(&v1::Stats::new(stats, hash)))?;
+            self.codec.encode(sample, self.quantizer, self.has_velocities, &mut self.scratch);
+        self.append(
+            RecordInfo::new(Kind::Stats, time),
+            &v1::to_bytes(&v1::Stats::new(stats, hash)),
+        )?;
         let flags = if is_key { KEY_FRAME } else { 0 };
-        self.append(Label { flags, ..Label::new(Kind::Frame, time) }, &v1::to_bytes(&frame))
+        self.append(
+            RecordInfo { flags, ..RecordInfo::new(Kind::Frame, time) },
+            &v1::to_bytes(&frame),
+        )
     }
 
-    fn note_rules(&mut self, rules: &Rules, time: f64) -> Result {
+    fn write_rules_if_changed(&mut self, rules: &Rules, time: f64) -> Result {
         if self.rules.0.as_ref() != Some(rules) {
-            let text = rules.to_toml(self.grid.dimensions);
+            let text = rules.to_toml(self.quantizer.dimensions);
             if text != self.rules.1 {
-                self.append(Label::new(Kind::Rules, time), &v1::Text::encode(text.clone()))?;
+                self.append(RecordInfo::new(Kind::Rules, time), &v1::Text::encode(text.clone()))?;
             }
             self.rules = (Some(rules.clone()), text);
         }
         Ok(())
     }
 
-    fn note_names(&mut self, names: &Names, time: f64) -> Result {
+    fn write_new_names(&mut self, names: &Names, time: f64) -> Result {
         let last = names.keys().next_back().copied();
         if last > self.last_named {
             let first_new = self.last_named.map_or(0, |id| id.0 + 1);
             let new = v1::Names::new(names.range(BodyId(first_new)..));
-            self.append(Label::new(Kind::Names, time), &v1::to_bytes(&new))?;
+            self.append(RecordInfo::new(Kind::Names, time), &v1::to_bytes(&new))?;
             self.last_named = last;
         }
         Ok(())
@@ -169,52 +175,52 @@ impl Recorder {
         bodies: impl Fn(Range<usize>) -> StoredBodies,
     ) -> Result {
         self.close_event_block()?;
-        // The next frame stands alone, so that damage before a checkpoint ends there.
-        (self.history, self.frames_since_key) = (History::default(), 0);
+        // The next frame is a key frame, so that damage before a checkpoint ends there.
+        (self.codec, self.frames_since_key) = (DeltaCodec::default(), 0);
         let (time, rows) = (checkpoint.time, checkpoint.body_count as usize);
         let first_part = self.writer.totals.count(Kind::Bodies);
         for start in (0..rows).step_by(PART_ROWS) {
             let payload = checkpoints::encode_bodies(bodies(start..rows.min(start + PART_ROWS)));
-            self.append(Label::new(Kind::Bodies, time), &payload)?;
+            self.append(RecordInfo::new(Kind::Bodies, time), &payload)?;
         }
         let totals = self.writer.totals;
-        let place = Place {
+        let place = RecordPosition {
             parts: first_part..totals.count(Kind::Bodies),
             frames_before: totals.count(Kind::Frame),
             events_before: totals.count(Kind::Events),
         };
-        let payload = checkpoints::encode(checkpoint, &place, self.grid.dimensions);
-        self.append(Label::new(Kind::Checkpoint, time), &payload)
+        let payload = checkpoints::encode(checkpoint, &place, self.quantizer.dimensions);
+        self.append(RecordInfo::new(Kind::Checkpoint, time), &payload)
     }
 
-    /// Adds an input to the scenario's, and hands it to the system at once.
+    /// Adds an input to the scenario's, and flushes, because a replay could not restore it.
     pub fn input(&mut self, input: &Input) -> Result {
-        let text = input.to_toml(self.grid.dimensions);
-        self.append(Label::new(Kind::Input, input.time), &v1::Text::encode(text))?;
+        let text = input.to_toml(self.quantizer.dimensions);
+        self.append(RecordInfo::new(Kind::Input, input.time), &v1::Text::encode(text))?;
         self.flush()
     }
 
     /// Replaces the scenario's duration.
     pub fn duration(&mut self, duration: f64) -> Result {
-        self.append(Label::new(Kind::Duration, duration), &[])
+        self.append(RecordInfo::new(Kind::Duration, duration), &[])
     }
 
     /// Marks the run as complete, and waits until it is on the disk.
     pub fn end(&mut self, time: f64) -> Result {
         self.close_event_block()?;
-        self.append(Label::new(Kind::End, time), &[])?;
+        self.append(RecordInfo::new(Kind::End, time), &[])?;
         self.event_log.iter_mut().chain([&mut self.writer]).try_for_each(Writer::sync)
     }
 
-    /// Hands all whole records to the system, where readers see them and a kill cannot lose them.
+    /// Writes all whole records to the file, where readers see them and a kill cannot lose them.
     pub fn flush(&mut self) -> Result {
         [&mut self.writer].into_iter().chain(&mut self.event_log).try_for_each(Writer::flush)
     }
 
-    fn append(&mut self, label: Label, payload: &[u8]) -> Result {
-        self.writer.append(label, payload)?;
+    fn append(&mut self, info: RecordInfo, payload: &[u8]) -> Result {
+        self.writer.append(info, payload)?;
         match &mut self.event_log {
-            Some(log) if copy::belongs_in_event_log(label.kind) => log.append(label, payload),
+            Some(log) if copy::belongs_in_event_log(info.kind) => log.append(info, payload),
             _ => Ok(()),
         }
     }

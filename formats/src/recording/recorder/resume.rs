@@ -10,7 +10,7 @@ use crate::recording::writer::Writer;
 impl Recorder {
     /// Cuts off what a writer had not finished: part of a record, or records that lead up to a
     /// frame or checkpoint that never came. A replay writes the same bytes again.
-    pub fn drop_torn_tail(lock: &mut WriteLock, reader: &mut Reader) -> Result {
+    pub fn truncate_torn_tail(lock: &mut WriteLock, reader: &mut Reader) -> Result {
         loop {
             let last = reader.last_entry();
             let is_whole = match last.kind {
@@ -22,7 +22,7 @@ impl Recorder {
                 // These cannot be made again, so damage to them is reported, not dropped.
                 Kind::Start | Kind::Scenario | Kind::Input | Kind::Duration => true,
             };
-            lock.cut(if is_whole { last.end() } else { last.offset })?;
+            lock.truncate(if is_whole { last.end() } else { last.offset })?;
             reader.refresh()?;
             if is_whole {
                 return Ok(());
@@ -45,7 +45,7 @@ impl Recorder {
         }
         let has_velocities = reader.scenario()?.record.velocities;
         let mut recorder =
-            Self::new(Writer::append_to(lock, reader)?, reader.grid(), has_velocities);
+            Self::new(Writer::append_to(lock, reader)?, reader.quantizer(), has_velocities);
         recorder.events_to_skip = reader.event_count() - events_before;
         recorder.last_named = reader.names()?.keys().next_back().copied();
         if let Some(last) = reader.count(Kind::Rules).checked_sub(1) {
@@ -55,7 +55,7 @@ impl Recorder {
         if frames > frames_before {
             let mut decoder = FrameDecoder::default();
             decoder.seek(reader, frames - 1)?;
-            recorder.history = decoder.history;
+            recorder.codec = decoder.codec;
             recorder.frames_since_key = frames - reader.key_frame_for(frames - 1)?;
         }
         Ok(recorder)

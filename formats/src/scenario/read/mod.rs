@@ -10,9 +10,9 @@ pub(super) use input::inputs;
 pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
 
+use super::choices::INTEGRATORS;
 use super::fault::Checked;
 use super::values::{Keys, choice, expected, flag, list, name, positive, whole};
-use super::words::INTEGRATORS;
 use super::{Integrator, Record, Run, Scenario};
 use crate::limits::MAX_BODIES;
 use crate::snapshot::{EventKind, EventKinds};
@@ -37,12 +37,12 @@ pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
     let groups = keys.tables("group", MAX_BODIES, |value| bodies::group(value, context))?;
     let rules = rules(keys, dimensions, &groups)?;
     let integrator = if rules.life.is_some() { Integrator::Euler } else { Integrator::Leapfrog };
-    let usual_run = Run { integrator, ..Run::default() };
+    let default_run = Run { integrator, ..Run::default() };
     Ok(Scenario {
         name: keys.or("name", String::new(), name)?,
         dimensions,
         seed: keys.or("seed", 0, |value| whole(value, 0, u64::MAX))?,
-        run: keys.or("run", usual_run, |value| run(value, integrator))?,
+        run: keys.or("run", default_run, |value| run(value, integrator))?,
         record: keys.or("record", Record::default(), record)?,
         rules,
         bodies: keys.tables("body", MAX_BODIES, |value| bodies::body(value, dimensions))?,

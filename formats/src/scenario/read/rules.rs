@@ -3,12 +3,12 @@
 use toml::Value;
 
 use crate::limits::{MAX_SITES, MAX_SPECIES};
+use crate::scenario::choices::{COLLISION_MODES, GRAVITY_METHODS, UNITS, WALLS};
 use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::values::{
     Keys, choice, expected, fraction, list, name, non_negative, number, number_that, positive,
     text, vector, vector_of, whole,
 };
-use crate::scenario::words::{COLLISION_MODES, GRAVITY_METHODS, UNITS, WALLS};
 use crate::scenario::{
     Attractor, Boundary, ByPair, CollisionMode, Collisions, DEFAULT_THETA, Friction, Gravity,
     GravityMethod, Group, Life, Matrix, Region, Rules, Shape, Species, Wall, Zone, color,

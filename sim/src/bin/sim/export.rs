@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use reprise_formats::export::bodies::{self, Extra};
+use reprise_formats::export::bodies::{self, ExtraColumns};
 use reprise_formats::export::obj::{self, Obj};
 use reprise_formats::export::restart::restart;
 use reprise_formats::export::table::Table;
@@ -98,7 +98,7 @@ impl Export {
                 let of_row = |row| primary.as_ref()?.elements(&bodies, row);
                 let extra = primary
                     .is_some()
-                    .then_some(Extra { columns: &Primary::COLUMNS, of_row: &of_row });
+                    .then_some(ExtraColumns { columns: &Primary::COLUMNS, of_row: &of_row });
                 bodies::write_state(&mut out, scene, extra)?;
             }
             Format::Xyz => xyz::write_frame(&mut out, scene)?,

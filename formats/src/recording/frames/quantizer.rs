@@ -3,17 +3,17 @@
 use crate::snapshot::{Point, Snapshot};
 
 /// In place of a coordinate that is off the grid, and is stored exactly instead.
-pub(super) const FAR: i32 = i32::MIN;
+pub(super) const OFF_GRID: i32 = i32::MIN;
 
-/// What all the frames of a recording share.
+/// Rounds positions to a grid, which is the same for all frames of a recording.
 #[derive(Clone, Copy)]
-pub(in crate::recording) struct Grid {
+pub(in crate::recording) struct Quantizer {
     pub dimensions: usize,
     /// The largest error in a coordinate: half a step.
     pub precision: f64,
 }
 
-/// The median of a few bodies on each axis, so that runaways do not drag it away from the crowd.
+/// The median of a few bodies on each axis, so that a few distant ones cannot move it.
 pub(super) fn origin_for(bodies: &Snapshot) -> Point {
     let mut origin = Point::default();
     for axis in 0..bodies.dimensions {
@@ -25,8 +25,8 @@ pub(super) fn origin_for(bodies: &Snapshot) -> Point {
     origin
 }
 
-impl Grid {
-    /// The steps of each coordinate, and the bits of those that are [`FAR`].
+impl Quantizer {
+    /// The steps of each coordinate, and the bits of those that are [`OFF_GRID`].
     pub(super) fn quantise(self, positions: &[f64], origin: Point) -> (Vec<i32>, Vec<u64>) {
         /// Adding this leaves the nearest integer in the low bits of a number. Unlike `round`, it
         /// vectorises on every CPU.
@@ -40,22 +40,28 @@ impl Grid {
             for ((steps, &x), &origin) in steps.iter_mut().zip(run).zip(&origins) {
                 let nearest = ((x - origin) * per_step + ROUNDER).to_bits() as i32;
                 let error = (origin + f64::from(nearest) * step - x).abs();
-                *steps = if error <= self.precision { nearest } else { FAR };
+                *steps = if error <= self.precision { nearest } else { OFF_GRID };
             }
         }
-        let mut far = Vec::new();
-        if steps.contains(&FAR) {
-            let off_grid = positions.iter().zip(&steps).filter(|&(_, &steps)| steps == FAR);
-            far.extend(off_grid.map(|(x, _)| x.to_bits()));
+        let mut off_grid_bits = Vec::new();
+        if steps.contains(&OFF_GRID) {
+            let off_grid = positions.iter().zip(&steps).filter(|&(_, &steps)| steps == OFF_GRID);
+            off_grid_bits.extend(off_grid.map(|(x, _)| x.to_bits()));
         }
-        (steps, far)
+        (steps, off_grid_bits)
     }
 
-    pub(super) fn restore(self, steps: &[i32], far: &[u64], origin: Point, into: &mut Vec<f64>) {
-        let mut far = far.iter().map(|&bits| f64::from_bits(bits));
+    pub(super) fn restore(
+        self,
+        steps: &[i32],
+        off_grid_bits: &[u64],
+        origin: Point,
+        into: &mut Vec<f64>,
+    ) {
+        let mut off_grid_bits = off_grid_bits.iter().map(|&bits| f64::from_bits(bits));
         let origins = origin[..self.dimensions].iter().cycle();
         into.extend(steps.iter().zip(origins).map(|(&steps, origin)| match steps {
-            FAR => far.next().unwrap_or(0.0),
+            OFF_GRID => off_grid_bits.next().unwrap_or(0.0),
             _ => origin + f64::from(steps) * (2.0 * self.precision),
         }));
     }
