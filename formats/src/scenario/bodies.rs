@@ -33,6 +33,15 @@ pub enum BodyRef {
     Id(crate::snapshot::BodyId),
 }
 
+impl BodyRef {
+    pub(super) fn to_toml(&self) -> toml::Value {
+        match self {
+            Self::Name(name) => name.as_str().into(),
+            Self::Id(id) => id.0.into(),
+        }
+    }
+}
+
 /// Angles are in degrees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Orbit {

@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::fault::{Checked, Fault};
+use super::key::names;
 use super::read::{self, RULE_KEYS, SCENE_KEYS};
 use super::values::Keys;
 use super::{ByPair, Matrix, Rules, Species, dotted, write};
@@ -11,10 +12,10 @@ use crate::limits::MAX_SPECIES;
 /// The rules with one setting changed. Whether they still suit the run is not checked here.
 pub(super) fn set(rules: &Rules, key: &str, value: &Value, dimensions: usize) -> Checked<Rules> {
     let steps = dotted::split(key)?;
-    if SCENE_KEYS.contains(&steps[0].as_str()) {
+    if names(SCENE_KEYS).any(|name| name == steps[0]) {
         return Err(Fault::sentence(format!(
             "it cannot change during a run; the tables that can are {}",
-            RULE_KEYS.join(", ")
+            names(RULE_KEYS).collect::<Vec<_>>().join(", ")
         )));
     }
     let mut root = write::rules_table(rules, dimensions);

@@ -34,6 +34,10 @@ pub(super) fn parse(text: &str) -> Option<[u8; 3]> {
     }
 }
 
+pub(super) fn to_hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 pub(super) fn default_for(name: &str, index: usize) -> [u8; 3] {
     named(name).unwrap_or_else(|| {
         if index < BRIGHT_COLORS { channels(PALETTE[index].1) } else { golden_angle_hue(index) }

@@ -1,18 +1,14 @@
-//! Dotted keys such as `life.matrix.red.blue`, as `--set` and the `set` input take them.
+//! Dotted keys such as `life.matrix.red.blue`, as overrides and the `set` input take them.
 
 use toml::{Table, Value};
 
-use super::Life;
 use super::fault::{Checked, Fault};
+use super::key::{Key, Kind};
+use super::read::SCENARIO_KEYS;
 use crate::snapshot::AXES;
 
 /// The value that takes a key, a table or an entry of a list away.
 const REMOVE: &str = "none";
-
-/// Keys whose text is the user's own, so that [`REMOVE`] is a value like any other.
-const TEXT_KEYS: [&str; 2] = ["name", "path"];
-
-const TABLE_LISTS: [&str; 6] = ["species", "body", "group", "attractor", "zone", "input"];
 
 /// More than any key of a scenario has.
 const MAX_STEPS: usize = 8;
@@ -62,8 +58,7 @@ pub(super) fn is_in_generated_matrix(root: &Table, steps: &[String]) -> bool {
 pub(super) fn assign(root: &mut Table, steps: &[String], value: Value) -> Checked<Vec<String>> {
     let species = species_names(root);
     let dimensions = root.get("dimensions").and_then(Value::as_integer).unwrap_or(3).clamp(2, 4);
-    let is_removal =
-        value.as_str() == Some(REMOVE) && !TEXT_KEYS.contains(&steps[steps.len() - 1].as_str());
+    let is_removal = value.as_str() == Some(REMOVE) && !matches!(kind_of(steps), Some(Kind::Text));
     let mut whole = Value::Table(std::mem::take(root));
     let mut walker = PathWalker { species, dimensions: dimensions as usize, path: Vec::new() };
     let outcome = walker.assign(&mut whole, steps, (!is_removal).then_some(value));
@@ -71,6 +66,10 @@ pub(super) fn assign(root: &mut Table, steps: &[String], value: Value) -> Checke
         *root = table;
     }
     outcome.map(|()| walker.path)
+}
+
+fn kind_of(path: &[String]) -> Option<Kind> {
+    Key::find(SCENARIO_KEYS, path).map(|key| key.kind)
 }
 
 fn species_names(root: &Table) -> Vec<String> {
@@ -89,6 +88,7 @@ fn name_of(item: &Value) -> Option<&str> {
 struct PathWalker {
     species: Vec<String>,
     dimensions: usize,
+    /// The steps so far, with names replaced by list positions.
     path: Vec<String>,
 }
 
@@ -101,7 +101,9 @@ impl PathWalker {
                 self.path.push(step.clone());
                 if value.is_none() && (rest.is_empty() || !table.contains_key(step)) {
                     // An unknown key stays, so that the reader names it.
-                    if table.remove(step).is_none() && !self.is_optional() {
+                    let is_optional =
+                        Key::find(SCENARIO_KEYS, &self.path).is_some_and(|key| key.is_optional);
+                    if table.remove(step).is_none() && !is_optional {
                         table.insert(step.clone(), REMOVE.into());
                     }
                     return Ok(());
@@ -133,32 +135,17 @@ impl PathWalker {
         Ok(())
     }
 
-    /// Whether the key reached is one that can be absent, so that removing it twice is no mistake.
-    fn is_optional(&self) -> bool {
-        const OPTIONAL: &str = "boundary collisions field friction gravity life attractor zone \
-            input body group view duration dt interval precision checkpoint_interval max_bounces \
-            rest_speed half_life deceleration mass radius density respawn reach temperature region";
-        OPTIONAL.split(' ').any(|key| self.is_at(key))
-    }
-
-    fn is_at(&self, key: &str) -> bool {
-        self.path.last().is_some_and(|last| last == key)
-    }
-
     fn is_in_life(&self) -> bool {
         self.path.first().is_some_and(|first| first == "life")
     }
 
     /// What stands in for a key that the text leaves out, so that a part of it can be set.
     fn default_value(&self) -> Value {
-        match self.path.last().map_or("", String::as_str) {
-            key if self.path.len() == 1 && TABLE_LISTS.contains(&key) => Value::Array(Vec::new()),
-            "radius" if self.is_in_life() => Life::RADIUS.into(),
-            "beta" if self.is_in_life() => Life::BETA.into(),
-            "walls" => "reflect".into(),
-            "position" | "velocity" | "center" | "acceleration" => {
-                vec![0.0; self.dimensions].into()
-            }
+        match kind_of(&self.path) {
+            Some(Kind::Tables(_)) => Value::Array(Vec::new()),
+            Some(Kind::PerPair(number)) => number.into(),
+            Some(Kind::PerAxis(Some(word))) => word.into(),
+            Some(Kind::Vector) => vec![0.0; self.dimensions].into(),
             _ => Table::new().into(),
         }
     }
@@ -168,10 +155,11 @@ impl PathWalker {
         if place.is_array() || place.is_table() {
             return;
         }
-        if self.is_at("size") || self.is_at("walls") {
-            *place = vec![place.clone(); self.dimensions].into();
-        } else if self.is_in_life() && (self.is_at("radius") || self.is_at("beta")) {
-            *place = vec![vec![place.clone(); self.species.len()]; self.species.len()].into();
+        let species = self.species.len();
+        match kind_of(&self.path) {
+            Some(Kind::PerAxis(_)) => *place = vec![place.clone(); self.dimensions].into(),
+            Some(Kind::PerPair(_)) => *place = vec![vec![place.clone(); species]; species].into(),
+            _ => {}
         }
     }
 
@@ -190,7 +178,7 @@ impl PathWalker {
 
     /// An entry of a list, by name or by number. A list of tables grows by one at its end.
     fn position(&self, items: &[Value], step: &str) -> Checked<usize> {
-        let is_table_list = self.path.len() == 1;
+        let is_table_list = matches!(kind_of(&self.path), Some(Kind::Tables(_)));
         let names: Vec<Option<&str>> = if is_table_list {
             items.iter().map(name_of).collect()
         } else if self.is_in_life() {

@@ -3,10 +3,12 @@
 // A module imports only those above it.
 mod color;
 mod fault;
+mod key;
 mod region;
 
 mod bodies;
 mod rules;
+
 mod values;
 
 mod input;
@@ -38,7 +40,7 @@ pub use region::*;
 use view::View;
 
 pub use input::*;
-use read::{Context, RULE_KEYS, SCENE_KEYS};
+use read::{Context, INPUT_LIST_KEY, RULE_KEYS, SCENARIO_KEYS};
 pub use rules::*;
 pub use schema::*;
 use source::Source;
@@ -123,7 +125,7 @@ impl Input {
 
     fn list_from(source: &Source, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
         let context = Context { dimensions, folder: source.folder };
-        source.read(|root| read::inputs(Keys::of_table(root, &[&["input"]])?, context))
+        source.read(|root| read::inputs(Keys::of_table(root, &[&[INPUT_LIST_KEY]])?, context))
     }
 
     /// One `[[input]]` table.
@@ -148,7 +150,7 @@ impl View {
             if !root.contains_key("view") {
                 return Err(Fault::sentence("there is no [view] table"));
             }
-            Keys::of_table(root, &[SCENE_KEYS, RULE_KEYS])?.required("view", view::read)
+            Keys::of_table(root, SCENARIO_KEYS)?.required("view", View::read)
         })
     }
 }

@@ -3,22 +3,24 @@
 use toml::{Table, Value};
 
 use super::fault::{Checked, Fault};
+use super::key::{Key, names};
+use super::{BodyRef, color};
 use crate::import::text::quoted;
 use crate::limits::{MAX_MAGNITUDE, MAX_NAME_BYTES};
-use crate::snapshot::{MAX_DIMENSIONS, Point};
+use crate::snapshot::{BodyId, MAX_DIMENSIONS, Point};
 
 /// A table that holds no unknown key.
 #[derive(Clone, Copy)]
 pub(super) struct Keys<'a>(&'a Table);
 
 impl<'a> Keys<'a> {
-    pub fn of(value: &'a Value, known: &[&str]) -> Checked<Self> {
+    pub fn of(value: &'a Value, known: &[Key]) -> Checked<Self> {
         Self::of_table(table(value)?, &[known])
     }
 
-    pub fn of_table(table: &'a Table, known: &[&[&str]]) -> Checked<Self> {
-        let known = || known.iter().copied().flatten();
-        match table.keys().find(|key| !known().any(|name| name == key)) {
+    pub fn of_table(table: &'a Table, known: &[&[Key]]) -> Checked<Self> {
+        let known = || known.iter().copied().flat_map(names);
+        match table.keys().find(|key| !known().any(|name| name == *key)) {
             Some(key) => Err(Fault::unknown("key", key, known()).at(key)),
             None => Ok(Self(table)),
         }
@@ -66,8 +68,12 @@ impl<'a> Keys<'a> {
     }
 
     /// Refuses known keys that would have no effect here.
-    pub fn refuse(self, keys: &[&str], predicate: &str) -> Checked<()> {
-        match keys.iter().find(|key| self.has(key)) {
+    pub fn refuse<'k>(
+        self,
+        keys: impl IntoIterator<Item = &'k str>,
+        predicate: &str,
+    ) -> Checked<()> {
+        match keys.into_iter().find(|key| self.has(key)) {
             Some(key) => Err(Fault::value(predicate).at(key)),
             None => Ok(()),
         }
@@ -195,4 +201,17 @@ pub(super) fn range(value: &Value) -> Checked<[f64; 2]> {
         [_, _] => Err(Fault::value("must be [low, high], the lower first")),
         _ => Err(expected("a number or [low, high]", value)),
     }
+}
+
+pub(super) fn body_ref(value: &Value) -> Checked<BodyRef> {
+    match value {
+        Value::String(_) => name(value).map(BodyRef::Name),
+        Value::Integer(_) => Ok(BodyRef::Id(BodyId(whole(value, 0, u32::MAX.into())? as u32))),
+        _ => Err(expected("a body's name or id", value)),
+    }
+}
+
+pub(super) fn rgb(value: &Value) -> Checked<[u8; 3]> {
+    color::parse(text(value)?)
+        .ok_or_else(|| expected("a colour such as \"#e5484d\" or \"red\"", value))
 }

@@ -4,15 +4,14 @@ use toml::{Table, Value};
 
 use super::choices::word_for;
 use super::fault::Checked;
+use super::key::Key;
 use super::values::{
-    Keys, choice, expected, flag, list, name, number, number_that, positive, text, whole,
+    Keys, body_ref, choice, expected, flag, list, number, number_that, positive, rgb,
 };
 use super::{BodyRef, ScenarioError, color};
-use crate::snapshot::BodyId;
 
 /// A setting that is one of a few words.
 pub trait Choice: Copy + PartialEq + 'static {
-    /// The default comes first.
     const WORDS: &[(&str, Self)];
 
     fn word(self) -> &'static str {
@@ -27,58 +26,126 @@ pub trait Choice: Copy + PartialEq + 'static {
 }
 
 macro_rules! choices {
-    ($($name:ident { $($variant:ident = $word:literal),* })*) => {$(
+    ($($name:ident $key:literal { $($variant:ident = $word:literal),* })*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $name { $($variant),* }
 
         impl Choice for $name {
             const WORDS: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
         }
+
+        impl $name {
+            fn read(value: &Value) -> Checked<Self> {
+                choice(value, $key, Self::WORDS)
+            }
+        }
+
+        impl ToValue for $name {
+            fn to_value(&self) -> Option<Value> {
+                Some(self.word().into())
+            }
+        }
     )*};
 }
 
 choices! {
-    Tool { Select = "select", Spawn = "spawn", Throw = "throw", Cue = "cue", Brush = "brush" }
-    ColorBy { Species = "species", Speed = "speed", Mass = "mass", Bounces = "bounces" }
-    Shading { Phong = "phong", Flat = "flat", Random = "random", Glow = "glow" }
-    Sky {
+    Tool "tool" {
+        Select = "select", Spawn = "spawn", Throw = "throw", Cue = "cue", Brush = "brush"
+    }
+    ColorBy "color" { Species = "species", Speed = "speed", Mass = "mass", Bounces = "bounces" }
+    Shading "shading" { Phong = "phong", Flat = "flat", Random = "random", Glow = "glow" }
+    Sky "sky" {
         Night = "night", Stars = "stars", Black = "black", Day = "day", Sunset = "sunset",
         White = "white"
     }
-    Effect {
+    Effect "effect" {
         None = "none", Blur = "blur", Edges = "edges", Inversion = "inversion",
         Greyscale = "greyscale", Bloom = "bloom"
     }
-    MeshMode { Off = "off", Forces = "forces", Wireframe = "wireframe", Surfaces = "surfaces" }
+    MeshMode "mesh" {
+        Off = "off", Forces = "forces", Wireframe = "wireframe", Surfaces = "surfaces"
+    }
 }
 
-/// What is `None` here the viewer derives from the scene.
-#[derive(Clone, Debug, PartialEq)]
-pub struct View {
-    /// Time of the run for each second on the clock.
-    pub speed: Option<f64>,
-    pub tool: Tool,
-    pub cue: Option<BodyRef>,
-    pub color: ColorBy,
-    pub shading: Shading,
-    pub scale: f64,
-    pub sky: Sky,
-    pub effect: Effect,
-    pub trails: bool,
-    /// In time of the run.
-    pub trail_length: Option<f64>,
-    pub mesh: MeshMode,
-    pub shadows: bool,
-    /// Azimuth and elevation, in degrees.
-    pub sun: [f64; 2],
-    pub sun_color: [u8; 3],
-    pub boundary: bool,
-    pub floor: Floor,
-    pub labels: bool,
-    pub follow: Option<BodyRef>,
-    pub slice: Option<f64>,
-    pub slice_width: Option<f64>,
-    pub camera: Viewpoint,
+/// Defines a table from one line for each key: its name, type, default and reader.
+macro_rules! settings {
+    ($(#[$doc:meta])* $name:ident, $keys:ident {
+        $($(#[$key_doc:meta])* $key:ident: $type:ty = $default:expr, $read:expr;)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $name {
+            $($(#[$key_doc])* pub $key: $type,)*
+        }
+
+        pub(super) const $keys: &[Key] = &[$(Key::value(stringify!($key)).optional()),*];
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default),* }
+            }
+        }
+
+        impl $name {
+            pub(super) fn read(value: &Value) -> Checked<Self> {
+                let keys = Keys::of(value, $keys)?;
+                Ok(Self {
+                    $($key: keys.or(stringify!($key), $default, |it| $read(it).map(Into::into))?,)*
+                })
+            }
+
+            /// The keys that differ from their defaults.
+            pub fn to_table(&self) -> Table {
+                let (mut table, defaults) = (Table::new(), Self::default());
+                $(if self.$key != defaults.$key {
+                    table.extend(self.$key.to_value().map(|it| (stringify!($key).into(), it)));
+                })*
+                table
+            }
+        }
+    };
+}
+
+settings! {
+    /// What is `None` here the viewer derives from the scene.
+    View, KEYS {
+        /// Time of the run for each second on the clock.
+        speed: Option<f64> = None, positive;
+        tool: Tool = Tool::Select, Tool::read;
+        cue: Option<BodyRef> = None, body_ref;
+        color: ColorBy = ColorBy::Species, ColorBy::read;
+        shading: Shading = Shading::Phong, Shading::read;
+        scale: f64 = 1.0, positive;
+        sky: Sky = Sky::Night, Sky::read;
+        effect: Effect = Effect::None, Effect::read;
+        trails: bool = false, flag;
+        /// In time of the run.
+        trail_length: Option<f64> = None, positive;
+        mesh: MeshMode = MeshMode::Off, MeshMode::read;
+        shadows: bool = true, flag;
+        /// Azimuth and elevation, in degrees.
+        sun: [f64; 2] = [-30.0, 45.0], sun;
+        sun_color: [u8; 3] = [255, 250, 240], rgb;
+        boundary: bool = true, flag;
+        floor: Floor = Floor::Hidden, floor;
+        labels: bool = false, flag;
+        follow: Option<BodyRef> = None, body_ref;
+        slice: Option<f64> = None, number;
+        slice_width: Option<f64> = None, positive;
+        camera: Viewpoint = Viewpoint::default(), Viewpoint::read;
+    }
+}
+
+settings! {
+    #[derive(Copy)]
+    Viewpoint, CAMERA_KEYS {
+        target: Option<[f64; 3]> = None, target;
+        /// The height of the picture at the target.
+        span: Option<f64> = None, positive;
+        /// In degrees.
+        yaw: Option<f64> = None, number;
+        pitch: Option<f64> = None, latitude;
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,132 +156,52 @@ pub enum Floor {
     Colored([u8; 3]),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Viewpoint {
-    pub target: Option<[f64; 3]>,
-    /// The height of the picture at the target.
-    pub span: Option<f64>,
-    /// In degrees.
-    pub yaw: Option<f64>,
-    pub pitch: Option<f64>,
-}
-
-const KEYS: &str = "speed tool cue color shading scale sky effect trails trail_length mesh shadows \
-    sun sun_color boundary floor labels follow slice slice_width camera";
-
-impl Default for View {
-    fn default() -> Self {
-        read(&Table::new().into()).expect("every key has a default")
-    }
-}
-
 impl View {
     pub fn from_table(table: &Table) -> Result<Self, ScenarioError> {
-        Ok(read(&table.clone().into()).map_err(|fault| fault.at("view"))?)
+        Ok(Self::read(&table.clone().into()).map_err(|fault| fault.at("view"))?)
     }
-
-    /// The keys that differ from their defaults.
-    pub fn to_table(&self) -> Table {
-        let defaults = Self::default().all_keys();
-        self.all_keys()
-            .into_iter()
-            .filter(|(key, value)| defaults.get(key) != Some(value))
-            .collect()
-    }
-
-    fn all_keys(&self) -> Table {
-        let body = |body: &BodyRef| match body {
-            BodyRef::Name(name) => Value::from(name.as_str()),
-            BodyRef::Id(id) => id.0.into(),
-        };
-        let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}").into();
-        let floor = match self.floor {
-            Floor::Colored(color) => hex(color),
-            floor => Value::from(floor == Floor::Plain),
-        };
-        let camera = table_of([
-            ("target", self.camera.target.map(|target| target.to_vec().into())),
-            ("span", self.camera.span.map(Value::from)),
-            ("yaw", self.camera.yaw.map(Value::from)),
-            ("pitch", self.camera.pitch.map(Value::from)),
-        ]);
-        table_of([
-            ("speed", self.speed.map(Value::from)),
-            ("tool", Some(self.tool.word().into())),
-            ("cue", self.cue.as_ref().map(body)),
-            ("color", Some(self.color.word().into())),
-            ("shading", Some(self.shading.word().into())),
-            ("scale", Some(self.scale.into())),
-            ("sky", Some(self.sky.word().into())),
-            ("effect", Some(self.effect.word().into())),
-            ("trails", Some(self.trails.into())),
-            ("trail_length", self.trail_length.map(Value::from)),
-            ("mesh", Some(self.mesh.word().into())),
-            ("shadows", Some(self.shadows.into())),
-            ("sun", Some(self.sun.to_vec().into())),
-            ("sun_color", Some(hex(self.sun_color))),
-            ("boundary", Some(self.boundary.into())),
-            ("floor", Some(floor)),
-            ("labels", Some(self.labels.into())),
-            ("follow", self.follow.as_ref().map(body)),
-            ("slice", self.slice.map(Value::from)),
-            ("slice_width", self.slice_width.map(Value::from)),
-            ("camera", Some(camera.into())),
-        ])
-    }
-}
-
-fn table_of<const N: usize>(entries: [(&str, Option<Value>); N]) -> Table {
-    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
 /// The table itself, if it is a valid view.
 pub(super) fn checked(value: &Value) -> Checked<Table> {
-    read(value)?;
+    View::read(value)?;
     super::values::table(value).cloned()
 }
 
-pub(super) fn read(value: &Value) -> Checked<View> {
-    let keys = Keys::of(value, &KEYS.split(' ').collect::<Vec<_>>())?;
-    Ok(View {
-        speed: keys.optional("speed", positive)?,
-        tool: word(keys, "tool")?,
-        cue: keys.optional("cue", body)?,
-        color: word(keys, "color")?,
-        shading: word(keys, "shading")?,
-        scale: keys.or("scale", 1.0, positive)?,
-        sky: word(keys, "sky")?,
-        effect: word(keys, "effect")?,
-        trails: keys.or("trails", false, flag)?,
-        trail_length: keys.optional("trail_length", positive)?,
-        mesh: word(keys, "mesh")?,
-        shadows: keys.or("shadows", true, flag)?,
-        sun: keys.or("sun", [-30.0, 45.0], sun)?,
-        sun_color: keys.or("sun_color", [255, 250, 240], rgb)?,
-        boundary: keys.or("boundary", true, flag)?,
-        floor: keys.or("floor", Floor::Hidden, floor)?,
-        labels: keys.or("labels", false, flag)?,
-        follow: keys.optional("follow", body)?,
-        slice: keys.optional("slice", number)?,
-        slice_width: keys.optional("slice_width", positive)?,
-        camera: keys.or("camera", Viewpoint::default(), viewpoint)?,
-    })
+/// A setting as a file has it; `None` leaves the key out.
+trait ToValue {
+    fn to_value(&self) -> Option<Value>;
 }
 
-fn word<T: Choice>(keys: Keys, key: &str) -> Checked<T> {
-    keys.or(key, T::WORDS[0].1, |value| choice(value, key, T::WORDS))
+macro_rules! to_values {
+    ($($type:ty => |$it:ident| $value:expr,)*) => {$(
+        impl ToValue for $type {
+            fn to_value(&self) -> Option<Value> {
+                let $it = self;
+                Some($value.into())
+            }
+        }
+    )*};
 }
 
-fn body(value: &Value) -> Checked<BodyRef> {
-    match value {
-        Value::String(_) => name(value).map(BodyRef::Name),
-        Value::Integer(_) => Ok(BodyRef::Id(BodyId(whole(value, 0, u32::MAX.into())? as u32))),
-        _ => Err(expected("the name or the id of a body", value)),
+to_values! {
+    f64 => |number| *number,
+    bool => |flag| *flag,
+    [f64; 2] => |numbers| numbers.to_vec(),
+    [f64; 3] => |numbers| numbers.to_vec(),
+    [u8; 3] => |rgb| color::to_hex(*rgb),
+    BodyRef => |body| body.to_toml(),
+    Viewpoint => |camera| camera.to_table(),
+    Floor => |floor| match *floor {
+        Floor::Colored(rgb) => Value::from(color::to_hex(rgb)),
+        floor => Value::from(floor == Floor::Plain),
+    },
+}
+
+impl<T: ToValue> ToValue for Option<T> {
+    fn to_value(&self) -> Option<Value> {
+        self.as_ref()?.to_value()
     }
-}
-
-fn rgb(value: &Value) -> Checked<[u8; 3]> {
-    color::parse(text(value)?).ok_or_else(|| expected("a colour such as \"#e5484d\"", value))
 }
 
 fn floor(value: &Value) -> Checked<Floor> {
@@ -237,19 +224,12 @@ fn sun(value: &Value) -> Checked<[f64; 2]> {
     }
 }
 
-fn viewpoint(value: &Value) -> Checked<Viewpoint> {
-    let keys = Keys::of(value, &["target", "span", "yaw", "pitch"])?;
-    let target = |value| match list(value, number)?[..] {
+fn target(value: &Value) -> Checked<[f64; 3]> {
+    match list(value, number)?[..] {
         [x, y] => Ok([x, y, 0.0]),
         [x, y, z] => Ok([x, y, z]),
         _ => Err(expected("[x, y] or [x, y, z]", value)),
-    };
-    Ok(Viewpoint {
-        target: keys.optional("target", target)?,
-        span: keys.optional("span", positive)?,
-        yaw: keys.optional("yaw", number)?,
-        pitch: keys.optional("pitch", latitude)?,
-    })
+    }
 }
 
 #[cfg(test)]
@@ -283,7 +263,7 @@ mod tests {
             camera = { target = [1.0, 2.0, 3.0], span = 4.0, yaw = 5.0, pitch = 6.0 }"##
             .parse()
             .unwrap();
-        assert!(table.keys().eq(KEYS.split(' ')));
+        assert!(table.keys().eq(super::super::key::names(KEYS)));
         assert_eq!(View::from_table(&table).unwrap().to_table(), table);
         assert_eq!(View::default().to_table(), Table::new());
     }

@@ -4,9 +4,9 @@ use toml::{Table, Value};
 
 use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
-    Action, Attractor, Body, BodyRef, Boundary, ByPair, Collisions, Friction, Gravity, Group,
-    Input, Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape,
-    Species, Zone,
+    Action, Attractor, Body, Boundary, ByPair, Collisions, Friction, Gravity, Group, Input,
+    Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape, Species,
+    Zone, color,
 };
 use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
@@ -171,9 +171,8 @@ fn life(out: TableBuilder, life: &Life) -> TableBuilder {
 }
 
 fn species(out: TableBuilder, species: &Species) -> TableBuilder {
-    let [red, green, blue] = species.color;
     out.with("name", species.name.as_str())
-        .with("color", format!("#{red:02x}{green:02x}{blue:02x}"))
+        .with("color", color::to_hex(species.color))
         .maybe("mass", species.mass)
         .maybe("radius", species.radius)
         .maybe("density", species.density)
@@ -207,15 +206,8 @@ fn body(out: TableBuilder, body: &Body) -> TableBuilder {
         .table("orbit", body.orbit.as_ref(), orbit)
 }
 
-fn body_ref(body: &BodyRef) -> Value {
-    match body {
-        BodyRef::Name(name) => name.as_str().into(),
-        BodyRef::Id(id) => id.0.into(),
-    }
-}
-
 fn orbit(out: TableBuilder, orbit: &Orbit) -> TableBuilder {
-    out.with("primary", body_ref(&orbit.primary))
+    out.with("primary", orbit.primary.to_toml())
         .with("a", orbit.a)
         .with("e", orbit.e)
         .with("inclination", orbit.inclination)
@@ -235,7 +227,7 @@ fn group(out: TableBuilder, group: &Group) -> TableBuilder {
         Layout::Lattice { spacing } => counted(out, "lattice").maybe("spacing", *spacing),
         Layout::Plummer { scale } => counted(out, "plummer").with("scale", *scale),
         Layout::Disc { primary, inner, outer, e_rms, i_rms } => counted(out, "disc")
-            .with("primary", body_ref(primary))
+            .with("primary", primary.to_toml())
             .with("inner", *inner)
             .with("outer", *outer)
             .with("e_rms", *e_rms)
@@ -265,18 +257,18 @@ fn input(out: TableBuilder, input: &Input) -> TableBuilder {
     match &input.action {
         Action::SpawnBody(new) => body(action("spawn"), new),
         Action::SpawnGroup(new) => group(action("spawn"), new),
-        Action::RemoveBody(body) => action("remove").with("body", body_ref(body)),
+        Action::RemoveBody(body) => action("remove").with("body", body.to_toml()),
         Action::RemoveSpecies { species, count } => action("remove")
             .with("species", species.as_str())
             .maybe("count", count.map(|count| count as i64)),
         Action::SetBody { body, position, velocity, mass, radius } => action("set_body")
-            .with("body", body_ref(body))
+            .with("body", body.to_toml())
             .vector("position", *position)
             .vector("velocity", *velocity)
             .maybe("mass", *mass)
             .maybe("radius", *radius),
-        Action::Hold(body) => action("hold").with("body", body_ref(body)),
-        Action::Release(body) => action("release").with("body", body_ref(body)),
+        Action::Hold(body) => action("hold").with("body", body.to_toml()),
+        Action::Release(body) => action("release").with("body", body.to_toml()),
         Action::Scatter => action("scatter"),
         Action::AddSpecies(new) => species(action("add_species"), new),
         Action::Set { key, value } => {

@@ -3,35 +3,48 @@
 use toml::Value;
 
 use super::Context;
-use super::rules::region;
+use super::rules::{REGION_KEYS, region};
 use crate::import::{self, Format};
 use crate::limits::MAX_BODIES;
 use crate::scenario::fault::{Checked, Fault};
+use crate::scenario::key::Kind::{Table, Text, Vector};
+use crate::scenario::key::{Key, names};
 use crate::scenario::values::{
-    Keys, choice, expected, flag, list, name, non_negative, number, number_that, positive, range,
+    Keys, body_ref, choice, flag, list, name, non_negative, number, number_that, positive, range,
     table, text, vector, whole,
 };
-use crate::scenario::{Body, BodyRef, Group, Layout, Orbit, PLUMMER_CUT, Region, Shape};
-use crate::snapshot::{BodyId, Point};
+use crate::scenario::{Body, Group, Layout, Orbit, PLUMMER_CUT, Region, Shape};
+use crate::snapshot::Point;
 
 /// The keys that bodies and groups have in common.
-pub(super) const SHARED_KEYS: &[&str] =
-    &["species", "mass", "radius", "density", "velocity", "fixed"];
-pub(super) const BODY_KEYS: &[&str] = &["name", "position", "orbit", "bounces"];
-pub(super) const GROUP_KEYS: &[&str] = &[
-    "layout",
-    "count",
-    "region",
-    "temperature",
-    "spacing",
-    "scale",
-    "primary",
-    "inner",
-    "outer",
-    "e_rms",
-    "i_rms",
-    "path",
-    "data",
+pub(super) const SHARED_KEYS: &[Key] = &[
+    Key::value("species"),
+    Key::value("mass").optional(),
+    Key::value("radius").optional(),
+    Key::value("density").optional(),
+    Key::new("velocity", Vector),
+    Key::value("fixed"),
+];
+pub(super) const BODY_KEYS: &[Key] = &[
+    Key::new("name", Text),
+    Key::new("position", Vector),
+    Key::new("orbit", Table(&[ORBIT_KEYS])),
+    Key::value("bounces"),
+];
+pub(super) const GROUP_KEYS: &[Key] = &[
+    Key::value("layout"),
+    Key::value("count"),
+    Key::new("region", Table(&[REGION_KEYS])).optional(),
+    Key::value("temperature").optional(),
+    Key::value("spacing"),
+    Key::value("scale"),
+    Key::value("primary"),
+    Key::value("inner"),
+    Key::value("outer"),
+    Key::value("e_rms"),
+    Key::value("i_rms"),
+    Key::new("path", Text),
+    Key::value("data"),
 ];
 
 type ReadLayout = fn(Keys, Context) -> Checked<Layout>;
@@ -51,7 +64,7 @@ pub(super) fn body(value: &Value, dimensions: usize) -> Checked<Body> {
 
 pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
     if keys.has("orbit") {
-        keys.refuse(&["position", "velocity"], "cannot be given with an orbit, which sets it")?;
+        keys.refuse(["position", "velocity"], "cannot be given with an orbit, which sets it")?;
     }
     let (fixed, velocity) = fixed_and_velocity(keys, dimensions)?;
     Ok(Body {
@@ -77,17 +90,18 @@ fn fixed_and_velocity(keys: Keys, dimensions: usize) -> Checked<(bool, Point)> {
     Ok((fixed, velocity))
 }
 
-pub(super) fn body_ref(value: &Value) -> Checked<BodyRef> {
-    match value {
-        Value::String(_) => name(value).map(BodyRef::Name),
-        Value::Integer(_) => Ok(BodyRef::Id(BodyId(whole(value, 0, u32::MAX.into())? as u32))),
-        _ => Err(expected("a body's name or id", value)),
-    }
-}
+const ORBIT_KEYS: &[Key] = &[
+    Key::value("primary"),
+    Key::value("a"),
+    Key::value("e"),
+    Key::value("inclination"),
+    Key::value("node"),
+    Key::value("periapsis"),
+    Key::value("anomaly"),
+];
 
 fn orbit(value: &Value, dimensions: usize) -> Checked<Orbit> {
-    let known = ["primary", "a", "e", "inclination", "node", "periapsis", "anomaly"];
-    let keys = Keys::of(value, &known)?;
+    let keys = Keys::of(value, ORBIT_KEYS)?;
     let orbit = Orbit {
         primary: keys.required("primary", body_ref)?,
         a: keys.required("a", number)?,
@@ -117,8 +131,9 @@ pub(super) fn group(value: &Value, context: Context) -> Checked<Group> {
 pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
     let (own_keys, read_layout) =
         keys.or("layout", LAYOUTS[0].1, |value| choice(value, "layout", &LAYOUTS))?;
-    if let Some(key) = GROUP_KEYS[1..].iter().find(|key| keys.has(key) && !own_keys.contains(key)) {
-        let owners = LAYOUTS.iter().filter(|(_, (keys, _))| keys.contains(key));
+    if let Some(key) = names(&GROUP_KEYS[1..]).find(|key| keys.has(key) && !own_keys.contains(key))
+    {
+        let owners = LAYOUTS.iter().filter(|(_, (keys, _))| keys.contains(&key));
         let owners: Vec<_> = owners.map(|(layout, _)| format!("{layout:?}")).collect();
         return Err(Fault::value(format!("is for layout = {}", owners.join(" or "))).at(key));
     }
@@ -150,9 +165,9 @@ pub(super) fn count(value: &Value) -> Checked<usize> {
 }
 
 fn group_region(value: &Value, layout: &Layout, dimensions: usize) -> Checked<Region> {
-    let keys = Keys::of(value, &["center", "size", "radius", "shape"])?;
+    let keys = Keys::of(value, REGION_KEYS)?;
     let Layout::Plummer { scale } = layout else { return region(keys, dimensions, non_negative) };
-    keys.refuse(&["size", "shape"], "is not for a Plummer sphere; a radius cuts one off")?;
+    keys.refuse(["size", "shape"], "is not for a Plummer sphere; a radius cuts one off")?;
     Ok(Region {
         center: keys.or("center", Point::default(), vector(dimensions))?,
         shape: Shape::Sphere { radius: keys.or("radius", PLUMMER_CUT * scale, positive)? },
@@ -184,7 +199,7 @@ fn disc(keys: Keys, context: Context) -> Checked<Layout> {
 
 fn file(keys: Keys, Context { dimensions, folder }: Context) -> Checked<Layout> {
     let bodies = if keys.has("data") {
-        keys.refuse(&["path"], "cannot be given together with data")?;
+        keys.refuse(["path"], "cannot be given together with data")?;
         keys.required("data", |value| {
             import::parse(text(value)?, Format::Csv, dimensions, "data").map_err(Fault::sentence)
         })?

@@ -3,29 +3,61 @@
 use toml::{Table, Value};
 
 use super::Context;
-use super::bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS, body_from, body_ref, count, group_from};
+use super::bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS, body_from, count, group_from};
 use super::rules::{SPECIES_KEYS, species};
 use crate::scenario::fault::{Checked, Fault};
+use crate::scenario::key::Kind::{Tables, Vector};
+use crate::scenario::key::{Key, KeyLists, names};
 use crate::scenario::values::{
-    Keys, choice, flag, name, non_negative, positive, table, text, vector,
+    Keys, body_ref, choice, flag, name, non_negative, positive, table, text, vector,
 };
 use crate::scenario::{Action, Input, Species};
 
-const TIMING_KEYS: &[&str] = &["time", "action", "every", "until", "interactive"];
+const TIMING_KEYS: &[Key] = &[
+    Key::value("time"),
+    Key::value("action"),
+    Key::value("every"),
+    Key::value("until"),
+    Key::value("interactive"),
+];
+const TARGET_KEYS: &[Key] = &[Key::value("body").optional()];
+const REMOVE_KEYS: &[Key] = &[Key::value("species"), Key::value("count")];
+const SET_BODY_KEYS: &[Key] = &[
+    Key::new("position", Vector),
+    Key::new("velocity", Vector),
+    Key::value("mass").optional(),
+    Key::value("radius").optional(),
+];
+const SET_KEYS: &[Key] = &[Key::value("key"), Key::value("value")];
 
-type KeyLists = &'static [&'static [&'static str]];
+/// The keys of all actions together.
+const INPUT_KEYS: KeyLists = &[
+    BODY_KEYS,
+    SHARED_KEYS,
+    GROUP_KEYS,
+    TARGET_KEYS,
+    REMOVE_KEYS,
+    SET_BODY_KEYS,
+    SPECIES_KEYS,
+    SET_KEYS,
+    TIMING_KEYS,
+];
+
+/// The one key of a file of inputs.
+pub const INPUT_LIST_KEY: Key = Key::new("input", Tables(INPUT_KEYS)).optional();
+
 type ReadAction = fn(Keys, Context) -> Checked<Action>;
 
 /// Each action with its own keys.
 const ACTIONS: [(&str, (KeyLists, ReadAction)); 8] = [
     ("spawn", (&[BODY_KEYS, SHARED_KEYS, GROUP_KEYS], spawn)),
-    ("remove", (&[&["body", "species", "count"]], remove)),
-    ("set_body", (&[&["body", "position", "velocity", "mass", "radius"]], set_body)),
-    ("hold", (&[&["body"]], |keys, _| keys.required("body", body_ref).map(Action::Hold))),
-    ("release", (&[&["body"]], |keys, _| keys.required("body", body_ref).map(Action::Release))),
+    ("remove", (&[TARGET_KEYS, REMOVE_KEYS], remove)),
+    ("set_body", (&[TARGET_KEYS, SET_BODY_KEYS], set_body)),
+    ("hold", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Hold))),
+    ("release", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Release))),
     ("scatter", (&[], |_, _| Ok(Action::Scatter))),
     ("add_species", (&[SPECIES_KEYS], add_species)),
-    ("set", (&[&["key", "value"]], set)),
+    ("set", (&[SET_KEYS], set)),
 ];
 
 pub fn inputs(keys: Keys, context: Context) -> Checked<Vec<Input>> {
@@ -34,8 +66,7 @@ pub fn inputs(keys: Keys, context: Context) -> Checked<Vec<Input>> {
 
 fn input(table: &Table, context: Context) -> Checked<Input> {
     let Some(action) = table.get("action") else {
-        let every_key = ACTIONS.iter().flat_map(|(_, (keys, _))| keys.iter().copied());
-        Keys::of_table(table, &every_key.chain([TIMING_KEYS]).collect::<Vec<_>>())?;
+        Keys::of_table(table, INPUT_KEYS)?;
         return Err(Fault::value("is missing").at("action"));
     };
     let (own_keys, read_action) =
@@ -49,7 +80,7 @@ fn input(table: &Table, context: Context) -> Checked<Input> {
         action: read_action(keys, context)?,
     };
     if input.every.is_none() {
-        keys.refuse(&["until"], "ends the repeats, so it needs \"every\"")?;
+        keys.refuse(["until"], "ends the repeats, so it needs \"every\"")?;
     }
     if input.until.is_some_and(|until| until < input.time) {
         return Err(Fault::value("is before the input's time").at("until"));
@@ -58,8 +89,8 @@ fn input(table: &Table, context: Context) -> Checked<Input> {
 }
 
 fn spawn(keys: Keys, context: Context) -> Checked<Action> {
-    if GROUP_KEYS.iter().any(|key| keys.has(key)) {
-        keys.refuse(BODY_KEYS, "is for a single body; a group has a region")?;
+    if names(GROUP_KEYS).any(|key| keys.has(key)) {
+        keys.refuse(names(BODY_KEYS), "is for a single body; a group has a region")?;
         group_from(keys, context).map(Action::SpawnGroup)
     } else {
         body_from(keys, context.dimensions).map(Action::SpawnBody)
@@ -68,7 +99,7 @@ fn spawn(keys: Keys, context: Context) -> Checked<Action> {
 
 fn remove(keys: Keys, _: Context) -> Checked<Action> {
     if let Some(body) = keys.optional("body", body_ref)? {
-        keys.refuse(&["species", "count"], "cannot be given together with a body")?;
+        keys.refuse(names(REMOVE_KEYS), "cannot be given together with a body")?;
         return Ok(Action::RemoveBody(body));
     }
     let species = keys.optional("species", name)?;
@@ -79,7 +110,7 @@ fn remove(keys: Keys, _: Context) -> Checked<Action> {
 }
 
 fn set_body(keys: Keys, context: Context) -> Checked<Action> {
-    if !["position", "velocity", "mass", "radius"].iter().any(|key| keys.has(key)) {
+    if !names(SET_BODY_KEYS).any(|key| keys.has(key)) {
         return Err(Fault::value("needs a position, velocity, mass or radius to set"));
     }
     Ok(Action::SetBody {

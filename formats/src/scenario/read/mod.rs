@@ -6,19 +6,32 @@ mod rules;
 
 use std::path::Path;
 
-pub(super) use input::inputs;
+use bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS};
+pub(super) use input::{INPUT_LIST_KEY, inputs};
 pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
 
 use super::choices::INTEGRATORS;
 use super::fault::Checked;
+use super::key::{Key, KeyLists, Kind};
 use super::values::{Keys, choice, expected, flag, list, name, positive, whole};
-use super::{Integrator, Record, Run, Scenario};
+use super::{Integrator, Record, Run, Scenario, view};
 use crate::limits::MAX_BODIES;
 use crate::snapshot::{EventKind, EventKinds};
 
-pub(super) const SCENE_KEYS: &[&str] =
-    &["name", "dimensions", "seed", "run", "record", "body", "group", "input", "view"];
+pub(super) const SCENE_KEYS: &[Key] = &[
+    Key::new("name", Kind::Text),
+    Key::value("dimensions"),
+    Key::value("seed"),
+    Key::new("run", Kind::Table(&[RUN_KEYS])),
+    Key::new("record", Kind::Table(&[RECORD_KEYS])),
+    Key::new("body", Kind::Tables(&[BODY_KEYS, SHARED_KEYS])).optional(),
+    Key::new("group", Kind::Tables(&[GROUP_KEYS, SHARED_KEYS])).optional(),
+    INPUT_LIST_KEY,
+    Key::new("view", Kind::Table(&[view::KEYS])).optional(),
+];
+
+pub(super) const SCENARIO_KEYS: KeyLists = &[SCENE_KEYS, RULE_KEYS];
 
 const DEFAULT_TOLERANCE: f64 = 1e-9;
 
@@ -31,7 +44,7 @@ pub(super) struct Context<'a> {
 }
 
 pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
-    let keys = Keys::of_table(root, &[SCENE_KEYS, RULE_KEYS])?;
+    let keys = Keys::of_table(root, SCENARIO_KEYS)?;
     let dimensions = keys.or("dimensions", 3, |value| whole(value, 2, 4))? as usize;
     let context = Context { dimensions, folder };
     let groups = keys.tables("group", MAX_BODIES, |value| bodies::group(value, context))?;
@@ -48,7 +61,7 @@ pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
         bodies: keys.tables("body", MAX_BODIES, |value| bodies::body(value, dimensions))?,
         groups,
         inputs: inputs(keys, context)?,
-        view: keys.or("view", Table::new(), super::view::checked)?,
+        view: keys.or("view", Table::new(), view::checked)?,
     })
 }
 
@@ -59,8 +72,15 @@ impl Default for Run {
     }
 }
 
+const RUN_KEYS: &[Key] = &[
+    Key::value("duration").optional(),
+    Key::value("dt").optional(),
+    Key::value("integrator"),
+    Key::value("tolerance"),
+];
+
 fn run(value: &Value, integrator: Integrator) -> Checked<Run> {
-    let keys = Keys::of(value, &["duration", "dt", "integrator", "tolerance"])?;
+    let keys = Keys::of(value, RUN_KEYS)?;
     Ok(Run {
         duration: keys.optional("duration", super::values::non_negative)?,
         dt: keys.optional("dt", positive)?,
@@ -82,9 +102,16 @@ impl Default for Record {
     }
 }
 
+const RECORD_KEYS: &[Key] = &[
+    Key::value("interval").optional(),
+    Key::value("precision").optional(),
+    Key::value("velocities"),
+    Key::value("events"),
+    Key::value("checkpoint_interval").optional(),
+];
+
 fn record(value: &Value) -> Checked<Record> {
-    let known = ["interval", "precision", "velocities", "events", "checkpoint_interval"];
-    let keys = Keys::of(value, &known)?;
+    let keys = Keys::of(value, RECORD_KEYS)?;
     Ok(Record {
         interval: keys.optional("interval", positive)?,
         precision: keys.optional("precision", positive)?,

@@ -5,30 +5,31 @@ use toml::Value;
 use crate::limits::{MAX_SITES, MAX_SPECIES};
 use crate::scenario::choices::{COLLISION_MODES, GRAVITY_METHODS, UNITS, WALLS};
 use crate::scenario::fault::{Checked, Fault};
+use crate::scenario::key::Key;
+use crate::scenario::key::Kind::{PerAxis, PerPair, Table, Tables, Text, Vector};
 use crate::scenario::values::{
-    Keys, choice, expected, fraction, list, name, non_negative, number, number_that, positive,
-    text, vector, vector_of, whole,
+    Keys, choice, expected, fraction, list, name, non_negative, number, number_that, positive, rgb,
+    table, vector, vector_of, whole,
 };
 use crate::scenario::{
     Attractor, Boundary, ByPair, CollisionMode, Collisions, DEFAULT_THETA, Friction, Gravity,
-    GravityMethod, Group, Life, Matrix, Region, Rules, Shape, Species, Wall, Zone, color,
+    GravityMethod, Group, Life, Matrix, Region, Rules, Shape, Species, Wall, Zone,
 };
 use crate::snapshot::{MAX_DIMENSIONS, Point};
 
-pub const RULE_KEYS: &[&str] = &[
-    "boundary",
-    "collisions",
-    "field",
-    "friction",
-    "gravity",
-    "life",
-    "species",
-    "attractor",
-    "zone",
+pub const RULE_KEYS: &[Key] = &[
+    Key::new("boundary", Table(&[REGION_KEYS, BOUNDARY_KEYS])).optional(),
+    Key::new("collisions", Table(&[COLLISION_KEYS])).optional(),
+    Key::new("field", Table(&[FIELD_KEYS])).optional(),
+    Key::new("friction", Table(&[FRICTION_KEYS])).optional(),
+    Key::new("gravity", Table(&[GRAVITY_KEYS])).optional(),
+    Key::new("life", Table(&[LIFE_KEYS])).optional(),
+    Key::new("species", Tables(&[SPECIES_KEYS])),
+    Key::new("attractor", Tables(&[ATTRACTOR_KEYS])).optional(),
+    Key::new("zone", Tables(&[ZONE_KEYS])).optional(),
 ];
 
-pub(super) const SPECIES_KEYS: &[&str] =
-    &["name", "color", "mass", "radius", "density", "points", "respawn"];
+const FIELD_KEYS: &[Key] = &[Key::new("acceleration", Vector)];
 
 /// With no `[[species]]`, the files of `groups` may name some.
 pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> {
@@ -37,7 +38,7 @@ pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> 
         boundary: keys.optional("boundary", |value| boundary(value, dimensions))?,
         collisions: keys.optional("collisions", collisions)?,
         field: keys.optional("field", |value| {
-            Keys::of(value, &["acceleration"])?.required("acceleration", vector(dimensions))
+            Keys::of(value, FIELD_KEYS)?.required("acceleration", vector(dimensions))
         })?,
         friction: keys.or("friction", Friction::default(), friction)?,
         gravity: keys.optional("gravity", gravity)?,
@@ -48,9 +49,14 @@ pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> 
     })
 }
 
+const BOUNDARY_KEYS: &[Key] = &[
+    Key::new("walls", PerAxis(Some("reflect"))),
+    Key::value("restitution"),
+    Key::value("friction").optional(),
+];
+
 fn boundary(value: &Value, dimensions: usize) -> Checked<Boundary> {
-    let known = ["shape", "size", "radius", "center", "walls", "restitution", "friction"];
-    let keys = Keys::of(value, &known)?;
+    let keys = Keys::of_table(table(value)?, &[REGION_KEYS, BOUNDARY_KEYS])?;
     let region = region(keys, dimensions, positive)?;
     let walls =
         keys.or("walls", vec![Wall::Reflect; dimensions], |value| walls(value, dimensions))?;
@@ -78,6 +84,13 @@ fn walls(value: &Value, dimensions: usize) -> Checked<Vec<Wall>> {
     }
 }
 
+pub(super) const REGION_KEYS: &[Key] = &[
+    Key::value("shape"),
+    Key::new("size", PerAxis(None)),
+    Key::value("radius").optional(),
+    Key::new("center", Vector),
+];
+
 /// `center`, and `size` or `radius`; `length` checks each of those.
 pub(super) fn region(
     keys: Keys,
@@ -86,10 +99,10 @@ pub(super) fn region(
 ) -> Checked<Region> {
     let shapes = [("box", false), ("sphere", true)];
     let shape = if keys.or("shape", keys.has("radius"), |value| choice(value, "shape", &shapes))? {
-        keys.refuse(&["size"], "is for a box; a sphere has a radius")?;
+        keys.refuse(["size"], "is for a box; a sphere has a radius")?;
         Shape::Sphere { radius: keys.required("radius", length)? }
     } else {
-        keys.refuse(&["radius"], "is for a sphere; a box has a size")?;
+        keys.refuse(["radius"], "is for a sphere; a box has a size")?;
         let size = keys.required("size", |value| match value {
             Value::Array(_) => vector_of(value, dimensions, length),
             _ => length(value).map(|side| cube(side, dimensions)),
@@ -103,8 +116,15 @@ fn cube(side: f64, dimensions: usize) -> Point {
     std::array::from_fn(|axis| if axis < dimensions { side } else { 0.0 })
 }
 
+const COLLISION_KEYS: &[Key] = &[
+    Key::value("mode"),
+    Key::value("restitution"),
+    Key::value("max_bounces").optional(),
+    Key::value("rest_speed").optional(),
+];
+
 fn collisions(value: &Value) -> Checked<Collisions> {
-    let keys = Keys::of(value, &["mode", "restitution", "max_bounces", "rest_speed"])?;
+    let keys = Keys::of(value, COLLISION_KEYS)?;
     Ok(Collisions {
         mode: keys
             .or("mode", CollisionMode::Bounce, |value| choice(value, "mode", COLLISION_MODES))?,
@@ -114,16 +134,22 @@ fn collisions(value: &Value) -> Checked<Collisions> {
     })
 }
 
+const FRICTION_KEYS: &[Key] =
+    &[Key::value("half_life").optional(), Key::value("deceleration").optional()];
+
 fn friction(value: &Value) -> Checked<Friction> {
-    let keys = Keys::of(value, &["half_life", "deceleration"])?;
+    let keys = Keys::of(value, FRICTION_KEYS)?;
     Ok(Friction {
         half_life: keys.optional("half_life", positive)?,
         deceleration: keys.or("deceleration", 0.0, non_negative)?,
     })
 }
 
+const GRAVITY_KEYS: &[Key] =
+    &[Key::value("g"), Key::value("softening"), Key::value("method"), Key::value("theta")];
+
 fn gravity(value: &Value) -> Checked<Gravity> {
-    let keys = Keys::of(value, &["g", "softening", "method", "theta"])?;
+    let keys = Keys::of(value, GRAVITY_KEYS)?;
     Ok(Gravity {
         g: keys.or("g", 1.0, |value| match value {
             Value::String(_) => choice(value, "system of units", UNITS),
@@ -138,8 +164,15 @@ fn gravity(value: &Value) -> Checked<Gravity> {
     })
 }
 
+const LIFE_KEYS: &[Key] = &[
+    Key::new("radius", PerPair(Life::RADIUS)).optional(),
+    Key::new("beta", PerPair(Life::BETA)),
+    Key::value("strength"),
+    Key::value("matrix"),
+];
+
 fn life(value: &Value, species: usize) -> Checked<Life> {
-    let keys = Keys::of(value, &["radius", "beta", "strength", "matrix"])?;
+    let keys = Keys::of(value, LIFE_KEYS)?;
     let by_pair = |value: &Value, entry: fn(&Value) -> Checked<f64>| match value {
         Value::Array(_) => rows(value, species, entry).map(ByPair::Rows),
         _ => entry(value).map(ByPair::Same),
@@ -178,6 +211,16 @@ fn rows(
     list(value, |row| one_each(row, "a number").and_then(|()| list(row, entry)))
 }
 
+pub(super) const SPECIES_KEYS: &[Key] = &[
+    Key::new("name", Text),
+    Key::value("color"),
+    Key::value("mass").optional(),
+    Key::value("radius").optional(),
+    Key::value("density").optional(),
+    Key::value("points"),
+    Key::value("respawn").optional(),
+];
+
 fn all_species(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Vec<Species>> {
     let mut names: Vec<String> = Vec::new();
     let listed = keys.tables("species", MAX_SPECIES, |value| {
@@ -213,10 +256,7 @@ fn all_species(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Vec<S
 pub(super) fn species(keys: Keys, dimensions: usize, plain: Species) -> Checked<Species> {
     Ok(Species {
         name: plain.name,
-        color: keys.or("color", plain.color, |value| {
-            color::parse(text(value)?)
-                .ok_or_else(|| expected("a colour such as \"#e5484d\" or \"red\"", value))
-        })?,
+        color: keys.or("color", plain.color, rgb)?,
         mass: keys.optional("mass", non_negative)?,
         radius: keys.optional("radius", non_negative)?,
         density: keys.optional("density", positive)?,
@@ -225,8 +265,15 @@ pub(super) fn species(keys: Keys, dimensions: usize, plain: Species) -> Checked<
     })
 }
 
+const ATTRACTOR_KEYS: &[Key] = &[
+    Key::new("position", Vector),
+    Key::value("strength"),
+    Key::value("reach").optional(),
+    Key::value("radius").optional(),
+];
+
 fn attractor(value: &Value, dimensions: usize) -> Checked<Attractor> {
-    let keys = Keys::of(value, &["position", "strength", "reach", "radius"])?;
+    let keys = Keys::of(value, ATTRACTOR_KEYS)?;
     Ok(Attractor {
         position: keys.required("position", vector(dimensions))?,
         strength: keys.required("strength", number)?,
@@ -238,8 +285,11 @@ fn attractor(value: &Value, dimensions: usize) -> Checked<Attractor> {
     })
 }
 
+const ZONE_KEYS: &[Key] =
+    &[Key::new("name", Text), Key::new("position", Vector), Key::value("radius").optional()];
+
 fn zone(value: &Value, dimensions: usize) -> Checked<Zone> {
-    let keys = Keys::of(value, &["name", "position", "radius"])?;
+    let keys = Keys::of(value, ZONE_KEYS)?;
     Ok(Zone {
         name: keys.optional("name", name)?,
         position: keys.required("position", vector(dimensions))?,
