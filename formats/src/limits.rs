@@ -21,6 +21,9 @@ pub const MAX_FRAMES: f64 = 1e8;
 /// Repeats of one input.
 pub const MAX_REPEATS: f64 = 1e9;
 
+/// The count of bounces that a listed body starts with. It leaves room to count on.
+pub const MAX_BOUNCES: u64 = 10u64.pow(18);
+
 /// Bytes in the name of a scenario, body, species or zone.
 pub const MAX_NAME_BYTES: usize = 1024;
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::numbers::Numbers;
 use super::text::quoted;
 use super::{LineError, ListedBody};
-use crate::limits::{MAX_BODIES, MAX_MAGNITUDE, MAX_NAME_BYTES};
+use crate::limits::{MAX_BODIES, MAX_BOUNCES, MAX_MAGNITUDE, MAX_NAME_BYTES};
 use crate::snapshot::{AXES, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +109,7 @@ impl Rows {
                 Column::Id => id = cell.trim().parse().ok(),
                 Column::Bounces => {
                     let count = size()?;
-                    if count.fract() != 0.0 || count > 1e18 {
+                    if count.fract() != 0.0 || count > MAX_BOUNCES as f64 {
                         return Err(wrong("a whole number"));
                     }
                     body.bounces = count as u64;
@@ -159,7 +159,7 @@ impl Rows {
 }
 
 pub(super) const SEVERAL_FRAMES: &str =
-    "a second frame starts here, and a group takes one; `sim export --at T` writes one";
+    "a second frame starts here, and a group takes one; export the state at one time";
 
 fn flag(cell: &str) -> Option<bool> {
     match cell.trim().to_ascii_lowercase().as_str() {

@@ -5,12 +5,13 @@ mod columns;
 mod csv;
 pub(crate) mod escape;
 mod numbers;
+mod stored;
 pub(crate) mod text;
 mod xyz;
 
 use std::path::Path;
 
-pub(crate) use self::csv::to_csv;
+pub(crate) use self::stored::write as to_stored;
 use crate::limits::{MAX_BODY_FILE_BYTES, MAX_LINE_BYTES};
 use crate::snapshot::Point;
 
@@ -34,6 +35,8 @@ pub enum Format {
     Xyz,
     /// Mass, radius, position, velocity and name: nine fields a line.
     Balls,
+    /// The CSV that Reprise writes into a scenario, read strictly.
+    Stored,
 }
 
 /// What is wrong, on a line that counts from 1.
@@ -46,6 +49,15 @@ pub(crate) fn load(path: &Path, dimensions: usize) -> Result<Vec<ListedBody>, St
         if extension == "xyz" || extension == "extxyz" { Format::Xyz } else { Format::Csv };
     let text = text::read_file(path, MAX_BODY_FILE_BYTES)?;
     parse(&text, format, dimensions, &path.display().to_string())
+}
+
+/// Reads the `data` of a user's scenario. Text that is exactly what Reprise would write came from
+/// a recording or an export, and must give the bodies that were written.
+pub(crate) fn parse_data(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, String> {
+    match stored::read(text, dimensions) {
+        Ok(bodies) if stored::write(&bodies, dimensions) == text => Ok(bodies),
+        _ => parse(text, Format::Csv, dimensions, "data"),
+    }
 }
 
 /// Reads a list of bodies. An error starts with `origin` and the line.
@@ -63,6 +75,7 @@ pub fn parse(
             Format::Csv => csv::parse(text, dimensions),
             Format::Xyz => xyz::parse(text, dimensions),
             Format::Balls => balls::parse(text),
+            Format::Stored => stored::read(text, dimensions),
         },
     };
     outcome.map_err(|(line, message)| format!("{origin}:{line}: {message}"))

@@ -18,7 +18,7 @@ impl Scenario {
             ("boundary".into(), one("radius", radius.into())),
             ("collisions".into(), one("max_bounces", max_bounces.into())),
         ]);
-        let empty = read::scenario(&root, "".as_ref())?;
+        let empty = read::scenario(&root, read::Origin::Stored)?;
         let listed = text::read(lines, "standard input", MAX_BODY_FILE_BYTES)
             .and_then(|text| import::parse(&text, Format::Balls, 3, "standard input"))
             .map_err(ScenarioError)?;

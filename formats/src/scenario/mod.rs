@@ -78,6 +78,11 @@ impl Scenario {
         write::scenario_table(self).to_string()
     }
 
+    /// Reads the scenario of a recording.
+    pub(crate) fn from_stored(text: &str) -> Result<Self, ScenarioError> {
+        Source::stored(text).scenario(&[])
+    }
+
     /// Checks a scenario whose inputs or run were changed in code, as parsing its text would.
     #[doc(hidden)]
     pub fn validate(&mut self) -> Result<(), ScenarioError> {
@@ -118,13 +123,18 @@ impl Input {
         Self::list_from(&Source::text(text), dimensions)
     }
 
+    /// Reads the `[[input]]` tables of a recording.
+    pub(crate) fn from_stored(text: &str, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
+        Self::list_from(&Source::stored(text), dimensions)
+    }
+
     /// Reads a file of `[[input]]` tables.
     pub fn load_list(path: &Path, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
         Self::list_from(&Source::file(path)?, dimensions)
     }
 
     fn list_from(source: &Source, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
-        let context = Context { dimensions, folder: source.folder };
+        let context = Context { dimensions, origin: source.origin };
         source.read(|root| read::inputs(Keys::of_table(root, &[&[INPUT_LIST_KEY]])?, context))
     }
 

@@ -6,29 +6,37 @@ use std::path::Path;
 use toml::Table;
 
 use super::fault::{Checked, Fault};
+use super::read::Origin;
 use super::{Action, Input, Scenario, ScenarioError, check, dotted, read};
 use crate::import::text::{self, line_at};
 use crate::limits::MAX_SCENARIO_BYTES;
 
 pub(super) struct Source<'a> {
     /// What errors call it.
-    origin: String,
+    name: String,
     text: Cow<'a, str>,
-    /// Where relative paths start.
-    pub folder: &'a Path,
+    pub origin: Origin<'a>,
 }
 
 impl<'a> Source<'a> {
     pub fn file(path: &'a Path) -> Result<Self, ScenarioError> {
         Ok(Self {
-            origin: path.display().to_string(),
+            name: path.display().to_string(),
             text: text::read_file(path, MAX_SCENARIO_BYTES).map_err(ScenarioError)?.into(),
-            folder: path.parent().unwrap_or(Path::new("")),
+            origin: Origin::User { folder: path.parent().unwrap_or(Path::new("")) },
         })
     }
 
     pub fn text(text: &'a str) -> Self {
-        Self { origin: "scenario".into(), text: text.into(), folder: Path::new("") }
+        Self {
+            name: "scenario".into(),
+            text: text.into(),
+            origin: Origin::User { folder: Path::new("") },
+        }
+    }
+
+    pub fn stored(text: &'a str) -> Self {
+        Self { origin: Origin::Stored, ..Self::text(text) }
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Table) -> Checked<T>) -> Result<T, ScenarioError> {
@@ -55,7 +63,7 @@ impl<'a> Source<'a> {
                 ));
             }
         }
-        let outcome = read::scenario(&root, self.folder).and_then(|mut scenario| {
+        let outcome = read::scenario(&root, self.origin).and_then(|mut scenario| {
             let scripted = scenario.inputs.len();
             for (index, (input, assignment)) in first_inputs.into_iter().enumerate() {
                 overridden.push((vec!["input".into(), (scripted + index).to_string()], assignment));
@@ -77,13 +85,13 @@ impl<'a> Source<'a> {
         self.text.parse().map_err(|error: toml::de::Error| {
             let line = line_at(&self.text, error.span().map_or(0, |span| span.start));
             let found = text::quoted(self.text.lines().nth(line - 1).unwrap_or_default().trim());
-            ScenarioError(format!("{}:{line}: {} in {found}", self.origin, error.message()))
+            ScenarioError(format!("{}:{line}: {} in {found}", self.name, error.message()))
         })
     }
 
     fn error(&self, fault: &Fault) -> ScenarioError {
         let line = fault.line_in(&self.text).map(|line| format!(":{line}")).unwrap_or_default();
-        ScenarioError(format!("{}{line}: {}", self.origin, fault.describe()))
+        ScenarioError(format!("{}{line}: {}", self.name, fault.describe()))
     }
 }
 

@@ -60,7 +60,11 @@ pub(super) fn scenario_table(scenario: &Scenario) -> Table {
     let head = TableBuilder::new(scenario.dimensions)
         .maybe("name", Some(scenario.name.as_str()).filter(|name| !name.is_empty()))
         .with("dimensions", scenario.dimensions as i64)
-        .with("seed", scenario.seed as i64)
+        .with(
+            "seed",
+            i64::try_from(scenario.seed)
+                .map_or_else(|_| scenario.seed.to_string().into(), Value::from),
+        )
         .table("run", Some(&scenario.run), run)
         .table("record", Some(&scenario.record), record);
     rules(head, &scenario.rules)
@@ -233,7 +237,7 @@ fn group(out: TableBuilder, group: &Group) -> TableBuilder {
             .with("e_rms", *e_rms)
             .with("i_rms", *i_rms),
         Layout::File { bodies } => {
-            let data = import::to_csv(bodies, out.dimensions);
+            let data = import::to_stored(bodies, out.dimensions);
             out.with("layout", "file").with("data", data)
         }
     };

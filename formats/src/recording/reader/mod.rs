@@ -153,7 +153,7 @@ impl Reader {
             return Ok(scenario);
         }
         let mut scenario = self.read(Kind::Scenario, 0, |payload, _| {
-            let scenario = Scenario::parse(&v1::Text::decode(payload)?)?;
+            let scenario = Scenario::from_stored(&v1::Text::decode(payload)?)?;
             Malformed::unless(scenario.dimensions == self.dimensions(), "its dimensions differ")?;
             Ok(scenario)
         })?;
@@ -168,7 +168,7 @@ impl Reader {
     fn add_inputs(&self, scenario: &mut Scenario, first: u64) -> Result<()> {
         for number in first..self.count(Kind::Input) {
             scenario.inputs.extend(self.read(Kind::Input, number, |payload, _| {
-                Ok(Input::parse_list(&v1::Text::decode(payload)?, self.dimensions())?)
+                Ok(Input::from_stored(&v1::Text::decode(payload)?, self.dimensions())?)
             })?);
         }
         Ok(())

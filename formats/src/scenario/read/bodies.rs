@@ -2,8 +2,8 @@
 
 use toml::Value;
 
-use super::Context;
 use super::rules::{REGION_KEYS, region};
+use super::{Context, Origin};
 use crate::import::{self, Format};
 use crate::limits::MAX_BODIES;
 use crate::scenario::fault::{Checked, Fault};
@@ -58,7 +58,7 @@ const LAYOUTS: [(&str, (&[&str], ReadLayout)); 5] = [
     ("file", (&["temperature", "path", "data"], file)),
 ];
 
-pub(super) fn body(value: &Value, dimensions: usize) -> Checked<Body> {
+pub fn body(value: &Value, dimensions: usize) -> Checked<Body> {
     body_from(Keys::of_table(table(value)?, &[BODY_KEYS, SHARED_KEYS])?, dimensions)
 }
 
@@ -124,7 +124,7 @@ fn orbit(value: &Value, dimensions: usize) -> Checked<Orbit> {
     Ok(orbit)
 }
 
-pub(super) fn group(value: &Value, context: Context) -> Checked<Group> {
+pub fn group(value: &Value, context: Context) -> Checked<Group> {
     group_from(Keys::of_table(table(value)?, &[GROUP_KEYS, SHARED_KEYS])?, context)
 }
 
@@ -197,16 +197,23 @@ fn disc(keys: Keys, context: Context) -> Checked<Layout> {
     Ok(Layout::Disc { primary: keys.required("primary", body_ref)?, inner, outer, e_rms, i_rms })
 }
 
-fn file(keys: Keys, Context { dimensions, folder }: Context) -> Checked<Layout> {
-    let bodies = if keys.has("data") {
+fn file(keys: Keys, Context { dimensions, origin }: Context) -> Checked<Layout> {
+    if keys.has("data") {
         keys.refuse(["path"], "cannot be given together with data")?;
-        keys.required("data", |value| {
-            import::parse(text(value)?, Format::Csv, dimensions, "data").map_err(Fault::sentence)
-        })?
-    } else {
-        keys.required("path", |value| {
-            import::load(&folder.join(text(value)?), dimensions).map_err(Fault::sentence)
-        })?
+    }
+    let read = |key, parse: &dyn Fn(&str) -> Result<_, String>| {
+        keys.required(key, |value| parse(text(value)?).map_err(Fault::sentence))
     };
-    Ok(Layout::File { bodies: bodies.into() })
+    let bodies = match origin {
+        Origin::Stored => {
+            read("data", &|data| import::parse(data, Format::Stored, dimensions, "data"))
+        }
+        Origin::User { .. } if keys.has("data") => {
+            read("data", &|data| import::parse_data(data, dimensions))
+        }
+        Origin::User { folder } => {
+            read("path", &|path| import::load(&folder.join(path), dimensions))
+        }
+    };
+    Ok(Layout::File { bodies: bodies?.into() })
 }

@@ -7,6 +7,7 @@ mod rules;
 use std::path::Path;
 
 use bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS};
+pub(super) use bodies::{body, group};
 pub(super) use input::{INPUT_LIST_KEY, inputs};
 pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
@@ -39,30 +40,50 @@ const DEFAULT_TOLERANCE: f64 = 1e-9;
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub dimensions: usize,
-    /// Where relative paths start.
-    pub folder: &'a Path,
+    pub origin: Origin<'a>,
 }
 
-pub(super) fn scenario(root: &Table, folder: &Path) -> Checked<Scenario> {
+/// Who wrote the text.
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    /// Relative paths start at this folder.
+    User { folder: &'a Path },
+    /// Reprise itself, so it is read strictly and refers to no other file.
+    Stored,
+}
+
+pub(super) fn scenario(root: &Table, origin: Origin) -> Checked<Scenario> {
     let keys = Keys::of_table(root, SCENARIO_KEYS)?;
     let dimensions = keys.or("dimensions", 3, |value| whole(value, 2, 4))? as usize;
-    let context = Context { dimensions, folder };
-    let groups = keys.tables("group", MAX_BODIES, |value| bodies::group(value, context))?;
+    let context = Context { dimensions, origin };
+    let groups = keys.tables("group", MAX_BODIES, |value| group(value, context))?;
     let rules = rules(keys, dimensions, &groups)?;
     let integrator = if rules.life.is_some() { Integrator::Euler } else { Integrator::Leapfrog };
     let default_run = Run { integrator, ..Run::default() };
     Ok(Scenario {
         name: keys.or("name", String::new(), name)?,
         dimensions,
-        seed: keys.or("seed", 0, |value| whole(value, 0, u64::MAX))?,
+        seed: keys.or("seed", 0, |value| seed(value, origin))?,
         run: keys.or("run", default_run, |value| run(value, integrator))?,
         record: keys.or("record", Record::default(), record)?,
         rules,
-        bodies: keys.tables("body", MAX_BODIES, |value| bodies::body(value, dimensions))?,
+        bodies: keys.tables("body", MAX_BODIES, |value| body(value, dimensions))?,
         groups,
         inputs: inputs(keys, context)?,
         view: keys.or("view", Table::new(), view::checked)?,
     })
+}
+
+/// TOML's integers end at 2^63, so a larger seed is digits in quotes.
+fn seed(value: &Value, origin: Origin) -> Checked<u64> {
+    if let Some(seed) = value.as_str().and_then(|digits| digits.parse().ok()) {
+        return Ok(seed);
+    }
+    match (value, origin) {
+        // Format version 1 may also hold such a seed as the negative number with the same bits.
+        (&Value::Integer(bits), Origin::Stored) => Ok(bits.cast_unsigned()),
+        _ => whole(value, 0, u64::MAX),
+    }
 }
 
 impl Default for Run {
