@@ -56,11 +56,13 @@ pub struct Simulation {
 impl Simulation {
     /// Builds the scene at time 0.
     pub fn new(scenario: &Scenario, machine: &Machine) -> Result<Self, Error> {
+        let mut scenario = scenario.clone();
+        scenario.run.physics = Some(scenario.run.physics());
         machine.install(|| {
             let resolved;
             let engine = in_dimensions!(scenario.dimensions, {
                 let engine;
-                (engine, resolved) = Engine::start(scenario, machine)?;
+                (engine, resolved) = Engine::start(&scenario, machine)?;
                 engine
             });
             Ok(Self { engine, scenario: Arc::new(resolved), machine: machine.clone() })

@@ -1,9 +1,10 @@
 //! The preamble of a file, and the header and checksum around each record.
 
 use super::error::Problem;
+use crate::scenario::Physics;
 
-/// The version of the layout that this program writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of the layout for new recordings, and the newest that this program reads.
+pub(super) const FORMAT_VERSION: u32 = 1;
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89REPRISE";
 pub const PREAMBLE_BYTES: u64 = 20;
@@ -18,15 +19,21 @@ pub const OPTIONAL: u8 = 1;
 /// The frame can be decoded without earlier ones.
 pub(super) const KEY_FRAME: u8 = 2;
 
-pub(super) fn preamble(physics_version: u32) -> Vec<u8> {
-    let mut bytes =
-        [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &physics_version.to_le_bytes()].concat();
+/// What the preamble says. A file keeps both for life, and passes them on to its forks.
+#[derive(Clone, Copy)]
+pub(super) struct Versions {
+    pub format: u32,
+    pub physics: Physics,
+}
+
+pub(super) fn preamble(Versions { format, physics }: Versions) -> Vec<u8> {
+    let mut bytes = [&MAGIC[..], &format.to_le_bytes(), &physics.number().to_le_bytes()].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
-/// Checks the first bytes of a file, and returns its physics version.
-pub(super) fn read_preamble(bytes: &[u8]) -> Result<u32, Problem> {
+/// Checks the first bytes of a file.
+pub(super) fn read_preamble(bytes: &[u8]) -> Result<Versions, Problem> {
     if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
         return Err(Problem::NotARecording);
     }
@@ -41,7 +48,7 @@ pub(super) fn read_preamble(bytes: &[u8]) -> Result<u32, Problem> {
         let reason = "its checksum is wrong".to_owned();
         return Err(Problem::Damaged { what: "the preamble".to_owned(), offset: 0, reason });
     }
-    Ok(u32::from_le_bytes(physics))
+    Ok(Versions { format, physics: Physics::from_number(u32::from_le_bytes(physics)) })
 }
 
 /// The discriminants are stored.

@@ -23,7 +23,6 @@ mod writer;
 
 mod recorder;
 
-pub use container::FORMAT_VERSION;
 pub use error::{Problem, RecordingError};
 pub use output::{Output, WriteLock, is_recording};
 pub use reader::{FrameDecoder, Reader, SavedCheckpoint};

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::catalog::{Entry, Totals};
-use super::container::{Header, Kind, PREAMBLE_BYTES, preamble};
+use super::container::{Header, Kind, PREAMBLE_BYTES, Versions, preamble};
 use super::error::{Problem, RecordingError};
 use super::output::WriteLock;
 use super::reader::Reader;
@@ -50,12 +50,12 @@ impl Writer {
     /// Empties the file and starts a recording in it.
     pub fn create(
         mut lock: WriteLock,
-        physics_version: u32,
+        versions: Versions,
         start: &v1::Start,
     ) -> Result<Self, RecordingError> {
         lock.truncate(0)?;
         let mut writer = Self::new(lock, PREAMBLE_BYTES);
-        writer.attempt(|file| file.write_all(&preamble(physics_version)))?;
+        writer.attempt(|file| file.write_all(&preamble(versions)))?;
         writer.append(RecordInfo::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
         Ok(writer)
     }

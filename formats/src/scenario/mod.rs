@@ -4,6 +4,7 @@
 mod color;
 mod fault;
 mod key;
+mod physics;
 mod region;
 
 mod bodies;
@@ -36,6 +37,7 @@ use std::path::Path;
 
 pub use bodies::*;
 use fault::Fault;
+pub use physics::Physics;
 pub use region::*;
 use view::View;
 
@@ -78,9 +80,18 @@ impl Scenario {
         write::scenario_table(self).to_string()
     }
 
+    /// The text for a recording, whose preamble holds the physics version.
+    pub(crate) fn to_stored(&self) -> String {
+        let mut table = write::scenario_table(self);
+        table.retain(|key, _| key != "physics");
+        table.to_string()
+    }
+
     /// Reads the scenario of a recording.
-    pub(crate) fn from_stored(text: &str) -> Result<Self, ScenarioError> {
-        Source::stored(text).scenario(&[])
+    pub(crate) fn from_stored(text: &str, physics: Physics) -> Result<Self, ScenarioError> {
+        let mut scenario = Source::stored(text).scenario(&[])?;
+        scenario.run.physics = Some(physics);
+        Ok(scenario)
     }
 
     /// Checks a scenario whose inputs or run were changed in code, as parsing its text would.

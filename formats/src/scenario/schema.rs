@@ -1,6 +1,6 @@
 //! A scenario: how to run, what to record, and the bodies at the start.
 
-use super::{Body, Group, Input, Rules};
+use super::{Body, Group, Input, Physics, Rules};
 use crate::snapshot::EventKinds;
 
 /// Everything that decides a run.
@@ -27,6 +27,15 @@ pub struct Run {
     pub integrator: Integrator,
     /// For [`Integrator::Adaptive`].
     pub tolerance: f64,
+    /// The key `physics`, which is at the top of a file. A simulation resolves it.
+    pub physics: Option<Physics>,
+}
+
+impl Run {
+    /// The version in force.
+    pub fn physics(&self) -> Physics {
+        self.physics.unwrap_or(Physics::NEWEST)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use toml::{Table, Value};
 use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
     Action, Attractor, Body, Boundary, ByPair, Collisions, Friction, Gravity, Group, Input,
-    Integrator, Layout, Life, Matrix, Orbit, Record, Region, Rules, Run, Scenario, Shape, Species,
-    Zone, color,
+    Integrator, Layout, Life, Matrix, Orbit, Physics, Record, Region, Rules, Run, Scenario, Shape,
+    Species, Zone, color,
 };
 use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
@@ -65,6 +65,7 @@ pub(super) fn scenario_table(scenario: &Scenario) -> Table {
             i64::try_from(scenario.seed)
                 .map_or_else(|_| scenario.seed.to_string().into(), Value::from),
         )
+        .maybe("physics", scenario.run.physics.map(Physics::number))
         .table("run", Some(&scenario.run), run)
         .table("record", Some(&scenario.record), record);
     rules(head, &scenario.rules)

@@ -128,7 +128,7 @@ impl EventKind {
 
 /// A set of [`EventKind`]s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct EventKinds(u8);
+pub struct EventKinds(u32);
 
 impl EventKinds {
     pub const NONE: Self = Self(0);

@@ -7,6 +7,7 @@ mod verify;
 
 pub use diff::{Comparison, Difference, Distance, compare};
 use reprise_formats::recording::{Reader, SavedCheckpoint};
+use reprise_formats::scenario::Physics;
 pub use seek::Replay;
 pub use seeker::{SMALL_SCENE, Seeker};
 pub use verify::verify;
@@ -15,10 +16,6 @@ use crate::error::Error;
 use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::simulation::Simulation;
-
-/// Goes up with every release that changes a bit of any result. A recording replays only with
-/// the physics that made it.
-pub const PHYSICS_VERSION: u32 = 1;
 
 /// The instant of a recording that `time` stands for.
 pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
@@ -31,14 +28,15 @@ pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
 }
 
 pub(crate) fn check_physics(reader: &Reader) -> Result<(), Error> {
-    match reader.physics_version() {
-        PHYSICS_VERSION => Ok(()),
-        other => Err(Error::Refused(format!(
-            "{} was made with physics version {other} and this program has {PHYSICS_VERSION}, so \
-             it cannot be simulated again; its frames, events and statistics can be read",
-            reader.path().display()
-        ))),
+    let (physics, newest) = (reader.physics(), Physics::NEWEST);
+    if physics.is_known() {
+        return Ok(());
     }
+    Err(Error::Refused(format!(
+        "{} was made with physics version {physics} and this program has versions up to {newest}, \
+         so it cannot be simulated again; its frames, events and statistics can be read",
+        reader.path().display()
+    )))
 }
 
 /// The simulation at a checkpoint. Without one, the stored scenario is built again.

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::observer::{Observer, Subscription};
-use crate::replay::{PHYSICS_VERSION, Replay, instant};
+use crate::replay::{Replay, instant};
 use crate::warning::Warning;
 
 /// How a fork differs from its parent.
@@ -47,8 +47,7 @@ impl Session {
         }
         parent.check_until(at)?;
         check_settings(parent, &fork.inputs, at, machine)?;
-        let recorder = Recorder::create(output.lock()?, &scenario, PHYSICS_VERSION)?;
-        let lock = recorder.inherit(parent, at, &input_numbers)?;
+        let lock = Recorder::fork(output.lock()?, &scenario, parent, at, &input_numbers)?;
         Self::reopen(lock, &output.path, None, fork.live, machine)
     }
 }

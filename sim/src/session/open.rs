@@ -5,7 +5,7 @@ use std::path::Path;
 use reprise_formats::recording::{
     Problem, Reader, Recorder, SavedCheckpoint, WriteLock, is_recording,
 };
-use reprise_formats::scenario::{Input, Scenario, Wall};
+use reprise_formats::scenario::{Input, Run, Scenario, Wall};
 
 use super::output_schedule::OutputSchedule;
 use super::recording_observer::Flusher;
@@ -13,7 +13,7 @@ use super::{End, Output, Session};
 use crate::error::Error;
 use crate::input_queue::snap;
 use crate::machine::Machine;
-use crate::replay::{PHYSICS_VERSION, check_physics, restore};
+use crate::replay::{check_physics, restore};
 use crate::simulation::Simulation;
 
 impl Session {
@@ -42,7 +42,12 @@ impl Session {
             Err(_) => return Self::start(scenario, output, machine),
         };
         planned_end(scenario)?;
-        if is_same_run(Simulation::new(scenario, machine)?.scenario(), reader.scenario()?) {
+        // A job that is requeued after an upgrade goes on under the physics that began it.
+        let mut wanted = scenario.clone();
+        wanted.run.physics.get_or_insert(reader.physics());
+        if reader.physics().is_known()
+            && is_same_run(Simulation::new(&wanted, machine)?.scenario(), reader.scenario()?)
+        {
             Self::resume(&output.path, scenario.run.duration, machine)
         } else if output.force {
             Self::start(scenario, output, machine)
@@ -74,7 +79,7 @@ impl Session {
         // Before a large scene is built, and again once the file is ours.
         output.probe()?;
         let simulation = Simulation::new(scenario, machine)?;
-        let recorder = Recorder::create(output.lock()?, simulation.scenario(), PHYSICS_VERSION)?;
+        let recorder = Recorder::create(output.lock()?, simulation.scenario())?;
         Self::assemble(simulation, recorder, end, None).begin()
     }
 
@@ -208,9 +213,8 @@ pub(super) fn check_continuable(reader: &Reader) -> Result<(), Error> {
 
 /// Whether two resolved scenarios give the same states, as far as both go.
 fn is_same_run(a: &Scenario, b: &Scenario) -> bool {
-    let physics =
-        |of: &Scenario| (of.dimensions, of.seed, of.run.dt, of.run.integrator, of.run.tolerance);
-    physics(a) == physics(b)
+    let run = |of: &Scenario| (of.dimensions, of.seed, Run { duration: None, ..of.run });
+    run(a) == run(b)
         && (&a.rules, &a.bodies, &a.groups, &a.inputs)
             == (&b.rules, &b.bodies, &b.groups, &b.inputs)
 }

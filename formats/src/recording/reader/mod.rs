@@ -14,11 +14,11 @@ pub use checkpoints::SavedCheckpoint;
 pub use frames::FrameDecoder;
 
 use super::catalog::{Catalog, Entry, Source};
-use super::container::{Kind, PREAMBLE_BYTES, read_preamble};
+use super::container::{Kind, PREAMBLE_BYTES, Versions, read_preamble};
 use super::error::{Malformed, Problem, RecordingError};
 use super::frames::Quantizer;
 use super::v1;
-use crate::scenario::{Input, Rules, Scenario};
+use crate::scenario::{Input, Physics, Rules, Scenario};
 use crate::snapshot::{MAX_DIMENSIONS, Names};
 
 type Result<T> = std::result::Result<T, RecordingError>;
@@ -30,7 +30,7 @@ pub struct Reader(Arc<Shared>);
 struct Shared {
     path: PathBuf,
     catalog: Catalog,
-    physics_version: u32,
+    versions: Versions,
     start: v1::Start,
     last: Entry,
     /// Parsed on first use: a scenario may list a hundred thousand bodies.
@@ -58,7 +58,7 @@ impl Reader {
     }
 
     fn new(path: &Path, source: Source) -> std::result::Result<Self, Problem> {
-        let physics_version = read_preamble(&source.read(0..PREAMBLE_BYTES)?)?;
+        let versions = read_preamble(&source.read(0..PREAMBLE_BYTES)?)?;
         let catalog = Catalog::open(source)?;
         let last = catalog.last_entry()?.filter(|last| last.kind != Kind::Start);
         let last = last.ok_or(Problem::NoStart)?;
@@ -75,7 +75,7 @@ impl Reader {
         let start = start.ok_or_else(|| entry.damaged("its values are impossible"))?;
         let (scenario, names) = Default::default();
         let path = path.to_owned();
-        Ok(Self(Arc::new(Shared { path, catalog, physics_version, start, last, scenario, names })))
+        Ok(Self(Arc::new(Shared { path, catalog, versions, start, last, scenario, names })))
     }
 
     /// Takes in what a writer has added, and returns whether anything changed.
@@ -113,8 +113,13 @@ impl Reader {
         self.catalog().source.length
     }
 
-    pub fn physics_version(&self) -> u32 {
-        self.0.physics_version
+    /// That of this file, which may be older than the one that this program writes.
+    pub fn format_version(&self) -> u32 {
+        self.0.versions.format
+    }
+
+    pub fn physics(&self) -> Physics {
+        self.0.versions.physics
     }
 
     pub fn dimensions(&self) -> usize {
@@ -153,7 +158,7 @@ impl Reader {
             return Ok(scenario);
         }
         let mut scenario = self.read(Kind::Scenario, 0, |payload, _| {
-            let scenario = Scenario::from_stored(&v1::Text::decode(payload)?)?;
+            let scenario = Scenario::from_stored(&v1::Text::decode(payload)?, self.physics())?;
             Malformed::unless(scenario.dimensions == self.dimensions(), "its dimensions differ")?;
             Ok(scenario)
         })?;
@@ -203,6 +208,10 @@ impl Reader {
 
     pub(super) fn catalog(&self) -> &Catalog {
         &self.0.catalog
+    }
+
+    pub(super) fn versions(&self) -> Versions {
+        self.0.versions
     }
 
     pub(super) fn start(&self) -> v1::Start {

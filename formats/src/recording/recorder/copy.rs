@@ -7,6 +7,7 @@ use crate::recording::output::WriteLock;
 use crate::recording::reader::Reader;
 use crate::recording::v1;
 use crate::recording::writer::{RecordInfo, Writer};
+use crate::scenario::Scenario;
 use crate::snapshot::Happening;
 
 pub(super) fn belongs_in_event_log(kind: Kind) -> bool {
@@ -30,7 +31,7 @@ impl Recorder {
         self.flush()?;
         let reader = Reader::open(self.path())?;
         let start = v1::Start { has_frames: false, ..reader.start() };
-        let mut log = Writer::create(lock, reader.physics_version(), &start)?;
+        let mut log = Writer::create(lock, reader.versions(), &start)?;
         for_each_until(&reader, u64::MAX, |entry| {
             if belongs_in_event_log(entry.kind) {
                 log.append(RecordInfo::of(entry), &reader.payload(entry)?)?;
@@ -42,15 +43,18 @@ impl Recorder {
         Ok(())
     }
 
-    /// Fills a new recording with its parent's, up to the last frame or checkpoint not after
-    /// `time`, and gives the file back for resuming. `input_numbers` has the new number of each of
-    /// the parent's inputs.
-    pub fn inherit(
-        mut self,
+    /// Starts a recording of `scenario` with its parent's records, up to the last frame or
+    /// checkpoint not after `time`, and gives the file back for resuming. `input_numbers` has the
+    /// new number of each of the parent's inputs.
+    pub fn fork(
+        lock: WriteLock,
+        scenario: &Scenario,
         parent: &Reader,
         time: f64,
         input_numbers: &[u32],
     ) -> Result<WriteLock> {
+        // Records are copied as they are, so the format stays the parent's.
+        let mut fork = Self::create_in(parent.format_version(), lock, scenario)?;
         let renumbers = input_numbers.iter().zip(0..).any(|(&new, old)| new != old);
         for_each_until(parent, parent.last_state_offset(time)?, |entry| match entry.kind {
             Kind::Start | Kind::Scenario | Kind::Input | Kind::Duration => Ok(()),
@@ -60,12 +64,12 @@ impl Recorder {
                     if let Happening::Input { number } = &mut event.what {
                         *number = input_numbers.get(*number as usize).copied().unwrap_or(*number);
                     }
-                    self.event(&event)?;
+                    fork.event(&event)?;
                 }
-                self.close_event_block()
+                fork.close_event_block()
             }
-            _ => self.append(RecordInfo::of(entry), &parent.payload(entry)?),
+            _ => fork.append(RecordInfo::of(entry), &parent.payload(entry)?),
         })?;
-        self.writer.into_lock()
+        fork.writer.into_lock()
     }
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::checkpoints::{self, PART_ROWS, RecordPosition};
-use super::container::{KEY_FRAME, Kind};
+use super::container::{FORMAT_VERSION, KEY_FRAME, Kind, Versions};
 use super::error::RecordingError;
 use super::events::{BLOCK_EVENTS, EventBlock};
 use super::frames::{DeltaCodec, Quantizer, Scratch};
@@ -48,15 +48,19 @@ pub struct Recorder {
 
 impl Recorder {
     /// Starts a recording of a scenario whose defaults are resolved.
-    pub fn create(lock: WriteLock, scenario: &Scenario, physics_version: u32) -> Result<Self> {
-        let text = scenario.to_toml();
+    pub fn create(lock: WriteLock, scenario: &Scenario) -> Result<Self> {
+        Self::create_in(FORMAT_VERSION, lock, scenario)
+    }
+
+    fn create_in(format: u32, lock: WriteLock, scenario: &Scenario) -> Result<Self> {
+        let (text, physics) = (scenario.to_stored(), scenario.run.physics());
         let start = v1::Start {
             dimensions: scenario.dimensions as u8,
             has_frames: true,
             precision: scenario.record.precision.expect("the scenario is resolved"),
             scenario_hash: xxh3_64(text.as_bytes()),
         };
-        let mut writer = Writer::create(lock, physics_version, &start)?;
+        let mut writer = Writer::create(lock, Versions { format, physics }, &start)?;
         writer.append(RecordInfo::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
         writer.flush()?;
         let quantizer = Quantizer { dimensions: scenario.dimensions, precision: start.precision };

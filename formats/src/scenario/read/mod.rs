@@ -13,10 +13,10 @@ pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
 
 use super::choices::INTEGRATORS;
-use super::fault::Checked;
+use super::fault::{Checked, Fault};
 use super::key::{Key, KeyLists, Kind};
 use super::values::{Keys, choice, expected, flag, list, name, positive, whole};
-use super::{Integrator, Record, Run, Scenario, view};
+use super::{Integrator, Physics, Record, Run, Scenario, view};
 use crate::limits::MAX_BODIES;
 use crate::snapshot::{EventKind, EventKinds};
 
@@ -24,6 +24,7 @@ pub(super) const SCENE_KEYS: &[Key] = &[
     Key::new("name", Kind::Text),
     Key::value("dimensions"),
     Key::value("seed"),
+    Key::value("physics").optional(),
     Key::new("run", Kind::Table(&[RUN_KEYS])),
     Key::new("record", Kind::Table(&[RECORD_KEYS])),
     Key::new("body", Kind::Tables(&[BODY_KEYS, SHARED_KEYS])).optional(),
@@ -59,12 +60,13 @@ pub(super) fn scenario(root: &Table, origin: Origin) -> Checked<Scenario> {
     let groups = keys.tables("group", MAX_BODIES, |value| group(value, context))?;
     let rules = rules(keys, dimensions, &groups)?;
     let integrator = if rules.life.is_some() { Integrator::Euler } else { Integrator::Leapfrog };
-    let default_run = Run { integrator, ..Run::default() };
+    let default_run =
+        Run { integrator, physics: keys.optional("physics", physics)?, ..Run::default() };
     Ok(Scenario {
         name: keys.or("name", String::new(), name)?,
         dimensions,
         seed: keys.or("seed", 0, |value| seed(value, origin))?,
-        run: keys.or("run", default_run, |value| run(value, integrator))?,
+        run: keys.or("run", default_run, |value| run(value, default_run))?,
         record: keys.or("record", Record::default(), record)?,
         rules,
         bodies: keys.tables("body", MAX_BODIES, |value| body(value, dimensions))?,
@@ -86,10 +88,21 @@ fn seed(value: &Value, origin: Origin) -> Checked<u64> {
     }
 }
 
+fn physics(value: &Value) -> Checked<Physics> {
+    let physics = Physics::from_number(whole(value, 1, u64::MAX)?.try_into().unwrap_or(u32::MAX));
+    if physics.is_known() {
+        return Ok(physics);
+    }
+    let newest = Physics::NEWEST;
+    Err(Fault::value(format!(
+        "is {value}, but this program has versions up to {newest}; install a newer Reprise"
+    )))
+}
+
 impl Default for Run {
     fn default() -> Self {
         let integrator = Integrator::Leapfrog;
-        Self { duration: None, dt: None, integrator, tolerance: DEFAULT_TOLERANCE }
+        Self { duration: None, dt: None, integrator, tolerance: DEFAULT_TOLERANCE, physics: None }
     }
 }
 
@@ -100,14 +113,16 @@ const RUN_KEYS: &[Key] = &[
     Key::value("tolerance"),
 ];
 
-fn run(value: &Value, integrator: Integrator) -> Checked<Run> {
+fn run(value: &Value, default: Run) -> Checked<Run> {
     let keys = Keys::of(value, RUN_KEYS)?;
     Ok(Run {
         duration: keys.optional("duration", super::values::non_negative)?,
         dt: keys.optional("dt", positive)?,
-        integrator: keys
-            .or("integrator", integrator, |value| choice(value, "integrator", INTEGRATORS))?,
-        tolerance: keys.or("tolerance", DEFAULT_TOLERANCE, positive)?,
+        integrator: keys.or("integrator", default.integrator, |value| {
+            choice(value, "integrator", INTEGRATORS)
+        })?,
+        tolerance: keys.or("tolerance", default.tolerance, positive)?,
+        physics: default.physics,
     })
 }
 

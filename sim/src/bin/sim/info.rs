@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use reprise_formats::recording::{FORMAT_VERSION, Reader};
+use reprise_formats::recording::Reader;
 use serde_json::{Value, json};
 
 use crate::{Outcome, stream};
@@ -57,8 +57,8 @@ fn facts(reader: &Reader, damage: &mut stream::Damage) -> Outcome<Value> {
     let hash = last.and_then(|frame| damage.pass(reader.state_hash(frame)));
     Ok(json!({
         "name": scenario.name,
-        "format_version": FORMAT_VERSION,
-        "physics_version": reader.physics_version(),
+        "format_version": reader.format_version(),
+        "physics_version": reader.physics().number(),
         "complete": reader.is_complete(),
         "events_only": reader.is_event_log(),
         "dimensions": reader.dimensions(),
