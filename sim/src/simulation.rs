@@ -54,9 +54,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Builds the scene at time 0.
+    /// Builds the scene at time 0. A scenario that was changed in code is checked as a file is.
     pub fn new(scenario: &Scenario, machine: &Machine) -> Result<Self, Error> {
-        let mut scenario = scenario.clone();
+        let mut scenario = scenario.validated()?;
         scenario.run.physics = Some(scenario.run.physics());
         machine.install(|| {
             let resolved;

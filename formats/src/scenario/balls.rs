@@ -4,7 +4,7 @@ use std::io::Read;
 
 use toml::{Table, Value};
 
-use super::{Body, Scenario, ScenarioError, read};
+use super::{Body, Scenario, ScenarioError, check, read};
 use crate::import::{self, Format, ListedBody, text};
 use crate::limits::MAX_BODY_FILE_BYTES;
 
@@ -31,7 +31,7 @@ impl Scenario {
             ..Body::default()
         };
         let mut scenario = Self { bodies: listed.into_iter().map(body).collect(), ..empty };
-        scenario.validate()?;
+        check::scenario(&mut scenario)?;
         Ok(scenario)
     }
 }

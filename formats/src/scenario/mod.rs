@@ -30,6 +30,7 @@ mod change;
 mod check;
 
 mod source;
+mod validate;
 
 mod balls;
 
@@ -60,7 +61,7 @@ impl From<Fault> for ScenarioError {
 }
 
 impl Scenario {
-    /// Reads a scenario file, with `KEY=VALUE` overrides as `--set` takes them.
+    /// Reads a scenario file, with overrides such as `"run.duration=5"`.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, ScenarioError> {
         Source::file(path)?.scenario(overrides)
     }
@@ -73,6 +74,20 @@ impl Scenario {
     /// Like [`Self::parse`], with overrides as [`Self::load`] takes them.
     pub fn parse_with(text: &str, overrides: &[String]) -> Result<Self, ScenarioError> {
         Source::text(text).scenario(overrides)
+    }
+
+    /// Changes settings by their dotted keys, as in `["run.dt=0.01", "gravity.g=1"]`. A value is
+    /// TOML, and `none` removes a key. All are checked together, and on an error none is applied.
+    ///
+    /// They apply to the text of [`Self::to_toml`], in which defaults are written out.
+    pub fn set(
+        &mut self,
+        assignments: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<(), ScenarioError> {
+        let overrides: Vec<String> = assignments.into_iter().map(|it| it.as_ref().into()).collect();
+        *self = Source::text("")
+            .with_overrides(write::scenario_table(&self.validated()?), &overrides)?;
+        Ok(())
     }
 
     /// Text that parses back to an equal scenario, and needs no other file.
@@ -94,10 +109,10 @@ impl Scenario {
         Ok(scenario)
     }
 
-    /// Checks a scenario whose inputs or run were changed in code, as parsing its text would.
+    /// Checks a scenario that was changed in code, and returns it as parsing its text would.
     #[doc(hidden)]
-    pub fn validate(&mut self) -> Result<(), ScenarioError> {
-        Ok(check::scenario(self)?)
+    pub fn validated(&self) -> Result<Self, ScenarioError> {
+        Ok(validate::scenario(self)?)
     }
 }
 
@@ -149,14 +164,20 @@ impl Input {
         source.read(|root| read::inputs(Keys::of_table(root, &[&[INPUT_LIST_KEY]])?, context))
     }
 
+    /// Reads one input from its keys.
+    pub fn from_table(table: &toml::Table, dimensions: usize) -> Result<Self, ScenarioError> {
+        let context = Context { dimensions, origin: Source::text("").origin };
+        Ok(read::input(table, context).map_err(|fault| fault.at("input"))?)
+    }
+
     /// One `[[input]]` table.
     pub fn to_toml(&self, dimensions: usize) -> String {
-        write::input_table(self, dimensions).to_string()
+        write::inputs_table(std::slice::from_ref(self), dimensions).to_string()
     }
 }
 
 impl Action {
-    /// The `set` action for a `KEY=VALUE` as `--set` takes it.
+    /// The `set` action for a `KEY=VALUE` override.
     pub fn from_assignment(assignment: &str) -> Result<Self, ScenarioError> {
         let (key, value) = dotted::assignment(assignment)
             .map_err(|fault| source::override_error(assignment, &fault))?;

@@ -4,16 +4,27 @@ use super::{Body, Group, Input, Physics, Rules};
 use crate::snapshot::EventKinds;
 
 /// Everything that decides a run.
+///
+/// The types of the tables may change in any release; [`Self::set`] changes any key in them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
+    /// Shown to users, and may be empty.
     pub name: String,
+    /// 2, 3 or 4.
     pub dimensions: usize,
+    /// For all random numbers.
     pub seed: u64,
+    /// The `[run]` table.
     pub run: Run,
+    /// The `[record]` table.
     pub record: Record,
+    /// The tables that inputs can change during a run.
     pub rules: Rules,
+    /// The `[[body]]` tables.
     pub bodies: Vec<Body>,
+    /// The `[[group]]` tables.
     pub groups: Vec<Group>,
+    /// The `[[input]]` tables.
     pub inputs: Vec<Input>,
     /// The `[view]` table, which only the viewer reads.
     pub view: toml::Table,

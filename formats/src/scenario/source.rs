@@ -45,7 +45,14 @@ impl<'a> Source<'a> {
     }
 
     pub fn scenario(&self, overrides: &[String]) -> Result<Scenario, ScenarioError> {
-        let mut root = self.table()?;
+        self.with_overrides(self.table()?, overrides)
+    }
+
+    pub fn with_overrides(
+        &self,
+        mut root: Table,
+        overrides: &[String],
+    ) -> Result<Scenario, ScenarioError> {
         let mut overridden: Vec<(Vec<String>, &String)> = Vec::new();
         let mut first_inputs: Vec<(Input, &String)> = Vec::new();
         for assignment in overrides {

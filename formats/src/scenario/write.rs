@@ -57,6 +57,15 @@ impl TableBuilder {
 }
 
 pub(super) fn scenario_table(scenario: &Scenario) -> Table {
+    TableBuilder { table: settings_table(scenario), dimensions: scenario.dimensions }
+        .tables("body", &scenario.bodies, body)
+        .tables("group", &scenario.groups, group)
+        .tables("input", &scenario.inputs, input)
+        .table
+}
+
+/// All but the bodies, groups and inputs.
+pub(super) fn settings_table(scenario: &Scenario) -> Table {
     let head = TableBuilder::new(scenario.dimensions)
         .maybe("name", Some(scenario.name.as_str()).filter(|name| !name.is_empty()))
         .with("dimensions", scenario.dimensions as i64)
@@ -70,9 +79,6 @@ pub(super) fn scenario_table(scenario: &Scenario) -> Table {
         .table("record", Some(&scenario.record), record);
     rules(head, &scenario.rules)
         .maybe("view", Some(scenario.view.clone()).filter(|view| !view.is_empty()))
-        .tables("body", &scenario.bodies, body)
-        .tables("group", &scenario.groups, group)
-        .tables("input", &scenario.inputs, input)
         .table
 }
 
@@ -80,8 +86,16 @@ pub(super) fn rules_table(value: &Rules, dimensions: usize) -> Table {
     rules(TableBuilder::new(dimensions), value).table
 }
 
-pub(super) fn input_table(value: &Input, dimensions: usize) -> Table {
-    TableBuilder::new(dimensions).tables("input", std::slice::from_ref(value), input).table
+pub(super) fn inputs_table(values: &[Input], dimensions: usize) -> Table {
+    TableBuilder::new(dimensions).tables("input", values, input).table
+}
+
+pub(super) fn body_table(value: &Body, dimensions: usize) -> Table {
+    body(TableBuilder::new(dimensions), value).table
+}
+
+pub(super) fn group_table(value: &Group, dimensions: usize) -> Table {
+    group(TableBuilder::new(dimensions), value).table
 }
 
 fn run(out: TableBuilder, run: &Run) -> TableBuilder {
@@ -143,7 +157,10 @@ fn boundary(out: TableBuilder, boundary: &Boundary) -> TableBuilder {
 fn collisions(out: TableBuilder, collisions: &Collisions) -> TableBuilder {
     out.with("mode", word_for(collisions.mode, COLLISION_MODES))
         .with("restitution", collisions.restitution)
-        .maybe("max_bounces", collisions.max_bounces.map(|limit| limit as i64))
+        .maybe(
+            "max_bounces",
+            collisions.max_bounces.map(|limit| i64::try_from(limit).unwrap_or(i64::MAX)),
+        )
         .maybe("rest_speed", collisions.rest_speed)
 }
 

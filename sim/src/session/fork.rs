@@ -79,7 +79,7 @@ fn forked_scenario(parent: &Reader, fork: &Fork, at: f64) -> Result<(Scenario, V
             "the fork at t = {at} would end at t = {end}; the duration is the end time"
         )));
     }
-    scenario.validate()?;
+    let scenario = scenario.validated()?;
     if scenario.run.dt != dt {
         return Err(Error::Refused("a fork cannot change the step of its parent".to_owned()));
     }

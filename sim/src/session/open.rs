@@ -179,7 +179,7 @@ fn resumed_end(reader: &Reader, duration: Option<f64>) -> Result<End, Error> {
         return Ok(End::At(reached));
     }
     scenario.run.duration = duration.or(scenario.run.duration);
-    scenario.validate()?;
+    let scenario = scenario.validated()?;
     match (planned_end(&scenario), duration) {
         (Ok(End::At(end)), Some(duration)) if end < reached => Err(Error::Refused(format!(
             "{path} has reached t = {reached}, which is past {duration}; the duration is the end \

@@ -24,7 +24,7 @@ pub fn write_scenario(path: &Path, state: &ViewerState, has_current_bodies: bool
         false => with_current_rules(original, state),
     };
     scenario.view = state.saved_view();
-    scenario.validate()?;
+    let scenario = scenario.validated()?;
     write(path, &scenario.to_toml())
 }
 

@@ -64,7 +64,7 @@ pub fn inputs(keys: Keys, context: Context) -> Checked<Vec<Input>> {
     keys.tables("input", u32::MAX as usize, |value| input(table(value)?, context))
 }
 
-fn input(table: &Table, context: Context) -> Checked<Input> {
+pub fn input(table: &Table, context: Context) -> Checked<Input> {
     let Some(action) = table.get("action") else {
         Keys::of_table(table, INPUT_KEYS)?;
         return Err(Fault::value("is missing").at("action"));

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS};
 pub(super) use bodies::{body, group};
-pub(super) use input::{INPUT_LIST_KEY, inputs};
+pub(super) use input::{INPUT_LIST_KEY, input, inputs};
 pub(super) use rules::{RULE_KEYS, rules};
 use toml::{Table, Value};
 
