@@ -42,8 +42,8 @@ pub fn balls(scene: Scene) -> Vec<Ball> {
 
 pub struct Obj<W: Write> {
     out: W,
-    vertices: usize,
-    normals: usize,
+    vertices: u64,
+    normals: u64,
     has_materials: bool,
 }
 
@@ -59,7 +59,7 @@ impl<W: Write> Obj<W> {
 
     /// The objects' names start with `prefix`.
     pub fn spheres(&mut self, prefix: &str, scene: Scene, balls: &mut [Ball]) -> io::Result<()> {
-        let fits = |level: &usize| (20 << (2 * level)) * balls.len() <= TRIANGLE_BUDGET;
+        let fits = |level: &usize| balls.len() <= TRIANGLE_BUDGET / (20 << (2 * level));
         let (corners, triangles) = icosphere((0..=3).rev().find(fits).unwrap_or(0));
         let first_normal = self.write_normals(corners.iter().copied())?;
         self.for_each_ball(prefix, scene, balls, |obj, ball| {
@@ -70,7 +70,7 @@ impl<W: Write> Obj<W> {
             for [x, y, z] in corners.iter().map(on_ball) {
                 writeln!(obj.out, "v {x:.decimals$} {y:.decimals$} {z:.decimals$}")?;
             }
-            obj.vertices += corners.len();
+            obj.vertices += corners.len() as u64;
             obj.write_faces(triangles.as_flattened(), first, first_normal)
         })
     }
@@ -134,7 +134,7 @@ impl<W: Write> Obj<W> {
     }
 
     /// Returns the number of the first.
-    fn write_vertices(&mut self, vertices: impl Iterator<Item = Vertex>) -> io::Result<usize> {
+    fn write_vertices(&mut self, vertices: impl Iterator<Item = Vertex>) -> io::Result<u64> {
         let first = self.vertices + 1;
         for [x, y, z] in vertices {
             writeln!(self.out, "v {x:?} {y:?} {z:?}")?;
@@ -144,7 +144,7 @@ impl<W: Write> Obj<W> {
     }
 
     /// Returns the number of the first.
-    fn write_normals(&mut self, normals: impl Iterator<Item = Vertex>) -> io::Result<usize> {
+    fn write_normals(&mut self, normals: impl Iterator<Item = Vertex>) -> io::Result<u64> {
         let first = self.normals + 1;
         for [x, y, z] in normals {
             writeln!(self.out, "vn {x:.4} {y:.4} {z:.4}")?;
@@ -153,20 +153,15 @@ impl<W: Write> Obj<W> {
         Ok(first)
     }
 
-    fn write_faces(
-        &mut self,
-        indices: &[u32],
-        first: usize,
-        first_normal: usize,
-    ) -> io::Result<()> {
+    fn write_faces(&mut self, indices: &[u32], first: u64, first_normal: u64) -> io::Result<()> {
         for triangle in indices.chunks(3) {
             write!(self.out, "f")?;
             for &corner in triangle {
                 write!(
                     self.out,
                     " {}//{}",
-                    first + corner as usize,
-                    first_normal + corner as usize
+                    first + u64::from(corner),
+                    first_normal + u64::from(corner)
                 )?;
             }
             writeln!(self.out)?;

@@ -42,7 +42,10 @@ impl Source {
 
     /// The part of `range` that the file has.
     pub fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; range.end.min(self.length).saturating_sub(range.start) as usize];
+        let length = range.end.min(self.length).saturating_sub(range.start);
+        // A shorter read would fail its checksum, and a resume would then cut the record off.
+        let length = isize::try_from(length).map_err(|_| io::ErrorKind::OutOfMemory)?;
+        let mut bytes = vec![0; length.cast_unsigned()];
         self.fill(range.start.min(self.length), &mut bytes)?;
         Ok(bytes)
     }

@@ -94,15 +94,15 @@ fn rows_by_block(sample: &dyn Sample) -> Vec<(u32, Range<usize>)> {
     let mut start = 0;
     while start < sample.body_count() {
         let first = id_in(start);
-        let next_block = (first / BLOCK_IDS + 1) * BLOCK_IDS;
-        let mut end = sample.body_count().min(start + next_block - first);
+        let number = first / BLOCK_IDS;
+        let mut end = sample.body_count().min(start + (BLOCK_IDS - first % BLOCK_IDS));
         // Unless bodies are gone, the first probe settles it.
         let (mut inside, mut probe) = (start, end - 1);
         while inside + 1 < end {
-            *if id_in(probe) < next_block { &mut inside } else { &mut end } = probe;
+            *if id_in(probe) / BLOCK_IDS == number { &mut inside } else { &mut end } = probe;
             probe = inside.midpoint(end);
         }
-        blocks.push(((first / BLOCK_IDS) as u32, start..end));
+        blocks.push((number as u32, start..end));
         start = end;
     }
     blocks

@@ -115,8 +115,10 @@ pub(super) fn pack_each<T: Word>(values: &[T], out: &mut Vec<u8>) {
 }
 
 fn pack_coded<T: Word>(values: &[T], out: &mut Vec<u8>) {
-    let small_or_computed =
-        |word: u64| SMALL_SYMBOLS.get(word as usize).copied().unwrap_or_else(|| symbol_of(word));
+    let small_or_computed = |word: u64| match word < SMALL_SYMBOLS.len() as u64 {
+        true => SMALL_SYMBOLS[word as usize],
+        false => symbol_of(word),
+    };
     let symbols: Vec<u8> = values.iter().map(|value| small_or_computed(value.to_word())).collect();
     let counts = huffman::histogram(&symbols);
     let lengths = huffman::code_lengths(&counts[..SYMBOLS]);
@@ -261,6 +263,12 @@ mod tests {
         }
         round_trip(&words.iter().map(|&word| i64::from_word(word)).collect::<Vec<_>>());
         round_trip(&[i32::MIN, i32::MAX, -1, 0].repeat(20));
+    }
+
+    /// Where `usize` has 32 bits, these must not be taken for small words.
+    #[test]
+    fn large_words_whose_low_half_is_small_survive() {
+        round_trip(&(1..100u64).map(|n| n << 32 | n).collect::<Vec<_>>());
     }
 
     #[test]
