@@ -74,17 +74,28 @@ pub(super) fn decode(
 }
 
 pub(super) fn encode_bodies(bodies: StoredBodies) -> Vec<u8> {
+    let StoredBodies {
+        ids,
+        species,
+        flags,
+        masses,
+        radii,
+        times,
+        positions,
+        velocities,
+        images,
+        bounces,
+    } = bodies;
     let mut columns = Vec::new();
     let mut put = |column: Vec<u64>| pack(&column, &mut columns);
-    put(to_gaps(bodies.ids.iter().map(|id| id.0 as usize)));
-    put(bodies.species.iter().map(|species| species.0.into()).collect());
-    put(bodies.flags.iter().map(|&flags| flags.into()).collect());
-    for numbers in [bodies.masses, bodies.radii, bodies.times] {
+    put(to_gaps(ids.iter().map(|id| id.0 as usize)));
+    put(species.iter().map(|species| species.0.into()).collect());
+    put(flags.iter().map(|&flags| flags.into()).collect());
+    for numbers in [masses, radii, times] {
         put(numbers.into_iter().map(f64::to_bits).collect());
     }
-    put(bodies.bounces);
-    pack(&bodies.images, &mut columns);
-    let StoredBodies { positions, velocities, .. } = bodies;
+    put(bounces);
+    pack(&images, &mut columns);
     v1::to_bytes(&v1::Bodies { columns, positions, velocities })
 }
 

@@ -63,34 +63,37 @@ impl Snapshot {
     }
 }
 
-#[doc(hidden)]
-impl Snapshot {
-    /// Leaves no bodies, and keeps the memory.
-    pub fn reset(&mut self, time: f64, dimensions: usize) {
-        (self.time, self.dimensions) = (time, dimensions);
-        self.ids.clear();
-        self.species.clear();
-        self.masses.clear();
-        self.radii.clear();
-        self.fixed.clear();
-        self.positions.clear();
-        self.images.clear();
-        self.velocities.clear();
-        self.bounces.clear();
-    }
+/// Defines what is done to every column alike. A column that is not listed does not compile.
+macro_rules! for_all_columns {
+    (scalars: $($scalar:ident),*; vectors: $($vector:ident),*) => {
+        #[doc(hidden)]
+        impl Snapshot {
+            /// Leaves no bodies, and keeps the memory.
+            pub fn reset(&mut self, time: f64, dimensions: usize) {
+                (self.time, self.dimensions) = (time, dimensions);
+                let Self { time: _, dimensions: _, $($scalar,)* $($vector,)* } = self;
+                $($scalar.clear();)*
+                $($vector.clear();)*
+            }
 
-    /// Appends a row of another snapshot.
-    pub fn push_row(&mut self, from: &Self, row: usize) {
-        self.ids.push(from.ids[row]);
-        self.species.push(from.species[row]);
-        self.masses.push(from.masses[row]);
-        self.radii.push(from.radii[row]);
-        self.fixed.push(from.fixed[row]);
-        self.positions.extend(from.position(row));
-        self.images.extend(&from.images[row * from.dimensions..][..from.dimensions]);
-        self.velocities.extend(from.velocity(row).unwrap_or_default());
-        self.bounces.push(from.bounces[row]);
-    }
+            /// Appends a row of another snapshot.
+            pub fn push_row(&mut self, from: &Self, row: usize) {
+                let components = row * from.dimensions..(row + 1) * from.dimensions;
+                $(self.$scalar.push(from.$scalar[row]);)*
+                $(self.$vector.extend(from.$vector.get(components.clone()).unwrap_or_default());)*
+            }
+
+            /// Whether two rows agree in all but their vectors.
+            pub fn has_same_scalars(&self, row: usize, other: &Self, other_row: usize) -> bool {
+                $(self.$scalar[row] == other.$scalar[other_row])&&*
+            }
+        }
+    };
+}
+
+for_all_columns! {
+    scalars: ids, species, masses, radii, fixed, bounces;
+    vectors: positions, images, velocities
 }
 
 impl Sample for Snapshot {

@@ -1,7 +1,7 @@
 //! Where two recordings part, and how fast they drift from each other.
 
 use reprise_formats::recording::Reader;
-use reprise_formats::snapshot::{BodyId, Snapshot};
+use reprise_formats::snapshot::BodyId;
 
 use super::Replay;
 use crate::error::Error;
@@ -149,11 +149,8 @@ fn distance(runs: &mut [Run; 2], time: f64) -> Result<(Vec<BodyId>, Distance), E
             bodies.push(id);
             continue;
         };
-        let traits = |of: &Snapshot, row: usize| {
-            (of.species[row], of.masses[row], of.radii[row], of.bounces[row])
-        };
-        if (a.position(i), a.velocity(i), traits(&a, i))
-            != (b.position(j), b.velocity(j), traits(&b, j))
+        if !a.has_same_scalars(i, &b, j)
+            || (a.position(i), a.velocity(i)) != (b.position(j), b.velocity(j))
         {
             bodies.push(id);
         }

@@ -84,10 +84,9 @@ impl Verifier<'_> {
     fn compare_frame(&self, number: usize, frame: &Snapshot) -> Result<(), Error> {
         let exact = self.simulation.snapshot();
         let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= self.reader.precision();
-        let agrees = (&frame.ids, &frame.species, &frame.fixed)
-            == (&exact.ids, &exact.species, &exact.fixed)
-            && (&frame.masses, &frame.radii) == (&exact.masses, &exact.radii)
-            && (&frame.images, &frame.bounces) == (&exact.images, &exact.bounces)
+        let agrees = frame.len() == exact.len()
+            && (0..frame.len()).all(|row| frame.has_same_scalars(row, &exact, row))
+            && frame.images == exact.images
             && frame.positions.iter().zip(&exact.positions).all(is_near);
         if agrees { Ok(()) } else { Err(self.differs(&format!("frame {number} has other bodies"))) }
     }
