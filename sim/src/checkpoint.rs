@@ -1,4 +1,4 @@
-//! A world to plain data, and back.
+//! Storing a world's bodies as plain data, and restoring a world from a checkpoint.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::math::Vector;
 use crate::world::{BodyProperties, Flags, Motion, World};
 
-/// The ranges of bodies that follow a checkpoint.
+/// The bodies that follow a checkpoint, a range of rows at a time.
 pub(crate) type BodyChunks<'a> = &'a mut dyn Iterator<Item = Result<StoredBodies, Error>>;
 
 pub(crate) fn store_bodies<const D: usize>(world: &World<D>, rows: Range<usize>) -> StoredBodies {
@@ -34,8 +34,8 @@ fn invalid(what: &str) -> Error {
     Error::Refused(format!("the checkpoint is not one that Reprise wrote: {what}"))
 }
 
-/// The world that a checkpoint describes. A file's checksums say nothing of who wrote it, so
-/// everything that the engine relies on is checked.
+/// The world that a checkpoint describes. Checksums do not show that Reprise wrote a file, so
+/// everything that the engine relies on is validated.
 pub(crate) fn restore_world<const D: usize>(
     checkpoint: &Checkpoint,
     chunks: BodyChunks,

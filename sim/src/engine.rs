@@ -1,4 +1,6 @@
-//! The order within an instant: events, closing kick, sample, inputs, opening kick.
+//! Advances a world through steps, events and inputs.
+//!
+//! The order within an instant is: events, closing kick, sample, inputs, opening kick.
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
@@ -35,7 +37,7 @@ pub(crate) struct Engine<const D: usize> {
     stepper: Stepper<D>,
     forces: Forces<D>,
     flight: Flight<D>,
-    /// Interrupted, so the present instant or step may have events left.
+    /// The present instant or step may have events left.
     is_interrupted: bool,
 }
 
@@ -274,7 +276,7 @@ impl<const D: usize> Engine<D> {
         self.measure_rest_scale()
     }
 
-    /// An input can set a still scene moving or put it in a field, so this follows each of them too.
+    /// Derives the default rest speed. It runs after inputs too, which can add motion or a field.
     fn measure_rest_scale(&mut self) -> Result<(), Error> {
         if self.world.has_bounces() {
             let field = self.world.field;

@@ -10,7 +10,7 @@ pub(crate) fn snap(time: f64, dt: Option<f64>) -> f64 {
     dt.map_or(time, |dt| (time / dt).round() * dt) + 0.0
 }
 
-/// Inputs by the time of their next turn, and then by number.
+/// Inputs by the time of their next occurrence, and then by number.
 #[derive(Clone)]
 pub(crate) struct InputQueue {
     dt: Option<f64>,
@@ -20,7 +20,7 @@ pub(crate) struct InputQueue {
 }
 
 impl InputQueue {
-    /// The turns of these inputs from `now` on.
+    /// The occurrences of these inputs from `now` on.
     pub fn new(inputs: &[Input], dt: Option<f64>, now: f64) -> Self {
         let mut queue = Self { dt, pending: BTreeMap::new(), count: 0 };
         for input in inputs {
@@ -29,7 +29,7 @@ impl InputQueue {
         queue
     }
 
-    /// Gives an input the next number, and keeps it if it has a turn from `now` on.
+    /// Gives an input the next number, and queues it if it occurs from `now` on.
     pub fn push(&mut self, input: Input, now: f64) -> u32 {
         self.queue(self.count, input, now);
         self.count += 1;
@@ -47,7 +47,7 @@ impl InputQueue {
             return Some(snap(input.time, self.dt)).filter(|&time| time >= earliest);
         };
         let time_of = |repeat: u64| input.time + repeat as f64 * every;
-        // The turns ascend, so bisection finds the first that is late enough.
+        // The repeats ascend in time, so bisection finds the first that is late enough.
         let (mut low, mut high) = (0, 1u64 << 53);
         while low < high {
             let middle = low + (high - low) / 2;
@@ -57,7 +57,7 @@ impl InputQueue {
                 low = middle + 1
             }
         }
-        // The margin keeps a last turn that is `until` in decimals: 3 * 0.1 exceeds 0.3.
+        // The margin keeps a last repeat that is at `until` in decimals: 3 * 0.1 exceeds 0.3.
         let is_in_range = input.until.is_none_or(|until| time_of(low) <= until * (1.0 + 1e-12));
         Some(snap(time_of(low), self.dt)).filter(|&time| is_in_range && time >= earliest)
     }
@@ -67,7 +67,7 @@ impl InputQueue {
         self.pending.first_key_value().map_or(f64::INFINITY, |(&(bits, _), _)| f64::from_bits(bits))
     }
 
-    /// Takes the next input that is due. One that repeats has at most one turn an instant.
+    /// Takes the next input that is due. One that repeats occurs at most once in an instant.
     pub fn pop_due(&mut self, now: f64) -> Option<(u32, Input)> {
         if self.next_time() > now {
             return None;

@@ -1,8 +1,8 @@
-//! Each body's next event, in the order (time, lower id, higher id).
+//! A calendar queue of each body's next event, in the order (time, lower id, higher id).
 //!
-//! The near future is cut into buckets of equal width, and only the open bucket is sorted. A plan
-//! that has been replaced is not looked for: it is dropped when its turn comes. Plans beyond the
-//! last bucket wait until the buckets are used up and laid out again.
+//! The near future is cut into buckets of equal width, and only the current bucket is sorted.
+//! Deletion is lazy: a prediction that has been replaced is dropped when it comes up. Predictions
+//! beyond the last bucket wait until the buckets are used up and rebuilt.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,17 +10,18 @@ use std::collections::BinaryHeap;
 use crate::math::{greater, lesser};
 use crate::world::{BodyProperties, Slot};
 
-/// What a body meets next: another body's slot, or one of the codes at the top of the range.
+/// A [`Target`] in 32 bits: another body's slot, or one of the codes at the top of the range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PackedTarget(u32);
 
+/// What a body meets next.
 pub(super) enum Target {
     Body(usize),
     Absorber(usize),
     Wall {
         axis: usize,
     },
-    /// The limit of the region that its prediction holds for.
+    /// The edge of the region in which the prediction is valid, such as the body's shell.
     Horizon,
 }
 
@@ -52,12 +53,13 @@ impl PackedTarget {
     }
 }
 
+/// A body's next event.
 #[derive(Clone, Copy)]
 pub(super) struct Prediction {
     /// Infinite if nothing lies ahead.
     pub time: f64,
     pub target: PackedTarget,
-    /// The calendar's serial numbers for when the plan was made and when the body last changed.
+    /// The queue's serial numbers for when this was predicted and when the body last changed.
     created: u32,
     changed: u32,
 }
@@ -70,7 +72,7 @@ impl Prediction {
     }
 }
 
-/// A plan in the open bucket.
+/// A prediction in the current bucket.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entry {
     /// Times are never negative, so their bits sort as they do.
@@ -85,7 +87,7 @@ impl Entry {
     #[inline(always)]
     fn new(slot: Slot, prediction: &Prediction, properties: &[BodyProperties]) -> Self {
         let own = u64::from(properties[slot as usize].id.0);
-        // A body's own events come after its pairs, as if with the highest id.
+        // Walls and absorbers come after a body's pairs, as if they had the highest id.
         let other = properties
             .get(prediction.target.0 as usize)
             .map_or(u64::from(u32::MAX), |other| u64::from(other.id.0));
@@ -114,31 +116,31 @@ const MAX_BUCKETS: usize = 1024;
 /// The buckets span this many times the median wait.
 const MEDIANS_SPANNED: f64 = 8.0;
 
-/// Larger buckets give their memory back once they have been opened.
+/// Larger buckets free their memory once they have been sorted.
 const KEPT_BUCKET_CAPACITY: usize = 2048;
 
 #[derive(Default)]
 pub(super) struct EventQueue {
     predictions: Vec<Prediction>,
     serial: u32,
-    /// Plans after this time will be made afresh before they are needed.
+    /// Predictions after this time are not queued: the queue is reset before then.
     end: f64,
     start: f64,
     buckets_per_time: f64,
     buckets: Vec<Vec<Slot>>,
     current: usize,
-    /// The open bucket, sorted, and how much of it has been handed out.
+    /// The current bucket, sorted, and how many of its entries have been popped.
     sorted: Vec<Entry>,
     taken: usize,
-    /// Plans made for the open bucket after it was sorted.
+    /// Predictions added to the current bucket after it was sorted.
     late: BinaryHeap<Reverse<Entry>>,
     serial_at_rebuild: u32,
-    /// Widens the buckets where few bodies are busy, so that laying them out stays a small cost.
+    /// Widens the buckets where few bodies have events, so that rebuilding them stays a small cost.
     width_factor: f64,
 }
 
 impl EventQueue {
-    /// Starts afresh with the plans that `fill` makes, one for each slot, good until `end`.
+    /// Starts afresh with the predictions that `fill` makes, one for each slot, valid until `end`.
     pub fn reset(
         &mut self,
         slots: usize,
@@ -157,7 +159,7 @@ impl EventQueue {
         self.serial > u32::MAX - 64
     }
 
-    /// Spoils the plans that others have made with this body.
+    /// Invalidates the events that other bodies have predicted with this one.
     #[inline(always)]
     pub fn invalidate(&mut self, slot: usize) {
         self.serial += 1;
@@ -168,7 +170,7 @@ impl EventQueue {
         self.predictions.push(Prediction::NOTHING);
     }
 
-    /// Whether the partner is still as it was when the plan was made.
+    /// Whether the partner is unchanged since the prediction was made.
     #[inline(always)]
     pub fn is_valid(&self, entry: &Entry, partner: usize) -> bool {
         self.predictions[partner].changed <= entry.created
@@ -209,10 +211,10 @@ impl EventQueue {
         }
     }
 
-    /// Takes the first plan, if it falls no later than `until`.
+    /// Takes the earliest prediction, if it falls no later than `until`.
     #[inline(always)]
     pub fn pop(&mut self, until: f64, properties: &[BodyProperties]) -> Option<Entry> {
-        // Replaced plans pile up in buckets that are far too wide.
+        // Stale entries accumulate in buckets that are far too wide.
         if (self.serial - self.serial_at_rebuild) as usize > 64 * self.predictions.len() + 256 {
             self.width_factor = 1.0;
             self.rebuild_buckets(properties);
@@ -243,13 +245,13 @@ impl EventQueue {
         }
     }
 
-    /// A plan that will probably be taken after `ahead` others.
+    /// The entry that will probably be popped after `ahead` others.
     #[inline(always)]
     pub fn upcoming(&self, ahead: usize) -> Option<&Entry> {
         self.sorted.get(self.taken + ahead)
     }
 
-    /// Returns false if no plan is left.
+    /// Returns false if no prediction is left.
     #[inline(never)]
     fn next_bucket(&mut self, properties: &[BodyProperties]) -> bool {
         if self.current >= self.bucket_of(self.end) {
@@ -287,7 +289,7 @@ impl EventQueue {
         true
     }
 
-    /// Lays the buckets out from the earliest plan on. Returns false if there is none.
+    /// Lays the buckets out from the earliest prediction on. Returns false if there is none.
     #[inline(never)]
     fn rebuild_buckets(&mut self, properties: &[BodyProperties]) -> bool {
         const SAMPLES: usize = 31;

@@ -1,4 +1,4 @@
-//! Exact flight: bodies move on lines or parabolas from one event to the next.
+//! Event-driven free flight: bodies move on exact lines or parabolas from one event to the next.
 
 mod broad_phase;
 mod event_loop;
@@ -24,7 +24,8 @@ pub(crate) struct Flight<const D: usize> {
     level: Level,
     /// Made when it is first needed after an input.
     event_loop: Option<EventLoop<D>>,
-    /// Lent by gravity for one step, for the ledger of its mergers.
+    /// The gravity tree from the start of this step, to find the potential energy that a merger
+    /// changes.
     pub tree_snapshot: Option<TreeSnapshot<D>>,
 }
 

@@ -33,7 +33,7 @@ pub(super) fn absorbers<const D: usize>(world: &World<D>) -> Vec<Absorber<D>> {
 }
 
 impl<const D: usize> Absorber<D> {
-    /// When a body touches the trap. A time after `horizon` may be left out.
+    /// When a body touches the absorber. A time after `horizon` may be left out.
     pub fn contact_time(&self, world: &World<D>, slot: usize, horizon: f64) -> Option<f64> {
         let motion = &world.bodies.motion[slot];
         let relative = Relative::to_point(

@@ -1,5 +1,5 @@
-//! When two spheres touch. These functions define contact times; everything else in flight only
-//! decides which pairs to ask.
+//! The narrow phase: when two spheres touch. These functions define contact times; the broad phase
+//! only decides which pairs to test.
 
 use reprise_formats::scenario::CollisionMode;
 
@@ -7,21 +7,22 @@ use crate::math::roots::first_crossing;
 use crate::math::{Vector, greater};
 use crate::world::{Boundary, Motion, World};
 
-/// A pair touches if `|d|^2 - s^2` is within this part of `s^2`. With 0, contacts that are
+/// A pair touches if `|d|^2 - s^2` is within this fraction of `s^2`. With 0, contacts that are
 /// simultaneous on paper are ordered by round-off.
 pub(super) const TOUCHING: f64 = 1e-13;
 
-/// Far from the origin, the coordinates' own round-off widens "touches" by this part of their size.
+/// Far from the origin, the round-off of coordinates widens "touches" by this fraction of their
+/// size.
 pub(super) const ROUND_OFF: f64 = 1.0 / (1u64 << 50) as f64;
 
-/// A touching pair approaches if it closes by more than this part of its speeds. With 0, round-off
-/// makes tangent balls collide for ever.
+/// A touching pair approaches if it closes by more than this fraction of its speeds. With 0,
+/// round-off makes tangent balls collide for ever.
 const APPROACHING: f64 = 1.0 / (1u64 << 48) as f64;
 
 /// Contacts slower than this many rest speeds happen at [`SLOW_DEPTH`].
 pub(super) const SLOW_CONTACT: f64 = 2.0;
 
-/// The part of the contact distance at which slow bodies collide. The slack frees a row that is
+/// The fraction of the contact distance at which slow bodies collide. The slack frees a row that is
 /// wedged between walls.
 const SLOW_DEPTH: f64 = 0.999;
 
@@ -108,7 +109,7 @@ impl<const D: usize> Relative<D> {
         })
     }
 
-    /// The first fall of `side * (|d(t)|^2 - s^2) / 2` to 0.
+    /// The first time at which `side * (|d(t)|^2 - s^2) / 2` falls to 0.
     fn delay_on_parabola(&self, distance: f64, side: f64) -> Option<f64> {
         let (d, v, a) = (self.position, self.velocity, self.acceleration);
         let gap = |delay| {
@@ -120,7 +121,7 @@ impl<const D: usize> Relative<D> {
         let vertex = -v.dot(a) / a.norm_squared();
         let half_width =
             (vertex * vertex - (v.norm_squared() + d.dot(a)) / (1.5 * a.norm_squared())).sqrt();
-        // By half this time the acceleration has carried the spheres apart for good.
+        // After half this time the acceleration has separated the spheres for good.
         let end = 2.0
             * (v.norm() + (v.norm_squared() + 2.0 * a.norm() * (d.norm() + distance)).sqrt())
             / a.norm();
@@ -135,7 +136,7 @@ impl<const D: usize> Relative<D> {
         if is_slow { self.delay_to_enter(SLOW_DEPTH * distance) } else { Some(delay) }
     }
 
-    /// The delay until a merger or a capture, which an overlap starts at once.
+    /// The delay until a merger or a capture; 0 if the spheres overlap.
     pub fn delay_to_touch(&self, distance: f64) -> Option<f64> {
         let overlaps =
             distance * distance - self.position.norm_squared() > self.tolerance(distance);
@@ -162,8 +163,8 @@ pub(super) struct Contact<const D: usize> {
     pub image: Vector<D>,
 }
 
-/// How far a body may travel between two predictions, as a part of the shortest period.
-/// Two bodies then close by at most a quarter of it.
+/// How far a body may travel between two predictions, as a fraction of the shortest period. Two
+/// bodies then close by at most a quarter of it.
 pub(super) const TRAVEL_PER_PERIOD: f64 = 1.0 / 8.0;
 
 /// The earliest contact over the periodic images that can be reached before the next prediction.

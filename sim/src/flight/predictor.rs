@@ -12,7 +12,7 @@ use super::scan::{Limits, Scan, scan};
 use crate::math::{Vector, lesser};
 use crate::world::{Flags, Slot, World};
 
-/// The rules of flight, which hold from one input to the next, and the shells.
+/// The contact rules, which are constant from one input to the next, and the broad phase.
 pub(super) struct Predictor<const D: usize> {
     level: Level,
     pub collisions: Option<Collisions>,
@@ -106,7 +106,7 @@ impl<const D: usize> Predictor<D> {
         )
     }
 
-    /// The first contact, and of simultaneous ones that with the lowest id.
+    /// The earliest contact, one pair at a time. Of simultaneous ones, the lowest id wins.
     #[inline(never)]
     fn scan_scalar(
         &self,
@@ -135,12 +135,12 @@ impl<const D: usize> Predictor<D> {
         first
     }
 
-    /// When the body must be looked at again, even if it meets nothing.
+    /// When the body needs a new prediction, even if it meets nothing.
     #[inline(always)]
     fn horizon(&self, world: &World<D>, slot: usize) -> f64 {
         match &self.neighbor_lists {
             Some(neighbor_lists) => neighbor_lists.exit_time(world, slot),
-            // Only the nearby images of a trap are asked.
+            // Only the nearby periodic images of an absorber are tested.
             None if !self.absorbers.is_empty() && world.boundary.is_periodic() => {
                 let skin = TRAVEL_PER_PERIOD * world.boundary.shortest_period;
                 exit_time(

@@ -1,4 +1,4 @@
-//! What a contact does to the bodies and the ledger.
+//! Contact response: what a bounce, a merger or a removal does to the bodies and the ledger.
 
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
@@ -12,7 +12,7 @@ use crate::world::{Flags, NewBody, World};
 const JITTER: f64 = 4.0;
 
 /// Bounces two bodies off each other with an impulse along `separation`, the vector from the first
-/// to the second. Returns whether the bounce counts.
+/// to the second. Returns whether the bounce is logged and counted.
 #[inline]
 pub(super) fn bounce<const D: usize>(
     world: &mut World<D>,
@@ -28,7 +28,7 @@ pub(super) fn bounce<const D: usize>(
     let normal = separation / distance;
     let approach = (before_first - before_second).dot(normal);
     let change = greater(0.0, approach + greater(restitution * approach, rest_speed));
-    // Each body takes the other's share of the total mass.
+    // Each body's change of velocity is in proportion to the other's mass.
     let (shares, reduced_mass) = if first.flags.is_immovable() {
         ([0.0, 1.0], second.mass)
     } else if second.flags.is_immovable() {
@@ -40,7 +40,7 @@ pub(super) fn bounce<const D: usize>(
     let is_counted = approach >= JITTER * rest_speed;
     for (slot, share) in slots.into_iter().zip(shares) {
         world.bodies.properties[slot].bounces += u64::from(is_counted);
-        // An obstacle keeps its time, so that every other prediction against it stays good.
+        // An immovable body keeps its time, so that other predictions against it stay valid.
         if !world.bodies.properties[slot].flags.is_immovable() {
             world.bring_up_to_date(slot);
             world.bodies.motion[slot].velocity += normal * (change * share);

@@ -1,7 +1,7 @@
 //! The earliest contact of a body with its neighbours on straight paths, eight at a time.
 //!
-//! The arithmetic is that of `predict`, lane by lane. Whatever is out of the ordinary (a pair that
-//! touches, a slow contact, a tie, a tiny box) is left to `predict` itself.
+//! The arithmetic is that of `predict`, lane by lane. Special cases (a pair that touches, a slow
+//! contact, a tie, a tiny periodic box) fall back to the scalar code there.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8, mask64x8, u64x8};
@@ -20,7 +20,7 @@ pub(super) enum Scan {
     NeedsScalar,
 }
 
-/// What a scan must leave to `predict`.
+/// The thresholds at which a scan falls back to the scalar code.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     /// Contact speeds below this, with a margin, may be slow ones.
@@ -129,7 +129,7 @@ fn scan_lanes<S: Simd, const D: usize>(
     let mut partners = u64x8::splat(simd, 0);
     let mut needs_scalar = mask64x8::splat(simd, false);
     for start in (0..neighbors.len()).step_by(LANES) {
-        // The last batch overlaps the one before: asking a pair twice does no harm.
+        // The last batch overlaps the one before: testing a pair twice does no harm.
         let Some(slots) = neighbors[start.min(neighbors.len() - LANES)..].first_chunk() else {
             break;
         };

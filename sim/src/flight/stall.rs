@@ -1,4 +1,4 @@
-//! Noticing events without end.
+//! Detects an endless series of events at one instant.
 
 use crate::error::Error;
 use crate::world::World;
@@ -19,7 +19,7 @@ impl StallGuard {
         world: &World<D>,
         slots: [usize; 2],
     ) -> Result<(), Error> {
-        /// Shorter bursts are not even compared with the limit.
+        /// The limit on events at one instant, before the allowance for each body.
         const BASE_LIMIT: usize = 1_000_000;
         if world.time > self.instant_end {
             (self.instant_end, self.events) = (world.time * (1.0 + 1e-12), 0);
@@ -36,7 +36,8 @@ impl StallGuard {
         base_limit: usize,
     ) -> Result<(), Error> {
         const NAMED_EVENTS: usize = 16;
-        // A shock that crosses a packed crystal takes many events a body, all at one instant.
+        // A shock that crosses a packed crystal takes many events for each body, all at one
+        // instant.
         let limit = base_limit + 100 * world.bodies.len();
         if self.events <= limit {
             self.recent_slots.clear();

@@ -1,4 +1,4 @@
-//! Forces that depend on one body alone: attractors, and the potential of the field.
+//! External forces, which depend on one body alone: attractors, and the potential of the field.
 
 use reprise_formats::scenario::Attractor;
 
@@ -38,7 +38,7 @@ pub(crate) fn energies<const D: usize>(world: &World<D>, slot: usize) -> [f64; 2
     let motion = world.motion_at(slot, world.time);
     let mut potential = 0.0;
     if world.has_field() {
-        // A body that falls through a periodic wall has still fallen.
+        // Unwrapped, so that the potential does not jump at a periodic wall.
         let crossings = Vector::from_fn(|axis| -f64::from(world.bodies.images[slot][axis]));
         potential -= world.field.dot(world.boundary.shifted(motion.position, crossings));
     }

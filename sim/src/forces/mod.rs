@@ -72,7 +72,7 @@ impl<const D: usize> Forces<D> {
     }
 }
 
-/// The energy that the world would lose with this body. Life has no energy to account for.
+/// The energy that the world would lose with this body; 0 if it keeps no ledger.
 pub(crate) fn energy_of<const D: usize>(world: &World<D>, slot: usize) -> f64 {
     let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
     own_energy(world, slot)

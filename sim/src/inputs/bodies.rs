@@ -14,7 +14,8 @@ pub(super) struct Change {
     pub radius: Option<f64>,
 }
 
-/// A body that is moved or grown into another, or into a wall, gives way. A held one stays at rest.
+/// A body that is moved or grown into another, or into a wall, goes to the nearest free spot. A
+/// held one stays at rest.
 pub(super) fn set<const D: usize>(
     world: &mut World<D>,
     slot: usize,
@@ -45,7 +46,7 @@ pub(super) fn set<const D: usize>(
     restart_flight(world, slot);
     if let Some(spot) = spot {
         let wrapped = world.bodies.motion[slot].position;
-        // A body that only gives way keeps its unwrapped path.
+        // A body that is only pushed aside keeps its count of periodic crossings.
         let target = if change.position.is_some() { spot } else { wrapped + (spot - old.position) };
         set_position(world, slot, target);
     }
@@ -87,7 +88,8 @@ pub(super) fn scatter<const D: usize>(world: &mut World<D>, key: Key) -> Result<
     })
 }
 
-/// Moves each of these bodies, which are up to date, to its nearest free spot and takes that up.
+/// Moves each of these bodies, which must be up to date, to its nearest free spot and occupies
+/// that.
 pub(super) fn move_to_free_spots<const D: usize>(
     world: &mut World<D>,
     space: &mut FreeSpace<D>,

@@ -76,7 +76,7 @@ fn all_or_nothing<const D: usize>(
     change(world).inspect_err(|_| *world = before)
 }
 
-/// Starts a new flight for a body, which then rests on nothing.
+/// Makes now the time of a body's last event, and clears its contact flags.
 fn restart_flight<const D: usize>(world: &mut World<D>, slot: usize) {
     world.bring_up_to_date(slot);
     let flags = &mut world.bodies.properties[slot].flags;

@@ -8,8 +8,8 @@ use crate::math::{Key, Purpose, Random};
 use crate::setup::{Ball, DEEPEST_CONTACT, FreeSpace, check_size, largest_first, matrix};
 use crate::world::{Flags, World};
 
-/// A body that is brought inside lands a random part of this share of the width from the wall, so
-/// that those from beyond a corner do not all land on one point.
+/// A body that is brought inside lands a random distance from the wall, up to this fraction of the
+/// width, so that those from beyond a corner do not all land on one point.
 const JUST_INSIDE: f64 = 1e-3;
 
 pub(super) fn add_species<const D: usize>(
@@ -65,7 +65,7 @@ fn refit<const D: usize>(world: &mut World<D>, rules: Rules, key: Key) -> Result
             .map_err(|predicate| format!("{} {predicate}", world.describe(properties.id)))?;
         let position = space.brought_inside(ball, JUST_INSIDE * (1.0 - random.unit()));
         set_position(world, slot, position);
-        // Crossings of another period say nothing about the path.
+        // Crossings that were counted with another period have no meaning.
         for axis in (0..D).filter(|&axis| world.boundary.period[axis] != old_period[axis]) {
             world.bodies.images[slot][axis] = 0;
         }

@@ -1,4 +1,4 @@
-//! Fixed steps: patterns of kicks and flights.
+//! Fixed-step integrators: sequences of kicks and flights.
 
 use reprise_formats::scenario::Integrator;
 
@@ -38,7 +38,8 @@ impl FixedSteps {
     ) -> Result<Progress, Error> {
         let end = (self.steps + 1) as f64 * self.dt;
         if self.integrator == Integrator::Yoshida4 {
-            // While the clock still agrees with the bodies: the first kick uses what this leaves.
+            // Computed before the time moves on, while it still matches the bodies. The first kick
+            // reuses the result.
             forces.accelerations(world)?;
             world.time = end;
             for weight in [YOSHIDA_WEIGHT, 1.0 - 2.0 * YOSHIDA_WEIGHT, YOSHIDA_WEIGHT] {

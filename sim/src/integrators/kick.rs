@@ -1,4 +1,4 @@
-//! Kicks, and the bookkeeping of every body between them.
+//! The kick and the drift that fixed steps are made of.
 
 use rayon::prelude::*;
 
@@ -51,7 +51,7 @@ impl<const D: usize> Kick<D> {
                 return 0.0;
             }
             for axis in 0..D {
-                // A wall carries a resting body for as long as the forces in all press it there.
+                // A body stays at rest on a wall for as long as the net force presses it there.
                 let is_pressed = (self.field[axis] + acceleration[axis]) * self.field[axis] > 0.0;
                 if properties.flags.has(Flags::resting_on(axis)) && is_pressed {
                     acceleration[axis] = 0.0;
@@ -145,7 +145,7 @@ pub(super) fn drift<const D: usize>(
                     field.map(|field| properties.flags.constrain(field)),
                 );
                 boundary.wrap(&mut moved.position, image);
-                // A removed body has no position, and no velocity to lose one by.
+                // The position of a removed body is NaN on purpose.
                 is_finite &=
                     moved.position.abs_sum().is_finite() || properties.flags.has(Flags::REMOVED);
                 *motion = Motion { time: now, ..moved };

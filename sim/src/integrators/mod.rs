@@ -1,4 +1,4 @@
-//! Integrators.
+//! Time integration of the stepped forces.
 
 pub(crate) mod adaptive;
 pub(crate) mod fixed;

@@ -19,7 +19,7 @@ pub(crate) fn lesser(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
 
-/// The places of the bits that are set, from the lowest.
+/// The positions of the bits that are set, from the lowest.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u8) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -5,14 +5,14 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::Vector;
 
-/// Whose random numbers these are. Adding a group or an input leaves those of the others alone.
+/// The owner of a random stream. Adding a group or an input leaves the streams of the others alone.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Key {
     Group { seed: u64, number: u64 },
     Input { seed: u64, serial: u64 },
 }
 
-/// What they are for. Changing a group's temperature, say, leaves its positions alone.
+/// What a stream is for. Changing a group's temperature, say, leaves its positions alone.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Purpose {
     Matrix = 0,

@@ -10,7 +10,7 @@ use super::orbit::{self, Elements};
 use crate::math::Vector;
 use crate::world::{NewBody, World};
 
-/// What a body or a group says of itself. Its species fills in the rest.
+/// The values that a body or a group gives. Its species fills in the rest.
 #[derive(Clone, Copy)]
 pub(super) struct Size {
     pub mass: Option<f64>,
@@ -97,7 +97,8 @@ pub(crate) fn add_body<const D: usize>(
     Ok(slot)
 }
 
-/// The error is a predicate, for the body as its subject.
+/// Refuses a mass or radius that the scene cannot hold. The error is a sentence without its
+/// subject, such as "has no mass".
 pub(crate) fn check_size<const D: usize>(
     world: &World<D>,
     mass: f64,

@@ -11,16 +11,16 @@ const FRAMES: f64 = 500.0;
 /// With no duration, frames in the time that a typical body takes to cross the scene.
 const FRAMES_A_CROSSING: f64 = 50.0;
 
-/// With no duration, the most steps between frames: `dt` already says what is quick in the scene.
+/// With no duration, the most steps between frames: `dt` already reflects the scene's timescale.
 const MOST_STEPS_A_FRAME: f64 = 10.0;
 
 /// The scene's size over the default precision.
 const RESOLUTION: f64 = 131_072.0;
 
-/// Bodies looked at to judge the size and pace of a scene.
+/// Bodies sampled to estimate the size and timescale of a scene.
 const SAMPLE: usize = 4096;
 
-/// A body this many times further out than the median one is a runaway, not part of the scene.
+/// A body this many times further out than the median one is an outlier, not part of the scene.
 const RUNAWAY: f64 = 64.0;
 
 pub(super) fn record<const D: usize>(world: &World<D>, scenario: &Scenario) -> Record {
@@ -55,7 +55,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// The longest side of the boundary, or the width of the bodies without runaways, or 1.
+/// The longest side of the boundary, or the width of the bodies without outliers, or 1.
 fn scene_size<const D: usize>(world: &World<D>) -> f64 {
     if world.rules.boundary.is_some() {
         return (world.boundary.high - world.boundary.low).0.into_iter().fold(0.0, greater);

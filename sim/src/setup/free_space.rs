@@ -9,8 +9,8 @@ use super::occupancy::{Occupancy, Occupant};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Boundary, Flags, NewBody, World};
 
-/// A body that gives way leaves this share of the contact distance free, and one that is asked for
-/// at a spot may overlap by as much: it is round-off, as in radii of 0.05 at 0.2 and 0.3.
+/// A body that is pushed aside leaves this fraction of the contact distance free, and one at a
+/// given position may overlap by as much. It covers round-off, as in radii of 0.05 at 0.2 and 0.3.
 const CLEARANCE: f64 = 1e-9;
 
 /// Directions tried at each distance in the search for a free spot, for each of `D - 1` dimensions.
@@ -145,7 +145,8 @@ impl<const D: usize> FreeSpace<D> {
         let diagonal = (self.boundary.high - self.boundary.low).norm();
         let least_step = lesser(contact, greater(ball.radius, contact / 16.0)) / 4.0;
         while distance.is_finite() && !(is_closed && distance > diagonal) {
-            // Axes before chance, so that a scene that lies in a plane tends to stay in it.
+            // Axes before random directions, so that a scene that lies in a plane tends to stay in
+            // it.
             let axes = (0..2 * D).map(|side| {
                 Vector::from_fn(|axis| if axis == side / 2 { [1.0, -1.0][side % 2] } else { 0.0 })
             });

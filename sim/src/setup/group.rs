@@ -14,14 +14,14 @@ use super::{lattice, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Flags, NewBody, World, ball_volume};
 
-/// By dimension from 2, the share of space that equal balls can fill.
+/// By dimension from 2, the packing fraction of close-packed equal balls.
 const CLOSE_PACKING: [f64; 3] = [0.907, 0.741, 0.617];
 
-/// The share past which placing a crowd of equal balls at random would only run out of tries.
+/// The packing fraction past which random placement of a large group would only run out of tries.
 const RANDOM_PACKING: [f64; 3] = [0.52, 0.33, 0.2];
 const LARGE_GROUP: usize = 100_000;
 
-/// A group whose bodies are in the world, but have no position yet if chance decides it.
+/// A group whose bodies are in the world, but whose random positions are not drawn yet.
 pub(crate) struct PendingGroup<'a> {
     group: &'a Group,
     key: Key,

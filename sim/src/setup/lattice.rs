@@ -1,7 +1,8 @@
 //! Lattices.
 //!
-//! The close-packed ones are all the even squares of a chessboard: triangular in two dimensions
-//! (with rows `sqrt 3` times as far apart as columns), fcc in three and D4 in four.
+//! The close-packed ones are checkerboard lattices, the sites whose coordinates have an even sum:
+//! triangular in two dimensions (with rows `sqrt 3` times as far apart as columns), fcc in three
+//! and D4 in four.
 
 use std::array::from_fn;
 
@@ -124,7 +125,8 @@ fn square_grid<const D: usize>(
     Ok(())
 }
 
-/// The planes along each axis of the board that keeps `count` sites furthest apart.
+/// The number of planes along each axis of the checkerboard that keeps `count` sites furthest
+/// apart.
 fn best_checkerboard<const D: usize>(
     axes: &[Axis; D],
     extended: &[usize],
@@ -158,7 +160,7 @@ fn best_checkerboard<const D: usize>(
         shape[last] = fitted(last, (2 * count - 1).div_ceil(shape.iter().product()));
         (shape, nearest_squared(axes, shape))
     });
-    // Of boards that are as good as each other, the one with the fewest vacancies.
+    // Of equally good shapes, the one with the fewest vacancies.
     let is_better = |a: &([usize; D], f64), b: &([usize; D], f64)| {
         let is_smaller = a.0.iter().product::<usize>() < b.0.iter().product();
         a.1 > b.1 * if is_smaller { 1.0 - 1e-9 } else { 1.0 + 1e-9 }

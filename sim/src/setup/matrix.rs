@@ -16,7 +16,8 @@ pub(crate) fn generate(rules: &mut Rules, random: &mut Random) {
                 draw_row_and_column(&mut rows, newest, *matrix == Matrix::Symmetric, random);
             }
         }
-        // Each species clings to itself, likes its two neighbours in the list and shuns the rest.
+        // Each species attracts itself strongly and its two neighbours in the list weakly, and
+        // repels the rest.
         Matrix::Chains => {
             for (row, entries) in rows.iter_mut().enumerate() {
                 entries.fill(-1.0);

@@ -50,7 +50,7 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
                 PendingGroup::new(&mut world, group, key(number)).map_err(label(number))?,
             ));
         }
-        // Random groups make way for bodies whose places are given, and small bodies for large.
+        // Given positions are occupied before random ones are drawn, and large bodies before small.
         let mut space = start::check(&world)?;
         pending_groups.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
         pending_groups.into_iter().try_for_each(|(number, pending)| {

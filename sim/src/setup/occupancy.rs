@@ -1,6 +1,6 @@
 //! Which balls a ball overlaps, in constant time whatever the mix of sizes and the scene's extent.
 //!
-//! Radii within a factor of two share a hashed grid. Asking is cheap for a ball that is no larger
+//! Radii within a factor of two share a hashed grid. A query is cheap for a ball that is no larger
 //! than those stored, so callers go from the largest to the smallest.
 
 use std::collections::BTreeMap;

@@ -13,8 +13,8 @@ use crate::world::World;
 /// Pairs summed for the virial: all of them up to 4,000 bodies, and a sample good to 0.1% beyond.
 const VIRIAL_PAIRS: usize = 8_000_000;
 
-/// Draws from the Plummer model, then scales the speeds so that twice the kinetic energy equals
-/// the virial of the bodies as drawn. That takes in the cut, the softening and the dimension.
+/// Draws from the Plummer model, then scales the speeds so that twice the kinetic energy equals the
+/// virial of the bodies as drawn. That accounts for the cutoff, the softening and the dimension.
 pub(super) fn place<const D: usize>(
     world: &mut World<D>,
     space: &mut FreeSpace<D>,
@@ -43,7 +43,7 @@ pub(super) fn place<const D: usize>(
     if !drift.is_finite() {
         return Err("a Plummer sphere needs bodies with mass".into());
     }
-    // Moving the centre of mass could undo the care taken over each spot.
+    // Shifting the centre of mass could move bodies into walls or other bodies.
     let may_shift = !world.rules.has_bounces() && !world.boundary.has_solid_walls();
     for motion in &mut world.bodies.motion[slots.clone()] {
         motion.velocity -= drift;

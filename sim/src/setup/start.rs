@@ -1,4 +1,4 @@
-//! The checks on bodies whose places the scenario gives.
+//! The checks on bodies whose positions the scenario gives.
 
 use super::ball::Ball;
 use super::free_space::{FreeSpace, largest_first};
@@ -7,8 +7,8 @@ use crate::world::World;
 /// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that far.
 pub(crate) const DEEPEST_CONTACT: f64 = 0.999 * (1.0 - 1e-9);
 
-/// Refuses bodies that are outside the walls or bounce and overlap, and returns the room that they
-/// leave. Bodies that have no position yet are passed over.
+/// Refuses bodies that are outside the walls, or that bounce and overlap, and returns the space
+/// that they leave free. Bodies that have no position yet are skipped.
 pub(super) fn check<const D: usize>(world: &World<D>) -> Result<FreeSpace<D>, String> {
     let describe = |slot: usize| world.describe(world.bodies.properties[slot].id);
     let motion = &world.bodies.motion;

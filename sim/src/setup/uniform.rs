@@ -1,4 +1,4 @@
-//! Putting bodies at random free spots.
+//! Random sequential placement of bodies.
 
 use reprise_formats::scenario::{Region, Shape};
 
@@ -28,7 +28,7 @@ pub(super) fn place_each<const D: usize>(
         let found = (0..MAX_TRIES_PER_BODY.min(tries_left)).find_map(|_| {
             tries_left -= 1;
             let (position, velocity) = draw(mass, ball.radius);
-            // Even fixed bodies keep inside and apart when chance places them.
+            // At random positions, even fixed bodies stay inside the walls and apart.
             let spot = Ball { position, is_fixed: false, ..ball };
             (position.is_finite() && space.is_free(spot)).then_some((position, velocity))
         });

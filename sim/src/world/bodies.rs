@@ -35,7 +35,7 @@ impl<const D: usize> Motion<D> {
     }
 }
 
-/// The rest of a body.
+/// What a body has besides its motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct BodyProperties {
     pub mass: f64,
@@ -82,7 +82,8 @@ impl Flags {
         self.has(Self(Self::FIXED.0 | Self::HELD.0))
     }
 
-    /// An acceleration, less what a wall or a hand carries.
+    /// An acceleration with zeros along the axes on which the body rests on a wall, or along all of
+    /// them if it is fixed or held.
     #[inline(always)]
     pub fn constrain<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {
         let is_constrained = |axis| self.is_immovable() || self.has(Self::resting_on(axis));

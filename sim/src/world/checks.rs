@@ -1,4 +1,4 @@
-//! States that a run cannot go on from.
+//! Checks for states that a run cannot go on from.
 
 use reprise_formats::scenario::Wall;
 

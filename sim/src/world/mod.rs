@@ -1,4 +1,4 @@
-//! The one world that every kind of scene lives in.
+//! The state of a run: its bodies, rules and ledger.
 
 mod bodies;
 mod boundary;
@@ -19,12 +19,12 @@ pub(crate) struct World<const D: usize> {
     /// Now. Each body is stored as of its own last event, which is no later.
     pub time: f64,
     pub bodies: Bodies<D>,
-    /// Change them through [`Self::set_rules`], which keeps `boundary` and `field` in step.
+    /// Change them through [`Self::set_rules`], which also updates `boundary` and `field`.
     pub rules: Rules,
     pub boundary: Boundary<D>,
     /// Zero without `[field]`.
     pub field: Vector<D>,
-    /// What the default rest speed follows from.
+    /// The speed from which the default rest speed is derived.
     pub rest_scale: f64,
     pub names: Names,
     pub ledger: Ledger,
@@ -90,7 +90,7 @@ impl<const D: usize> World<D> {
         self.rules.field.is_some()
     }
 
-    /// A body's acceleration in flight: the field, less what a wall or a hand carries.
+    /// A body's acceleration in flight: the field, along the axes on which it is free to move.
     #[inline(always)]
     pub fn acceleration(&self, flags: Flags) -> Vector<D> {
         flags.constrain(self.field)
@@ -113,7 +113,7 @@ impl<const D: usize> World<D> {
     }
 
     /// Makes now the time of a body's last event. This changes round-off, so it belongs to events,
-    /// kicks and inputs, never to looking.
+    /// kicks and inputs, never to sampling.
     #[inline(always)]
     pub fn bring_up_to_date(&mut self, slot: usize) {
         let mut motion = self.motion_at(slot, self.time);

@@ -1,5 +1,4 @@
-//! `rest_speed`: the slowest that a contact separates, which keeps inelastic bodies from colliding
-//! without end.
+//! `rest_speed`: the least speed at which a contact separates, which prevents inelastic collapse.
 
 use reprise_formats::scenario::{CollisionMode, Wall};
 

@@ -1,4 +1,4 @@
-//! Looking at a world, which never changes it.
+//! Sampling a world, which never changes it.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! The slow, obvious engine. It asks every pair after every event and keeps nothing in between.
+//! The slow, obvious engine. It tests every pair after every event and caches nothing.
 //! The fast engine must equal it to the bit.
 
 mod contact;

@@ -10,7 +10,7 @@ fn both_searches_equal_the_reference_on_many_scenes() {
     check_life_scenes(100..400);
 }
 
-/// Tiles and lists are kept for many steps, and this lets them age as clusters form and move.
+/// Tiles and lists are kept for many steps, so this tests their reuse as clusters form and move.
 #[test]
 fn a_long_run_is_the_same_on_every_machine_and_ends_with_the_reference_forces() {
     let changes = ["group.0.count=12000".into(), "boundary.size=0.6".into()];

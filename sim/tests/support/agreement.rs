@@ -53,7 +53,7 @@ fn check_in<const D: usize>(
     let energy = has_exact_energy.then(|| ledger_total(simulation));
     let mut reference = Reference::<D>::from(simulation);
     let (mut count, work_before) = (0, simulation.work());
-    // Piles have far more events than gases, and each costs the reference a look at every pair.
+    // Piles have far more events than gases, and each costs the reference a test of every pair.
     while simulation.time() < duration && simulation.work() - work_before < 2500 {
         if input_times.last() == Some(&simulation.time()) {
             input_times.retain(|&time| time != simulation.time());

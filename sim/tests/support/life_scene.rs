@@ -91,7 +91,7 @@ fn life_scene(seed: u64) -> String {
     lines.push(format!(
         "attractor = [{{ position = {position:?}, strength = 0.002, reach = 0.2, radius = {capture_radius} }}]"
     ));
-    // After each collision the reference asks every pair again.
+    // After each collision the reference tests every pair again.
     let has_collisions = rng.chance(0.25);
     lines.push(if has_collisions {
         "collisions = { restitution = 0.9 }\ngroup = [{ count = 50, radius = 0.02 }]".into()

@@ -1,4 +1,4 @@
-//! Running the events of a flight in order.
+//! The event loop: takes the earliest prediction from the queue, resolves it, and repeats.
 
 mod resolve;
 
@@ -18,10 +18,10 @@ use crate::observer::Progress;
 use crate::prefetch::prefetch;
 use crate::world::World;
 
-/// Plans taken between two questions to the observer: about a millisecond's worth.
+/// Predictions taken between two calls of the observer's `keep_going`: about a millisecond's worth.
 const EVENTS_PER_POLL: u32 = 4096;
 
-/// With fewer bodies than these, their own records, and then their neighbours', are in the cache.
+/// Below these body counts the data is in the cache anyway: a body's own, and its neighbours'.
 const PREFETCH_FROM: usize = 2000;
 const PREFETCH_NEIGHBORS_FROM: usize = 8000;
 
@@ -29,7 +29,7 @@ pub(super) struct EventLoop<const D: usize> {
     level: Level,
     pub predictor: Predictor<D>,
     queue: EventQueue,
-    /// The time up to which the plans hold; none after a kick.
+    /// The time up to which the predictions are valid; none after a kick.
     pub end: Option<f64>,
     stall_guard: StallGuard,
 }
@@ -118,7 +118,8 @@ impl<const D: usize> EventLoop<D> {
         self.end = Some(end);
     }
 
-    /// Fetches in two stages, because a body's neighbours are known only once its list is here.
+    /// Prefetches in two stages, because a body's neighbours are known only once its list is
+    /// loaded.
     #[inline(always)]
     fn prefetch_upcoming(&self, world: &World<D>) {
         let Some(neighbor_lists) = &self.predictor.neighbor_lists else { return };

@@ -14,7 +14,8 @@ use crate::math::Vector;
 use crate::world::{Flags, World};
 
 impl<const D: usize> EventLoop<D> {
-    /// Acts on a plan. Returns whether anything happened.
+    /// Acts on a prediction. Returns false if it was stale or only a horizon, so that nothing
+    /// happened.
     #[inline(always)]
     pub(super) fn resolve(
         &mut self,
@@ -42,7 +43,7 @@ impl<const D: usize> EventLoop<D> {
             }
             (Target::Horizon, _) => {
                 if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
-                    // A body is likely to fly on for as long as it has flown; kicks hardly turn it.
+                    // Expect a body to fly on for as long as it has flown. Kicks hardly deflect it.
                     let since = if end < f64::MAX {
                         f64::NEG_INFINITY
                     } else {
@@ -109,7 +110,7 @@ impl<const D: usize> EventLoop<D> {
         Ok(())
     }
 
-    /// After a bounce: removes a body at the bounce limit, and plans for any other.
+    /// Removes a body that has reached the bounce limit, or else predicts its next event.
     #[inline(always)]
     fn finish_bounce(&mut self, world: &mut World<D>, slot: usize, end: f64, sink: &mut EventSink) {
         let properties = &world.bodies.properties[slot];
@@ -145,7 +146,7 @@ impl<const D: usize> EventLoop<D> {
         }
         self.repredict(world, survivor, end);
         if world.bodies.properties[survivor].flags.is_immovable() {
-            // An obstacle makes no plans, so those around it must notice that it has grown.
+            // An immovable body predicts nothing, so its neighbours must account for its new size.
             let around = match (&self.predictor.neighbor_lists, &self.predictor.bvh) {
                 (Some(neighbor_lists), _) => neighbor_lists.neighbors(survivor).to_vec(),
                 (None, bvh) => bvh.iter().flat_map(|bvh| bvh.neighbors(survivor)).collect(),
@@ -191,7 +192,7 @@ impl<const D: usize> EventLoop<D> {
         sink: &mut EventSink,
     ) {
         let body = world.bodies.properties[slot].id;
-        // Told first, so that the state shows where the body left.
+        // Reported first, so that the observer's state still holds the body.
         sink.emit(world, Happening::Remove { body, cause });
         let respawning = respond::remove(world, slot, cause);
         self.unregister(world, slot);

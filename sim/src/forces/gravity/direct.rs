@@ -84,7 +84,7 @@ impl<const D: usize> Direct<'_, D> {
         }
     }
 
-    /// Writes each source's binding with the sources after it.
+    /// Writes `m_i sum m_j / sqrt(|d|^2 + eps^2)` for each source, over the sources after it.
     #[inline(always)]
     fn sum_potentials<S: Simd>(self, simd: S, first: usize, terms: &mut [f64]) {
         let zero = S::f64s::splat(simd, 0.0);

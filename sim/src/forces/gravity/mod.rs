@@ -59,7 +59,7 @@ impl<const D: usize> GravitySolver<D> {
         self.level
     }
 
-    /// Adds to the rows of the bodies that can move.
+    /// Adds gravity to the accelerations of the bodies that can move, by row.
     pub fn add_accelerations(
         &mut self,
         world: &World<D>,
@@ -81,7 +81,7 @@ impl<const D: usize> GravitySolver<D> {
         failed_row.map_or(Ok(()), |row| Err(self.explain_infinite_acceleration(world, row)))
     }
 
-    /// The potential energy of all pairs, but for unsoftened ones at one place.
+    /// The potential energy of all pairs, except coincident ones without softening.
     pub fn potential_energy(&mut self, world: &World<D>, gravity: &Gravity) -> f64 {
         self.load(world);
         let potential_sum = if self.uses_tree(gravity) {
@@ -96,13 +96,13 @@ impl<const D: usize> GravitySolver<D> {
     }
 
     /// The tree of the last accelerations, if there was one and bodies can merge. It is moved out,
-    /// so that a look at the forces in the middle of a flight cannot change it.
+    /// so that sampling the energy in the middle of a flight cannot change it.
     pub fn take_snapshot(&mut self, world: &World<D>) -> Option<TreeSnapshot<D>> {
         let merges = world.rules.collisions?.mode == CollisionMode::Merge;
         (merges && self.uses_tree(&world.rules.gravity?)).then(|| self.tree.take_snapshot(world))
     }
 
-    /// Reuses the memory of a loan.
+    /// Reuses the memory of a snapshot that is no longer needed.
     pub fn recycle(&mut self, tree_snapshot: Option<TreeSnapshot<D>>) {
         if let Some(tree_snapshot) = tree_snapshot {
             self.tree.recycle(tree_snapshot);
@@ -134,7 +134,8 @@ impl<const D: usize> GravitySolver<D> {
             let tasks = self.particles.par_chunks_mut(ROWS_PER_TASK).enumerate();
             tasks.map(fill).reduce(|| 0, |a, b| a + b)
         };
-        // Ascending rows below `count`: if there are `count` of them, they are all of them.
+        // The sources are distinct and ascending, so `count` of them below `count` are all the
+        // rows.
         let was_all = self.sources.len() == count && self.sources.last() < Some(&(count as u32));
         if source_count < count || !was_all {
             self.sources.clear();
@@ -150,7 +151,7 @@ impl<const D: usize> GravitySolver<D> {
     }
 }
 
-/// Returns the first row whose acceleration is not finite.
+/// Adds `g` times each row's unit acceleration. Returns the first row where that is not finite.
 #[inline(always)]
 fn add_scaled<const D: usize>(
     world: &World<D>,

@@ -3,7 +3,7 @@
 use crate::math::Vector;
 use crate::world::{Flags, World};
 
-/// A point mass: a body, or a cell of the tree seen from afar.
+/// A point mass: a body, or the monopole of a tree cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub(super) struct Particle<const D: usize> {
@@ -31,7 +31,7 @@ impl<const D: usize> Particle<D> {
         if is_gone || absent.contains(&slot) { Self::NONE } else { Self::in_slot(world, slot) }
     }
 
-    /// Why the pull on a row is not finite. `particles` are the world's rows.
+    /// Why the acceleration of a row is not finite. `particles` are the world's rows.
     pub fn explain_infinite_acceleration(
         world: &World<D>,
         particles: &[Self],

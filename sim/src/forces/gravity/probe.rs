@@ -28,7 +28,7 @@ pub(crate) fn potential_energy_of<const D: usize>(
     energy
 }
 
-/// The potential energy that goes when two bodies, the survivor first, become one at `position`.
+/// The potential energy lost when two bodies, the survivor first, become one at `position`.
 pub(crate) fn potential_lost_by_merging<const D: usize>(
     world: &World<D>,
     gravity: &Gravity,
@@ -64,7 +64,7 @@ fn energies<const D: usize, const N: usize>(
     probes: [Particle<D>; N],
     sources: impl Iterator<Item = Particle<D>>,
 ) -> [f64; N] {
-    // Whether a removed row is still there must not move the others to other lanes.
+    // Skips removed rows, so that the lane of each source does not depend on when they are dropped.
     let sources = sources.filter(|source| source.mass > 0.0);
     let potentials =
         dispatch!(Level::new(), simd => potentials(simd, sources, &probes, gravity.softening));

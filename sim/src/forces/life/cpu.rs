@@ -23,7 +23,7 @@ pub(super) struct Cpu<const D: usize> {
     law: Law,
     /// By thread.
     scratch: Vec<Mutex<Scratch<D>>>,
-    /// How many the kernel met at the last step.
+    /// The candidate neighbours that the kernel tested in the last step.
     candidates: usize,
 }
 

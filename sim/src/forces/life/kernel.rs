@@ -1,5 +1,5 @@
-//! The SIMD kernel. Each lane is a body that feels forces, and the candidates that may exert them
-//! pass by one at a time, so no lane ever needs another and the number of species does not matter.
+//! The SIMD kernel. Each lane is one target body, and candidate sources are broadcast one at a
+//! time, so lanes are independent and the number of species does not matter.
 
 use fearless_simd::prelude::*;
 use reprise_formats::limits::MAX_SPECIES;
@@ -15,7 +15,7 @@ const PAIRS_IN_SUM: usize = 512;
 /// Adding 1.5 * 2^23 rounds to the nearest integer, and leaves it in the last bits.
 const ROUNDER: f32 = (3 << 22) as f32;
 
-/// What one species does to each lane.
+/// The coefficients between one source species and the target in each lane.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Coefficients([[f32; TILE]; 4]);
@@ -78,7 +78,7 @@ pub(super) struct Kernel<'a, const D: usize> {
 }
 
 impl<const D: usize> Kernel<'_, D> {
-    /// Sets the accelerations of a block's bodies, and returns how many candidates passed by.
+    /// Sets the accelerations of a block's bodies, and returns how many candidates it tested.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, block: usize, scratch: &mut Scratch<D>) -> usize {
         scratch.near_tiles.make(simd, self.search, block);
@@ -141,7 +141,7 @@ impl<'a, S: Simd, const D: usize> Accumulator<'a, S, D> {
     /// The quanta of acceleration that the candidates give to each lane.
     ///
     /// One pair is a chain of dependent operations, too long for the CPU to overlap several by
-    /// itself. So four are under way at once, each at another stage.
+    /// itself. So the loop is software-pipelined: four pairs are under way, each at another stage.
     #[inline(always)]
     fn sum(&self, candidates: &[i32]) -> [S::i32s; D] {
         let simd = self.targets.simd;
@@ -203,11 +203,11 @@ impl<'a, S: Simd, const D: usize> Accumulator<'a, S, D> {
     }
 }
 
-/// A candidate and the lanes, on their way through the loop.
+/// One candidate against all lanes, as it passes through the pipeline.
 #[derive(Clone, Copy)]
 struct Pair<'a, S: Simd, const D: usize> {
     d: [S::f32s; D],
-    /// The square of the distance, and after `divide` the nearness.
+    /// The square of the distance, and after `divide` the radius over the distance.
     value: S::f32s,
     weight: &'a i32,
     coefficients: &'a Coefficients,

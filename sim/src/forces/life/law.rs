@@ -1,8 +1,9 @@
-//! The force law, scaled to lattice steps and whole quanta of acceleration.
+//! The force law: as it is written, and scaled to lattice steps and fixed point.
 //!
-//! With `inverse_distance = R/|d|`, the acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
-//! `min(1 - beta * inverse_distance, inverse_distance - 1) * slope * weight * d`, where the slope is `repulsion`
-//! if the first term is negative and `attraction` otherwise. docs/life.md gives the force.
+//! Accelerations are summed as whole numbers of a unit, the *quantum*. With `u = R/|d|`, the
+//! acceleration `strength * R * m * f(|d|/R) * d/|d|` becomes
+//! `min(1 - beta * u, u - 1) * slope * weight * d`, where the slope is `repulsion` if the first
+//! term is negative and `attraction` otherwise. docs/life.md gives the force.
 
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Life, Matrix};
@@ -14,7 +15,7 @@ use crate::math::greater;
 /// The strongest pair gives this many quanta, or up to twice as many.
 const QUANTA_IN_PAIR: f64 = (1 << 20) as f64;
 
-/// No two sites are closer than this share of a radius, so a smaller beta would mean the same.
+/// No two sites are closer than this fraction of a radius, so a smaller beta would mean the same.
 const LEAST_BETA: f64 = 1.0 / (1 << 24) as f64;
 
 // The coefficients of a pair of species.
@@ -23,22 +24,21 @@ pub(super) const BETA: usize = 1;
 pub(super) const REPULSION: usize = 2;
 pub(super) const ATTRACTION: usize = 3;
 
-/// The force on a unit mass of the species `target` towards a unit mass of the species `built_from`,
+/// The force on a unit mass of the species `target` towards a unit mass of the species `source`,
 /// before any scaling or rounding.
 pub(crate) fn unit_pair_force(
     life: &Life,
     target: SpeciesId,
-    built_from: SpeciesId,
+    source: SpeciesId,
     distance: f64,
 ) -> f64 {
-    let (target, built_from) = (target.index(), built_from.index());
-    let (radius, beta) = (life.radius.get(target, built_from), life.beta.get(target, built_from));
+    let (target, source) = (target.index(), source.index());
+    let (radius, beta) = (life.radius.get(target, source), life.beta.get(target, source));
     let shape = match distance / radius {
         1.0.. => 0.0,
         near if near < beta => near / beta - 1.0,
         far => {
-            life.attraction(target, built_from)
-                * (1.0 - (2.0 * far - 1.0 - beta).abs() / (1.0 - beta))
+            life.attraction(target, source) * (1.0 - (2.0 * far - 1.0 - beta).abs() / (1.0 - beta))
         }
     };
     life.strength * radius * shape

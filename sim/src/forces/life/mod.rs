@@ -1,4 +1,4 @@
-//! Particle life. docs/life.md describes it, and `tests/reference/life.rs` is its plain twin.
+//! Particle life. docs/life.md describes it, and `tests/reference/life.rs` defines it to the bit.
 
 mod cpu;
 #[cfg(feature = "gpu")]

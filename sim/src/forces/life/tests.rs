@@ -1,4 +1,4 @@
-//! The solver against its plain twin, while bodies and rules change under it.
+//! The solver against the reference, while bodies and rules change between steps.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -64,7 +64,7 @@ impl TestRng {
         }
     }
 
-    /// Adds a cloud, a dense knot or a point, perhaps very far away.
+    /// Adds a cloud, a dense cluster or coincident bodies, perhaps very far away.
     fn add_cluster<const D: usize>(&mut self, world: &mut World<D>) {
         let count = self.pick(&[1, 17, 70, 200]);
         let spread = self.pick(&[0.0, 1e-6, 0.05, 0.8, 0.8, 0.8, 1e3]);

@@ -17,7 +17,7 @@ pub(super) struct ForceParameters<const D: usize> {
     pub g: f64,
     pub softening_squared: f64,
     pub field: Vector<D>,
-    /// The rows that pull, ascending.
+    /// The rows that exert gravity, ascending.
     pub sources: Vec<usize>,
 }
 
@@ -32,7 +32,7 @@ impl<const D: usize> ForceParameters<D> {
 }
 
 /// Where the bodies are during a step: at `position + displacement`. The two parts are subtracted
-/// separately, so a close pair keeps the digits that its distance from the origin would cost.
+/// separately, so a close pair far from the origin keeps its precision.
 #[derive(Clone, Copy)]
 pub(super) struct NodePositions<'a, const D: usize> {
     pub parameters: &'a ForceParameters<D>,
@@ -45,7 +45,8 @@ impl<const D: usize> NodePositions<'_, D> {
     #[inline(always)]
     pub fn accelerations<S: Simd>(self, simd: S, accelerations: &mut [[AtNodes; D]]) {
         let (count, sources) = (self.bodies.len(), self.parameters.sources.len());
-        // Threads cannot share a pair between its two bodies, so two would gain nothing.
+        // In parallel each pair is computed once for each of its bodies, so two threads gain
+        // nothing.
         let threads_needed = if 2 * sources > count { 3 } else { 2 };
         if count * sources <= 2 * PAIRS_PER_TASK || rayon::current_num_threads() < threads_needed {
             return self.sum_by_pair(simd, accelerations);

@@ -30,10 +30,10 @@ pub(crate) struct Adaptive<const D: usize> {
     last_step: f64,
     bodies: Vec<Body<D>>,
     parameters: ForceParameters<D>,
-    /// A step's length as a part of the quickest pair's time.
+    /// A step's length as a fraction of the shortest timescale.
     fraction: f64,
     stepper: Stepper<D>,
-    /// Where samples are taken.
+    /// Samples are integrated on this copy, so that they do not change the steps.
     copy: Vec<Body<D>>,
 }
 

@@ -22,7 +22,7 @@ impl AtNodes {
     }
 }
 
-/// As parts of the step: the roots of the sum of the Legendre polynomials of degrees 7 and 8.
+/// As fractions of the step: the roots of the sum of the Legendre polynomials of degrees 7 and 8.
 pub(super) const NODES: AtNodes = AtNodes([
     0.0,
     0.056_262_560_536_922_15,
@@ -34,7 +34,7 @@ pub(super) const NODES: AtNodes = AtNodes([
     0.977_520_613_561_287_5,
 ]);
 
-/// They integrate polynomials up to degree 14 over the step.
+/// The quadrature weights, which are exact for polynomials up to degree 14.
 pub(super) const WEIGHTS: [f64; 8] = [
     0.015_625,
     0.092_679_077_401_489_65,

@@ -2,7 +2,7 @@
 
 use super::radau::AtNodes;
 
-/// A running sum that keeps what each addition rounds away.
+/// A compensated sum: it keeps the rounding error of each addition.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Compensated {
     /// The nearest f64.
@@ -32,11 +32,11 @@ impl Compensated {
     }
 }
 
-/// An acceleration during a step.
+/// An acceleration during a step, as the polynomial through its values at the nodes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AccelerationPolynomial<const D: usize> {
     pub start: [f64; D],
-    /// At each node, less `start`.
+    /// At each node, minus `start`.
     pub change: [AtNodes; D],
 }
 
@@ -44,7 +44,7 @@ pub(super) struct AccelerationPolynomial<const D: usize> {
 pub(super) struct Body<const D: usize> {
     pub position: [Compensated; D],
     pub velocity: [Compensated; D],
-    /// During a step, the present estimate. After it, the first guess for the next comes from it.
+    /// During a step, the present estimate. After it, the predictor extrapolates it to the next.
     pub acceleration: AccelerationPolynomial<D>,
     pub mass: f64,
     pub moves: bool,

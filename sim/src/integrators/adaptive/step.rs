@@ -1,4 +1,5 @@
-//! One step: guess the accelerations at the nodes, move along them, and repeat until they settle.
+//! One predictor-corrector step: predict the accelerations at the nodes, then correct them until
+//! they converge.
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -8,12 +9,12 @@ use super::radau::{AtNodes, DRIFT, NODES, WEIGHTS, combine, extrapolation};
 use super::state::Body;
 use crate::math::greater;
 
-/// Each round gains two or three digits. Only forces that cancel to round-off take this many.
+/// Each iteration gains two or three digits. Only forces that cancel to round-off take this many.
 const MAX_ITERATIONS: u64 = 12;
 
 /// Memory for taking steps.
 pub(super) struct Stepper<const D: usize> {
-    /// The relative change of an acceleration at which it has settled.
+    /// The relative change of an acceleration below which it has converged.
     threshold: f64,
     displacements: Vec<[AtNodes; D]>,
     accelerations: Vec<[AtNodes; D]>,
@@ -26,7 +27,8 @@ impl<const D: usize> Stepper<D> {
         Self { threshold, displacements: zeros.clone(), accelerations: zeros }
     }
 
-    /// Moves the bodies on by `length`, which is `ratio` times their last step. Returns the rounds.
+    /// Advances the bodies by `length`, which is `ratio` times their last step. Returns the number
+    /// of iterations.
     #[inline(always)]
     pub fn step<S: Simd>(
         &mut self,
@@ -66,7 +68,7 @@ impl<const D: usize> Stepper<D> {
         }
     }
 
-    /// Returns whether every acceleration has settled.
+    /// Adopts the new accelerations, and returns whether all have converged.
     #[inline(always)]
     fn correct<S: Simd>(
         &self,
@@ -98,7 +100,7 @@ impl<const D: usize> Stepper<D> {
     }
 }
 
-/// Carries the last step's accelerations on into the next.
+/// Extrapolates the last step's accelerations into the next.
 #[inline(always)]
 fn predict<S: Simd, const D: usize>(simd: S, bodies: &mut [Body<D>], ratio: f64) {
     let basis = extrapolation(simd, ratio);

@@ -1,8 +1,8 @@
-//! How long a step may be.
+//! Step size control.
 //!
-//! The error of a step depends on its length beside the time in which the quickest pair passes or
-//! falls together. That time comes from the present state, not from differences of forces, so
-//! round-off cannot shrink the step, no encounter comes unseen, and no step is ever taken again.
+//! The error of a step depends on its length relative to the shortest flyby or free-fall time of
+//! any pair. That time comes from the present state, not from differences of forces, so round-off
+//! cannot shrink the step, no encounter is missed, and no step is ever rejected.
 
 use rayon::prelude::*;
 
@@ -10,19 +10,19 @@ use super::accelerations::{ForceParameters, PAIRS_PER_TASK};
 use super::state::Body;
 use crate::math::{Vector, greater, lesser};
 
-/// Beyond this part of a pair's time, the iteration within a step may not settle.
+/// Beyond this fraction of the shortest timescale, the corrector may not converge.
 const MAX_FRACTION: f64 = 0.5;
 
-/// The step as a part of the quickest pair's time. The seventh-order term of a step is then about
+/// The step as a fraction of the shortest timescale. The seventh-order term of a step is then about
 /// `tolerance`, which is what that number means in IAS15 too.
 pub(super) fn fraction_for(tolerance: f64) -> f64 {
     lesser(libm::pow(5040.0 * tolerance, 1.0 / 7.0), MAX_FRACTION)
 }
 
-/// The pair that changes soonest.
+/// The shortest timescale of any pair, and that pair.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ShortestTimescale {
-    /// The inverse fourth power of its time, which needs no root.
+    /// The inverse fourth power of the time, which needs no root.
     rate: f64,
     pub rows: [usize; 2],
 }
@@ -40,7 +40,7 @@ impl ShortestTimescale {
         }
     }
 
-    /// Infinite if no body pulls another.
+    /// Infinite if no body attracts another.
     pub fn time(self) -> f64 {
         1.0 / self.rate.sqrt().sqrt()
     }

@@ -1,5 +1,5 @@
-//! A grid of the shells of one size. Space is folded onto a table that fits their number, so that
-//! empty space costs nothing.
+//! A spatial hash of the shells of one size. Cell coordinates are taken modulo a table that fits
+//! the number of shells, so empty space costs nothing.
 
 use std::array::from_fn;
 
@@ -15,7 +15,7 @@ const LANES: usize = 16;
 const LINK: usize = LANES - 1;
 const NONE: u32 = u32::MAX;
 
-/// Shells to a block where the table is folded: few enough that a second block is rare.
+/// The mean load of a block: low enough that a cell rarely needs a second one.
 const SHELLS_PER_BLOCK: usize = 6;
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl SearchResults {
         &self.all.slots[..self.all.len]
     }
 
-    /// Those that were not within the former ball.
+    /// The results that were not within the previous ball.
     pub fn added(&self) -> &[Slot] {
         &self.new.slots[..self.new.len]
     }
@@ -84,7 +84,7 @@ impl Collector {
 }
 
 pub(super) struct Grid<const D: usize> {
-    /// Cells in a whole turn of the lattice, and in the table, by axis.
+    /// Cells in the whole coordinate range, and in the table, by axis.
     cells: [u32; D],
     table: [u32; D],
     cells_per_shell: [f32; D],
@@ -99,7 +99,7 @@ impl<const D: usize> Grid<D> {
     /// A grid for `count` shells that overlap within `reach` and are spread over `extent`, both in
     /// radii of the smallest shell.
     pub fn new(lattice: &Lattice<D>, reach: f32, count: usize, extent: [f64; D]) -> Self {
-        // Cells twice as long on one axis fill a block, and a search takes two of them for three.
+        // Cells twice as long on one axis fill a block, and a search visits two instead of three.
         let width = |axis| f64::from(reach) * if axis == 0 { 2.002 } else { 1.001 };
         let mut cells: [u32; D] = from_fn(|axis| {
             ((COORDINATE_RANGE * f64::from(lattice.step[axis]) / width(axis)) as u32).max(1)
@@ -116,7 +116,8 @@ impl<const D: usize> Grid<D> {
             }
         }
         for axis in 0..D {
-            // With whole folds in a turn, the two sides of the origin do not land on each other.
+            // With a whole number of tables in the range, cells on the two sides of the origin do
+            // not share a block.
             if cells[axis] / table[axis] >= 16 {
                 cells[axis] -= cells[axis] % table[axis];
             }

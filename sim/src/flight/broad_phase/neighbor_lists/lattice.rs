@@ -1,4 +1,4 @@
-//! Integer coordinates that wrap around, for the centres of shells.
+//! Wrapping fixed-point coordinates (*sites*) for the centres of shells.
 //!
 //! A periodic axis fills the 32 bits exactly, so a wrapping difference is the nearest image. Other
 //! axes wrap after millions of shells, which at worst makes neighbours of distant bodies.
@@ -10,10 +10,10 @@ use crate::world::Boundary;
 
 pub(super) type Site<const D: usize> = [u32; D];
 
-/// The range of a coordinate.
+/// Coordinates wrap at this value.
 pub(super) const COORDINATE_RANGE: f64 = (1u64 << 32) as f64;
 
-/// Steps along the radius of the smallest shell, at least.
+/// The least resolution: steps in the radius of the smallest shell.
 pub(super) const STEPS_PER_SHELL: f64 = 1024.0;
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl<const D: usize> Lattice<D> {
         })
     }
 
-    /// A site's place along a Z-order curve with about one shell to a stride.
+    /// A site's Morton key, at a resolution of about one shell.
     pub fn curve_key(&self, site: Site<D>) -> u64 {
         let cells: [u64; D] = from_fn(|axis| (site[axis] as f32 * self.step[axis]) as u64);
         (0..(64 / D).min(22)).fold(0, |key, bit| {

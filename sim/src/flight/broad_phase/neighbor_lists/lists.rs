@@ -5,8 +5,8 @@ use std::array::from_fn;
 use super::lattice::Site;
 use crate::world::Slot;
 
-/// A record is the shell's centre, a header word, and then the list. A list that does not fit is
-/// kept apart, and its number stands in its place.
+/// A record is the shell's centre, a header word, and then the list. A list that does not fit goes
+/// to `long_lists`, and the record holds its index.
 pub(super) struct Lists<const D: usize> {
     words: Vec<u32>,
     /// Where the first record starts, so that records share as few cache lines as they can.
@@ -18,7 +18,7 @@ pub(super) struct Lists<const D: usize> {
 
 const LEN: u32 = 0xff;
 const IS_LONG: u32 = 1 << 8;
-/// An obstacle never predicts, so nobody needs to join its list.
+/// An immovable body predicts no events, so its list need not be kept complete.
 const IS_OBSTACLE: u32 = 1 << 9;
 const TIER_SHIFT: u32 = 16;
 

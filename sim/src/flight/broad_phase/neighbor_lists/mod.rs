@@ -1,8 +1,8 @@
-//! Which pairs to ask. Each body stays inside a sphere, its shell, and lists the bodies whose shells
-//! overlap it. Before it would leave, it gets a new shell.
+//! Verlet neighbour lists. Each body stays inside a bounding sphere, its *shell*, and lists the
+//! bodies whose shells overlap it. Before it would leave, it gets a new shell and a new list.
 //!
-//! A list may also name bodies that are no longer near, or name one twice: asking is harmless, and
-//! cheaper than keeping every list exact.
+//! A list may also hold bodies that are no longer near, or hold one twice: an extra pair test is
+//! harmless, and cheaper than keeping every list exact.
 
 mod grid;
 mod lattice;
@@ -28,8 +28,8 @@ const FEW_BODIES: usize = 24;
 /// Covers the rounding of centres to the lattice and of distances to `f32`.
 const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
 
-/// After this many new shells a body, the scene may have another density, and bodies have strayed
-/// from their neighbours in memory.
+/// All lists are rebuilt after this many renewals for each body. By then the density may have
+/// changed, and neighbours in space are no longer neighbours in memory.
 const RENEWALS_PER_BUILD: usize = 96;
 
 pub(crate) struct NeighborLists<const D: usize> {
@@ -37,7 +37,7 @@ pub(crate) struct NeighborLists<const D: usize> {
     lattice: Lattice<D>,
     /// Infinite where there are few bodies.
     smallest: f64,
-    /// The furthest that a body may stray from its shell's centre, whatever the shell's size.
+    /// An upper limit on the skin, so that only nearby periodic images need testing.
     max_skin: f64,
     /// By tier, up to the highest in use.
     grids: Vec<Grid<D>>,
@@ -45,7 +45,7 @@ pub(crate) struct NeighborLists<const D: usize> {
     results: SearchResults,
     scratch: Vec<Slot>,
     usual_neighbors: usize,
-    /// Counts down to the next build.
+    /// A rebuild is due once this is negative.
     rebuild_countdown: isize,
 }
 
@@ -106,7 +106,7 @@ impl<const D: usize> NeighborLists<D> {
         }
     }
 
-    /// Whether to build afresh before the next event.
+    /// Whether to rebuild all lists before the next event.
     #[inline(always)]
     pub fn needs_rebuild(&self) -> bool {
         self.rebuild_countdown < 0
@@ -153,8 +153,8 @@ impl<const D: usize> NeighborLists<D> {
         exit_time(world, slot, offset, motion.velocity, self.skin(shell.tier, motion.radius))
     }
 
-    /// Gives a body a new shell where it is now. `look_ahead` is how long it may be expected to keep its
-    /// course: the shell is placed ahead by that much.
+    /// Gives a body a new shell where it is now. The shell is placed ahead along its path, by up to
+    /// `look_ahead` of flight.
     pub fn renew(&mut self, world: &World<D>, slot: usize, look_ahead: f64) {
         let previous = self.lists.shell(slot);
         self.grids[previous.tier].remove(slot as Slot, previous.center);
@@ -170,7 +170,7 @@ impl<const D: usize> NeighborLists<D> {
     pub fn remove(&mut self, slot: usize) {
         let shell = self.lists.shell(slot);
         self.grids[shell.tier].remove(slot as Slot, shell.center);
-        // Build afresh by the time that half the slots are empty.
+        // Rebuild by the time that half the slots are empty.
         self.rebuild_countdown -= 2 * RENEWALS_PER_BUILD as isize;
     }
 
@@ -217,7 +217,7 @@ impl<const D: usize> NeighborLists<D> {
             }
         }
 
-        // Lists that are far too short or too long bring the next build forward.
+        // Lists that are far too short or too long bring the rebuild forward.
         let (found, usual) = (self.results.all().len(), self.usual_neighbors);
         self.rebuild_countdown -= if found < usual / 3 || found > 2 * usual { 12 } else { 1 };
         if self.grids[tier].count > self.grids[tier].capacity
@@ -227,7 +227,7 @@ impl<const D: usize> NeighborLists<D> {
         }
     }
 
-    /// Makes room in a full list by dropping repeats and those that are no longer near.
+    /// Makes room in a full list by dropping duplicates and bodies that are no longer near.
     #[inline(never)]
     fn prune(&mut self, world: &World<D>, slot: usize) {
         let shell = self.lists.shell(slot);
@@ -244,7 +244,7 @@ impl<const D: usize> NeighborLists<D> {
     }
 }
 
-/// A time before a body, now at `offset` from a point, is further than `skin` from it.
+/// A lower bound on the time at which a body, now at `offset` from a point, is `skin` away from it.
 #[inline(always)]
 pub(crate) fn exit_time<const D: usize>(
     world: &World<D>,
@@ -255,7 +255,8 @@ pub(crate) fn exit_time<const D: usize>(
 ) -> f64 {
     let mut delay = f64::INFINITY;
     if world.has_field() {
-        // A quarter of the leash is for the bend of the path, and the rest for its straight part.
+        // A quarter of the skin is for the curvature of the path, and the rest for its straight
+        // part.
         delay =
             (0.5 * skin / world.acceleration(world.bodies.properties[slot].flags).norm()).sqrt();
         skin *= 0.75;
@@ -264,7 +265,7 @@ pub(crate) fn exit_time<const D: usize>(
     let speed_squared = velocity.norm_squared();
     let straight = ((b * b + speed_squared * slack).sqrt() - b) / speed_squared;
     delay = if slack > 0.0 { lesser(delay, straight) } else { 0.0 };
-    // A body too fast for the clock's resolution must not stop the clock.
+    // A delay below the resolution of the time would repeat this event for ever.
     let least = if slack > 0.0 { 4.0 * f64::EPSILON * world.time } else { 0.0 };
     world.time + greater(delay, least)
 }

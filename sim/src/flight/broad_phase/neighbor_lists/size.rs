@@ -1,4 +1,4 @@
-//! How large shells should be. It decides speed alone.
+//! Choosing the size of shells. It affects only speed.
 
 use super::lattice::{COORDINATE_RANGE, STEPS_PER_SHELL};
 use crate::math::{greater, lesser};
@@ -10,7 +10,8 @@ pub(super) const MIN_SHELL_RATIO: f64 = 1.15;
 /// Shells come in this many sizes, each twice the last. The largest spans a 16th of the lattice.
 pub(super) const TIERS: usize = 18;
 
-/// Longer lists cost more at every event, and shorter ones must be renewed more often.
+/// The target length of a list. Longer lists cost more at every event, and shorter ones must be
+/// renewed more often.
 pub(super) struct ListSize {
     pub neighbors: usize,
     /// Words in a body's record.

@@ -1,7 +1,7 @@
-//! Boxes at the start and the end of a step.
+//! Swept bounding boxes: one box at the start of a step and one at its end.
 //!
-//! Paths are straight, so two things that are apart on the same side at both times are so between.
-//! Rounding to `f32` keeps the order of numbers, and so never parts boxes that overlap.
+//! Paths are straight, so boxes that are separated on the same side at both times are so in
+//! between. Rounding to `f32` is monotonic, so it never separates boxes that overlap.
 
 use std::array::from_fn;
 
@@ -13,10 +13,10 @@ use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, greater, lesser};
 use crate::world::Motion;
 
-/// The children of a node.
+/// The number of children of a node.
 pub(super) const FANOUT: usize = 8;
 
-/// As a part of the numbers involved: far above the round-off and the tolerance of a contact.
+/// Relative padding of a box: far above the round-off and the tolerance of a contact.
 const MARGIN: f64 = 1.0 / (1u64 << 36) as f64;
 
 /// By axis, then by time.
@@ -42,7 +42,7 @@ impl<const D: usize> Boxes<D> {
             motion.radius + motion.position.abs_sum() + motion.velocity.abs_sum() * times[1];
         let reach = motion.radius + MARGIN * scale;
         let centers = times.map(|time| motion.after(time - motion.time, None).position);
-        // Finite even after an overflow, so that an empty box is apart from all.
+        // Finite even after an overflow, so that an empty box overlaps none.
         let most = f64::from(f32::MAX);
         let low =
             |center: f64, origin: f64| lesser(most, greater(-most, center - reach - origin)) as f32;
@@ -123,7 +123,7 @@ impl<const D: usize> Node<D> {
         (0..FANOUT).fold(Boxes::EMPTY, |bounds, lane| bounds.union(&self.get(lane)))
     }
 
-    /// A bit for each child that is not apart from `other`.
+    /// A bit for each child that may overlap `other` during the step.
     #[inline(always)]
     pub fn may_overlap<S: Simd>(&self, simd: S, other: &Splat<S, D>) -> u8 {
         let mut apart = 0;

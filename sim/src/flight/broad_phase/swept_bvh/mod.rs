@@ -1,8 +1,10 @@
-//! Which pairs to ask within one step, where bodies move far together but seldom meet.
+//! A bounding volume hierarchy over the paths of one step, for bodies that move far together but
+//! seldom meet.
 //!
-//! A disc turns by several spacings a step, and would wear out its shells at once. Here each body
-//! has a box at the start of the step and one at its end, so a common motion costs nothing. Eight
-//! slots make a node, eight nodes the next, and so on; slots are kept in spatial order.
+//! A disc rotates by several spacings a step, which would invalidate every neighbour list. Here
+//! each body has a box at the start of the step and one at its end, so a common motion costs
+//! nothing. Eight slots make a node, eight nodes the next, and so on; slots are kept in spatial
+//! order.
 
 mod boxes;
 mod order;
@@ -16,21 +18,21 @@ use crate::math::{Vector, set_bits};
 use crate::world::{Flags, Slot, World};
 use boxes::{Boxes, FANOUT, Node};
 
-/// Putting a body back in order takes as long as this many tests of a node.
+/// The cost of sorting one body, in node tests.
 const TESTS_PER_ORDERING: usize = 40;
 
 pub(crate) struct SweptBvh<const D: usize> {
     level: Level,
     /// The start and end of the step.
     times: [f64; 2],
-    /// A point among the bodies, from which `f32` can tell them apart.
+    /// A point among the bodies. Boxes are relative to it, which keeps them precise in `f32`.
     origin: Vector<D>,
     slots: usize,
     /// By height: the first holds the bodies, and the last is one node.
     nodes: Vec<Vec<Node<D>>>,
     /// A bit for each slot whose body may meet another.
     has_candidates: Vec<u8>,
-    /// The tests that a step took in a fresh order, and all those beyond it since.
+    /// The node tests in the first step after sorting, and the excess over that in all steps since.
     fresh_tests: usize,
     wasted_tests: usize,
 }
@@ -54,7 +56,7 @@ impl<const D: usize> SweptBvh<D> {
         }
     }
 
-    /// Takes in every body's path from now to `end`. This may move bodies to other slots.
+    /// Fits the boxes to every body's path from now to `end`. This may move bodies to other slots.
     pub fn refit(&mut self, world: &mut World<D>, end: f64) {
         let needs_rebuild = self.slots != world.bodies.motion.len()
             || self.wasted_tests > TESTS_PER_ORDERING * self.slots
@@ -72,7 +74,7 @@ impl<const D: usize> SweptBvh<D> {
         self.wasted_tests += tests.saturating_sub(self.fresh_tests);
     }
 
-    /// Takes in one body's new path or size. Returns false for a slot added since `refit`.
+    /// Refits one body's path or size. Returns false for a slot added since `refit`.
     pub fn update(&mut self, world: &World<D>, slot: usize) -> bool {
         if slot >= self.slots {
             return false;
@@ -131,7 +133,7 @@ impl<const D: usize> SweptBvh<D> {
         self.nodes = nodes;
     }
 
-    /// Returns how many nodes it tested.
+    /// Sets `has_candidates`, and returns how many nodes it tested.
     fn mark_candidates(&mut self) -> usize {
         let mut has_candidates = std::mem::take(&mut self.has_candidates);
         has_candidates.resize(self.nodes[0].len(), 0);
@@ -167,10 +169,10 @@ impl<const D: usize> SweptBvh<D> {
     }
 }
 
-/// A depth-first walk to the nodes of bodies that some boxes may meet.
+/// A depth-first traversal to the leaves that a swept box may overlap.
 struct Traversal<'a, const D: usize> {
     nodes: &'a [Vec<Node<D>>],
-    /// The node that the walk is in. It starts above the top.
+    /// The current node. The traversal starts above the root.
     height: usize,
     index: usize,
     /// Eight bits for each height from here up: the children still to visit.

@@ -1,11 +1,11 @@
-//! Storing the bodies so that each run of 8, 64, 512 and so on lies close together.
+//! Sorting the bodies in memory so that each run of 8, 64, 512 and so on lies close together.
 
 use super::boxes::FANOUT;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::{Vector, greater, lesser};
 use crate::world::World;
 
-/// Bodies that tell which side of a crowd is longest.
+/// Bodies sampled to find the longest side of a set.
 const SAMPLES: usize = 32;
 
 struct Member<const D: usize> {
@@ -13,7 +13,7 @@ struct Member<const D: usize> {
     row: usize,
 }
 
-/// Reclaims empty slots too. Returns a point in the midst of the bodies.
+/// Reclaims empty slots too. Returns a point among the bodies.
 pub(super) fn arrange<const D: usize>(world: &mut World<D>) -> Vector<D> {
     world.bodies.drop_removed_rows();
     let member = |(row, &slot)| Member {
@@ -28,13 +28,14 @@ pub(super) fn arrange<const D: usize>(world: &mut World<D>) -> Vector<D> {
     }
     let center = members.get(members.len() / 3).map_or(Vector::ZERO, |member| member.position);
     drop(members);
-    // The keys are asked for by row.
+    // `arrange_by` asks for the keys in row order.
     let mut destinations = destinations.into_iter();
     world.bodies.arrange_by(|_, _| destinations.next());
     center
 }
 
-/// Cuts across the longest side, after a power of two of the members, again and again.
+/// Splits recursively across the longest side, with a power of two of the members in the first
+/// part.
 fn split<const D: usize>(members: &mut [Member<D>]) {
     let count = members.len();
     if count <= FANOUT {

@@ -32,8 +32,8 @@ pub(super) struct Branch<const D: usize> {
 }
 
 pub(super) enum Content<const D: usize> {
-    /// Places in the sorted order. Where more bodies than a group holds share one position, this is
-    /// only the first, which carries the mass of all.
+    /// Indices in the sorted order. Where more bodies than a group holds share one position, this
+    /// is only the first, which is given the mass of all.
     Leaf(Range<u32>),
     Branch(Box<Branch<D>>),
 }
@@ -44,7 +44,7 @@ pub(super) struct SortedBodies<const D: usize> {
     pub bodies: Vec<Particle<D>>,
     /// Neighbours that share a walk.
     pub groups: Vec<Range<usize>>,
-    /// Its first cell is the whole.
+    /// Its first cell is the root cell, and the others are empty.
     pub root: Branch<D>,
 }
 
@@ -114,7 +114,8 @@ impl<const D: usize> Builder<'_, D> {
         if span.keys.len() <= LEAF_SIZE || depth == MAX_DEPTH {
             return self.leaf(span);
         }
-        // At the root, and wherever the codes are used up: so a runaway costs the rest no detail.
+        // New keys at the root, and wherever their bits are used up, so that a distant outlier
+        // costs the rest no resolution.
         if span.first_difference().is_none() {
             sort_in_own_cube(span.keys, self.particles);
         }

@@ -3,7 +3,7 @@
 use super::moments::Multipole;
 use crate::math::Vector;
 
-/// Without the factor g. Only the part that was asked for is complete.
+/// Without the factor g. Only the member that was asked for is complete.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Field<const D: usize> {
     /// `sum m d / (|d|^2 + eps^2)^1.5`
@@ -15,7 +15,7 @@ pub(super) struct Field<const D: usize> {
 impl<const D: usize> Field<D> {
     pub const ZERO: Self = Self { acceleration: Vector::ZERO, potential: 0.0 };
 
-    /// Adds a source at offset `d`, to second order in its spread.
+    /// Adds a source at offset `d`, to quadrupole order.
     pub fn add(&mut self, d: Vector<D>, source: &Multipole<D>, softening: f64) {
         let squared = d.norm_squared() + softening * softening;
         let inverse = 1.0 / squared;

@@ -12,7 +12,7 @@ use crate::math::{Vector, greater};
 const CLOSE: f64 = 1.0 / (1 << 10) as f64;
 /// In frame units. With `CLOSE`, it keeps an inverse distance between 2^-29 and 2^11.
 const REMOTE: f64 = (1 << 28) as f64;
-/// The whole mass in frame units: as high as fits, which leaves the most room for light bodies.
+/// The total mass in frame units: as high as fits, which leaves the most range for light bodies.
 const TOTAL_MASS: f64 = (1_u128 << 64) as f64;
 
 pub(super) struct LocalFrame<const D: usize> {
@@ -40,7 +40,7 @@ pub(super) struct Point<const D: usize> {
 #[repr(C)]
 pub(super) struct Quadrupole<const D: usize> {
     pub point: Point<D>,
-    /// -3 times the spread.
+    /// -3 times the covariance.
     pub tensor: [[f32; D]; D],
     /// Half the trace of `tensor`.
     pub half_trace: f32,

@@ -1,4 +1,4 @@
-//! The field of a walk's sources at each body of its group.
+//! The field of a group's interaction lists at each of its bodies.
 //!
 //! Nearly all pairs are computed in f32 lanes. The few for which f32 has too few digits (close
 //! ones) or too little range (remote ones) are computed here in f64.
@@ -16,7 +16,7 @@ use crate::math::Vector;
 /// Sources summed in f32 before the sum moves to f64.
 const BATCH: usize = 2048;
 
-/// Fills `fields` with the depth or the pull at each body of `group`.
+/// Fills `fields` with the potential or the acceleration at each body of `group`.
 #[inline(always)]
 pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
     simd: S,
@@ -27,7 +27,7 @@ pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
 ) {
     fields.clear();
     fields.resize(group.len(), Field::ZERO);
-    // With enough softening no pair is close, and a body's pull on itself is zero.
+    // With enough softening no pair is close, and a body's force on itself is zero.
     let is_soft = !POTENTIAL && frame.softening > 16.0 * frame.close;
     let (apart, maybe_close) = lists.bodies.split_at(if is_soft { lists.bodies.len() } else { 0 });
     let width = S::f32s::LEN;
@@ -43,7 +43,8 @@ pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
             lanes.add_monopoles::<true>(batch, fields);
         }
         for (lane, (target, field)) in targets.iter().zip(fields).enumerate() {
-            // A body with mass is close to itself, but in a pile that one source stands for all.
+            // A body with mass is close to itself. Where the whole group is at one point, the
+            // source that is close may stand for other bodies too.
             let itself = f32::from(target.mass > 0.0 && frame.close > 0.0);
             let has_close = lanes.close_count(lane) > itself;
             if has_close || !lists.remote.is_empty() {

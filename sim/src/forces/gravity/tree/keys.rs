@@ -8,7 +8,8 @@ use super::{BODIES_PER_TASK, Particle};
 /// Ten digits of three bits.
 const CODE_BITS: u32 = 30;
 
-/// A Morton code above a row, so that no two are equal and any sort gives the same order.
+/// A Morton code in the high bits and a row in the low, so that no two are equal and any sort gives
+/// the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(u64);
 

@@ -8,8 +8,9 @@ use super::Particle;
 use super::field::Field;
 use super::frame::{LocalFrame, Point, Quadrupole};
 
-/// Less half the bits of `x`, it gives a `y` with `t = x y^2` between 3/4 and 27/32. A cubic in `t`
-/// then turns `y` into `x^-0.5`, or `y^3` into `x^-1.5`, with neither a root nor a division.
+/// The constant of a fast inverse square root. Minus half the bits of `x`, it gives a `y` with
+/// `t = x y^2` between 3/4 and 27/32. A cubic in `t` then turns `y` into `x^-0.5`, or `y^3` into
+/// `x^-1.5`, with neither a root nor a division.
 const SEED: u32 = 0x5f20_0000;
 
 /// `factor * (t^3 + terms[0] t^2 + terms[1] t + terms[2])`, a minimax fit over that range.
@@ -31,7 +32,7 @@ pub(super) fn squared_distance<const D: usize>(target: &Point<D>, source: &Point
     (1..D).fold(d[0] * d[0], |sum, axis| libm::fmaf(d[axis], d[axis], sum))
 }
 
-/// One vector of targets, whose depth or pull is wanted.
+/// One vector of targets, whose potential or acceleration is wanted.
 pub(super) struct Lanes<'a, S: Simd, const D: usize, const POTENTIAL: bool> {
     simd: S,
     frame: &'a LocalFrame<D>,
@@ -96,7 +97,8 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
         self.flush(acceleration, potential, fit.factor, fields);
     }
 
-    /// With `T` the tensor and `r^2` softened, the depth is `m/r (1 + (tr T/3 - d.Td/r^2) / 2r^2)`.
+    /// With `T` the tensor and `r^2` softened, the potential is
+    /// `m/r (1 + (tr T/3 - d.Td/r^2) / 2r^2)`.
     #[inline(always)]
     pub fn add_quadrupoles(&self, sources: &[Quadrupole<D>], fields: &mut [Field<D>]) {
         let zero = S::f32s::splat(self.simd, 0.0);

@@ -38,7 +38,7 @@ pub(super) struct Tree<const D: usize> {
     sources: SortedBodies<D>,
     /// Test particles are sorted apart, so that they change nothing for the others.
     tracers: SortedBodies<D>,
-    /// The bits of each row's pull. Threads write scattered rows, each of them once.
+    /// The bits of each row's acceleration. Threads write scattered rows, each of them once.
     accelerations: Vec<[AtomicU64; D]>,
 }
 
@@ -95,7 +95,7 @@ impl<const D: usize> Tree<D> {
         })
     }
 
-    /// Gives the cells away, until they are built again.
+    /// Moves the cells out. The tree is empty until it is built again.
     pub fn take_snapshot(&mut self, world: &World<D>) -> TreeSnapshot<D> {
         TreeSnapshot::new(std::mem::replace(&mut self.sources, SortedBodies::new()), world)
     }
@@ -104,7 +104,7 @@ impl<const D: usize> Tree<D> {
         self.sources = tree_snapshot.into_cells();
     }
 
-    /// Hands over the fields at each group of `targets`, and adds up what comes back in order.
+    /// Passes the fields at each group of `targets` to `consume`, and adds up its results in order.
     fn each_group<const POTENTIAL: bool>(
         &self,
         targets: &SortedBodies<D>,
@@ -119,7 +119,7 @@ impl<const D: usize> Tree<D> {
                 let mut group = &targets.bodies[indices.clone()];
                 let frame = LocalFrame::new(group, softening, self.sources.mass());
                 if frame.half_size == Vector::ZERO {
-                    // The first of a pile was given the mass of all.
+                    // The tree gave the first of these coincident bodies the mass of all.
                     coincident.clear();
                     coincident.extend(targets.keys[indices.clone()].iter().map(|key| particles[key.row()]));
                     group = coincident;

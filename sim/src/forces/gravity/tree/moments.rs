@@ -1,4 +1,4 @@
-//! How the mass of a cell is spread, and from how far that says enough about it.
+//! The multipole moments of a cell, and the opening criterion.
 
 use std::array::from_fn;
 
@@ -6,12 +6,12 @@ use super::Particle;
 use super::bounds::Bounds;
 use crate::math::{Vector, greater};
 
-/// A cell as seen from afar.
+/// A cell's mass distribution to quadrupole order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Multipole<const D: usize> {
-    /// The whole mass at its centre.
+    /// The total mass, at the centre of mass.
     pub monopole: Particle<D>,
-    /// The mean of `x_i x_j` about that centre, by mass.
+    /// The mass-weighted mean of `x_i x_j` about that centre.
     pub covariance: [[f64; D]; D],
 }
 
@@ -28,8 +28,8 @@ impl<const D: usize> Multipole<D> {
         (1..D).fold(self.covariance[0][0], |sum, i| sum + self.covariance[i][i])
     }
 
-    /// The squared norm of the part of the spread that a monopole gets wrong: all but an even spread over
-    /// three dimensions.
+    /// The squared norm of the traceless part of the covariance, taken in three dimensions: what a
+    /// monopole gets wrong.
     #[inline(always)]
     fn quadrupole_squared(&self) -> f64 {
         let isotropic = self.trace() * (1.0 / 3.0);
@@ -62,7 +62,7 @@ impl<const D: usize> Moments<D> {
     /// The moments of some parts, added in order.
     #[inline(always)]
     pub fn of(parts: impl Iterator<Item = Self> + Clone) -> Self {
-        // Offsets from a point inside keep their digits far from the origin.
+        // Offsets from a point inside keep their precision far from the origin.
         let anchor = parts.clone().next().unwrap_or(Self::NONE).multipole.monopole.position;
         let (mut total_mass, mut first, mut second) = (0.0, Vector::ZERO, [[0.0; D]; D]);
         let mut bounds = Bounds::EMPTY;
@@ -96,12 +96,13 @@ impl<const D: usize> Moments<D> {
         let radius =
             self.bounds.to_farthest_corner(self.multipole.monopole.position).norm_squared();
         let (quadrupole, trace) = (self.multipole.quadrupole_squared(), self.multipole.trace());
-        // The errors of lumpy cells cancel, but those of flat ones add up. So what counts most is
-        // the quadrupole beyond that of so many bodies placed at random.
+        // The errors of clumpy cells cancel, but those of flat ones add up. So what counts most is
+        // the quadrupole in excess of the shot noise of this many bodies.
         let shot_noise = if D == 2 { 0.0 } else { trace * trace / count };
         let flatness =
             if trace > 0.0 { greater(0.0, quadrupole - shot_noise) / trace } else { 0.0 };
-        // A small part of the whole gives a small part of the force, and may be rougher.
+        // A cell with few of the bodies gives little of the force, so its relative error may be
+        // larger.
         let weight = (count / total).sqrt().sqrt().sqrt();
         let size = 4.5 * weight * radius + 8.0 * quadrupole.sqrt() + 80.0 * flatness;
         let per_angle = 1.0 / (theta * theta);

@@ -1,8 +1,8 @@
 //! The mass around a merger, without a pass over every body.
 //!
-//! A merger keeps its centre of mass, so only the tide of the others changes their energy, and that
-//! falls as the cube of the distance. Near bodies count as they are now; for the rest, the cells
-//! from the start of the step are enough.
+//! A merger keeps its centre of mass, so only the tidal field of the others changes the energy, and
+//! that falls as the cube of the distance. Near bodies count as they are now; for the rest, the
+//! cells from the start of the step are enough.
 
 use reprise_formats::snapshot::BodyId;
 
@@ -19,7 +19,7 @@ const PAIR_OPENING: f64 = 9.0;
 pub(crate) struct TreeSnapshot<const D: usize> {
     cells: SortedBodies<D>,
     time: f64,
-    /// By row as of then.
+    /// By row, as of `time`.
     ids: Vec<BodyId>,
 }
 

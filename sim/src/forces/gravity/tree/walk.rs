@@ -1,4 +1,4 @@
-//! Finding the cells and bodies that act on a group.
+//! The tree walk: finding the cells and bodies that act on a group.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::math::set_bits;
 pub(super) struct InteractionLists<'a, const D: usize> {
     /// Cells that count as points. None is close to a body of the group.
     pub monopoles: Vec<Point<D>>,
-    /// Cells whose spread counts too.
+    /// Cells that need their quadrupole too.
     pub quadrupoles: Vec<Quadrupole<D>>,
     /// The bodies of opened leaves, among them the group's own.
     pub bodies: Vec<Point<D>>,

@@ -113,8 +113,8 @@ impl<const D: usize> Device<D> {
         self.queue.write_buffer(&self.memory.buffers[LAW], 0, bytemuck::cast_slice(table));
     }
 
-    /// Runs `stages` from a clean slate, then the last one for as long as it has more to do, and
-    /// hands the sums to `read`.
+    /// Clears the buffers, runs `stages`, repeats the last until it has finished, and passes the
+    /// sums to `read`.
     pub fn run<T>(
         &self,
         uniforms: &Uniforms,

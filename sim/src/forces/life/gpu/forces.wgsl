@@ -1,6 +1,6 @@
-// Particle life in four stages: `count_bodies`, `reserve` and `bin` sort the bodies into hashed cells, and
-// `accumulate` adds up the pairs. Their order within a cell is left to chance; integer sums do not care.
-// The host defines D and WORKGROUP.
+// Particle life in four stages: `count_bodies`, `reserve` and `bin` sort the bodies into hashed
+// cells, and `accumulate` adds up the pairs. Their order within a cell varies from run to run,
+// which does not change an integer sum. The host defines D and WORKGROUP.
 
 struct Uniforms {
     // The cells in a period and the low bits of its steps; 0 along axes that are not periodic.
@@ -27,7 +27,7 @@ struct Bucket {
     end: atomic<u32>,
 }
 
-// How far `accumulate` has come with a body.
+// Where `accumulate` resumes for a body in its next pass.
 struct Cursor {
     cells_opened: u32,
     next: u32,
@@ -60,7 +60,7 @@ const ATTRACTION = 3;
 const AXES = vec4(1, 1, i32(D > 2u), i32(D > 3u));
 const NEAR_CELLS = u32(9 * (1 + 2 * AXES.z) * (1 + 2 * AXES.w));
 
-// Drivers stop a shader that runs for long, so a crowd takes several passes of this many turns.
+// Drivers stop a shader that runs for long, so a dense cluster takes several passes of this length.
 const MAX_ITERATIONS = 8192u;
 
 // Adding 1.5 * 2^23 rounds to the nearest integer, and leaves it in the last bits.

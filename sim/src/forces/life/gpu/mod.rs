@@ -25,7 +25,7 @@ use device::{Device, Stage, Uniforms};
 /// In steps. It keeps the cells of the longest period countable in an i32.
 const NARROWEST_CELL: f64 = (1 << 22) as f64;
 
-/// Cells are counted from the origin up to here, and among the occupied ones beyond.
+/// Cells are numbered from the origin up to here. Beyond it, only occupied cells are numbered.
 const FARTHEST_CELL: f64 = (1 << 30) as f64;
 
 pub(super) struct Gpu<const D: usize> {

@@ -41,7 +41,8 @@ fn check_arithmetic<const D: usize>(
         .map(|_| [0; 2].map(|_| f32::from_bits(0x3f80_0000 + random.next_u32() % (46 << 23))));
     let pairs: Vec<[f32; 2]> =
         hard.chain(any).map(|[a, b]| if a < b { [b, a] } else { [a, b] }).collect();
-    // The estimates are put off by up to 8 units, to prove the corrections on exact hardware too.
+    // Errors of up to 8 units are added to the estimates, to test the corrections on exact hardware
+    // too.
     let words: Vec<i32> = (pairs.iter().zip((-8..=8).cycle()))
         .flat_map(|([a, b], error)| [a.to_bits() as i32, b.to_bits() as i32, error])
         .collect();

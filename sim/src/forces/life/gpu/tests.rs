@@ -14,8 +14,8 @@ fn machine(device: Device) -> Machine {
     Machine::new(Some(2)).unwrap().with_device(device)
 }
 
-/// Two piles at half a radius. Each body has more neighbours than one pass takes, and a sum that
-/// needs more than 32 bits.
+/// Two clusters, half a radius apart. Each body has more neighbours than one pass takes, and a sum
+/// that needs more than 32 bits.
 fn clusters() -> World<2> {
     let cluster =
         |x| format!("[[group]]\ncount = 4500\nregion = {{ center = [{x}, 0], size = 1e-3 }}\n");

@@ -1,7 +1,7 @@
 //! A compact copy of what particle life needs of each body.
 //!
-//! Tiles pick their bodies out of order. From the world itself that costs three cache misses a
-//! body, and takes twice as long as copying in order first.
+//! Tiles gather their bodies in random order. From the world itself that costs three cache misses
+//! for each body, and takes twice as long as copying in order first.
 
 use rayon::prelude::*;
 

@@ -1,7 +1,8 @@
-//! From a block's list down to the bodies that may be within reach, in three sieves: the tiles
-//! near the block, of those the tiles near a vector of its bodies, and of those tiles the bodies.
+//! Culls a block's list down to the bodies that may be within the cutoff, in three passes: the
+//! tiles near the block, of those the tiles near a vector of its bodies, and of those tiles the
+//! bodies.
 //!
-//! Tiles and bodies are named by where they start in [`Tiles::words`].
+//! Tiles and bodies are identified by their offset in [`Tiles::words`].
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
@@ -10,7 +11,7 @@ use super::NeighborSearch;
 use super::partition::TILE;
 use super::tiles::{Corners, Tiles};
 
-/// Few enough tiles to stay in the cache between the last sieve and the kernel.
+/// Few enough tiles to stay in the cache between the last pass and the kernel.
 pub(crate) const TILES_IN_BATCH: usize = 64;
 
 const LANE_NUMBERS: [i32; TILE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
@@ -41,7 +42,7 @@ impl<const D: usize, const N: usize> Boxes<D, N> {
     }
 }
 
-/// The tiles near a block: the first sieve.
+/// The tiles near a block: the first pass.
 #[derive(Default)]
 pub(crate) struct NearTiles<const D: usize> {
     boxes: Vec<Boxes<D, TILE>>,
@@ -105,7 +106,7 @@ pub(crate) struct Targets<S: Simd, const D: usize> {
 }
 
 impl<S: Simd, const D: usize> Targets<S, D> {
-    /// An image of the bodies from `first` on.
+    /// The bodies from the word `first` on, moved to the periodic image `shift`.
     #[inline(always)]
     pub fn new(simd: S, search: &NeighborSearch<D>, first: usize, shift: [i32; D]) -> Self {
         let (zero, cutoff_squared) = ([S::i32s::splat(simd, 0); D], search.cutoff_squared);
@@ -121,7 +122,7 @@ impl<S: Simd, const D: usize> Targets<S, D> {
         targets
     }
 
-    /// The second sieve.
+    /// The second pass.
     #[inline(always)]
     pub fn near_tiles<'a>(&self, boxes: &[Boxes<D, TILE>], kept: &'a mut Vec<i32>) -> &'a [i32] {
         let kept = at_least(kept, boxes.len() * TILE);
@@ -141,7 +142,7 @@ impl<S: Simd, const D: usize> Targets<S, D> {
         &kept[..count]
     }
 
-    /// The third sieve, for at most [`TILES_IN_BATCH`] tiles.
+    /// The third pass, for at most [`TILES_IN_BATCH`] tiles.
     #[inline(always)]
     pub fn near_bodies<'a>(
         &self,

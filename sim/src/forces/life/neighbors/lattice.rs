@@ -1,6 +1,7 @@
 //! The lattice that positions are snapped to, so that their differences are exact.
 //!
-//! A *site* is a position in whole steps. It is held in an f64, which has room for any runaway.
+//! A *site* is a position in whole steps. It is held in an f64, which has the range for any
+//! outlier.
 
 use std::array::from_fn;
 
@@ -14,7 +15,7 @@ const STEPS_IN_RADIUS: f64 = (1u64 << 22) as f64;
 /// A period is less than twice this many steps, so that adding one to a site is exact.
 const STEPS_IN_PERIOD: f64 = (1u64 << 49) as f64;
 
-/// Sites end here, so that their differences are finite in f32.
+/// Sites are clamped to this, so that their differences are finite in f32.
 const EDGE: f64 = (1u128 << 120) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

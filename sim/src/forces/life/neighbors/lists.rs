@@ -1,4 +1,4 @@
-//! For each block, the blocks that may be within reach of it.
+//! For each block, the blocks that may be within the cutoff of it.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -15,7 +15,7 @@ use super::tiles::Tiles;
 use crate::machine::Neighbors;
 use crate::math::{Vector, greater};
 
-/// How far a block may spread before the lists are made anew, in radii.
+/// How far a block may spread before the lists are rebuilt, in cutoffs.
 const SKIN: f64 = 0.5;
 
 /// Blocks are searched in classes by size, each up to twice as wide as the last, so that a few wide
@@ -27,7 +27,8 @@ const BLOCKS_IN_TASK: usize = 32;
 pub(crate) struct Block<const D: usize> {
     pub tiles: Range<usize>,
     pub(super) bounds: Bounds<D>,
-    /// The lists hold while every block stays inside its leash.
+    /// The bounds at the last rebuild, plus the skin. The lists are valid while every block is
+    /// inside its own.
     fat_bounds: Bounds<D>,
     near: Vec<u32>,
     /// For each periodic image of the block: its shift, and where its neighbours end in `near`.
@@ -45,7 +46,7 @@ impl<const D: usize> Block<D> {
     }
 }
 
-/// What has become of the blocks; the worst counts.
+/// Whether the lists still hold. The worst of any block counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Validity {
     Valid,
@@ -59,7 +60,7 @@ pub(super) enum Validity {
 struct Class<const D: usize> {
     blocks: Vec<(Bounds<D>, u32)>,
     centers: Vec<[f64; D]>,
-    /// The farthest that the corner of a leash is from its centre.
+    /// The greatest distance from the centre of a block's fat bounds to their corner.
     radius: f64,
     tree: Tree<D>,
     grid: Grid<D>,
@@ -96,7 +97,7 @@ impl<const D: usize> Lists<D> {
         self.boxes.resize(blocks, Boxes::EMPTY);
     }
 
-    /// Draws each block's boxes around its tiles.
+    /// Fits each block's bounds to its tiles.
     pub fn refit(&mut self, tiles: &Tiles<D>) -> Validity {
         let blocks = self.blocks.par_iter_mut().zip(&mut self.boxes).with_min_len(BLOCKS_IN_TASK);
         let validities = blocks.map(|(block, boxes)| {
@@ -130,7 +131,7 @@ impl<const D: usize> Lists<D> {
         self.blocks.par_iter_mut().with_min_len(BLOCKS_IN_TASK).for_each(|block| query.list(block));
     }
 
-    /// Gives each block a new leash and a class, and returns the box around all leashes.
+    /// Gives each block new fat bounds and a class, and returns the box around them all.
     fn classify(&mut self, cutoff: f64) -> Bounds<D> {
         for class in &mut self.classes {
             class.blocks.clear();
@@ -172,7 +173,7 @@ impl<const D: usize> Query<'_, D> {
         }
     }
 
-    /// Every shift by whole periods that brings `fat_bounds` within reach of the scene.
+    /// Every shift by whole periods that brings `fat_bounds` within the cutoff of the scene.
     fn shifts(&self, fat_bounds: Bounds<D>) -> impl Iterator<Item = [f64; D]> {
         let (period, scene) = (self.lattice.period, self.scene.widened(self.lattice.cutoff));
         let images: [Range<i32>; D] = from_fn(|axis| {

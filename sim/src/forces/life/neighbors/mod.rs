@@ -1,8 +1,8 @@
-//! The neighbour search for particle life.
+//! The neighbour search for particle life, by cluster pair lists.
 //!
-//! Bodies are dealt into *tiles* of 16 that lie close together, and tiles into *blocks* of 8. A k-d
-//! tree or a grid lists the blocks near each block. Tiles and lists are kept from step to step, and
-//! checked against the bodies at every step. No result depends on any of it.
+//! Bodies are grouped into *tiles* of 16 that lie close together, and tiles into *blocks* of 8. A
+//! k-d tree or a grid lists the blocks near each block. Tiles and lists are kept from step to step,
+//! and checked against the bodies at every step. No result depends on any of it.
 
 mod body_columns;
 mod bounds;
@@ -29,17 +29,17 @@ use crate::world::Bodies;
 use lists::{Block, Lists, Validity};
 use partition::Partition;
 
-/// The cost of dealing the bodies anew, for each tile, in the kernel's time for one candidate.
+/// The cost of rebuilding one tile, in units of the kernel's time for one candidate.
 const REBUILD_COST: f64 = 800.0;
 
-/// Tiles can mix without growing, as in a shrinking cluster. This much waste is assumed at each
-/// step, as a share of its work.
+/// Tiles can mix without growing, as in a shrinking cluster. So this fraction of each step's work
+/// is assumed to be waste, on top of what is measured.
 const BASE_WASTE: f64 = 0.01;
 
 pub(crate) struct NeighborSearch<const D: usize> {
     level: Level,
     neighbors: Neighbors,
-    /// The lattice and the number of bodies that the tiles were dealt for.
+    /// The lattice and the number of bodies that the tiles were built for.
     built_for: Option<(Lattice<D>, usize)>,
     /// The work that fresh tiles would have saved so far, in the unit of [`REBUILD_COST`].
     waste: f64,
@@ -77,8 +77,8 @@ impl<const D: usize> NeighborSearch<D> {
         &self.lists.blocks
     }
 
-    /// Brings tiles and lists up to date. `candidates` is how many the kernel met at the last step,
-    /// and `positions` is working memory, by row.
+    /// Brings tiles and lists up to date. `candidates` is how many the kernel tested in the last
+    /// step, and `positions` is working memory, by row.
     pub fn update(
         &mut self,
         bodies: &Bodies<D>,
@@ -105,7 +105,7 @@ impl<const D: usize> NeighborSearch<D> {
         }
     }
 
-    /// Updates the present tiles, unless dealing anew is needed or would pay.
+    /// Updates the present tiles. Returns false if a rebuild is needed or would pay.
     fn try_reuse(
         &mut self,
         positions: &[Vector<D>],

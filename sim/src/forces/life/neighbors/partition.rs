@@ -1,5 +1,5 @@
-//! Orders the bodies so that each run of 4, 8, 16 and 128 lies close together, by cutting the crowd
-//! across its longest side again and again.
+//! Orders the bodies so that each run of 4, 8, 16 and 128 lies close together, by splitting them
+//! recursively across their longest side.
 
 use std::ops::Range;
 
@@ -167,8 +167,8 @@ impl<const D: usize> Extent<D> {
         self.low.iter().any(|low| low.abs() > WIDEST_BLOCK + side * 4096.0)
     }
 
-    /// Where to cut so that evenly spread bodies end up in cubes, which have the fewest neighbours:
-    /// a part that is three cubes long is cut at a third.
+    /// Where to split so that evenly spread bodies end up in cubes, which have the fewest
+    /// neighbours: a part that is three cubes long is split at a third.
     fn split_fraction(&self, blocks: usize) -> f32 {
         let longest = self.sides[self.longest_axis()];
         let fullness: f32 = self.sides.iter().map(|side| side / longest).product();

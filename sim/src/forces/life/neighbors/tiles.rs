@@ -11,7 +11,7 @@ use super::lattice::{Lattice, low_bits};
 use super::partition::{Partition, TILE};
 use crate::math::{Vector, greater, lesser};
 
-/// The row of a lane that holds no body. Such a lane weighs nothing and lies on the first.
+/// The row of a padding lane. It has weight 0 and the position of the first lane.
 pub(crate) const NO_ROW: i32 = -1;
 
 const TILES_IN_TASK: usize = 64;
@@ -44,7 +44,7 @@ impl<const D: usize> Corners<D> {
 pub(super) struct Region<const D: usize> {
     /// Around its bodies now. It may stick out of a periodic box, so that the tile stays whole.
     pub bounds: Bounds<D>,
-    /// About the volume within reach of the tile when it was dealt.
+    /// About the volume within the cutoff of the tile when it was built.
     first_volume: f64,
     first_member: usize,
     count: usize,
@@ -111,8 +111,8 @@ impl<const D: usize> Tiles<D> {
         );
     }
 
-    /// Sets the sites and the boxes. Returns how much the volume within reach of a tile has grown
-    /// since it was dealt, as a share and on average.
+    /// Sets the sites and the boxes. Returns the mean relative growth of the volume within the
+    /// cutoff of a tile since it was built.
     pub(super) fn set_positions(
         &mut self,
         level: Level,
@@ -137,7 +137,7 @@ impl<const D: usize> Tiles<D> {
                 });
                 growth
             })
-            // The order of this sum can only change when tiles are dealt, which changes no result.
+            // The order of this sum affects only when tiles are rebuilt, which changes no result.
             .reduce(|| 0.0, |a, b| a + b);
         growth / self.len() as f64
     }
@@ -180,7 +180,7 @@ fn snap<S: Simd, const D: usize>(
 }
 
 impl<const D: usize> Region<D> {
-    /// How much the volume within reach has grown since the first call.
+    /// The relative growth of the volume within the cutoff since the first call.
     #[inline(always)]
     fn growth(&mut self, cutoff: f64) -> f64 {
         let volume: f64 = self.bounds.sides().iter().map(|side| side + 1.6 * cutoff).product();
