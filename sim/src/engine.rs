@@ -278,7 +278,7 @@ impl<const D: usize> Engine<D> {
 
     /// Derives the default rest speed. It runs after inputs too, which can add motion or a field.
     fn measure_rest_scale(&mut self) -> Result<(), Error> {
-        if self.world.has_bounces() {
+        if self.world.needs_rest_speed() {
             let field = self.world.field;
             let stepped = self.forces.accelerations(&self.world)?;
             let movable = self

@@ -2,8 +2,8 @@
 
 use reprise_formats::snapshot::Stats;
 
-use crate::forces::external;
 use crate::forces::gravity::GravitySolver;
+use crate::forces::{external, gravity_in_ledger};
 use crate::math::Vector;
 use crate::world::World;
 
@@ -11,9 +11,8 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
     let mut stats = Stats::default();
     let (mut kinetic, mut potential, mut momentum) = (0.0, 0.0, Vector::<D>::ZERO);
     let mut angular_momentum = [0.0; 3];
-    let has_ledger = world.rules.life.is_none();
-    let has_local_potential =
-        has_ledger && (world.has_field() || !world.rules.attractors.is_empty());
+    let has_ledger = world.rules.has_ledger();
+    let has_external_potential = has_ledger && external::has_potential(world);
     for &slot in world.bodies.rows() {
         let slot = slot as usize;
         let mut motion = world.motion_at(slot, world.time);
@@ -26,11 +25,11 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
             let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
             angular_momentum[axis] += x[next] * p[last] - x[last] * p[next];
         }
-        if has_local_potential {
+        if has_external_potential {
             potential += external::energies(world, slot)[1];
         }
     }
-    if let Some(rules) = world.rules.gravity.filter(|_| has_ledger) {
+    if let Some(rules) = gravity_in_ledger(world) {
         potential += gravity.potential_energy(world, &rules);
     }
     stats.time = world.time;
@@ -52,7 +51,7 @@ pub(crate) fn total_energy<const D: usize>(
     world: &World<D>,
     gravity: &mut GravitySolver<D>,
 ) -> Option<f64> {
-    world.rules.life.is_none().then(|| {
+    world.rules.has_ledger().then(|| {
         let stats = stats(world, gravity);
         stats.kinetic + stats.potential.unwrap_or(0.0)
     })

@@ -1,53 +1,28 @@
 //! When a body meets a wall, a zone or an attractor.
 
-use reprise_formats::scenario::Wall;
-use reprise_formats::snapshot::RemovalCause;
-
 use super::predict::{ROUND_OFF, Relative, earliest_image};
-use crate::math::{Vector, lesser};
-use crate::world::{Flags, World};
+use crate::math::lesser;
+use crate::world::{Absorber, Flags, World};
 
-/// A sphere that removes the bodies that touch it.
-pub(super) struct Absorber<const D: usize> {
-    position: Vector<D>,
-    radius: f64,
-    pub cause: RemovalCause,
-}
-
-/// The zones, then the attractors that capture.
-pub(super) fn absorbers<const D: usize>(world: &World<D>) -> Vec<Absorber<D>> {
-    let absorber = |position, radius, cause| Absorber {
-        position: Vector::from_slice(position),
-        radius,
-        cause,
-    };
-    let zones = (0..).zip(&world.rules.zones);
-    let attractors =
-        (0..).zip(&world.rules.attractors).filter(|(_, attractor)| attractor.radius > 0.0);
-    zones
-        .map(|(number, zone)| absorber(&zone.position, zone.radius, RemovalCause::Zone(number)))
-        .chain(attractors.map(|(number, attractor)| {
-            absorber(&attractor.position, attractor.radius, RemovalCause::Attractor(number))
-        }))
-        .collect()
-}
-
-impl<const D: usize> Absorber<D> {
-    /// When a body touches the absorber. A time after `horizon` may be left out.
-    pub fn contact_time(&self, world: &World<D>, slot: usize, horizon: f64) -> Option<f64> {
-        let motion = &world.bodies.motion[slot];
-        let relative = Relative::to_point(
-            self.position,
-            motion,
-            world.acceleration(world.bodies.properties[slot].flags),
-        );
-        let distance = self.radius + motion.radius;
-        let times = [motion.time, world.time, horizon];
-        earliest_image(&world.boundary, relative, distance, times, |relative| {
-            relative.delay_to_touch(distance)
-        })
-        .map(|contact| contact.time)
-    }
+/// When a body touches an absorber. A time after `horizon` may be left out.
+pub(super) fn absorber_contact<const D: usize>(
+    world: &World<D>,
+    slot: usize,
+    absorber: &Absorber<D>,
+    horizon: f64,
+) -> Option<f64> {
+    let motion = &world.bodies.motion[slot];
+    let relative = Relative::to_point(
+        absorber.position,
+        motion,
+        world.acceleration(world.bodies.properties[slot].flags),
+    );
+    let distance = absorber.radius + motion.radius;
+    let times = [motion.time, world.time, horizon];
+    earliest_image(&world.boundary, relative, distance, times, |relative| {
+        relative.delay_to_touch(distance)
+    })
+    .map(|contact| contact.time)
 }
 
 /// When a body next meets a solid wall, and that wall's axis. A sphere counts as axis 0.
@@ -63,9 +38,7 @@ pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, 
     }
     let mut next = (f64::INFINITY, 0);
     for axis in 0..D {
-        if !matches!(boundary.walls[axis], Wall::Reflect | Wall::Remove)
-            || flags.has(Flags::resting_on(axis))
-        {
+        if !boundary.walls[axis].is_solid() || flags.has(Flags::resting_on(axis)) {
             continue;
         }
         let (x, v, a) = (motion.position[axis], motion.velocity[axis], acceleration[axis]);

@@ -1,16 +1,16 @@
 //! A body's next event: the earliest of its contacts, unless it reaches its horizon first.
 
 use fearless_simd::Level;
-use reprise_formats::scenario::{CollisionMode, Collisions};
+use reprise_formats::scenario::Collisions;
 
 use super::broad_phase::SweptBvh;
 use super::broad_phase::{NeighborLists, exit_time};
 use super::event_queue::{PackedTarget, Prediction};
-use super::obstacles::{Absorber, absorbers, next_wall};
+use super::obstacles::{absorber_contact, next_wall};
 use super::predict::{TRAVEL_PER_PERIOD, pair_contact};
 use super::scan::{Limits, Scan, scan};
 use crate::math::{Vector, lesser};
-use crate::world::{Flags, Slot, World};
+use crate::world::{Absorber, Flags, Slot, World};
 
 /// The contact rules, which are constant from one input to the next, and the broad phase.
 pub(super) struct Predictor<const D: usize> {
@@ -28,15 +28,14 @@ pub(super) struct Predictor<const D: usize> {
 impl<const D: usize> Predictor<D> {
     pub fn new(world: &mut World<D>, level: Level) -> Self {
         let (collisions, rest_speed) = (world.rules.collisions, world.rest_speed());
-        let merges = collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Merge);
-        let bvh = SweptBvh::is_applicable(world, merges).then(|| SweptBvh::new(level));
+        let bvh = SweptBvh::is_applicable(world).then(|| SweptBvh::new(level));
         Self {
             level,
             collisions,
             rest_speed,
-            absorbers: absorbers(world),
+            absorbers: world.absorbers().collect(),
             has_walls: world.boundary.has_solid_walls(),
-            limits: Limits::new(world, merges, rest_speed),
+            limits: Limits::new(world, rest_speed),
             neighbor_lists: collisions
                 .filter(|_| bvh.is_none())
                 .map(|_| NeighborLists::build(world, level)),
@@ -63,7 +62,8 @@ impl<const D: usize> Predictor<D> {
             }
         }
         for (number, absorber) in self.absorbers.iter().enumerate() {
-            if let Some(time) = absorber.contact_time(world, slot, lesser(prediction.time, end))
+            if let Some(time) =
+                absorber_contact(world, slot, absorber, lesser(prediction.time, end))
                 && time < prediction.time
             {
                 prediction = Prediction::new(time, PackedTarget::absorber(number));

@@ -31,7 +31,8 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    pub fn new<const D: usize>(world: &World<D>, merges: bool, rest_speed: f64) -> Self {
+    pub fn new<const D: usize>(world: &World<D>, rest_speed: f64) -> Self {
+        let merges = world.has_mergers();
         Self {
             slow_speed: if merges { 0.0 } else { 1.5 * SLOW_CONTACT * rest_speed },
             touching_rate: if merges { f64::INFINITY } else { 0.0 },

@@ -29,6 +29,11 @@ pub(crate) fn add_attraction<const D: usize>(
     }
 }
 
+/// Whether [`energies`] can give any potential energy.
+pub(crate) fn has_potential<const D: usize>(world: &World<D>) -> bool {
+    world.has_field() || !world.rules.attractors.is_empty()
+}
+
 /// A body's kinetic energy, and its potential energy in the field and the attractors, as of now.
 pub(crate) fn energies<const D: usize>(world: &World<D>, slot: usize) -> [f64; 2] {
     let properties = &world.bodies.properties[slot];

@@ -8,6 +8,7 @@ pub(crate) mod life;
 use gravity::{GravitySolver, TreeSnapshot};
 use life::LifeSolver;
 use rayon::prelude::*;
+use reprise_formats::scenario::Gravity;
 
 use crate::error::Error;
 use crate::machine::{BODIES_PER_TASK, Machine};
@@ -72,16 +73,21 @@ impl<const D: usize> Forces<D> {
     }
 }
 
+/// The rules of gravity, if its potential energy is accounted for.
+pub(crate) fn gravity_in_ledger<const D: usize>(world: &World<D>) -> Option<Gravity> {
+    world.rules.gravity.filter(|_| world.rules.has_ledger())
+}
+
 /// The energy that the world would lose with this body; 0 if it keeps no ledger.
 pub(crate) fn energy_of<const D: usize>(world: &World<D>, slot: usize) -> f64 {
-    let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
     own_energy(world, slot)
-        + rules.map_or(0.0, |rules| gravity::potential_energy_of(world, &rules, slot))
+        + gravity_in_ledger(world)
+            .map_or(0.0, |rules| gravity::potential_energy_of(world, &rules, slot))
 }
 
 /// The part of [`energy_of`] that involves no other body.
 pub(crate) fn own_energy<const D: usize>(world: &World<D>, slot: usize) -> f64 {
-    if world.rules.life.is_some() {
+    if !world.rules.has_ledger() {
         return 0.0;
     }
     let [kinetic, potential] = external::energies(world, slot);
@@ -96,10 +102,9 @@ pub(crate) fn energy_before_merging<const D: usize>(
     position: Vector<D>,
     tree_snapshot: Option<&TreeSnapshot<D>>,
 ) -> f64 {
-    let rules = world.rules.gravity.filter(|_| world.rules.life.is_none());
     own_energy(world, slots[0])
         + own_energy(world, slots[1])
-        + rules.map_or(0.0, |rules| {
+        + gravity_in_ledger(world).map_or(0.0, |rules| {
             gravity::potential_lost_by_merging(world, &rules, slots, position, tree_snapshot)
         })
 }

@@ -81,7 +81,7 @@ impl<const D: usize> Kick<D> {
     /// Kicks every body. `accelerations` are by row.
     pub fn apply(&self, world: &mut World<D>, accelerations: &[Vector<D>]) -> Result<(), Error> {
         let has_friction = self.drag_before * self.drag_after != 1.0 || self.speed_loss > 0.0;
-        let keeps_ledger = has_friction && world.rules.life.is_none();
+        let keeps_ledger = has_friction && world.rules.has_ledger();
         let bodies = &mut world.bodies;
         let mut is_finite = true;
         if keeps_ledger || bodies.len() < 2 * BODIES_PER_TASK || !bodies.is_in_id_order() {

@@ -116,8 +116,7 @@ pub(crate) fn check_size<const D: usize>(
         let width = boundary.high[axis] - boundary.low[axis];
         let is_too_wide = match boundary.walls[axis] {
             Wall::Periodic => diameter >= width,
-            Wall::Reflect | Wall::Remove => diameter > width * (1.0 + 1e-12) && !is_fixed,
-            Wall::Open => false,
+            wall => wall.is_solid() && diameter > width * (1.0 + 1e-12) && !is_fixed,
         };
         if is_too_wide {
             return Err(format!(

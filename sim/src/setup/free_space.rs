@@ -7,7 +7,7 @@ use reprise_formats::scenario::Wall;
 use super::ball::Ball;
 use super::occupancy::{Occupancy, Occupant};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
-use crate::world::{Boundary, Flags, NewBody, World};
+use crate::world::{Absorber, Boundary, Flags, NewBody, World};
 
 /// A body that is pushed aside leaves this fraction of the contact distance free, and one at a
 /// given position may overlap by as much. It covers round-off, as in radii of 0.05 at 0.2 and 0.3.
@@ -18,8 +18,7 @@ const DIRECTIONS: usize = 64;
 
 pub(crate) struct FreeSpace<const D: usize> {
     pub boundary: Boundary<D>,
-    /// Zones and capturing attractors.
-    absorbers: Vec<(Vector<D>, f64)>,
+    absorbers: Vec<Absorber<D>>,
     /// None where bodies need not avoid each other.
     bodies: Option<Occupancy<D>>,
 }
@@ -27,15 +26,10 @@ pub(crate) struct FreeSpace<const D: usize> {
 impl<const D: usize> FreeSpace<D> {
     /// With no body in it yet. If `bodies_collide`, any of the world's bodies can then take up space.
     pub fn empty(world: &World<D>, bodies_collide: bool) -> Self {
-        let zones = world.rules.zones.iter().map(|zone| (zone.position, zone.radius));
-        let attractors = world.rules.attractors.iter().map(|site| (site.position, site.radius));
-        let absorbers = zones.chain(attractors).filter(|&(_, radius)| radius > 0.0);
         let radii = world.bodies.iter().map(|(motion, _)| motion.radius);
         Self {
             boundary: world.boundary,
-            absorbers: absorbers
-                .map(|(point, radius)| (Vector::from_slice(&point), radius))
-                .collect(),
+            absorbers: world.absorbers().filter(|absorber| absorber.radius > 0.0).collect(),
             bodies: bodies_collide.then(|| Occupancy::new(world.boundary, radii)),
         }
     }
@@ -80,14 +74,14 @@ impl<const D: usize> FreeSpace<D> {
 
     /// The centre and radius of something in the ball's way.
     fn obstacle(&self, ball: Ball<D>) -> Option<(Vector<D>, f64)> {
-        let absorber = self.absorbers.iter().find(|(position, radius)| {
+        let absorber = self.absorbers.iter().find(|Absorber { position, radius, .. }| {
             let contact = radius + ball.radius;
             let separation = self.boundary.shortest(*position - ball.position);
             !ball.is_fixed && separation.norm_squared() <= contact * contact
         });
         let body =
             || self.occupant(ball, 1.0 - CLEARANCE).map(|other| (other.position, other.radius));
-        absorber.copied().or_else(body)
+        absorber.map(|absorber| (absorber.position, absorber.radius)).or_else(body)
     }
 
     pub fn is_free(&self, ball: Ball<D>) -> bool {
@@ -104,8 +98,8 @@ impl<const D: usize> FreeSpace<D> {
         };
         match sphere {
             _ if ball.is_fixed => true,
-            Some(_) => !is_solid(walls[0]) || fits(0, offset.norm()),
-            None => (0..D).all(|axis| !is_solid(walls[axis]) || fits(axis, offset[axis].abs())),
+            Some(_) => !walls[0].is_solid() || fits(0, offset.norm()),
+            None => (0..D).all(|axis| !walls[axis].is_solid() || fits(axis, offset[axis].abs())),
         }
     }
 
@@ -122,7 +116,7 @@ impl<const D: usize> FreeSpace<D> {
             return *center + offset * (leeway(0) * (1.0 - margin) / offset.norm());
         }
         Vector::from_fn(|axis| {
-            if is_solid(walls[axis]) && offset[axis].abs() > leeway(axis) {
+            if walls[axis].is_solid() && offset[axis].abs() > leeway(axis) {
                 center[axis] + (leeway(axis) * (1.0 - margin)).copysign(offset[axis])
             } else {
                 ball.position[axis]
@@ -161,10 +155,6 @@ impl<const D: usize> FreeSpace<D> {
         }
         None
     }
-}
-
-pub(super) fn is_solid(wall: Wall) -> bool {
-    matches!(wall, Wall::Reflect | Wall::Remove)
 }
 
 /// These slots from the largest body to the smallest, and otherwise in the order given.

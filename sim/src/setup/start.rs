@@ -13,12 +13,11 @@ pub(super) fn check<const D: usize>(world: &World<D>) -> Result<FreeSpace<D>, St
     let describe = |slot: usize| world.describe(world.bodies.properties[slot].id);
     let motion = &world.bodies.motion;
     let mut space = FreeSpace::empty(world, world.rules.has_bounces());
-    let merges = world.rules.collisions.is_some() && !world.rules.has_bounces();
     let placed = (0..motion.len()).filter(|&slot| motion[slot].position.is_finite());
     for slot in largest_first(world, placed).into_iter().map(|slot| slot as usize) {
         let ball = Ball::of(world, slot);
         // A merger can leave a body bulging through a wall.
-        let allowed_overlap = if merges { 1.0 } else { 1.0 - DEEPEST_CONTACT };
+        let allowed_overlap = if world.has_mergers() { 1.0 } else { 1.0 - DEEPEST_CONTACT };
         if !space.is_inside(ball, allowed_overlap * ball.radius) {
             return Err(format!(
                 "{} starts outside the walls: it is at {:?} with radius {:?}",

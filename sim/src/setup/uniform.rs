@@ -3,7 +3,7 @@
 use reprise_formats::scenario::{Region, Shape};
 
 use super::ball::Ball;
-use super::free_space::{FreeSpace, is_solid, largest_first};
+use super::free_space::{FreeSpace, largest_first};
 use crate::math::{Random, Vector, greater, lesser};
 use crate::world::{Boundary, World};
 
@@ -85,7 +85,7 @@ pub(super) fn centers_box<const D: usize>(
     let center = Vector::from_slice(&region.center);
     let (mut low, mut high) = (center - half, center + half);
     for axis in 0..D {
-        if is_solid(boundary.walls[axis]) {
+        if boundary.walls[axis].is_solid() {
             low[axis] = greater(low[axis], boundary.low[axis] + radius);
             high[axis] = lesser(high[axis], boundary.high[axis] - radius);
         } else if boundary.period[axis] > 0.0 && 2.0 * half[axis] >= boundary.period[axis] {
@@ -103,7 +103,7 @@ pub(super) fn centers_reach<const D: usize>(
     radius: f64,
 ) -> f64 {
     match boundary.sphere {
-        Some(wall) if is_solid(boundary.walls[0]) && center == boundary.center => {
+        Some(wall) if boundary.walls[0].is_solid() && center == boundary.center => {
             lesser(reach, wall - radius)
         }
         _ => reach,

@@ -61,7 +61,7 @@ impl<const D: usize> Boundary<D> {
 
     /// Whether a body can touch a wall.
     pub fn has_solid_walls(&self) -> bool {
-        self.walls.iter().any(|wall| matches!(wall, Wall::Reflect | Wall::Remove))
+        self.walls.iter().any(|wall| wall.is_solid())
     }
 
     /// Brings a position into the box along periodic axes, and counts the crossings in `image`.

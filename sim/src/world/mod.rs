@@ -1,5 +1,6 @@
 //! The state of a run: its bodies, rules and ledger.
 
+mod absorbers;
 mod bodies;
 mod boundary;
 mod cache_line;
@@ -7,9 +8,10 @@ mod checks;
 mod rest;
 mod sample;
 
+pub(crate) use absorbers::Absorber;
 pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
-use reprise_formats::scenario::Rules;
+use reprise_formats::scenario::{CollisionMode, Rules};
 use reprise_formats::snapshot::{BodyId, Ledger, Names, SpeciesId};
 
 use crate::math::Vector;
@@ -88,6 +90,11 @@ impl<const D: usize> World<D> {
     #[inline(always)]
     pub fn has_field(&self) -> bool {
         self.rules.field.is_some()
+    }
+
+    /// Whether bodies merge when they touch.
+    pub fn has_mergers(&self) -> bool {
+        self.rules.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Merge)
     }
 
     /// A body's acceleration in flight: the field, along the axes on which it is free to move.

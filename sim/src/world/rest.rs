@@ -1,13 +1,13 @@
 //! `rest_speed`: the least speed at which a contact separates, which prevents inelastic collapse.
 
-use reprise_formats::scenario::{CollisionMode, Wall};
+use reprise_formats::scenario::{CollisionMode, Rules, Wall};
 
 use super::World;
 use crate::math::{Vector, greater, lesser};
 
 impl<const D: usize> World<D> {
-    /// Whether anything can bounce, and so needs a rest speed.
-    pub fn has_bounces(&self) -> bool {
+    /// Whether anything can bounce, off a body or a wall.
+    pub fn needs_rest_speed(&self) -> bool {
         self.body_restitution().is_some() || self.wall_restitution().is_some()
     }
 
@@ -20,21 +20,33 @@ impl<const D: usize> World<D> {
         self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution)
     }
 
+    /// Whether any force can press bodies together, which friction cannot. Every rule is named, so
+    /// that a new one has to be placed on one side.
+    fn has_driving_force(&self) -> bool {
+        let Rules {
+            field,
+            gravity,
+            life,
+            attractors,
+            friction: _,
+            boundary: _,
+            collisions: _,
+            species: _,
+            zones: _,
+        } = &self.rules;
+        field.is_some() || gravity.is_some() || life.is_some() || !attractors.is_empty()
+    }
+
     /// The scenario's own, or else the default for the present rules.
     pub fn rest_speed(&self) -> f64 {
-        let rules = &self.rules;
-        if let Some(speed) = rules.collisions.and_then(|collisions| collisions.rest_speed) {
+        if let Some(speed) = self.rules.collisions.and_then(|collisions| collisions.rest_speed) {
             return speed;
         }
         let is_elastic = [self.body_restitution(), self.wall_restitution()]
             .into_iter()
             .flatten()
             .all(|e| e == 1.0);
-        let has_forces = self.has_field()
-            || rules.gravity.is_some()
-            || rules.life.is_some()
-            || !rules.attractors.is_empty();
-        match (is_elastic, has_forces) {
+        match (is_elastic, self.has_driving_force()) {
             (false, _) => self.rest_scale,
             (true, true) => self.rest_scale / 1000.0,
             (true, false) => 0.0,

@@ -115,11 +115,10 @@ impl<const D: usize> Reference<D> {
     }
 
     fn wall_delays(&self, body: &Body<D>, axis: usize) -> [Option<f64>; 2] {
-        let is_solid = |wall| matches!(wall, Wall::Reflect | Wall::Remove);
         let Some(boundary) = self
             .rules
             .boundary
-            .filter(|boundary| is_solid(boundary.walls[axis]) && !body.resting[axis])
+            .filter(|boundary| boundary.walls[axis].is_solid() && !body.resting[axis])
         else {
             return [None; 2];
         };

@@ -116,9 +116,7 @@ pub fn check_geometry(bodies: &Snapshot, rules: &Rules, text: &str) {
                         - radius
                 }
             };
-            let mut solid = axes
-                .clone()
-                .filter(|&axis| matches!(boundary.walls[axis], Wall::Reflect | Wall::Remove));
+            let mut solid = axes.clone().filter(|&axis| boundary.walls[axis].is_solid());
             assert!(
                 solid.all(|axis| excess(axis) < 1e-8),
                 "body {} is outside\n{text}",

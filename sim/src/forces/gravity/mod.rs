@@ -7,7 +7,7 @@ mod tree;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
-use reprise_formats::scenario::{CollisionMode, Gravity, GravityMethod};
+use reprise_formats::scenario::{Gravity, GravityMethod};
 
 use direct::Direct;
 use particle::Particle;
@@ -98,8 +98,8 @@ impl<const D: usize> GravitySolver<D> {
     /// The tree of the last accelerations, if there was one and bodies can merge. It is moved out,
     /// so that sampling the energy in the middle of a flight cannot change it.
     pub fn take_snapshot(&mut self, world: &World<D>) -> Option<TreeSnapshot<D>> {
-        let merges = world.rules.collisions?.mode == CollisionMode::Merge;
-        (merges && self.uses_tree(&world.rules.gravity?)).then(|| self.tree.take_snapshot(world))
+        (world.has_mergers() && self.uses_tree(&world.rules.gravity?))
+            .then(|| self.tree.take_snapshot(world))
     }
 
     /// Reuses the memory of a snapshot that is no longer needed.

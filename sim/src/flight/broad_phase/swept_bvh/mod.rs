@@ -39,8 +39,8 @@ pub(crate) struct SweptBvh<const D: usize> {
 
 impl<const D: usize> SweptBvh<D> {
     /// Paths must be straight and space not periodic, which gravity ensures.
-    pub fn is_applicable(world: &World<D>, merges: bool) -> bool {
-        merges && world.rules.gravity.is_some() && !world.has_field()
+    pub fn is_applicable(world: &World<D>) -> bool {
+        world.has_mergers() && world.rules.gravity.is_some() && !world.has_field()
     }
 
     pub fn new(level: Level) -> Self {
