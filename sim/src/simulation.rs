@@ -7,7 +7,6 @@ use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::scenario::{Input, Rules, Scenario};
 use reprise_formats::snapshot::{Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash};
 
-use crate::checkpoint::store_bodies;
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::event_sink::EventSink;
@@ -190,6 +189,6 @@ impl Simulation {
     }
 
     pub fn stored_bodies(&self, rows: Range<usize>) -> StoredBodies {
-        with_engine!(&self.engine, engine => store_bodies(&engine.world, rows))
+        with_engine!(&self.engine, engine => engine.world.store_bodies(rows))
     }
 }

@@ -6,7 +6,7 @@ use crate::forces::gravity::TreeSnapshot;
 use crate::forces::{energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::setup::move_to_free_spot;
-use crate::world::{Flags, NewBody, World};
+use crate::world::{BodyProperties, Flags, NewBody, World};
 
 /// Contacts slower than this many rest speeds are the jitter of a pile: neither logged nor counted.
 const JITTER: f64 = 4.0;
@@ -144,7 +144,9 @@ pub(super) fn merge<const D: usize>(
     motion.velocity = kept.velocity + (gone.velocity - kept.velocity) * share;
     motion.radius = libm::cbrt(cube(kept.radius) + cube(gone.radius));
     world.boundary.wrap(&mut motion.position, &mut world.bodies.images[slots[0]]);
-    properties.mass = mass;
+    // Every field is named, so that a new one needs a rule for merging.
+    let BodyProperties { bounces, id, species, flags, mass: _ } = survivor;
+    *properties = BodyProperties { mass, bounces, id, species, flags };
     properties.flags.set(Flags::RESTING, false);
     properties.flags.set(Flags::STRUCK, true);
     let happening = Happening::Merge {
@@ -164,24 +166,15 @@ pub(super) fn remove<const D: usize>(
     slot: usize,
     cause: RemovalCause,
 ) -> Option<NewBody<D>> {
-    let (properties, radius) = (world.bodies.properties[slot], world.bodies.motion[slot].radius);
     world.ledger.dissipated += energy_of(world, slot);
     world.bodies.remove(slot);
-    let species = &world.rules.species[properties.species.index()];
+    let species = &world.rules.species[world.bodies.properties[slot].species.index()];
     if matches!(cause, RemovalCause::Zone(_)) {
         world.ledger.score += species.points;
     }
     // The bounce limit is there to end a run, so nothing comes back from it.
     let respawn_point = species.respawn.filter(|_| cause != RemovalCause::BounceLimit)?;
-    let mut body = NewBody {
-        name: world.names.get(&properties.id).cloned(),
-        species: properties.species,
-        mass: properties.mass,
-        radius,
-        position: Vector::from_slice(&respawn_point),
-        velocity: Vector::ZERO,
-        fixed: false,
-    };
+    let mut body = world.respawn_of(slot, Vector::from_slice(&respawn_point));
     world.bodies.drop_removed_rows();
     move_to_free_spot(world, &mut body).then_some(body)
 }

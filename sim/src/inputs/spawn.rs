@@ -20,7 +20,7 @@ pub(super) fn body<const D: usize>(world: &mut World<D>, body: &Body) -> Result<
     }
     refuse_coincidence(world, new.position, new.mass, None)?;
     reserve(world, 1)?;
-    add_body(world, new, body.bounces).map(drop)
+    add_body(world, new).map(drop)
 }
 
 pub(super) fn group<const D: usize>(

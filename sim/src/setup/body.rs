@@ -78,23 +78,20 @@ pub(crate) fn new_body<const D: usize>(
     if !(position.is_finite() && velocity.is_finite()) {
         return Err("its orbit gives no finite position and velocity".into());
     }
-    let (name, fixed) = (body.name.clone(), body.fixed);
-    Ok(NewBody { name, species, mass, radius, position, velocity, fixed })
+    let (name, fixed, bounces) = (body.name.clone(), body.fixed, body.bounces);
+    Ok(NewBody { name, species, mass, radius, position, velocity, fixed, bounces })
 }
 
 /// Adds a body if its size suits the scene, and returns its slot.
 pub(crate) fn add_body<const D: usize>(
     world: &mut World<D>,
     body: NewBody<D>,
-    bounces: u64,
 ) -> Result<usize, String> {
     check_size(world, body.mass, body.radius, body.fixed).map_err(|predicate| {
         let name = body.name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default();
         format!("body {}{name} {predicate}", BodyId(world.next_id))
     })?;
-    let slot = world.add(body);
-    world.bodies.properties[slot].bounces = bounces;
-    Ok(slot)
+    Ok(world.add(body))
 }
 
 /// Refuses a mass or radius that the scene cannot hold. The error is a sentence without its
@@ -136,11 +133,8 @@ pub(crate) fn reserve<const D: usize>(world: &mut World<D>, count: usize) -> Res
     if u64::from(world.next_id) + count as u64 >= u64::from(u32::MAX) {
         return Err("the run has used up all its ids".into());
     }
-    let bodies = &mut world.bodies;
-    (bodies.motion.try_reserve(count))
-        .and_then(|()| bodies.properties.try_reserve(count))
-        .and_then(|()| bodies.images.try_reserve(count))
-        .map_err(|_| format!("there is not enough memory for {total} bodies"))?;
-    bodies.reserve(count);
-    Ok(())
+    world
+        .bodies
+        .try_reserve(count)
+        .map_err(|_| format!("there is not enough memory for {total} bodies"))
 }

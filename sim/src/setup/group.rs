@@ -51,8 +51,9 @@ impl<'a> PendingGroup<'a> {
                 position: Vector::from_slice(&listed.position),
                 velocity: Vector::from_slice(&listed.velocity),
                 fixed: group.fixed || listed.fixed,
+                bounces: listed.bounces,
             };
-            add_body(world, body, listed.bounces)?;
+            add_body(world, body)?;
         }
         if let (Layout::Lattice { spacing }, 1..) = (&group.layout, group.count) {
             let (boundary, region) = (world.boundary, region_of(&world.rules, group));

@@ -76,7 +76,7 @@ fn add_bodies<const D: usize>(world: &mut World<D>, scenario: &Scenario) -> Resu
         });
         let new = new_body(world, body, primary.transpose()?)
             .map_err(|reason| format!("body.{number}: {reason}"))?;
-        let slot = add_body(world, new, body.bounces)?;
+        let slot = add_body(world, new)?;
         slots_by_name.extend(body.name.as_ref().map(|name| (name, slot)));
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! The bodies of a world, each stored as of its own last event.
 
+use std::collections::TryReserveError;
+
 use reprise_formats::snapshot::{BodyId, SpeciesId};
 
 use crate::math::Vector;
@@ -35,7 +37,7 @@ impl<const D: usize> Motion<D> {
     }
 }
 
-/// What a body has besides its motion.
+/// What a body has besides its motion. A new column is a field here; see `columns.rs`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct BodyProperties {
     pub mass: f64,
@@ -143,19 +145,24 @@ impl<const D: usize> Bodies<D> {
         self.row_of(id).map(|row| self.rows[row] as usize)
     }
 
-    pub fn reserve(&mut self, additional: usize) {
-        self.motion.reserve(additional);
-        self.properties.reserve(additional);
-        self.images.reserve(additional);
-        self.rows.reserve(additional);
+    pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
+        self.motion.try_reserve(additional)?;
+        self.properties.try_reserve(additional)?;
+        self.images.try_reserve(additional)?;
+        self.rows.try_reserve(additional)
     }
 
     /// Adds a body whose id is above all others, and returns its slot.
-    pub fn push(&mut self, motion: Motion<D>, properties: BodyProperties) -> usize {
+    pub fn push(
+        &mut self,
+        motion: Motion<D>,
+        properties: BodyProperties,
+        image: [i32; D],
+    ) -> usize {
         let slot = self.motion.len();
         self.motion.push(motion);
         self.properties.push(properties);
-        self.images.push([0; D]);
+        self.images.push(image);
         self.rows.push(slot as Slot);
         slot
     }

@@ -5,14 +5,15 @@ mod bodies;
 mod boundary;
 mod cache_line;
 mod checks;
+mod columns;
 mod rest;
-mod sample;
 
 pub(crate) use absorbers::Absorber;
 pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
+pub(crate) use columns::NewBody;
 use reprise_formats::scenario::{CollisionMode, Rules};
-use reprise_formats::snapshot::{BodyId, Ledger, Names, SpeciesId};
+use reprise_formats::snapshot::{BodyId, Ledger, Names};
 
 use crate::math::Vector;
 
@@ -31,18 +32,6 @@ pub(crate) struct World<const D: usize> {
     pub names: Names,
     pub ledger: Ledger,
     pub next_id: u32,
-}
-
-/// A body that is about to get an id.
-#[derive(Clone, Debug)]
-pub(crate) struct NewBody<const D: usize> {
-    pub name: Option<String>,
-    pub species: SpeciesId,
-    pub mass: f64,
-    pub radius: f64,
-    pub position: Vector<D>,
-    pub velocity: Vector<D>,
-    pub fixed: bool,
 }
 
 impl<const D: usize> World<D> {
@@ -65,26 +54,6 @@ impl<const D: usize> World<D> {
     pub fn set_rules(&mut self, rules: Rules) {
         Self { rules: self.rules, boundary: self.boundary, field: self.field, .. } =
             Self::new(rules);
-    }
-
-    /// Adds a body as of now, and returns its slot.
-    pub fn add(&mut self, body: NewBody<D>) -> usize {
-        let id = BodyId(self.next_id);
-        self.next_id += 1;
-        if let Some(name) = body.name {
-            self.names.insert(id, name);
-        }
-        let (velocity, flags) = if body.fixed {
-            (Vector::ZERO, Flags::FIXED)
-        } else {
-            (body.velocity, Flags::default())
-        };
-        let mut position = body.position;
-        self.boundary.wrap(&mut position, &mut [0; D]);
-        self.bodies.push(
-            Motion { position, velocity, time: self.time, radius: body.radius },
-            BodyProperties { mass: body.mass, bounces: 0, id, species: body.species, flags },
-        )
     }
 
     #[inline(always)]

@@ -75,15 +75,11 @@ impl TestRng {
         });
         let heaviest = self.pick(&[1.0, 3.0, 50.0]);
         for _ in 0..count {
-            world.add(NewBody {
-                name: None,
-                species: SpeciesId(self.between(0.0, world.rules.species.len() as f64) as u8),
-                mass: self.pick(&[0.0, 1.0, 1.0, 0.7, heaviest]),
-                radius: 0.0,
-                position: center + Vector::from_fn(|_| self.between(-spread, spread)),
-                velocity: Vector::ZERO,
-                fixed: self.pick(&[false, false, true]),
-            });
+            let species = SpeciesId(self.between(0.0, world.rules.species.len() as f64) as u8);
+            let mass = self.pick(&[0.0, 1.0, 1.0, 0.7, heaviest]);
+            let position = center + Vector::from_fn(|_| self.between(-spread, spread));
+            let fixed = self.pick(&[false, false, true]);
+            world.add(NewBody { fixed, ..NewBody::point(species, mass, position) });
         }
     }
 

@@ -89,15 +89,8 @@ fn hard_scene<const D: usize>(random: &mut ChaCha8Rng) -> World<D> {
     let row = [0.0, 0.0, 0.25 * RADIUS, RADIUS].into_iter().flat_map(|x| [x - step, x, x + step]);
     let row = row.flat_map(|x| [Vector::from_fn(|axis| if axis == 0 { x } else { 0.0 }); 2]);
     for (number, position) in cloud.chain(row).enumerate() {
-        world.add(NewBody {
-            name: None,
-            species: SpeciesId(number as u8 % 2),
-            mass: [1.0, 0.83, 3.1, 1e-41, 0.0][number % 5],
-            radius: 0.0,
-            position,
-            velocity: Vector::ZERO,
-            fixed: false,
-        });
+        let mass = [1.0, 0.83, 3.1, 1e-41, 0.0][number % 5];
+        world.add(NewBody::point(SpeciesId(number as u8 % 2), mass, position));
     }
     world
 }
