@@ -37,7 +37,7 @@ impl<const D: usize> LifeSolver<D> {
             Device::Gpu => Ok(Self(Processor::Gpu(Box::new(gpu::Gpu::new(machine)?)))),
             #[cfg(not(feature = "gpu"))]
             Device::Gpu => Err(Error::Machine(
-                "this build has no GPU support; use --device cpu, or build with the `gpu` feature"
+                "this build has no GPU support; run on the CPU, or build with the `gpu` feature"
                     .to_owned(),
             )),
         }

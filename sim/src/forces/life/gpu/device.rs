@@ -68,7 +68,7 @@ pub(super) struct Device<const D: usize> {
 impl<const D: usize> Device<D> {
     pub fn open() -> Result<Self, Error> {
         let no_gpu = |cause: &dyn std::fmt::Display| {
-            Error::Machine(format!("found no usable GPU; use --device cpu ({cause})"))
+            Error::Machine(format!("found no usable GPU ({cause}); run on the CPU instead"))
         };
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
@@ -189,7 +189,7 @@ impl<const D: usize> Device<D> {
     pub fn failure(&self, cause: &str) -> Error {
         let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
         let cause = cause.trim_end_matches('.');
-        Error::Machine(format!("the GPU {:?} failed: {cause}; go on with --device cpu", self.name))
+        Error::Machine(format!("the GPU {:?} failed: {cause}; continue on the CPU", self.name))
     }
 
     #[cfg(test)]

@@ -60,6 +60,9 @@ fn a_lost_device_is_an_error_that_says_how_to_go_on() {
     gpu_of(&solver).device.lose();
     for _ in 0..2 {
         let message = accelerations(&mut solver, &clusters()).unwrap_err().to_string();
-        assert!(message.contains("was lost") && message.contains("--device cpu"), "{message}");
+        assert!(
+            message.contains("was lost") && message.contains("continue on the CPU"),
+            "{message}"
+        );
     }
 }
