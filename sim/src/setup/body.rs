@@ -126,7 +126,7 @@ pub(crate) fn check_size<const D: usize>(
 
 /// Sets memory aside for more bodies, or says why there cannot be that many.
 pub(crate) fn reserve<const D: usize>(world: &mut World<D>, count: usize) -> Result<(), String> {
-    let total = world.bodies.len() + count;
+    let total = world.bodies.len().saturating_add(count);
     if total > MAX_BODIES {
         return Err(format!("{total} bodies are more than the limit of {MAX_BODIES}"));
     }

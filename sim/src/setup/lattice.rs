@@ -53,7 +53,7 @@ pub(super) fn sites<const D: usize>(
         (None, _) => {
             let shape = best_checkerboard(&axes, &extended, count);
             let pitch = Vector::from_fn(|axis| axes[axis].pitch(shape[axis]));
-            let total = shape.iter().product::<usize>().div_ceil(2) as u64;
+            let total = cell_count(shape).div_ceil(2);
             let even = cells(shape).filter(is_even).zip(0u64..);
             // Vacancies are spread evenly.
             even.filter(|(_, site)| site * count as u64 % total < count as u64)
@@ -81,6 +81,11 @@ impl Axis {
     fn capacity(self, spacing: f64) -> usize {
         ((self.leeway / spacing + 1e-9) as usize).saturating_add(usize::from(!self.wraps))
     }
+}
+
+/// In 64 bits, because a long, thin candidate has many times more cells than there are bodies.
+fn cell_count<const D: usize>(shape: [usize; D]) -> u64 {
+    shape.iter().map(|&planes| planes as u64).product()
 }
 
 fn cells<const D: usize>(shape: [usize; D]) -> impl Iterator<Item = [usize; D]> {
@@ -115,7 +120,7 @@ fn square_grid<const D: usize>(
         ));
     }
     let mut shape = [1; D];
-    while shape.iter().product::<usize>() < count {
+    while cell_count(shape) < count as u64 {
         let open = (0..D).filter(|&axis| shape[axis] < most[axis]);
         shape[open.min_by_key(|&axis| shape[axis]).expect("the capacity suffices")] += 1;
     }
@@ -157,12 +162,12 @@ fn best_checkerboard<const D: usize>(
             1 => 1,
             _ => fitted(axis, (guess[axis] as usize + choice[axis]).saturating_sub(SPREAD)),
         });
-        shape[last] = fitted(last, (2 * count - 1).div_ceil(shape.iter().product()));
+        shape[last] = fitted(last, (2 * count as u64 - 1).div_ceil(cell_count(shape)) as usize);
         (shape, nearest_squared(axes, shape))
     });
     // Of equally good shapes, the one with the fewest vacancies.
     let is_better = |a: &([usize; D], f64), b: &([usize; D], f64)| {
-        let is_smaller = a.0.iter().product::<usize>() < b.0.iter().product();
+        let is_smaller = cell_count(a.0) < cell_count(b.0);
         a.1 > b.1 * if is_smaller { 1.0 - 1e-9 } else { 1.0 + 1e-9 }
     };
     candidates

@@ -40,8 +40,8 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
         for (number, group) in scenario.groups.iter().enumerate() {
             PendingGroup::check_packing(&world, group, key(number)).map_err(label(number))?;
         }
-        let in_groups: usize = scenario.groups.iter().map(|group| group.count).sum();
-        reserve(&mut world, scenario.bodies.len() + in_groups)?;
+        let counts = scenario.groups.iter().map(|group| group.count);
+        reserve(&mut world, counts.fold(scenario.bodies.len(), usize::saturating_add))?;
         add_bodies(&mut world, scenario)?;
         let mut pending_groups = Vec::new();
         for (number, group) in scenario.groups.iter().enumerate() {

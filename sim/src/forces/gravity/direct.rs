@@ -43,7 +43,7 @@ impl<const D: usize> Direct<'_, D> {
 
     #[inline(always)]
     fn in_tasks<T: Send>(self, results: &mut [T], task: impl Fn(usize, &mut [T]) + Sync) {
-        if results.len() * self.sources.len() <= 2 * PAIRS_PER_TASK {
+        if results.len().saturating_mul(self.sources.len()) <= 2 * PAIRS_PER_TASK {
             return task(0, results);
         }
         let size = PAIRS_PER_TASK.div_ceil(self.sources.len()).next_multiple_of(WIDEST);

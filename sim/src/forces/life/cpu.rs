@@ -62,6 +62,6 @@ impl<const D: usize> Cpu<D> {
                 let mut scratch = scratch.lock().unwrap_or_else(PoisonError::into_inner);
                 dispatch!(self.level, simd => kernel.run(simd, block, &mut scratch))
             })
-            .reduce(|| 0, |a, b| a + b);
+            .reduce(|| 0, usize::saturating_add);
     }
 }

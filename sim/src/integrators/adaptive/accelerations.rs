@@ -48,7 +48,9 @@ impl<const D: usize> NodePositions<'_, D> {
         // In parallel each pair is computed once for each of its bodies, so two threads gain
         // nothing.
         let threads_needed = if 2 * sources > count { 3 } else { 2 };
-        if count * sources <= 2 * PAIRS_PER_TASK || rayon::current_num_threads() < threads_needed {
+        if count.saturating_mul(sources) <= 2 * PAIRS_PER_TASK
+            || rayon::current_num_threads() < threads_needed
+        {
             return self.sum_by_pair(simd, accelerations);
         }
         let (level, size) = (simd.level(), PAIRS_PER_TASK.div_ceil(sources));

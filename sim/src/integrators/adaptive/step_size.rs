@@ -33,7 +33,7 @@ impl ShortestTimescale {
     #[inline(always)]
     pub fn find<const D: usize>(parameters: &ForceParameters<D>, bodies: &[Body<D>]) -> Self {
         let of_row = |row| Self::of_row(parameters, bodies, row);
-        if bodies.len() * parameters.sources.len() <= 2 * PAIRS_PER_TASK {
+        if bodies.len().saturating_mul(parameters.sources.len()) <= 2 * PAIRS_PER_TASK {
             (0..bodies.len()).map(of_row).fold(Self::NONE, Self::or)
         } else {
             (0..bodies.len()).into_par_iter().map(of_row).reduce(|| Self::NONE, Self::or)

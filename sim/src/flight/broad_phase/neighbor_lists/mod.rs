@@ -30,7 +30,7 @@ const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
 
 /// All lists are rebuilt after this many renewals for each body. By then the density may have
 /// changed, and neighbours in space are no longer neighbours in memory.
-const RENEWALS_PER_BUILD: usize = 96;
+const RENEWALS_PER_BUILD: i64 = 96;
 
 pub(crate) struct NeighborLists<const D: usize> {
     level: Level,
@@ -46,7 +46,7 @@ pub(crate) struct NeighborLists<const D: usize> {
     scratch: Vec<Slot>,
     usual_neighbors: usize,
     /// A rebuild is due once this is negative.
-    rebuild_countdown: isize,
+    rebuild_countdown: i64,
 }
 
 /// The distance within which shells of two tiers overlap, in radii of the smallest.
@@ -86,7 +86,7 @@ impl<const D: usize> NeighborLists<D> {
         for slot in 0..count {
             lists.insert(world, slot, None, 0.0);
         }
-        lists.rebuild_countdown = (RENEWALS_PER_BUILD * (count + FEW_BODIES)) as isize;
+        lists.rebuild_countdown = RENEWALS_PER_BUILD * (count + FEW_BODIES) as i64;
         lists
     }
 
@@ -171,7 +171,7 @@ impl<const D: usize> NeighborLists<D> {
         let shell = self.lists.shell(slot);
         self.grids[shell.tier].remove(slot as Slot, shell.center);
         // Rebuild by the time that half the slots are empty.
-        self.rebuild_countdown -= 2 * RENEWALS_PER_BUILD as isize;
+        self.rebuild_countdown -= 2 * RENEWALS_PER_BUILD;
     }
 
     fn insert(

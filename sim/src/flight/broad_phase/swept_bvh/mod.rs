@@ -19,7 +19,7 @@ use crate::world::{Flags, Slot, World};
 use boxes::{Boxes, FANOUT, Node};
 
 /// The cost of sorting one body, in node tests.
-const TESTS_PER_ORDERING: usize = 40;
+const TESTS_PER_ORDERING: u64 = 40;
 
 pub(crate) struct SweptBvh<const D: usize> {
     level: Level,
@@ -33,8 +33,8 @@ pub(crate) struct SweptBvh<const D: usize> {
     /// A bit for each slot whose body may meet another.
     has_candidates: Vec<u8>,
     /// The node tests in the first step after sorting, and the excess over that in all steps since.
-    fresh_tests: usize,
-    wasted_tests: usize,
+    fresh_tests: u64,
+    wasted_tests: u64,
 }
 
 impl<const D: usize> SweptBvh<D> {
@@ -59,7 +59,7 @@ impl<const D: usize> SweptBvh<D> {
     /// Fits the boxes to every body's path from now to `end`. This may move bodies to other slots.
     pub fn refit(&mut self, world: &mut World<D>, end: f64) {
         let needs_rebuild = self.slots != world.bodies.motion.len()
-            || self.wasted_tests > TESTS_PER_ORDERING * self.slots
+            || self.wasted_tests > TESTS_PER_ORDERING * self.slots as u64
             || 8 * world.bodies.len() < 7 * self.slots;
         if needs_rebuild {
             self.origin = order::arrange(world);
@@ -134,7 +134,7 @@ impl<const D: usize> SweptBvh<D> {
     }
 
     /// Sets `has_candidates`, and returns how many nodes it tested.
-    fn mark_candidates(&mut self) -> usize {
+    fn mark_candidates(&mut self) -> u64 {
         let mut has_candidates = std::mem::take(&mut self.has_candidates);
         has_candidates.resize(self.nodes[0].len(), 0);
         let size = BODIES_PER_TASK / FANOUT;
@@ -146,7 +146,7 @@ impl<const D: usize> SweptBvh<D> {
     }
 
     #[inline(always)]
-    fn mark_leaves<S: Simd>(&self, simd: S, first: usize, marks: &mut [u8]) -> usize {
+    fn mark_leaves<S: Simd>(&self, simd: S, first: usize, marks: &mut [u8]) -> u64 {
         let mut tests = 0;
         for (mark, leaf) in marks.iter_mut().zip(first..) {
             let (node, bounds) =
@@ -177,7 +177,7 @@ struct Traversal<'a, const D: usize> {
     index: usize,
     /// Eight bits for each height from here up: the children still to visit.
     pending: u128,
-    tests: usize,
+    tests: u64,
 }
 
 impl<'a, const D: usize> Traversal<'a, D> {

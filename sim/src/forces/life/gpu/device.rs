@@ -100,8 +100,8 @@ impl<const D: usize> Device<D> {
             return Ok(false);
         }
         let limits = self.device.limits();
-        let most = (limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / BODY_BYTES)
-            as usize;
+        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let most = usize::try_from(bytes / BODY_BYTES).unwrap_or(usize::MAX);
         if bodies > most {
             return Err(self.failure(&format!("it holds {most} bodies and the scene has {bodies}")));
         }
