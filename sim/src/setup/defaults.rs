@@ -21,7 +21,7 @@ const RESOLUTION: f64 = 131_072.0;
 const SAMPLE: usize = 4096;
 
 /// A body this many times further out than the median one is an outlier, not part of the scene.
-const RUNAWAY: f64 = 64.0;
+const OUTLIER: f64 = 64.0;
 
 pub(super) fn record<const D: usize>(world: &World<D>, scenario: &Scenario) -> Record {
     let size = scene_size(world);
@@ -64,7 +64,7 @@ fn scene_size<const D: usize>(world: &World<D>) -> f64 {
     let middle =
         Vector::<D>::from_fn(|axis| median(motions.clone().map(|motion| motion.position[axis])));
     let reaches = motions.map(|motion| (motion.position - middle).norm() + motion.radius);
-    let limit = RUNAWAY * median(reaches.clone().filter(|&reach| reach > 0.0));
+    let limit = OUTLIER * median(reaches.clone().filter(|&reach| reach > 0.0));
     let reach = reaches.filter(|&reach| reach <= limit).fold(0.0, greater);
     if reach > 0.0 { 2.0 * reach } else { 1.0 }
 }

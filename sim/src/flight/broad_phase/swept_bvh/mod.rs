@@ -19,7 +19,7 @@ use crate::world::{Flags, Slot, World};
 use boxes::{Boxes, FANOUT, Node};
 
 /// The cost of sorting one body, in node tests.
-const TESTS_PER_ORDERING: u64 = 40;
+const SORTING_COST: u64 = 40;
 
 pub(crate) struct SweptBvh<const D: usize> {
     level: Level,
@@ -59,7 +59,7 @@ impl<const D: usize> SweptBvh<D> {
     /// Fits the boxes to every body's path from now to `end`. This may move bodies to other slots.
     pub fn refit(&mut self, world: &mut World<D>, end: f64) {
         let needs_rebuild = self.slots != world.bodies.motion.len()
-            || self.wasted_tests > TESTS_PER_ORDERING * self.slots as u64
+            || self.wasted_tests > SORTING_COST * self.slots as u64
             || 8 * world.bodies.len() < 7 * self.slots;
         if needs_rebuild {
             self.origin = order::arrange(world);
