@@ -30,8 +30,8 @@ pub struct PairForce {
 ///
 /// Life is not symmetric, so the stronger direction stands for the pair. Hard contacts have
 /// impulses instead of forces: a touching pair with no other force gets a negative value that grows
-/// as its gap closes. Pairs across a periodic wall are left out, and in a large scene so are distant
-/// pairs of light bodies.
+/// as its gap closes. Pairs across a periodic wall are left out, and in a large scene so are
+/// distant pairs of light bodies.
 pub fn strongest(bodies: &Snapshot, rules: &Rules, rows: &[usize], most: usize) -> Vec<PairForce> {
     let mut strongest = Strongest { most, pairs: Vec::new(), threshold: 0.0 };
     let mut offer = |rows| strongest.offer(PairForce { rows, force: force(bodies, rules, rows) });

@@ -62,7 +62,8 @@ impl<const D: usize> Flight<D> {
             Ok(Progress::Reached)
         };
         world.bodies.drop_removed_rows();
-        // Without collisions nothing else would reclaim empty slots, and kicks are fastest in id order.
+        // Without collisions nothing else would reclaim empty slots, and kicks are fastest in id
+        // order.
         if event_loop.predictor.collisions.is_none() && !world.bodies.is_in_id_order() {
             world.bodies.arrange_by(|_, properties| properties.id);
             event_loop.end = None;

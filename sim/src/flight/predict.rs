@@ -117,7 +117,8 @@ impl<const D: usize> Relative<D> {
             [0.5 * (d.norm_squared() - distance * distance), d.dot(v), v.norm_squared() + d.dot(a)]
                 .map(|x| side * x)
         };
-        // The second derivative is 1.5 |a|^2 t^2 + 3 (v.a) t + |v|^2 + d.a. Without roots these are NaN.
+        // The second derivative is 1.5 |a|^2 t^2 + 3 (v.a) t + |v|^2 + d.a. Without roots these are
+        // NaN.
         let vertex = -v.dot(a) / a.norm_squared();
         let half_width =
             (vertex * vertex - (v.norm_squared() + d.dot(a)) / (1.5 * a.norm_squared())).sqrt();
@@ -206,7 +207,8 @@ pub(super) fn earliest_image<const D: usize>(
         .reduce(|first, other| if other.time < first.time { other } else { first })
 }
 
-/// The contact distance up to which only the nearest image can be reached before the next prediction.
+/// The contact distance up to which only the nearest image can be reached before the next
+/// prediction.
 pub(super) fn single_image_distance<const D: usize>(boundary: &Boundary<D>) -> f64 {
     (0.5 - 2.5 * TRAVEL_PER_PERIOD) * boundary.shortest_period
 }

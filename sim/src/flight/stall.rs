@@ -59,8 +59,9 @@ impl StallGuard {
         Err(Error::Stopped {
             time: world.time,
             reason: format!(
-                "events without end at one instant, involving {}. The bodies are probably jammed, or slide along a \
-                 curved wall; leave more room, or set a larger collisions.rest_speed",
+                "events without end at one instant, involving {}. The bodies are probably \
+                 jammed, or slide along a curved wall; leave more room, or set a larger \
+                 collisions.rest_speed",
                 names.join(", ")
             ),
         })

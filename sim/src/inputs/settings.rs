@@ -37,7 +37,8 @@ pub(super) fn set<const D: usize>(
         return all_or_nothing(world, |world| refit(world, rules, key))
             .map_err(|reason| format!("cannot set {setting}: {reason}"));
     }
-    // Contacts are predicted from each body's last event, when a new zone or rule was not yet there.
+    // Contacts are predicted from each body's last event, when a new zone or rule was not yet
+    // there.
     if rules.field != world.rules.field
         || rules.zones != world.rules.zones
         || rules.attractors != world.rules.attractors

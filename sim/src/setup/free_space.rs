@@ -1,4 +1,5 @@
-//! Where a body may be put: inside the walls, and clear of other bodies and of what would remove it.
+//! Where a body may be put: inside the walls, and clear of other bodies and of what would remove
+//! it.
 
 use std::cmp::Reverse;
 
@@ -24,7 +25,8 @@ pub(crate) struct FreeSpace<const D: usize> {
 }
 
 impl<const D: usize> FreeSpace<D> {
-    /// With no body in it yet. If `bodies_collide`, any of the world's bodies can then take up space.
+    /// With no body in it yet. If `bodies_collide`, any of the world's bodies can then take up
+    /// space.
     pub fn empty(world: &World<D>, bodies_collide: bool) -> Self {
         let radii = world.bodies.iter().map(|(motion, _)| motion.radius);
         Self {

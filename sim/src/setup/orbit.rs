@@ -8,7 +8,8 @@ use reprise_formats::scenario::Orbit;
 use crate::math::{Random, Vector};
 use crate::world::{Flags, Motion, World};
 
-/// An eccentricity, or the sine of an inclination, below which it is round-off and has no direction.
+/// An eccentricity, or the sine of an inclination, below which it is round-off and has no
+/// direction.
 const NEGLIGIBLE: f64 = 1e-12;
 
 /// An orbit about a primary. Angles are in degrees, from the xy plane and the x axis.

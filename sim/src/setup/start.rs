@@ -4,7 +4,8 @@ use super::ball::Ball;
 use super::free_space::{FreeSpace, largest_first};
 use crate::world::World;
 
-/// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that far.
+/// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that
+/// far.
 pub(crate) const DEEPEST_CONTACT: f64 = 0.999 * (1.0 - 1e-9);
 
 /// Refuses bodies that are outside the walls, or that bounce and overlap, and returns the space

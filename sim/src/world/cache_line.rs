@@ -7,7 +7,8 @@ impl<const D: usize> Motion<D> {
     /// The first eight numbers in memory order, if there are that many.
     #[inline(always)]
     pub fn first_cache_line(&self) -> Option<&[f64; 8]> {
-        // SAFETY: `repr(C)` lays out `2 D + 2` numbers from the start, with no padding between them.
+        // SAFETY: `repr(C)` lays out `2 D + 2` numbers from the start, with no padding between
+        // them.
         (2 * D + 2 >= 8).then(|| unsafe { &*std::ptr::from_ref(self).cast() })
     }
 }

@@ -22,8 +22,8 @@ impl<const D: usize> World<D> {
         }
         Err(self.stop(
             slot,
-            "no longer has a finite position and velocity. A force or a speed is probably far too large; \
-             try a smaller dt, or some softening",
+            "no longer has a finite position and velocity. A force or a speed is probably far \
+             too large; try a smaller dt, or some softening",
         ))
     }
 

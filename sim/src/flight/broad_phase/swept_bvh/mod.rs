@@ -138,7 +138,10 @@ impl<const D: usize> SweptBvh<D> {
         let mut has_candidates = std::mem::take(&mut self.has_candidates);
         has_candidates.resize(self.nodes[0].len(), 0);
         let size = BODIES_PER_TASK / FANOUT;
-        let task = |(task, marks): (usize, &mut [u8])| dispatch!(self.level, simd => self.mark_leaves(simd, task * size, marks));
+        let task = |(task, marks): (usize, &mut [u8])| {
+            let first = task * size;
+            dispatch!(self.level, simd => self.mark_leaves(simd, first, marks))
+        };
         let tests =
             has_candidates.par_chunks_mut(size).enumerate().map(task).reduce(|| 0, |a, b| a + b);
         self.has_candidates = has_candidates;

@@ -57,7 +57,8 @@ impl<const D: usize> Tree<D> {
         self.sources.rebuild(particles, sources.iter().copied(), theta);
     }
 
-    /// Computes what [`Self::acceleration`] returns, for the particles that the tree was built from.
+    /// Computes what [`Self::acceleration`] returns, for the particles that the tree was built
+    /// from.
     pub fn compute_accelerations(&mut self, particles: &[Particle<D>], softening: f64) {
         let has_tracers = self.sources.keys.len() < particles.len();
         let rows = 0..if has_tracers { particles.len() as u32 } else { 0 };
@@ -121,11 +122,14 @@ impl<const D: usize> Tree<D> {
                 if frame.half_size == Vector::ZERO {
                     // The tree gave the first of these coincident bodies the mass of all.
                     coincident.clear();
-                    coincident.extend(targets.keys[indices.clone()].iter().map(|key| particles[key.row()]));
+                    let keys = &targets.keys[indices.clone()];
+                    coincident.extend(keys.iter().map(|key| particles[key.row()]));
                     group = coincident;
                 }
                 dispatch!(self.level, simd => lists.walk(simd, &self.sources, &frame));
-                dispatch!(self.level, simd => evaluate::<_, D, POTENTIAL>(simd, &frame, lists, group, fields));
+                dispatch!(self.level, simd => {
+                    evaluate::<_, D, POTENTIAL>(simd, &frame, lists, group, fields)
+                });
                 sum + consume(indices.clone(), fields)
             })
         });

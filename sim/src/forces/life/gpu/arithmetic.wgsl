@@ -37,7 +37,8 @@ fn exact_sqrt(value: f32, error: u32) -> f32 {
     return assemble((exponent >> 1u) + 127u, root);
 }
 
-// The correctly rounded quotient for `top` >= `bottom` >= 1. It is never halfway between two floats.
+// The correctly rounded quotient for `top` >= `bottom` >= 1. It is never halfway between two
+// floats.
 fn exact_divide(top: f32, bottom: f32, error: u32) -> f32 {
     let divisor = significand(bottom);
     let borrow = u32(significand(top) < divisor);

@@ -150,7 +150,8 @@ impl<S: Simd, const D: usize> Targets<S, D> {
         tiles: &[i32],
         kept: &'a mut Vec<i32>,
     ) -> &'a [i32] {
-        // Choosing and packing are separate loops, so that no load waits for the address of a store.
+        // Choosing and packing are separate loops, so that no load waits for the address of a
+        // store.
         let mut chosen = [0u16; TILES_IN_BATCH];
         for (chosen, &start) in chosen.iter_mut().zip(tiles) {
             let tile = &words[start as u32 as usize..][..D * TILE];
