@@ -5,6 +5,7 @@ use reprise_sim::analysis::pair_forces::{PairForce, strongest};
 
 use crate::support::{assert_near, start};
 
+const SPECIES: &str = "species = [{ name = 'a' }, { name = 'b' }]";
 const GRAVITY: &str = "gravity = { g = 0.7, softening = 0.05 }";
 const LIFE: &str = "life = { radius = 0.4, beta = 0.25, strength = 3, matrix = 'symmetric' }";
 
@@ -13,7 +14,7 @@ fn cloud(dimensions: usize, count: usize, forces: &str) -> Simulation {
         format!("{{ species = '{species}', count = {count}, mass = {mass}, region.size = 1 }}")
     };
     start(&format!(
-        "dimensions = {dimensions}\nrun.dt = 0.01\n{forces}\ngroup = [{}, {}]",
+        "dimensions = {dimensions}\nrun.dt = 0.01\n{forces}\n{SPECIES}\ngroup = [{}, {}]",
         group("a", 0.5),
         group("b", 2.0)
     ))
@@ -55,6 +56,7 @@ fn the_stronger_direction_of_life_stands_for_the_pair() {
     let mut simulation = start(
         "dimensions = 2
          run.dt = 0.01
+         species = [{ name = 'a' }, { name = 'b' }]
          life = { radius = 1, matrix = [[0, 0.2], [-0.9, 0]] }
          body = [{ species = 'a', position = [0, 0] }, { species = 'b', position = [0.6, 0] }]",
     );
