@@ -10,8 +10,9 @@ mod memory;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use reprise_sim::{Machine, Recording, Scenario};
+use reprise_sim::{Machine, Recording};
 use reprise_viewer::error::Result;
+use reprise_viewer::load;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances;
 use reprise_viewer::render::layers::Layers;
@@ -21,7 +22,7 @@ const FRAME: Duration = Duration::from_micros(16_667);
 
 fn record(path: &Path, count: usize) -> Result<()> {
     let radius = (60.0 / count as f64 * 3.0 / (4.0 * std::f64::consts::PI)).cbrt();
-    let scenario = Scenario::parse(&format!(
+    let scenario = load::scenario_text(&format!(
         "run = {{ duration = 1.6, dt = 0.02 }}\nrecord.interval = 0.02\nfriction.half_life = 0.04
          boundary = {{ size = 1, walls = 'periodic' }}\nlife = {{ radius = {radius}, matrix = 'random' }}
          species = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'c' }}]\ngroup = [{{ count = {count} }}]"

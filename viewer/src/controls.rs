@@ -40,6 +40,14 @@ pub struct EventQueue {
     pub events: VecDeque<WindowEvent>,
 }
 
+impl EventQueue {
+    /// Drops what happened while there was no scene, except where the pointer ended up.
+    pub fn keep_only_pointer(&mut self) {
+        let last_move = self.events.drain(..).rfind(|event| matches!(event, WindowEvent::Moved(_)));
+        self.events.extend(last_move);
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Controls {
     pub pointer: DVec2,

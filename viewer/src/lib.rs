@@ -4,6 +4,8 @@
 
 // A module imports only those above it.
 pub mod error;
+pub mod job;
+pub mod load;
 pub mod messages;
 pub mod paths;
 pub mod worker;

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use macroquad::math::DVec3;
-use reprise_formats::recording::Reader;
 use reprise_formats::scenario::view::{ColorBy, View};
 use reprise_formats::scenario::{BodyRef, Scenario};
 use reprise_formats::snapshot::BodyId;
@@ -11,7 +10,10 @@ use reprise_sim::Machine;
 
 use crate::controls::Controls;
 use crate::error::Result;
+use crate::job::{Job, take_finished};
+use crate::load::assert_off_window_thread;
 use crate::messages::Messages;
+use crate::playback::event_search::EventSearch;
 use crate::playback::revision::RecordingRevision;
 use crate::playback::source::{FrameRequest, FrameSource, Motion};
 use crate::playback::timeline::Timeline;
@@ -50,13 +52,16 @@ pub struct ViewerState {
     pub generation: u64,
     default_projection: BodyProjection,
     source: FrameSource,
+    event_search: EventSearch,
+    /// Opens the new run that has replaced the file.
+    reopening: Option<Job<Result<Self>>>,
 }
 
 impl ViewerState {
     /// Opens a recording, paused at its start, with its own `[view]` unless another is given.
     pub fn open(path: &Path, view: Option<View>, machine: &Machine) -> Result<Self> {
-        let reader = Reader::open(path)?;
-        let source = FrameSource::new(reader.clone(), machine)?;
+        let source = FrameSource::open(path, machine)?;
+        let reader = source.recording().reader();
         let frame = source.frame().clone();
         let mut messages = Messages::default();
         let scenario = reader.scenario().inspect_err(|error| messages.warn(error)).ok();
@@ -86,20 +91,28 @@ impl ViewerState {
             generation: 0,
             default_projection,
             source,
+            event_search: EventSearch::default(),
+            reopening: None,
         })
     }
 
-    pub fn reader(&self) -> &Reader {
-        self.source.reader()
+    pub fn recording(&self) -> &RecordingRevision {
+        self.source.recording()
     }
 
-    pub fn revision(&self) -> RecordingRevision {
-        RecordingRevision(self.reader().clone())
+    /// Pauses at the next event, or the one before, once it is found.
+    pub fn step_event(&mut self, is_back: bool) {
+        self.event_search.step(self.source.recording(), &self.timeline, is_back);
+    }
+
+    /// Moves the play head to an event that [`Self::step_event`] asked for.
+    pub fn finish_event_step(&mut self) {
+        self.event_search.update(self.source.recording(), &mut self.timeline, &mut self.messages);
     }
 
     pub fn warn_if_unfinished(&mut self) {
-        if !self.reader().is_complete() {
-            let (path, end) = (self.reader().path().display(), self.reader().end_time());
+        if !self.recording().is_complete() {
+            let (path, end) = (self.recording().path().display(), self.recording().end_time());
             self.messages.warn(format!(
                 "{path} is unfinished, or still being written; it reaches t = {end}"
             ));
@@ -107,20 +120,23 @@ impl ViewerState {
     }
 
     /// Goes on with another recording of the same scene, such as a fork.
-    pub fn switch_to(&mut self, path: &Path) -> Result<()> {
-        self.source = FrameSource::new(Reader::open(path)?, &self.machine)?;
+    pub fn switch_to(&mut self, source: FrameSource) {
+        (self.source, self.event_search) = (source, EventSearch::default());
         self.generation += 1;
-        Ok(())
     }
 
     /// Takes in what has been written to the file, which may be a new run by now.
     pub fn refresh(&mut self) {
-        if self.source.refresh() || self.live_time.is_some() {
-            return;
+        let is_replaced = !self.source.refresh();
+        if self.live_time.is_some() {
+            self.reopening = None;
+        } else if is_replaced && self.reopening.is_none() {
+            let (path, machine) = (self.recording().path().to_owned(), self.machine.clone());
+            self.reopening = Some(Job::spawn(move || Self::open(&path, None, &machine)));
         }
-        // Until the new run has a frame, it does not open.
-        if let Ok(mut fresh) = Self::open(self.reader().path(), None, &self.machine) {
-            fresh.messages.info(format!("{} has changed", self.reader().path().display()));
+        // Until the new run has a frame it does not open, and the next refresh tries again.
+        if let Some(Ok(mut fresh)) = take_finished(&mut self.reopening) {
+            fresh.messages.info(format!("{} has changed", self.recording().path().display()));
             fresh.timeline.is_playing = true;
             fresh.generation = self.generation + 1;
             fresh.camera.set_viewport(self.camera.viewport);
@@ -134,8 +150,8 @@ impl ViewerState {
             self.timeline.set_live_time(frame.time());
             return self.show(frame);
         }
-        self.timeline.set_end(self.live_time.unwrap_or(self.reader().end_time()));
-        self.timeline.is_growing = !self.reader().is_complete();
+        self.timeline.set_end(self.live_time.unwrap_or(self.recording().end_time()));
+        self.timeline.is_growing = !self.recording().is_complete();
         self.timeline.advance(seconds);
         let Timeline { is_playing, is_reversed, speed, .. } = self.timeline;
         let speed = if is_reversed { -speed } else { speed };
@@ -154,6 +170,7 @@ impl ViewerState {
 
     /// Waits for the best frame that there will be for the head.
     pub fn wait_for_frame(&mut self, motion: Motion) {
+        assert_off_window_thread();
         self.fetch(motion);
         while !self.source.is_settled() {
             std::thread::sleep(std::time::Duration::from_millis(1));
@@ -197,7 +214,7 @@ impl ViewerState {
 
     pub fn apply_view(&mut self, view: View) {
         let viewport = self.camera.viewport;
-        self.camera = Camera::new(self.reader().dimensions(), self.initial_bounds, &view.camera);
+        self.camera = Camera::new(self.recording().dimensions(), self.initial_bounds, &view.camera);
         self.camera.set_viewport(viewport);
         self.timeline.speed = view.speed.unwrap_or(self.timeline.speed);
         self.view = view;
@@ -207,11 +224,6 @@ impl ViewerState {
     pub fn current_view(&self) -> View {
         let (camera, speed) = (self.camera.viewpoint(), Some(self.timeline.speed));
         View { camera, speed, ..self.view.clone() }
-    }
-
-    /// The `[view]` table that opens the present picture.
-    pub fn saved_view(&self) -> toml::Table {
-        self.current_view().to_table()
     }
 
     /// How much of the past a trail shows.

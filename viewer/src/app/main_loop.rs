@@ -14,8 +14,10 @@ use reprise_sim::{Machine, Scenario};
 
 use super::player::Player;
 use crate::controls::{EventQueue, KeyCode, WindowEvent};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::job::Job;
 use crate::live::Live;
+use crate::load;
 use crate::messages::Messages;
 use crate::paths::unused_path;
 use crate::render::Renderer;
@@ -26,21 +28,41 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 /// After a stall, the play head does not leap further than this many seconds.
 const LONGEST_FRAME: f64 = 0.25;
 
+/// A scene that a job is reading or building.
+pub struct Opening {
+    name: String,
+    job: Job<Result<Player>>,
+    /// It was named on the command line, so a failure ends the program.
+    is_required: bool,
+}
+
+impl Opening {
+    pub fn required(path: &Path, open: impl FnOnce() -> Result<Player> + Send + 'static) -> Self {
+        Self { name: path.display().to_string(), job: Job::spawn(open), is_required: true }
+    }
+}
+
 struct App {
     player: Option<Player>,
+    /// It replaces `player` once it is ready.
+    opening: Option<Opening>,
+    /// Replaced players that are still finishing their files.
+    closing: Vec<Job<Result<()>>>,
     machine: Machine,
     renderer: Renderer,
     queue: EventQueue,
     has_menu: bool,
-    /// For when there is no stage to show them.
+    /// For when there is no player to show them.
     messages: Messages,
 }
 
-/// Runs until the user quits. Without a player, it offers the starters.
-pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machine) -> Result<()> {
+/// Runs until the user quits. With nothing to open, it offers the starters.
+pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
+    load::mark_window_thread();
     let renderer = Renderer::new()?;
-    let (queue, messages) = Default::default();
-    let mut app = App { player: start()?, machine, renderer, queue, has_menu: false, messages };
+    let (player, closing, queue, messages) = Default::default();
+    let mut app =
+        App { player, opening, closing, machine, renderer, queue, has_menu: false, messages };
     let (subscriber, mut last, mut is_grabbed) =
         (register_input_subscriber(), Instant::now(), false);
     egui_macroquad::cfg(ui::set_style);
@@ -50,6 +72,7 @@ pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machin
         let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
         app.queue.pixels_per_point = dpi_scale().into();
         repeat_all_miniquad_input(&mut app.queue, subscriber);
+        app.receive_jobs()?;
         if !app.frame(seconds.min(LONGEST_FRAME)) {
             break;
         }
@@ -59,7 +82,9 @@ pub async fn run(start: impl FnOnce() -> Result<Option<Player>>, machine: Machin
         }
         next_frame().await;
     }
-    app.player.map_or(Ok(()), Player::finish)
+    // A scene that is still opening is abandoned: it has recorded nothing of the user's.
+    let finished = app.player.map_or(Ok(()), Player::finish);
+    app.closing.into_iter().map(Job::wait).fold(finished, Result::and)
 }
 
 /// A live session in a new file, named after `name`, in the working directory.
@@ -85,7 +110,9 @@ impl App {
                         .show(context, |ui| hud::messages(context, ui.max_rect(), &self.messages)),
                 ),
             }
-            if self.has_menu || self.player.is_none() {
+            if let Some(opening) = &self.opening {
+                menu::opening(context, &opening.name);
+            } else if self.has_menu || self.player.is_none() {
                 chosen = chosen.or(menu::starters(
                     context,
                     self.player.is_some().then_some(&mut self.has_menu),
@@ -106,21 +133,21 @@ impl App {
             .as_mut()
             .map(|player| std::mem::take(&mut player.requests))
             .unwrap_or_default();
-        let mut outcomes: Vec<Result<()>> =
-            requests.into_iter().map(|request| self.handle(request)).collect();
-        outcomes.extend(
-            chosen.map(|starter| self.play(&Scenario::parse(starter.text)?, starter.name.as_ref())),
-        );
-        let messages =
-            self.player.as_mut().map_or(&mut self.messages, |player| &mut player.state.messages);
-        outcomes.into_iter().filter_map(Result::err).for_each(|error| messages.warn(error));
+        for request in requests {
+            self.handle(request).unwrap_or_else(|error| self.warn(error));
+        }
+        if let Some(starter) = chosen {
+            self.play(starter.name.as_ref(), || load::scenario_text(starter.text));
+        }
         keeps_running != Some(false)
     }
 
     fn handle_input(&mut self, context: &Context, seconds: f64) -> bool {
         let Some(player) = &mut self.player else {
             let is_quit = |event| matches!(event, WindowEvent::KeyDown(KeyCode::Q, with, _) if with.ctrl || with.logo);
-            return !self.queue.events.drain(..).any(is_quit);
+            let keeps_running = !self.queue.events.iter().copied().any(is_quit);
+            self.queue.keep_only_pointer();
+            return keeps_running;
         };
         let (viewport, is_flying) = (player.state.camera.viewport, player.state.camera.is_flying);
         let is_scene = |place: DVec2| {
@@ -146,19 +173,52 @@ impl App {
         match request {
             Request::Starters => self.has_menu = !self.has_menu,
             Request::PlayAgain => {
-                let reader = player.state.reader().clone();
-                let mut scenario = reader.scenario()?.clone();
-                scenario.inputs.retain(|input| !input.interactive);
-                self.play(&scenario, reader.path())?;
+                let recording = player.state.recording().clone();
+                let path = recording.path().to_owned();
+                self.play(&path, move || {
+                    let mut scenario = recording.reader().scenario()?.clone();
+                    scenario.inputs.retain(|input| !input.interactive);
+                    Ok(scenario)
+                });
             }
             _ => player.handle(request, &mut self.renderer, dpi_scale().into())?,
         }
         Ok(())
     }
 
-    fn play(&mut self, scenario: &Scenario, name: &Path) -> Result<()> {
-        let (live, state) = Live::start(scenario, &new_session(name), &self.machine)?;
-        self.has_menu = false;
-        self.player.replace(Player::new(state, live)).map_or(Ok(()), Player::finish)
+    /// Starts a live session in a new file, unless another scene is still opening.
+    fn play(&mut self, name: &Path, scenario: impl FnOnce() -> Result<Scenario> + Send + 'static) {
+        if self.opening.is_none() {
+            let (output, machine) = (new_session(name), self.machine.clone());
+            let job = Job::spawn(move || {
+                let (live, state) = Live::start(&scenario()?, &output, &machine)?;
+                Ok(Player::new(state, live))
+            });
+            self.opening =
+                Some(Opening { name: name.display().to_string(), job, is_required: false });
+        }
+    }
+
+    /// Shows a scene that has finished opening, and reports the jobs that failed.
+    fn receive_jobs(&mut self) -> Result<()> {
+        if let Some(opening) = self.opening.take_if(|opening| opening.job.is_finished()) {
+            match opening.job.wait() {
+                Ok(player) => {
+                    self.has_menu = false;
+                    let replaced = self.player.replace(player);
+                    self.closing.extend(replaced.map(|player| Job::spawn(|| player.finish())));
+                }
+                Err(error) if opening.is_required => return Err(error),
+                Err(error) => self.warn(error),
+            }
+        }
+        let closed: Vec<_> = self.closing.extract_if(.., |job| job.is_finished()).collect();
+        closed.into_iter().filter_map(|job| job.wait().err()).for_each(|error| self.warn(error));
+        Ok(())
+    }
+
+    fn warn(&mut self, error: Error) {
+        let shown = self.player.as_mut().map(|player| &mut player.state.messages);
+        shown.unwrap_or(&mut self.messages).warn(error);
     }
 }

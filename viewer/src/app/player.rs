@@ -1,19 +1,17 @@
 //! One scene in the window: its stage, engine, tools and panels, a frame at a time.
 
-use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
-
 use egui_macroquad::egui::Context;
 use macroquad::math::DVec2;
 use reprise_formats::scenario::Action;
-use reprise_formats::scenario::view::{MeshMode, Tool, View};
+use reprise_formats::scenario::view::{MeshMode, Tool};
 
+use super::file_jobs::{FileJobs, Outcome};
 use crate::controls::KeyCode;
 use crate::error::Result;
 use crate::export::obj::{self, Style};
 use crate::export::{image, settings};
 use crate::live::Live;
-use crate::paths::unused_path;
+use crate::playback::source::Motion;
 use crate::render::Renderer;
 use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
@@ -37,7 +35,7 @@ pub struct Player {
     tools: Tools,
     panels: Panels,
     generation: u64,
-    exports: Vec<JoinHandle<Result<PathBuf>>>,
+    file_jobs: FileJobs,
     slow_frames: u32,
     /// For how long a picture that is not supersampled has been shown.
     coarse_seconds: Option<f64>,
@@ -55,7 +53,7 @@ impl Player {
             panels: Panels::new(&state),
             generation: state.generation,
             requests: Vec::new(),
-            exports: Vec::new(),
+            file_jobs: FileJobs::default(),
             slow_frames: 0,
             coarse_seconds: None,
             state,
@@ -74,6 +72,7 @@ impl Player {
 
     /// Follows the keys, the mouse and the clock.
     pub fn update(&mut self) {
+        self.state.finish_event_step();
         for (key, is_repeat) in self.state.controls.keys.clone() {
             self.press(key, is_repeat);
         }
@@ -85,6 +84,8 @@ impl Player {
         self.state.refresh();
         if !self.live.is_opening() {
             self.state.advance(self.state.controls.seconds);
+        } else if self.state.frame.time() != self.state.timeline.time() {
+            self.state.fetch(Motion::Paused);
         }
         self.tools.mark_selected(&mut self.state);
         if std::mem::replace(&mut self.generation, self.state.generation) != self.generation {
@@ -92,7 +93,7 @@ impl Player {
             self.tools.reset_workers(&self.state);
             self.panels.reset_workers(&self.state);
         }
-        self.report_exports(|export| export.is_finished());
+        self.file_jobs.take_finished().into_iter().for_each(|outcome| self.report(outcome));
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, pixels_per_point: f64) {
@@ -121,55 +122,48 @@ impl Player {
         renderer: &mut Renderer,
         pixels_per_point: f64,
     ) -> Result<()> {
-        let state = &mut self.state;
-        let name = PathBuf::from(state.reader().path().file_name().unwrap_or_default());
-        let path = match request {
+        let Self { state, file_jobs, .. } = self;
+        let (name, frame, view) =
+            (state.recording().path(), state.frame.clone(), state.current_view());
+        match request {
             Request::Obj(style) => {
-                let (path, frame, projection) =
-                    (unused_path(&name, "snapshot", "obj"), state.frame.clone(), state.projection);
-                let has_forces = state.view.mesh == MeshMode::Forces;
-                self.exports.push(std::thread::spawn(move || {
-                    obj::write(&path, &frame, &projection, style, has_forces).map(|()| path)
-                }));
-                return Ok(());
+                let (projection, has_forces) = (state.projection, view.mesh == MeshMode::Forces);
+                file_jobs.save(name, ["snapshot", "obj"], move |path| {
+                    obj::write(&path, &frame, &projection, style, has_forces)?;
+                    Ok(Outcome::Saved(path))
+                });
             }
             Request::Screenshot => {
-                let size = (state.camera.viewport.size * pixels_per_point)
-                    .round()
-                    .as_uvec2()
-                    .to_array()
-                    .map(|side| side.max(1));
-                let path = unused_path(&name, "screenshot", "png");
+                let size = (state.camera.viewport.size * pixels_per_point).round().as_uvec2();
+                let size = size.to_array().map(|side| side.max(1));
                 renderer.render(state, &self.layers, pixels_per_point.max(2.0));
-                image::write_png(&path, size, &renderer.pixels(state.view.effect, size)?)?;
-                path
+                let pixels = renderer.pixels(view.effect, size)?;
+                file_jobs.save(name, ["screenshot", "png"], move |path| {
+                    image::write_png(&path, size, &pixels)?;
+                    Ok(Outcome::Saved(path))
+                });
             }
-            Request::SaveView => {
-                let path = unused_path(&name, "view", "toml");
-                settings::write_view(&path, state)?;
-                self.panels.view_path = path.display().to_string();
-                path
-            }
+            Request::SaveView => file_jobs.save(name, ["view", "toml"], move |path| {
+                settings::write_view(&path, &view)?;
+                Ok(Outcome::SavedView(path))
+            }),
             Request::SaveScenario { has_current_bodies } => {
-                let path = unused_path(&name, "scenario", "toml");
-                settings::write_scenario(&path, state, has_current_bodies)?;
-                path
+                let recording = state.recording().clone();
+                file_jobs.save(name, ["scenario", "toml"], move |path| {
+                    settings::write_scenario(&path, &recording, &frame, &view, has_current_bodies)?;
+                    Ok(Outcome::Saved(path))
+                });
             }
-            Request::LoadView => {
-                return View::load(Path::new(&self.panels.view_path))
-                    .map(|view| state.apply_view(view))
-                    .map_err(Into::into);
-            }
-            Request::Starters | Request::PlayAgain => return Ok(()),
-        };
-        state.messages.info(format!("Saved {}", path.display()));
+            Request::LoadView => file_jobs.load_view(self.panels.view_path.clone().into()),
+            Request::Starters | Request::PlayAgain => {}
+        }
         Ok(())
     }
 
     /// Ends the recording, and waits for the files that are being written.
     pub fn finish(mut self) -> Result<()> {
         self.tools.end_gesture(&mut self.state, &mut self.live);
-        self.report_exports(|_| true);
+        self.file_jobs.wait_for_all().into_iter().for_each(|outcome| self.report(outcome));
         self.live.finish()
     }
 
@@ -196,12 +190,16 @@ impl Player {
         navigate::press(state, key, is_repeat);
     }
 
-    fn report_exports(&mut self, is_due: impl Fn(&mut JoinHandle<Result<PathBuf>>) -> bool) {
-        for export in self.exports.extract_if(.., is_due).filter_map(|export| export.join().ok()) {
-            match export {
-                Ok(path) => self.state.messages.info(format!("Saved {}", path.display())),
-                Err(error) => self.state.messages.warn(error),
+    fn report(&mut self, outcome: Result<Outcome>) {
+        if let Ok(Outcome::SavedView(path)) = &outcome {
+            self.panels.view_path = path.display().to_string();
+        }
+        match outcome {
+            Ok(Outcome::Saved(path) | Outcome::SavedView(path)) => {
+                self.state.messages.info(format!("Saved {}", path.display()));
             }
+            Ok(Outcome::LoadedView(view)) => self.state.apply_view(*view),
+            Err(error) => self.state.messages.warn(error),
         }
     }
 }

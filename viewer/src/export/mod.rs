@@ -12,6 +12,7 @@ use std::path::Path;
 use reprise_formats::recording::is_recording;
 
 use crate::error::{Error, Result};
+use crate::load::assert_off_window_thread;
 
 /// An export never replaces a recording.
 pub fn check_target(path: &Path) -> Result<()> {
@@ -19,6 +20,7 @@ pub fn check_target(path: &Path) -> Result<()> {
 }
 
 fn create(path: &Path) -> Result<BufWriter<File>> {
+    assert_off_window_thread();
     check_target(path)?;
     File::create(path).map(BufWriter::new).map_err(|error| Error::writing(path, error))
 }

@@ -4,32 +4,39 @@ use std::io::Write;
 use std::path::Path;
 
 use reprise_formats::export::restart::restart;
-use reprise_formats::scenario::{Action, Group, Layout, Scenario};
+use reprise_formats::scenario::view::View;
+use reprise_formats::scenario::{Action, Group, Layout, Scenario, Species};
 
 use crate::error::{Error, Result};
-use crate::state::ViewerState;
+use crate::playback::revision::RecordingRevision;
+use crate::scene::frame::Frame;
 
-pub fn write_view(path: &Path, state: &ViewerState) -> Result<()> {
-    write(path, &toml::Table::from_iter([("view".into(), state.saved_view().into())]).to_string())
+pub fn write_view(path: &Path, view: &View) -> Result<()> {
+    write(path, &toml::Table::from_iter([("view".into(), view.to_table().into())]).to_string())
 }
 
 /// The present rules and view, with the present bodies or else with those of the start.
-pub fn write_scenario(path: &Path, state: &ViewerState, has_current_bodies: bool) -> Result<()> {
-    let original = state.reader().scenario()?;
+pub fn write_scenario(
+    path: &Path,
+    recording: &RecordingRevision,
+    frame: &Frame,
+    view: &View,
+    has_current_bodies: bool,
+) -> Result<()> {
+    let original = recording.reader().scenario()?;
     let mut scenario = match has_current_bodies {
-        true if !state.frame.is_exact => {
+        true if !frame.is_exact => {
             return Err(Error::Message("pause until the frame is exact, then save again".into()));
         }
-        true => restart(original, state.frame.scene()).scenario,
-        false => with_current_rules(original, state),
+        true => restart(original, frame.scene()).scenario,
+        false => with_current_rules(original, frame),
     };
-    scenario.view = state.saved_view();
+    scenario.view = view.to_table();
     let scenario = scenario.validated()?;
     write(path, &scenario.to_toml())
 }
 
-fn with_current_rules(original: &Scenario, state: &ViewerState) -> Scenario {
-    let frame = &state.frame;
+fn with_current_rules(original: &Scenario, frame: &Frame) -> Scenario {
     let mut scenario = Scenario { rules: (*frame.rules).clone(), ..original.clone() };
     scenario.inputs.retain(|input| {
         let is_in_rules =
@@ -44,7 +51,7 @@ fn with_current_rules(original: &Scenario, state: &ViewerState) -> Scenario {
     {
         let counts =
             frame.rules.species.iter().zip(frame.species_counts()).filter(|(_, count)| *count > 0);
-        let of_species = |(species, count): (&reprise_formats::scenario::Species, usize)| Group {
+        let of_species = |(species, count): (&Species, usize)| Group {
             count,
             species: vec![species.name.clone()],
             region: group.region.filter(|_| frame.rules.boundary.is_none()),

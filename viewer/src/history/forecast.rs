@@ -42,12 +42,12 @@ pub fn forecaster(machine: &Machine) -> Forecaster {
         let copy = match origin {
             Origin::Live(engine) => engine.0.lock().ok().and_then(|engine| engine.branch().ok()),
             Origin::Replay(recording, time) => {
-                let replayed = seeker.seek(&recording.0, time, &mut ()).ok().flatten();
+                let replayed = seeker.seek(recording.reader(), time, &mut ()).ok().flatten();
                 replayed.and_then(|simulation| simulation.branch().ok())
             }
             Origin::Frames(recording, time) => {
                 let limit = time_limit(DECODING_LIMIT);
-                return from_frames(&recording.0, &mut decoder, time, &request, limit);
+                return from_frames(recording.reader(), &mut decoder, time, &request, limit);
             }
         };
         copy.map(|copy| run_ahead(copy, &request, time_limit(SIMULATION_LIMIT))).unwrap_or_default()

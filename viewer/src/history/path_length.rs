@@ -38,7 +38,7 @@ impl PathLengthTracker {
         let machine = Machine::new(Some(1)).unwrap_or_else(|_| machine.clone());
         let mut measured = None::<PathLength>;
         Self(BackgroundValue::new(move |request: Request| {
-            let (reader, body) = (&request.recording.0, request.body);
+            let (reader, body) = (request.recording.reader(), request.body);
             measured.take_if(|path| path.body() != body);
             let path = measured.get_or_insert_with(|| {
                 let start = || Replay::start(reader, 0.0, &machine).ok();

@@ -42,7 +42,7 @@ impl Sample {
 
 #[derive(Clone, PartialEq)]
 struct Request {
-    revision: RecordingRevision,
+    recording: RecordingRevision,
     /// Samples are at these multiples of `spacing`.
     ticks: std::ops::RangeInclusive<u64>,
     spacing: f64,
@@ -86,9 +86,9 @@ impl Trails {
         let count = bodies.len().max(1).next_power_of_two();
         let stride = count.div_ceil(MAX_TRAILS).next_power_of_two();
         let spacing = length / (MAX_SEGMENTS * stride / count).min(MAX_SEGMENTS_EACH) as f64;
-        let last = (now.min(state.reader().end_time()) / spacing) as u64;
+        let last = (now.min(state.recording().end_time()) / spacing) as u64;
         self.recorded.update(Some(Request {
-            revision: state.revision(),
+            recording: state.recording().clone(),
             ticks: ((now - length) / spacing) as u64..=last,
             spacing,
             stride: stride as u32,
@@ -140,7 +140,8 @@ struct Sampler {
 
 impl Sampler {
     fn sample(&mut self, request: &Request) -> Vec<Arc<Sample>> {
-        let Request { revision: RecordingRevision(reader), ticks, spacing, stride, .. } = request;
+        let Request { recording, ticks, spacing, stride, .. } = request;
+        let reader = recording.reader();
         let is_same = std::mem::replace(&mut self.known_for, (*spacing, *stride)) == self.known_for;
         self.known.retain(|tick, _| is_same && ticks.contains(tick));
         let mut bodies = Snapshot::default();

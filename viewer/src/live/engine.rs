@@ -2,7 +2,6 @@
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use reprise_sim::replay::SMALL_SCENE;
@@ -12,6 +11,8 @@ use reprise_sim::{Observer, Subscription, Warning};
 use super::queue::{Gesture, GestureQueue};
 use crate::error::Result;
 use crate::history::forecast::EngineCopy;
+use crate::job::Job;
+use crate::playback::source::FrameSource;
 use crate::scene::frame::Frame;
 
 const TICK: Duration = Duration::from_millis(8);
@@ -40,6 +41,8 @@ enum Command {
 #[derive(Default)]
 pub struct EngineUpdate {
     pub frame: Option<(Frame, Option<EngineCopy>)>,
+    /// With the first frame: the recording that the engine writes, opened for playing.
+    pub source: Option<Result<FrameSource>>,
     pub warnings: Vec<String>,
     /// The share of the wanted speed that it reaches.
     pub speed_share: Option<f64>,
@@ -48,7 +51,7 @@ pub struct EngineUpdate {
 pub struct Engine {
     commands: Sender<Command>,
     update: Arc<Mutex<EngineUpdate>>,
-    thread: JoinHandle<Result<()>>,
+    thread: Job<Result<()>>,
     settings: EngineSettings,
 }
 
@@ -57,7 +60,7 @@ impl Engine {
     pub fn start(open: impl FnOnce() -> Result<Session> + Send + 'static) -> Self {
         let ((commands, receiver), update) = (channel(), Arc::<Mutex<EngineUpdate>>::default());
         let updates = UpdateSender(Arc::clone(&update));
-        let thread = std::thread::spawn(move || EngineLoop::new(open()?, updates).run(&receiver));
+        let thread = Job::spawn(move || EngineLoop::new(open()?, updates).run(&receiver));
         Self { commands, update, thread, settings: EngineSettings::default() }
     }
 
@@ -87,7 +90,7 @@ impl Engine {
     /// Ends the recording.
     pub fn finish(self) -> Result<()> {
         drop(self.commands);
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.thread.wait()
     }
 
     fn send(&self, command: Command) {
@@ -130,6 +133,8 @@ struct EngineLoop {
     /// Time of the run that a second of work has lately made.
     rate: f64,
     published: Frame,
+    /// Until the first frame is published.
+    source: Option<Result<FrameSource>>,
     is_changed: bool,
 }
 
@@ -137,7 +142,18 @@ impl EngineLoop {
     fn new(session: Session, updates: UpdateSender) -> Self {
         let target = session.simulation().time();
         let (queue, settings, published) = Default::default();
-        Self { session, updates, queue, settings, target, rate: 0.0, published, is_changed: true }
+        let source = Some(FrameSource::open(session.path(), session.simulation().machine()));
+        Self {
+            session,
+            updates,
+            source,
+            queue,
+            settings,
+            target,
+            rate: 0.0,
+            published,
+            is_changed: true,
+        }
     }
 
     fn run(mut self, commands: &Receiver<Command>) -> Result<()> {
@@ -235,7 +251,10 @@ impl EngineLoop {
             (is_small && self.settings.wants_copy).then(|| simulation.branch()).transpose()?;
         let frame =
             (self.published.clone(), copy.map(|copy| EngineCopy(Arc::new(Mutex::new(copy)))));
-        self.updates.post(|update| update.frame = Some(frame));
+        self.updates.post(|update| {
+            update.frame = Some(frame);
+            update.source = update.source.take().or(self.source.take());
+        });
         Ok(())
     }
 }

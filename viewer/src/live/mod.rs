@@ -3,18 +3,16 @@
 mod engine;
 pub mod queue;
 
-use std::path::{Path, PathBuf};
-
 use engine::{Engine, EngineSettings};
 use queue::Gesture;
 use reprise_formats::export::report::PercentG;
-use reprise_formats::recording::Reader;
 use reprise_formats::scenario::{Action, Scenario};
 use reprise_sim::Machine;
 use reprise_sim::session::{Fork, Output, Session};
 
 use crate::error::Result;
 use crate::history::forecast::EngineCopy;
+use crate::load;
 use crate::paths::unused_path;
 use crate::scene::frame::Frame;
 use crate::state::ViewerState;
@@ -23,8 +21,8 @@ use crate::state::ViewerState;
 #[derive(Default)]
 pub struct Live {
     engine: Option<Engine>,
-    /// The file of an engine that is still opening, and what to say once it has.
-    opening: Option<(PathBuf, String)>,
+    /// While the engine is still opening its file, what to say once it has.
+    opening: Option<String>,
     latest: Option<Frame>,
     /// A copy of the engine at the head, while one is wanted and the scene is small.
     pub engine_copy: Option<EngineCopy>,
@@ -39,11 +37,11 @@ impl Live {
         output: &Output,
         machine: &Machine,
     ) -> Result<(Self, ViewerState)> {
-        let session = Session::live(scenario, output, machine)?;
+        let session = load::new_session(scenario, output, machine)?;
         let mut state = ViewerState::open(&output.path, None, machine)?;
         state.timeline.is_playing = true;
         let mut live = Self::default();
-        live.open(&output.path, format!("Recording to {}", output.path.display()), || Ok(session));
+        live.open(format!("Recording to {}", output.path.display()), || Ok(session));
         Ok((live, state))
     }
 
@@ -58,22 +56,25 @@ impl Live {
 
     /// Makes the instant that is shown the present, by a fork unless it already is.
     pub fn go_live(&mut self, state: &mut ViewerState) {
-        if self.is_live(state) {
-            return;
+        if !self.is_live(state) {
+            self.fork(state, state.frame.time());
         }
-        let (parent, machine) = (state.reader().path().to_owned(), state.machine.clone());
+    }
+
+    fn fork(&mut self, state: &mut ViewerState, at: f64) {
+        let (parent, machine) = (state.recording().path().to_owned(), state.machine.clone());
         let output = Output { path: unused_path(&parent, "fork", "bin"), force: false };
-        let (path, at, earlier) = (output.path.clone(), state.frame.time(), self.engine.take());
+        let earlier = self.engine.take();
         let message = format!(
             "Forked at t = {} into {}; {} is unchanged",
             PercentG(at),
-            path.display(),
+            output.path.display(),
             parent.display()
         );
-        self.open(&path, message, move || {
+        self.open(message, move || {
             earlier.map(Engine::finish).transpose()?;
             let fork = Fork { at, live: true, ..Fork::default() };
-            let mut session = Session::fork(&Reader::open(&parent)?, fork, &output, &machine)?;
+            let mut session = Session::fork(&load::recording(&parent)?, fork, &output, &machine)?;
             session.advance(at, &mut ())?;
             Ok(session)
         });
@@ -84,15 +85,14 @@ impl Live {
     /// Goes on from the end: in the same file if that is unfinished, else in a fork.
     pub fn continue_from_end(&mut self, state: &mut ViewerState) {
         state.timeline.stop_at(state.timeline.end());
-        if self.engine.is_none() && state.reader().is_complete() {
-            state.wait_for_frame(crate::playback::source::Motion::Paused);
-            self.go_live(state);
+        if self.engine.is_none() && state.recording().is_complete() {
+            self.fork(state, state.recording().end_time());
         } else if self.engine.is_none() {
-            let (path, machine) = (state.reader().path().to_owned(), state.machine.clone());
+            let (path, machine) = (state.recording().path().to_owned(), state.machine.clone());
             let (message, reached) =
-                (format!("Continuing {}", path.display()), state.reader().reached_time());
-            self.open(&path.clone(), message, move || {
-                let mut session = Session::resume_live(&path, &machine)?;
+                (format!("Continuing {}", path.display()), state.recording().reached_time());
+            self.open(message, move || {
+                let mut session = load::resumed_session(&path, &machine)?;
                 session.advance(reached, &mut ())?;
                 Ok(session)
             });
@@ -135,8 +135,8 @@ impl Live {
         self.speed_share +=
             update.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
         if let Some((frame, engine_copy)) = update.frame {
-            if let Some((path, message)) = self.opening.take() {
-                match state.switch_to(&path) {
+            if let Some((message, source)) = self.opening.take().zip(update.source) {
+                match source.map(|source| state.switch_to(source)) {
                     Ok(()) => state.messages.info(message),
                     Err(error) => state.messages.warn(error),
                 }
@@ -171,13 +171,8 @@ impl Live {
         self.engine.iter().for_each(|engine| engine.act(gesture.clone()));
     }
 
-    fn open(
-        &mut self,
-        path: &Path,
-        message: String,
-        open: impl FnOnce() -> Result<Session> + Send + 'static,
-    ) {
-        let (engine, opening) = (Some(Engine::start(open)), Some((path.to_owned(), message)));
+    fn open(&mut self, message: String, open: impl FnOnce() -> Result<Session> + Send + 'static) {
+        let (engine, opening) = (Some(Engine::start(open)), Some(message));
         *self = Self { engine, opening, speed_share: 1.0, ..Self::default() };
     }
 }

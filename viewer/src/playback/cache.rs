@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use reprise_formats::recording::Reader;
-
 use super::decoder::Decoder;
 use super::revision::RecordingRevision;
 use crate::scene::frame::Frame;
@@ -30,7 +28,7 @@ impl SharedFrames {
 
 #[derive(Clone, PartialEq)]
 struct Prefetch {
-    revision: RecordingRevision,
+    recording: RecordingRevision,
     head: usize,
     is_reversed: bool,
     capacity: usize,
@@ -57,10 +55,15 @@ impl FrameCache {
     }
 
     /// Has the frames at `head` decoded, and then those that play next.
-    pub fn prepare(&mut self, reader: &Reader, head: usize, is_reversed: bool, bodies: usize) {
+    pub fn prepare(
+        &mut self,
+        recording: &RecordingRevision,
+        head: usize,
+        is_reversed: bool,
+        bodies: usize,
+    ) {
         let capacity = Self::capacity(bodies);
-        let prefetch =
-            Prefetch { revision: RecordingRevision(reader.clone()), head, is_reversed, capacity };
+        let prefetch = Prefetch { recording: recording.clone(), head, is_reversed, capacity };
         if self.prefetch.as_ref() != Some(&prefetch) {
             self.prefetch = Some(prefetch.clone());
             self.worker.send(prefetch);
@@ -92,7 +95,7 @@ impl Prefetch {
         } else {
             (head.saturating_sub(1)..).take(self.capacity.min(10)).collect()
         };
-        frames.retain(|&number| number < self.revision.0.frame_count());
+        frames.retain(|&number| number < self.recording.frame_count());
         frames
     }
 }
@@ -107,7 +110,8 @@ fn fill(cached: &SharedFrames, decoder: &mut Decoder, prefetch: &Prefetch, task:
             // Outside the lock: freeing a large frame takes a while.
             drop(unwanted);
         }
-        let frame = decoder.read(&prefetch.revision.0, number).map_err(|error| error.to_string());
+        let frame =
+            decoder.read(prefetch.recording.reader(), number).map_err(|error| error.to_string());
         cached.lock().insert(number, frame);
         if task.is_superseded() {
             return;

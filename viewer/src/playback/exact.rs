@@ -7,6 +7,7 @@ use reprise_sim::replay::Seeker;
 use reprise_sim::{Machine, Observer, Subscription};
 
 use super::blend::Blender;
+use super::revision::RecordingRevision;
 use crate::error::Result;
 use crate::scene::frame::Frame;
 use crate::worker::{Task, Worker};
@@ -23,15 +24,15 @@ pub struct ExactRequest {
 }
 
 /// With no instant, it only stops the work in hand.
-pub type Request = Option<(Reader, ExactRequest)>;
+pub type Request = Option<(RecordingRevision, ExactRequest)>;
 pub type Response = (ExactRequest, Result<Frame>);
 
 pub fn worker(machine: &Machine, bodies: usize) -> Worker<Request, Response> {
     let seeker = Seeker::new(machine, bodies);
     let mut replayer = Replayer { seeker, recent: Vec::new(), blender: Blender::default() };
     Worker::new(move |request: Request, task| {
-        let Some((reader, wanted)) = request else { return };
-        let frame = replayer.frame(&reader, wanted, task);
+        let Some((recording, wanted)) = request else { return };
+        let frame = replayer.frame(recording.reader(), wanted, task);
         if bodies >= HUGE_SCENE {
             replayer.seeker.release();
             replayer.recent.clear();

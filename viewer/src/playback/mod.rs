@@ -3,6 +3,7 @@
 mod blend;
 mod cache;
 pub mod decoder;
+pub mod event_search;
 mod exact;
 pub mod revision;
 pub mod source;

@@ -1,6 +1,7 @@
 //! The frame to draw for a recording: exact where a replay is quick enough, blended elsewhere.
 
-use std::time::{self, Duration};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use reprise_formats::recording::{Problem, Reader};
 use reprise_sim::Machine;
@@ -10,7 +11,9 @@ use super::blend::Blender;
 use super::cache::FrameCache;
 use super::decoder::Decoder;
 use super::exact::{self, ExactRequest};
+use super::revision::RecordingRevision;
 use crate::error::Result;
+use crate::load;
 use crate::messages::Messages;
 use crate::scene::frame::Frame;
 use crate::worker::Worker;
@@ -42,22 +45,22 @@ pub struct FrameRequest {
 }
 
 enum FileChange {
-    Grown(Reader),
+    Grown(RecordingRevision),
     Replaced,
 }
 
 pub struct FrameSource {
-    reader: Reader,
-    refresher: Worker<Reader, FileChange>,
-    refreshed: time::Instant,
+    recording: RecordingRevision,
+    refresher: Worker<RecordingRevision, FileChange>,
+    refreshed: Instant,
     cache: FrameCache,
     blender: Blender,
     replay: Worker<exact::Request, exact::Response>,
     /// What the replay is working on, and since when.
-    pending: Option<(ExactRequest, time::Instant)>,
+    pending: Option<(ExactRequest, Instant)>,
     can_replay: bool,
-    too_slow_until: time::Instant,
-    request: Option<(FrameRequest, time::Instant)>,
+    too_slow_until: Instant,
+    request: Option<(FrameRequest, Instant)>,
     shown: Frame,
     /// What `shown` is the answer to, if it comes from the replay.
     replayed: Option<ExactRequest>,
@@ -67,15 +70,16 @@ pub struct FrameSource {
 }
 
 impl FrameSource {
-    /// It starts by showing the first frame.
-    pub fn new(reader: Reader, machine: &Machine) -> Result<Self> {
+    /// Opens a recording and decodes its first frame.
+    pub fn open(path: &Path, machine: &Machine) -> Result<Self> {
+        let recording = RecordingRevision::new(load::recording(path)?);
         let mut decoder = Decoder::default();
-        let shown = decoder.first(&reader)?;
-        let now = time::Instant::now();
+        let shown = decoder.first(recording.reader())?;
+        let now = Instant::now();
         Ok(Self {
-            reader,
-            refresher: Worker::new(|reader, task| {
-                change_of(reader).map_or((), |n| task.respond(n))
+            recording,
+            refresher: Worker::new(|recording, task| {
+                change_of(&recording).map_or((), |change| task.respond(change))
             }),
             refreshed: now,
             cache: FrameCache::new(decoder),
@@ -92,8 +96,8 @@ impl FrameSource {
         })
     }
 
-    pub fn reader(&self) -> &Reader {
-        &self.reader
+    pub fn recording(&self) -> &RecordingRevision {
+        &self.recording
     }
 
     pub fn frame(&self) -> &Frame {
@@ -110,25 +114,25 @@ impl FrameSource {
         let is_idle = self.refresher.is_idle();
         match self.refresher.responses().last() {
             Some(FileChange::Replaced) => return false,
-            Some(FileChange::Grown(reader)) => (self.reader, self.is_blended) = (reader, false),
+            Some(FileChange::Grown(grown)) => (self.recording, self.is_blended) = (grown, false),
             None => {}
         }
         if is_idle && self.refreshed.elapsed() >= REFRESH_INTERVAL {
-            self.refreshed = time::Instant::now();
-            self.refresher.send(self.reader.clone());
+            self.refreshed = Instant::now();
+            self.refresher.send(self.recording.clone());
         }
         true
     }
 
     /// Moves the frame as near to the wish as is possible without waiting.
     pub fn update(&mut self, request: FrameRequest, messages: &mut Messages) {
-        let request = FrameRequest { time: request.time.min(self.reader.end_time()), ..request };
+        let request = FrameRequest { time: request.time.min(self.recording.end_time()), ..request };
         if self.request.is_none_or(|(last, _)| last != request) {
-            (self.request, self.is_blended) = (Some((request, time::Instant::now())), false);
+            (self.request, self.is_blended) = (Some((request, Instant::now())), false);
         }
-        let head = self.reader.frame_at(request.time).unwrap_or(0);
+        let head = self.recording.frame_at(request.time).unwrap_or(0);
         let is_reversed = matches!(request.motion, Motion::Playing(speed) if speed < 0.0);
-        self.cache.prepare(&self.reader, head, is_reversed, self.shown.bodies.len());
+        self.cache.prepare(&self.recording, head, is_reversed, self.shown.bodies.len());
         if let Some(Err(damage)) = self.cache.get(head) {
             messages.warn_once(damage);
         }
@@ -141,7 +145,7 @@ impl FrameSource {
             return self.blender.release();
         }
         self.request_exact(exact, request.motion);
-        let is_responsive = self.is_small() && time::Instant::now() >= self.too_slow_until;
+        let is_responsive = self.is_small() && Instant::now() >= self.too_slow_until;
         if !(exact.is_some() && is_responsive && self.replayed.is_some() || self.is_blended) {
             self.blend(request, head);
         }
@@ -153,14 +157,14 @@ impl FrameSource {
     }
 
     fn exact_request(&self, request: FrameRequest) -> Option<ExactRequest> {
-        let keeps_up = time::Instant::now() >= self.too_slow_until;
+        let keeps_up = Instant::now() >= self.too_slow_until;
         let speed = match request.motion {
             Motion::Paused => f64::INFINITY,
             Motion::Playing(speed) if self.is_small() && keeps_up => speed.abs(),
             Motion::Filming(speed) if self.is_small() => speed,
             _ => return None,
         };
-        let dt = self.reader.scenario().ok().and_then(|scenario| scenario.run.dt);
+        let dt = self.recording.scenario().and_then(|scenario| scenario.run.dt);
         let is_between_steps = dt.is_some_and(|dt| speed / dt < 500.0);
         Some(ExactRequest {
             time: request.time,
@@ -174,9 +178,9 @@ impl FrameSource {
         let is_late =
             self.pending.is_some_and(|(_, since)| !is_idle && since.elapsed() > REPLAY_TIMEOUT);
         if is_late {
-            self.too_slow_until = time::Instant::now() + REPLAY_BACKOFF;
+            self.too_slow_until = Instant::now() + REPLAY_BACKOFF;
         }
-        let is_responsive = self.is_small() && time::Instant::now() >= self.too_slow_until;
+        let is_responsive = self.is_small() && Instant::now() >= self.too_slow_until;
         match self.replay.responses().last() {
             Some((exact, Ok(frame))) if wanted.is_some_and(|w| is_responsive || w == exact) => {
                 (self.shown, self.replayed, self.is_blended) = (frame, Some(exact), false);
@@ -197,11 +201,10 @@ impl FrameSource {
         // A moving head would supersede every question before its answer.
         let must_wait = pending.is_some()
             && exact.is_some()
-            && (matches!(motion, Motion::Playing(_))
-                || time::Instant::now() >= self.too_slow_until);
+            && (matches!(motion, Motion::Playing(_)) || Instant::now() >= self.too_slow_until);
         if exact != pending && !must_wait {
-            self.pending = exact.map(|exact| (exact, time::Instant::now()));
-            self.replay.send(exact.map(|exact| (self.reader.clone(), exact)));
+            self.pending = exact.map(|exact| (exact, Instant::now()));
+            self.replay.send(exact.map(|exact| (self.recording.clone(), exact)));
         }
     }
 
@@ -221,7 +224,7 @@ impl FrameSource {
         if is_curved && base.rules.boundary.is_none() {
             numbers.extend([head.checked_sub(1), Some(head + 2)]);
         }
-        let count = self.reader.frame_count();
+        let count = self.recording.frame_count();
         let mut numbers: Vec<_> = numbers.into_iter().flatten().filter(|&n| n < count).collect();
         if numbers.is_empty() && has_room {
             numbers.extend(head.checked_sub(1));
@@ -237,7 +240,8 @@ impl FrameSource {
 }
 
 /// A file that cannot be opened just now is being replaced, or is gone: what is open plays on.
-fn change_of(mut reader: Reader) -> Option<FileChange> {
+fn change_of(recording: &RecordingRevision) -> Option<FileChange> {
+    let mut reader = recording.reader().clone();
     let frames = reader.frame_count();
     let last_hash = |reader: &Reader| reader.state_hash(frames.saturating_sub(1)).ok();
     let hash = last_hash(&reader);
@@ -246,9 +250,8 @@ fn change_of(mut reader: Reader) -> Option<FileChange> {
             Some(FileChange::Replaced)
         }
         Ok(true) => {
-            // Parsed here, the scenario is at hand for the window.
-            reader.scenario().ok()?;
-            Some(FileChange::Grown(reader))
+            let grown = RecordingRevision::new(reader);
+            grown.scenario().is_some().then_some(FileChange::Grown(grown))
         }
         Err(error) if matches!(error.problem(), Problem::Replaced) => Some(FileChange::Replaced),
         Ok(false) | Err(_) => None,

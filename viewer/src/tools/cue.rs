@@ -36,7 +36,7 @@ pub struct Game {
 impl Game {
     pub fn of(state: &ViewerState) -> Self {
         let (bodies, cue) = (&state.frame.bodies, cue_ball(state));
-        let inputs = state.reader().scenario().map_or(&[][..], |scenario| &scenario.inputs);
+        let inputs = state.recording().scenario().map_or(&[][..], |scenario| &scenario.inputs);
         let shots = inputs.iter().filter(|input| {
             input.interactive
                 && input.time <= bodies.time

@@ -25,7 +25,7 @@ pub fn random_matrix(state: &mut ViewerState, live: &mut Live) {
 pub fn toggle_border(state: &mut ViewerState, live: &mut Live) {
     let dimensions = state.frame.bodies.dimensions;
     let is_closed = |walls: &[Wall]| walls[..dimensions].iter().any(|&wall| wall != Wall::Open);
-    let first = state.reader().scenario().ok().and_then(|scenario| scenario.rules.boundary);
+    let first = state.recording().scenario().and_then(|scenario| scenario.rules.boundary);
     let action = match (&state.frame.rules.boundary, first) {
         (Some(boundary), _) if is_closed(&boundary.walls) => set("boundary.walls", "open"),
         (Some(_), Some(first))

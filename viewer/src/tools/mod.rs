@@ -101,8 +101,8 @@ impl Tools {
         self.wants_copy = request.is_some();
         let origin = match state.frame.bodies.len() {
             _ if live.is_live(state) => live.engine_copy.clone().map(Origin::Live),
-            ..=SMALL_SCENE => Some(Origin::Replay(state.revision(), state.frame.time())),
-            _ => Some(Origin::Frames(state.revision(), state.frame.time())),
+            ..=SMALL_SCENE => Some(Origin::Replay(state.recording().clone(), state.frame.time())),
+            _ => Some(Origin::Frames(state.recording().clone(), state.frame.time())),
         };
         let radius = request
             .as_ref()

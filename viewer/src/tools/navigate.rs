@@ -52,26 +52,14 @@ pub fn move_camera(state: &mut ViewerState) {
 
 /// Pauses at the next stored frame, or the one before.
 pub fn step_frame(state: &mut ViewerState, is_back: bool) {
-    let (reader, now) = (state.reader(), state.timeline.time());
+    let (recording, now) = (state.recording(), state.timeline.time());
     let time = match is_back {
-        true => reader.frame_time(reader.frames_before(now).saturating_sub(1)),
-        false => Some(reader.frame_time(reader.frame_at(now).map_or(0, |frame| frame + 1)))
+        true => recording.frame_time(recording.frames_before(now).saturating_sub(1)),
+        false => Some(recording.frame_time(recording.frame_at(now).map_or(0, |frame| frame + 1)))
             .filter(|&next| next > now)
             .unwrap_or(state.timeline.end()),
     };
     state.timeline.stop_at(time);
-}
-
-/// Pauses at the next event, or the one before.
-pub fn step_event(state: &mut ViewerState, is_back: bool) {
-    let (reader, now) = (state.reader(), state.timeline.time());
-    match if is_back { reader.event_before(now) } else { reader.event_after(now) } {
-        Ok(Some(event)) => state.timeline.stop_at(event.time),
-        Ok(None) => state
-            .messages
-            .info(format!("There is no {} event", if is_back { "earlier" } else { "later" })),
-        Err(error) => state.messages.warn(error),
-    }
 }
 
 /// The keys that concern only the timeline and the look. Those that step may repeat.
@@ -81,7 +69,7 @@ pub fn press(state: &mut ViewerState, key: KeyCode, is_repeat: bool) {
     match key {
         KeyCode::Comma | KeyCode::Period => step_frame(state, key == KeyCode::Comma),
         KeyCode::LeftBracket | KeyCode::RightBracket => {
-            step_event(state, key == KeyCode::LeftBracket)
+            state.step_event(key == KeyCode::LeftBracket)
         }
         KeyCode::Minus | KeyCode::KpSubtract => {
             timeline.speed = (timeline.speed / 2.0).max(state.base_speed / 1024.0)

@@ -61,6 +61,17 @@ pub fn help(context: &Context, is_open: &mut bool) {
     });
 }
 
+/// Says that a scene is being read or built.
+pub fn opening(context: &Context, name: &str) {
+    let window = egui::Window::new("opening").title_bar(false).resizable(false);
+    window.anchor(Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
+        ui.horizontal(|ui| {
+            ui.spinner();
+            ui.label(format!("Opening {name} ..."));
+        })
+    });
+}
+
 /// Without `is_open`, it cannot be closed.
 pub fn starters(context: &Context, is_open: Option<&mut bool>) -> Option<&'static Starter> {
     let (mut chosen, mut window) = (None, window(context, "Choose a scene to play"));

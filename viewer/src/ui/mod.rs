@@ -73,12 +73,14 @@ impl Panels {
             view_path: String::new(),
             has_side: None,
             sliders: widgets::PendingEdit::default(),
-            summary: BackgroundValue::new(|(RecordingRevision(reader), range)| {
-                summarize(&reader, range)
+            summary: BackgroundValue::new(|(recording, range): (RecordingRevision, _)| {
+                summarize(recording.reader(), range)
             }),
-            nearby_events: BackgroundValue::new(|(RecordingRevision(reader), time, body)| {
-                events_around(&reader, time, body)
-            }),
+            nearby_events: BackgroundValue::new(
+                |(recording, time, body): (RecordingRevision, _, _)| {
+                    events_around(recording.reader(), time, body)
+                },
+            ),
             path_length: PathLengthTracker::new(&state.machine),
             seconds_per_frame: 1.0 / 60.0,
         }
@@ -94,7 +96,7 @@ impl Panels {
     pub fn show(&mut self, context: &Context, cx: &mut UiContext) -> Rect {
         self.seconds_per_frame += 0.1 * (cx.state.controls.seconds - self.seconds_per_frame);
         if self.are_shown {
-            self.summary.update(Some((cx.state.revision(), cx.state.timeline.visible())));
+            self.summary.update(Some((cx.state.recording().clone(), cx.state.timeline.visible())));
             let has_side = self.has_side.unwrap_or(context.screen_rect().width() >= NARROW);
             egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, cx, has_side));
             egui::TopBottomPanel::bottom("time").show(context, |ui| {
@@ -134,9 +136,9 @@ impl Panels {
                 self.has_side = Some(!has_side);
             }
             ui.separator();
-            let (reader, path) = (cx.state.reader(), cx.state.reader().path().display());
+            let (recording, path) = (cx.state.recording(), cx.state.recording().path().display());
             ui.label(
-                RichText::new(reader.scenario().map_or("", |scenario| &scenario.name)).strong(),
+                RichText::new(recording.scenario().map_or("", |scenario| &scenario.name)).strong(),
             );
             ui.weak(if cx.live.has_engine() {
                 format!("recording to {path}")
@@ -149,7 +151,7 @@ impl Panels {
     fn side(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.spacing_mut().slider_width = 120.0;
         let distance =
-            self.path_length.distance(&cx.state.revision(), &cx.state.frame, cx.state.selected);
+            self.path_length.distance(cx.state.recording(), &cx.state.frame, cx.state.selected);
         if let Some(id) = cx.state.selected {
             section(ui, "Body", true, |ui| inspector::show(ui, cx.state, id, distance));
         }
@@ -167,7 +169,7 @@ impl Panels {
         section(ui, "Events", !is_life, |ui| {
             let state = &mut *cx.state;
             self.nearby_events.update(Some((
-                state.revision(),
+                state.recording().clone(),
                 state.timeline.time(),
                 state.selected,
             )));

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
     }
     let rules = cx.state.frame.rules.clone();
     let first =
-        cx.state.reader().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
+        cx.state.recording().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
     if let Some(life) = &rules.life {
         matrix::show(ui, cx, pending, &rules.species, life);
     }

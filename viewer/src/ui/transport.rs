@@ -5,7 +5,7 @@ use reprise_formats::export::report::PercentG;
 
 use super::UiContext;
 use super::widgets::{short, slider};
-use crate::tools::navigate::{step_event, step_frame};
+use crate::tools::navigate::step_frame;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
     let (state, live) = (&mut *cx.state, &mut *cx.live);
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
             state.timeline.seek(0.0);
         }
         if button("⏪", "Previous event ([)") {
-            step_event(state, true);
+            state.step_event(true);
         }
         if button("‹", "Frame back (,)") {
             step_frame(state, true);
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
             step_frame(state, false);
         }
         if button("⏩", "Next event (])") {
-            step_event(state, false);
+            state.step_event(false);
         }
         if button("⏭", "End (End)") {
             state.timeline.seek(state.timeline.end());
@@ -82,7 +82,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
         } else if state.frame.is_exact {
             ui.weak("exact").on_hover_text("This is the engine's state, not a stored frame");
         }
-        if !live.has_engine() && !state.reader().is_complete() {
+        if !live.has_engine() && !state.recording().is_complete() {
             ui.colored_label(ui.visuals().warn_fg_color, "unfinished");
         }
     });

@@ -91,7 +91,14 @@ fn a_saved_scenario_has_the_present_settings() {
     play_until(&mut live, &mut state, |state| state.frame.bodies.len() == 150);
     for has_current_bodies in [false, true] {
         let path = folder.path().join("shared.toml");
-        write_scenario(&path, &state, has_current_bodies).unwrap();
+        write_scenario(
+            &path,
+            state.recording(),
+            &state.frame,
+            &state.current_view(),
+            has_current_bodies,
+        )
+        .unwrap();
         let saved = Scenario::load(&path, &[]).unwrap();
         let bodies = reprise_sim::Simulation::new(&saved, &machine()).unwrap().snapshot();
         assert_eq!(

@@ -1,9 +1,11 @@
 //! The viewer without a window.
+#![allow(clippy::disallowed_methods, reason = "this thread draws no window")]
 
 mod camera;
 mod exports;
 mod gestures;
 mod playback;
+mod threads;
 mod timeline;
 
 use std::path::PathBuf;

@@ -22,7 +22,7 @@ fn a_bounce_between_frames_is_not_cut_short() {
     state.wait_for_frame(Motion::Paused);
     let mut path_length = PathLengthTracker::new(&state.machine);
     let distance =
-        eventually(|| path_length.distance(&state.revision(), &state.frame, state.selected));
+        eventually(|| path_length.distance(state.recording(), &state.frame, state.selected));
     assert!((distance.total - 1.5).abs() < 1e-9 && distance.by_axis[1] == 0.0, "{distance:?}");
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -153,12 +153,12 @@ impl Desktop {
 
     pub fn quit(&mut self) {
         self.xdo("key ctrl+q");
+        assert!(self.wait_for_exit().success(), "{}", self.stderr.lock().unwrap());
+    }
+
+    pub fn wait_for_exit(&mut self) -> ExitStatus {
         let viewer = Mutex::new(self.viewer.take().unwrap());
-        assert!(
-            self.wait_for("the exit", || viewer.lock().unwrap().try_wait().unwrap()).success(),
-            "{}",
-            self.stderr.lock().unwrap()
-        );
+        self.wait_for("the exit", || viewer.lock().unwrap().try_wait().unwrap())
     }
 
     pub fn kill(&mut self) {

@@ -1,9 +1,11 @@
 //! The real window under Xvfb, driven with xdotool. `.ci/packages.txt` lists what they need.
 //!
 //!     cargo test --workspace --test window
+#![allow(clippy::disallowed_methods, reason = "this thread draws no window")]
 
 mod desktop;
 mod live;
+mod opening;
 mod pictures;
 mod playing;
 

@@ -1,0 +1,61 @@
+//! Opening files, parsing scenarios and building scenes, none of which the window's thread may do.
+//!
+//! `clippy.toml` forbids these calls anywhere else, and a debug build checks the thread here.
+#![allow(clippy::disallowed_methods)]
+
+use std::cell::Cell;
+use std::path::Path;
+
+use reprise_formats::recording::Reader;
+use reprise_formats::scenario::view::View;
+use reprise_sim::session::{Output, Session};
+use reprise_sim::{Machine, Scenario};
+
+use crate::error::Result;
+
+thread_local! {
+    static IS_WINDOW_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Declares that a user waits for each frame of this thread.
+pub fn mark_window_thread() {
+    IS_WINDOW_THREAD.set(true);
+}
+
+#[track_caller]
+pub fn assert_off_window_thread() {
+    debug_assert!(
+        !IS_WINDOW_THREAD.get(),
+        "this would freeze the window; do it in a Job or Worker"
+    );
+}
+
+pub fn recording(path: &Path) -> Result<Reader> {
+    assert_off_window_thread();
+    Ok(Reader::open(path)?)
+}
+
+pub fn scenario_file(path: &Path, overrides: &[String]) -> Result<Scenario> {
+    assert_off_window_thread();
+    Ok(Scenario::load(path, overrides)?)
+}
+
+pub fn scenario_text(text: &str) -> Result<Scenario> {
+    assert_off_window_thread();
+    Ok(Scenario::parse(text)?)
+}
+
+pub fn view(path: &Path) -> Result<View> {
+    assert_off_window_thread();
+    Ok(View::load(path)?)
+}
+
+pub fn new_session(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Session> {
+    assert_off_window_thread();
+    Ok(Session::live(scenario, output, machine)?)
+}
+
+pub fn resumed_session(path: &Path, machine: &Machine) -> Result<Session> {
+    assert_off_window_thread();
+    Ok(Session::resume_live(path, machine)?)
+}
