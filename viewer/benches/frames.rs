@@ -45,14 +45,14 @@ fn main() -> Result<()> {
     assert!(child.is_ok_and(|status| status.success()));
 
     let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
-    let (mut layers, mut balls, mut costs) = (Layers::new(&state), Vec::new(), Vec::new());
-    (state.timeline.speed, state.timeline.is_playing) = (0.4, true);
-    while state.timeline.is_playing {
+    let (mut layers, mut balls, mut costs) =
+        (Layers::new(&state.scene, state.playback.machine()), Vec::new(), Vec::new());
+    (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
+    while state.playback.timeline.is_playing {
         let start = Instant::now();
-        state.refresh();
-        state.advance(FRAME.as_secs_f64());
-        layers.update(&state);
-        instances::bodies(&state, &layers.palette, &mut balls);
+        state.update(FRAME.as_secs_f64(), false);
+        layers.update(&state.scene, &state.playback);
+        instances::bodies(&state.scene, &layers.palette, &mut balls);
         costs.push(start.elapsed());
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
@@ -68,9 +68,9 @@ fn main() -> Result<()> {
         .into_iter()
         .chain([(0.1, Motion::Paused)])
     {
-        state.timeline.seek(time);
+        state.playback.timeline.seek(time);
         state.wait_for_frame(motion);
-        instances::bodies(&state, &layers.palette, &mut balls);
+        instances::bodies(&state.scene, &layers.palette, &mut balls);
     }
     println!(
         "after scrubbing and an exact replay: peak {:.0} MB",

@@ -15,14 +15,15 @@ pub mod scene;
 
 pub mod playback;
 
-pub mod state;
-
 pub mod history;
 
 pub mod render;
 
-pub mod export;
 pub mod live;
+
+pub mod state;
+
+pub mod export;
 
 pub mod tools;
 

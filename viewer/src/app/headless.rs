@@ -28,20 +28,21 @@ impl Arguments {
         state.warn_if_unfinished();
         if let Some(path) = &self.obj {
             state.wait_for_frame(Motion::Paused);
-            let style = self.obj_style.unwrap_or(Style::of(&state.view));
+            let style = self.obj_style.unwrap_or(Style::of(&state.scene.view));
             obj::write(
                 path,
-                &state.frame,
-                &state.projection,
+                state.scene.frame(),
+                &state.scene.projection(),
                 style,
-                state.view.mesh == MeshMode::Forces,
+                state.scene.view.mesh == MeshMode::Forces,
             )?;
         }
         if self.screenshot.is_none() && self.video.is_none() {
             return Ok(());
         }
         window::open([160, 90], async move {
-            let (mut renderer, mut layers) = (Renderer::new()?, Layers::new(&state));
+            let (mut renderer, mut layers) =
+                (Renderer::new()?, Layers::new(&state.scene, state.playback.machine()));
             if let Some(path) = &self.screenshot {
                 let pixels =
                     image::take(&mut state, &mut layers, &mut renderer, Motion::Paused, self.size)?;
@@ -60,9 +61,11 @@ impl Arguments {
         layers: &mut Layers,
         renderer: &mut Renderer,
     ) -> Result<()> {
-        let from = state.recording().time_of(self.from.unwrap_or(Instant::At(0.0)))?;
-        let (to, speed) =
-            (state.recording().time_of(self.to.unwrap_or(Instant::End))?, state.timeline.speed);
+        let from = state.playback.recording().time_of(self.from.unwrap_or(Instant::At(0.0)))?;
+        let (to, speed) = (
+            state.playback.recording().time_of(self.to.unwrap_or(Instant::End))?,
+            state.playback.timeline.speed,
+        );
         let frames = ((to - from) / speed * self.fps).round().max(1.0);
         if from > to || frames > MAX_VIDEO_FRAMES {
             return Err(Error::Message(format!(
@@ -71,7 +74,7 @@ impl Arguments {
         }
         let mut encoder = Encoder::start(path, self.size, self.fps)?;
         for frame in 0..frames as u64 {
-            state.timeline.seek(from + frame as f64 * speed / self.fps);
+            state.playback.timeline.seek(from + frame as f64 * speed / self.fps);
             if !encoder.write(&image::take(
                 state,
                 layers,

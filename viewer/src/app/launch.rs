@@ -16,7 +16,6 @@ use super::player::Player;
 use super::window;
 use crate::error::{Error, Result};
 use crate::job::Job;
-use crate::live::Live;
 use crate::load;
 use crate::state::ViewerState;
 use crate::worker::time_limit;
@@ -62,24 +61,23 @@ impl Arguments {
         );
         output.probe()?;
         Ok(Box::new(move || {
-            let (live, mut state) = Live::start(&scenario, &output, &machine)?;
+            let mut state = ViewerState::start_live(&scenario, &output, &machine)?;
             view.into_iter().for_each(|view| state.apply_view(view));
             self.adjust(&mut state)?;
-            Ok(Player::new(state, live))
+            Ok(Player::new(state))
         }))
     }
 
     fn read_recording(self, path: &Path, machine: Machine) -> Result<Start> {
         let mut state = self.open_recording(path, &machine)?;
         Ok(Box::new(move || {
-            let mut live = Live::default();
-            state.timeline.is_playing = self.at.is_none();
+            state.playback.timeline.is_playing = self.at.is_none();
             if self.live {
-                live.continue_from_end(&mut state);
+                state.live.continue_from_end(&mut state.playback);
             } else {
                 state.warn_if_unfinished();
             }
-            Ok(Player::new(state, live))
+            Ok(Player::new(state))
         }))
     }
 
@@ -94,14 +92,14 @@ impl Arguments {
     }
 
     fn adjust(&self, state: &mut ViewerState) -> Result<()> {
-        if self.slice.is_some() && state.recording().dimensions() != 4 {
+        if self.slice.is_some() && state.playback.recording().dimensions() != 4 {
             return Err(Error::Message("--slice is for a run in 4 dimensions".into()));
         }
-        state.view.slice = self.slice.or(state.view.slice);
-        state.timeline.speed = self.speed.unwrap_or(state.timeline.speed);
+        state.scene.view.slice = self.slice.or(state.scene.view.slice);
+        state.playback.timeline.speed = self.speed.unwrap_or(state.playback.timeline.speed);
         if let Some(at) = self.at {
-            let time = state.recording().time_of(at)?;
-            state.timeline.seek(time);
+            let time = state.playback.recording().time_of(at)?;
+            state.playback.timeline.seek(time);
         }
         Ok(())
     }

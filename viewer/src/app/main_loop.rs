@@ -16,11 +16,11 @@ use super::player::Player;
 use crate::controls::{EventQueue, KeyCode, WindowEvent};
 use crate::error::{Error, Result};
 use crate::job::Job;
-use crate::live::Live;
 use crate::load;
 use crate::messages::Messages;
 use crate::paths::unused_path;
 use crate::render::Renderer;
+use crate::state::ViewerState;
 use crate::ui::{self, Request, hud, menu};
 
 /// Where the display does not pace the frames, this does.
@@ -76,7 +76,8 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
         if !app.frame(seconds.min(LONGEST_FRAME)) {
             break;
         }
-        let is_flying = app.player.as_ref().is_some_and(|player| player.state.camera.is_flying);
+        let is_flying =
+            app.player.as_ref().is_some_and(|player| player.state.scene.camera.is_flying);
         if std::mem::replace(&mut is_grabbed, is_flying) != is_flying {
             set_cursor_grab(is_flying);
         }
@@ -149,7 +150,8 @@ impl App {
             self.queue.keep_only_pointer();
             return keeps_running;
         };
-        let (viewport, is_flying) = (player.state.camera.viewport, player.state.camera.is_flying);
+        let (viewport, is_flying) =
+            (player.state.scene.camera.viewport, player.state.scene.camera.is_flying);
         let is_scene = |place: DVec2| {
             let layer = context.layer_id_at(egui::pos2(place.x as f32, place.y as f32));
             let is_inside = place.cmpge(viewport.corner).all()
@@ -159,13 +161,13 @@ impl App {
         };
         let is_typing = context.wants_keyboard_input()
             && !context.input(|input| input.key_pressed(egui::Key::Tab));
-        player.state.controls.seconds = seconds;
-        player.state.controls.take(&mut self.queue, is_scene, is_typing);
+        player.controls.seconds = seconds;
+        player.controls.take(&mut self.queue, is_scene, is_typing);
         player.update();
         if is_flying {
             context.set_cursor_icon(egui::CursorIcon::None);
         }
-        !(player.state.controls.ctrl && player.state.controls.was_pressed(KeyCode::Q))
+        !(player.controls.ctrl && player.controls.was_pressed(KeyCode::Q))
     }
 
     fn handle(&mut self, request: Request) -> Result<()> {
@@ -173,7 +175,7 @@ impl App {
         match request {
             Request::Starters => self.has_menu = !self.has_menu,
             Request::PlayAgain => {
-                let recording = player.state.recording().clone();
+                let recording = player.state.playback.recording().clone();
                 let path = recording.path().to_owned();
                 self.play(&path, move || {
                     let mut scenario = recording.reader().scenario()?.clone();
@@ -191,8 +193,7 @@ impl App {
         if self.opening.is_none() {
             let (output, machine) = (new_session(name), self.machine.clone());
             let job = Job::spawn(move || {
-                let (live, state) = Live::start(&scenario()?, &output, &machine)?;
-                Ok(Player::new(state, live))
+                ViewerState::start_live(&scenario()?, &output, &machine).map(Player::new)
             });
             self.opening =
                 Some(Opening { name: name.display().to_string(), job, is_required: false });

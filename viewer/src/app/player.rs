@@ -6,12 +6,10 @@ use reprise_formats::scenario::Action;
 use reprise_formats::scenario::view::{MeshMode, Tool};
 
 use super::file_jobs::{FileJobs, Outcome};
-use crate::controls::KeyCode;
+use crate::controls::{Controls, KeyCode};
 use crate::error::Result;
 use crate::export::obj::{self, Style};
 use crate::export::{image, settings};
-use crate::live::Live;
-use crate::playback::source::Motion;
 use crate::render::Renderer;
 use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
@@ -28,13 +26,12 @@ const STILL_SECONDS: f64 = 0.3;
 
 pub struct Player {
     pub state: ViewerState,
-    pub live: Live,
+    pub controls: Controls,
     /// What the application has yet to do.
     pub requests: Vec<Request>,
     layers: Layers,
     tools: Tools,
     panels: Panels,
-    generation: u64,
     file_jobs: FileJobs,
     slow_frames: u32,
     /// For how long a picture that is not supersampled has been shown.
@@ -42,77 +39,74 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(mut state: ViewerState, live: Live) -> Self {
+    pub fn new(mut state: ViewerState) -> Self {
         // A lone ball's numbers are the point of throwing it.
-        if let ([only], Tool::Throw) = (&state.frame.bodies.ids[..], state.view.tool) {
-            state.selected = Some(*only);
+        if let ([only], Tool::Throw) = (&state.scene.frame().bodies.ids[..], state.scene.view.tool)
+        {
+            state.scene.selected = Some(*only);
         }
+        let machine = state.playback.machine();
         Self {
-            layers: Layers::new(&state),
-            tools: Tools::new(&state),
-            panels: Panels::new(&state),
-            generation: state.generation,
+            layers: Layers::new(&state.scene, machine),
+            tools: Tools::new(&state.scene, machine),
+            panels: Panels::new(machine),
             requests: Vec::new(),
             file_jobs: FileJobs::default(),
             slow_frames: 0,
             coarse_seconds: None,
             state,
-            live,
+            controls: Controls::default(),
         }
     }
 
     pub fn show_panels(&mut self, context: &Context) {
-        let Self { state, live, tools, layers, requests, .. } = self;
-        let scene =
-            self.panels.show(context, &mut UiContext { state, live, tools, layers, requests });
-        let [corner, size] = [scene.min.to_vec2(), scene.size()]
+        let Self { state, tools, layers, requests, .. } = self;
+        let ViewerState { scene, playback, live, messages, .. } = state;
+        let mut cx = UiContext { scene, playback, live, messages, tools, layers, requests };
+        let area = self.panels.show(context, &mut cx, self.controls.seconds);
+        let [corner, size] = [area.min.to_vec2(), area.size()]
             .map(|vector| DVec2::new(vector.x.into(), vector.y.into()));
-        state.camera.set_viewport(Viewport { corner, size });
+        scene.camera.set_viewport(Viewport { corner, size });
     }
 
     /// Follows the keys, the mouse and the clock.
     pub fn update(&mut self) {
-        self.state.finish_event_step();
-        for (key, is_repeat) in self.state.controls.keys.clone() {
+        self.state.playback.finish_event_step(&mut self.state.messages);
+        for (key, is_repeat) in self.controls.keys.clone() {
             self.press(key, is_repeat);
         }
         // The tools act on the frame that the user saw.
-        self.state.overlay.clear();
-        self.tools.update(&mut self.state, &mut self.live);
-        navigate::move_camera(&mut self.state);
-        self.live.update(&mut self.state, self.tools.wants_copy());
-        self.state.refresh();
-        if !self.live.is_opening() {
-            self.state.advance(self.state.controls.seconds);
-        } else if self.state.frame.time() != self.state.timeline.time() {
-            self.state.fetch(Motion::Paused);
+        let ViewerState { scene, playback, live, messages, .. } = &mut self.state;
+        scene.overlay.clear();
+        self.tools.update(scene, &mut self.controls, &mut live.inputs(playback), messages);
+        navigate::move_camera(scene, &mut self.controls);
+        if self.state.update(self.controls.seconds, self.tools.wants_copy()) {
+            let machine = self.state.playback.machine();
+            self.layers = Layers::new(&self.state.scene, machine);
+            self.tools.reset_workers(machine);
+            self.panels.reset_workers(machine);
         }
-        self.tools.mark_selected(&mut self.state);
-        if std::mem::replace(&mut self.generation, self.state.generation) != self.generation {
-            self.layers = Layers::new(&self.state);
-            self.tools.reset_workers(&self.state);
-            self.panels.reset_workers(&self.state);
-        }
+        self.tools.mark_selected(&mut self.state.scene);
         self.file_jobs.take_finished().into_iter().for_each(|outcome| self.report(outcome));
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, pixels_per_point: f64) {
-        let (seconds, fine) = (self.state.controls.seconds, pixels_per_point.max(2.0));
-        let is_changed = self.layers.update(&self.state);
+        let (seconds, fine) = (self.controls.seconds, pixels_per_point.max(2.0));
+        let is_changed = self.layers.update(&self.state.scene, &self.state.playback);
         if is_changed && self.slow_frames < SLOW_FRAMES {
             self.slow_frames = if seconds > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };
-            renderer.render(&self.state, &self.layers, fine);
+            renderer.render(&self.state.scene, &self.layers, fine);
         } else if is_changed {
             self.coarse_seconds = Some(0.0);
-            renderer.render(&self.state, &self.layers, pixels_per_point);
+            renderer.render(&self.state.scene, &self.layers, pixels_per_point);
         } else if let Some(shown) = self.coarse_seconds.take() {
             self.coarse_seconds = Some(shown + seconds)
-                .filter(|_| shown < STILL_SECONDS || self.state.timeline.is_playing);
+                .filter(|_| shown < STILL_SECONDS || self.state.playback.timeline.is_playing);
             if self.coarse_seconds.is_none() {
-                renderer.render(&self.state, &self.layers, fine);
+                renderer.render(&self.state.scene, &self.layers, fine);
             }
         }
-        renderer.present(&self.state, pixels_per_point);
+        renderer.present(&self.state.scene, pixels_per_point);
     }
 
     /// Does what concerns this scene alone.
@@ -124,19 +118,20 @@ impl Player {
     ) -> Result<()> {
         let Self { state, file_jobs, .. } = self;
         let (name, frame, view) =
-            (state.recording().path(), state.frame.clone(), state.current_view());
+            (state.playback.recording().path(), state.scene.frame().clone(), state.current_view());
         match request {
             Request::Obj(style) => {
-                let (projection, has_forces) = (state.projection, view.mesh == MeshMode::Forces);
+                let (projection, has_forces) =
+                    (state.scene.projection(), view.mesh == MeshMode::Forces);
                 file_jobs.save(name, ["snapshot", "obj"], move |path| {
                     obj::write(&path, &frame, &projection, style, has_forces)?;
                     Ok(Outcome::Saved(path))
                 });
             }
             Request::Screenshot => {
-                let size = (state.camera.viewport.size * pixels_per_point).round().as_uvec2();
+                let size = (state.scene.camera.viewport.size * pixels_per_point).round().as_uvec2();
                 let size = size.to_array().map(|side| side.max(1));
-                renderer.render(state, &self.layers, pixels_per_point.max(2.0));
+                renderer.render(&state.scene, &self.layers, pixels_per_point.max(2.0));
                 let pixels = renderer.pixels(view.effect, size)?;
                 file_jobs.save(name, ["screenshot", "png"], move |path| {
                     image::write_png(&path, size, &pixels)?;
@@ -148,7 +143,7 @@ impl Player {
                 Ok(Outcome::SavedView(path))
             }),
             Request::SaveScenario { has_current_bodies } => {
-                let recording = state.recording().clone();
+                let recording = state.playback.recording().clone();
                 file_jobs.save(name, ["scenario", "toml"], move |path| {
                     settings::write_scenario(&path, &recording, &frame, &view, has_current_bodies)?;
                     Ok(Outcome::Saved(path))
@@ -162,32 +157,37 @@ impl Player {
 
     /// Ends the recording, and waits for the files that are being written.
     pub fn finish(mut self) -> Result<()> {
-        self.tools.end_gesture(&mut self.state, &mut self.live);
+        self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
         self.file_jobs.wait_for_all().into_iter().for_each(|outcome| self.report(outcome));
-        self.live.finish()
+        self.state.live.finish()
     }
 
     fn press(&mut self, key: KeyCode, is_repeat: bool) {
-        let Self { state, live, panels, requests, .. } = self;
-        if state.controls.ctrl {
+        let Self {
+            state: ViewerState { scene, playback, live, messages, .. },
+            panels,
+            requests,
+            ..
+        } = self;
+        if self.controls.ctrl {
             return;
         }
         if key == KeyCode::Period {
-            live.step_if_live(state);
+            live.step_if_live(playback);
         }
         match key {
             _ if is_repeat => {}
             KeyCode::F => panels.are_shown = !panels.are_shown,
             KeyCode::Slash | KeyCode::F1 => panels.has_help = !panels.has_help,
             KeyCode::Escape => panels.has_help = false,
-            KeyCode::O => requests.push(Request::Obj(Style::of(&state.view))),
+            KeyCode::O => requests.push(Request::Obj(Style::of(&scene.view))),
             KeyCode::F12 => requests.push(Request::Screenshot),
-            KeyCode::R => life::random_matrix(state, live),
-            KeyCode::P => live.act(state, Action::Scatter),
-            KeyCode::B => life::toggle_border(state, live),
+            KeyCode::R => life::random_matrix(scene, &mut live.inputs(playback), messages),
+            KeyCode::P => live.inputs(playback).act(Action::Scatter),
+            KeyCode::B => life::toggle_border(scene, &mut live.inputs(playback)),
             _ => {}
         }
-        navigate::press(state, key, is_repeat);
+        navigate::press(scene, playback, key, is_repeat);
     }
 
     fn report(&mut self, outcome: Result<Outcome>) {

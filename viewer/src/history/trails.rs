@@ -9,11 +9,12 @@ use reprise_formats::snapshot::{BodyId, Snapshot};
 use reprise_sim::Machine;
 use reprise_sim::replay::Seeker;
 
+use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
 use crate::scene::colors::Palette;
 use crate::scene::frame::to_world;
 use crate::scene::geometry::Line;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 use crate::worker::BackgroundValue;
 
 /// In a larger scene, about this many bodies have a trail.
@@ -75,20 +76,26 @@ impl Trails {
     }
 
     /// Replaces `into` by the trails, which fade with age.
-    pub fn update(&mut self, state: &ViewerState, palette: &Palette, into: &mut Vec<Line>) {
+    pub fn update(
+        &mut self,
+        scene: &SceneView,
+        playback: &Playback,
+        palette: &Palette,
+        into: &mut Vec<Line>,
+    ) {
         into.clear();
-        if !state.view.trails {
+        if !scene.view.trails {
             self.recorded.update(None);
             return self.recent.clear();
         }
         let (bodies, now, length) =
-            (&*state.frame.bodies, state.frame.time(), state.trail_length());
+            (&*scene.frame().bodies, scene.frame().time(), scene.trail_length());
         let count = bodies.len().max(1).next_power_of_two();
         let stride = count.div_ceil(MAX_TRAILS).next_power_of_two();
         let spacing = length / (MAX_SEGMENTS * stride / count).min(MAX_SEGMENTS_EACH) as f64;
-        let last = (now.min(state.recording().end_time()) / spacing) as u64;
+        let last = (now.min(playback.recording().end_time()) / spacing) as u64;
         self.recorded.update(Some(Request {
-            recording: state.recording().clone(),
+            recording: playback.recording().clone(),
             ticks: ((now - length) / spacing) as u64..=last,
             spacing,
             stride: stride as u32,
@@ -97,16 +104,16 @@ impl Trails {
         let recorded = self.recorded.latest().map_or(&[][..], Vec::as_slice);
         let recorded = recorded.iter().filter(|sample| (now - length..now).contains(&sample.time));
         let covered = recorded.clone().next_back().map_or(now - length, |sample| sample.time);
-        let is_continuous = state.live_frame.is_some() || state.timeline.is_playing;
+        let is_continuous = playback.follows_engine() || playback.timeline.is_playing;
         self.recent.retain(|sample| is_continuous && covered < sample.time && sample.time < now);
         let present = Sample::of(bodies, stride as u32);
         let samples: Vec<&Arc<Sample>> = recorded.chain(&self.recent).chain([&present]).collect();
 
-        let wraps = super::wraps(&state.frame.rules);
+        let wraps = super::wraps(&scene.frame().rules);
         let (width, boldest) = if count <= REPLAYED { (1.8, 230.0) } else { (1.0, 130.0) };
+        let projection = scene.projection();
         let color = |&(id, _): &(BodyId, DVec3)| {
-            let row =
-                bodies.row_of(id).filter(|&row| state.projection.ball(bodies, row).is_some())?;
+            let row = bodies.row_of(id).filter(|&row| projection.ball(bodies, row).is_some())?;
             Some((id, palette.color(bodies, row)))
         };
         let colors: Vec<(BodyId, [u8; 3])> = present.places.iter().filter_map(color).collect();

@@ -40,6 +40,12 @@ pub enum Motion {
 pub struct FrameRequest {
     pub time: f64,
     pub motion: Motion,
+    pub derivatives: Derivatives,
+}
+
+/// What a frame must have besides positions. Each costs time, so it is asked for only when shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Derivatives {
     pub velocities: bool,
     pub accelerations: bool,
 }
@@ -169,7 +175,7 @@ impl FrameSource {
         Some(ExactRequest {
             time: request.time,
             is_between_steps,
-            has_accelerations: request.accelerations,
+            has_accelerations: request.derivatives.accelerations,
         })
     }
 
@@ -234,7 +240,9 @@ impl FrameSource {
         let others: Vec<&Frame> = others.iter().map_while(|other| other.as_ref().ok()).collect();
         self.shown = match others.is_empty() {
             true => base,
-            false => self.blender.blend(&base, &others, request.time, request.velocities),
+            false => {
+                self.blender.blend(&base, &others, request.time, request.derivatives.velocities)
+            }
         };
     }
 }

@@ -9,7 +9,7 @@ use crate::scene::camera::Camera;
 use crate::scene::colors::Palette;
 use crate::scene::geometry::{Color, Line};
 use crate::scene::projection::Ball;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -65,14 +65,15 @@ impl SceneSpace {
 }
 
 /// Replaces `into` by the bodies that are in view of the lens.
-pub fn bodies(state: &ViewerState, palette: &Palette, into: &mut Vec<BallInstance>) {
-    let (space, bodies) = (SceneSpace::of(&state.camera), &*state.frame.bodies);
+pub fn bodies(scene: &SceneView, palette: &Palette, into: &mut Vec<BallInstance>) {
+    let (space, bodies) = (SceneSpace::of(&scene.camera), &*scene.frame().bodies);
     // However far away, a body stays this many points in radius; fewer in a crowd.
     let least_radius = (2.6 - 0.4 * (bodies.len().max(10) as f64).log10()).max(0.6);
+    let projection = scene.projection();
     into.clear();
     into.extend((0..bodies.len()).filter_map(|row| {
         let [red, green, blue] = palette.color(bodies, row);
-        let least = 64.0 * least_radius * state.projection.mass_scale(bodies.masses[row]);
-        Some(space.ball(state.projection.ball(bodies, row)?, [red, green, blue, least as u8]))
+        let least = 64.0 * least_radius * projection.mass_scale(bodies.masses[row]);
+        Some(space.ball(projection.ball(bodies, row)?, [red, green, blue, least as u8]))
     }));
 }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use reprise_formats::scenario::view::{MeshMode, View};
+use reprise_sim::Machine;
 
 use super::static_geometry;
 use crate::history::trails::Trails;
+use crate::playback::Playback;
 use crate::scene::bounds::Bounds;
 use crate::scene::camera::Camera;
 use crate::scene::colors::Palette;
@@ -13,8 +15,8 @@ use crate::scene::frame::Frame;
 use crate::scene::geometry::{Line, Mesh};
 use crate::scene::overlay::Overlay;
 use crate::scene::projection::BodyProjection;
+use crate::scene::scene_view::SceneView;
 use crate::scene::{force_lines, surface};
-use crate::state::ViewerState;
 use crate::worker::BackgroundValue;
 
 /// A frame, as a part of a question: equal only to itself.
@@ -50,12 +52,12 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn new(state: &ViewerState) -> Self {
+    pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
             palette: Palette::default(),
             static_geometry: Overlay::default(),
-            bounds: state.initial_bounds,
-            trails: Trails::new(&state.machine),
+            bounds: scene.initial_bounds(),
+            trails: Trails::new(machine),
             trail_lines: Vec::new(),
             forces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
                 force_lines::force_lines(&frame, &projection)
@@ -68,19 +70,19 @@ impl Layers {
     }
 
     /// Returns whether the picture is another than after the last call.
-    pub fn update(&mut self, state: &ViewerState) -> bool {
-        let ViewerState { frame, view, .. } = state;
+    pub fn update(&mut self, scene: &SceneView, playback: &Playback) -> bool {
+        let (frame, view) = (scene.frame(), &scene.view);
         let request =
-            |mesh| (view.mesh == mesh).then(|| GeometryRequest(frame.clone(), state.projection));
+            |mesh| (view.mesh == mesh).then(|| GeometryRequest(frame.clone(), scene.projection()));
         let has_new_geometry = self.forces.update(request(MeshMode::Forces))
             | self.surfaces.update(request(MeshMode::Surfaces));
         self.palette = Palette::new(frame, view);
-        self.trails.update(state, &self.palette, &mut self.trail_lines);
+        self.trails.update(scene, playback, &self.palette, &mut self.trail_lines);
         let redraw_key = Some(RedrawKey {
             frame: (Arc::as_ptr(&frame.bodies) as usize, frame.time(), frame.is_exact),
-            camera: state.camera,
+            camera: scene.camera,
             view: view.clone(),
-            overlay: state.overlay.clone(),
+            overlay: scene.overlay.clone(),
             has_all_trails: self.trails.is_current(),
         });
         if !has_new_geometry && redraw_key == self.redraw_key {
@@ -88,9 +90,9 @@ impl Layers {
         }
         self.redraw_key = redraw_key;
         self.bounds =
-            if frame.rules.boundary.is_some() { Bounds::of(frame) } else { state.initial_bounds };
+            if frame.rules.boundary.is_some() { Bounds::of(frame) } else { scene.initial_bounds() };
         self.static_geometry.clear();
-        static_geometry::draw(state, &mut self.static_geometry);
+        static_geometry::draw(scene, &mut self.static_geometry);
         true
     }
 

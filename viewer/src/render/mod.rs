@@ -21,7 +21,7 @@ use resources::{Framebuffer, RenderTarget, StreamBuffer, fixed_buffer};
 
 use crate::error::{Error, Result};
 use crate::scene::geometry::{Line, Mesh};
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 const SHADOW_SIDE: u32 = 2048;
 /// Bloom is blurred at this height, so that it looks the same at any size.
@@ -79,7 +79,7 @@ pub struct Renderer {
     translucent_stream: StreamBuffer,
     line_stream: StreamBuffer,
     shadow: RenderTarget,
-    scene: RenderTarget,
+    image: RenderTarget,
     bloom: [RenderTarget; 2],
     capture: RenderTarget,
     /// The last scene, and the uniforms that it was drawn with.
@@ -102,7 +102,7 @@ impl Renderer {
                 translucent_stream: StreamBuffer::default(),
                 line_stream: StreamBuffer::default(),
                 shadow: RenderTarget::default(),
-                scene: RenderTarget::default(),
+                image: RenderTarget::default(),
                 bloom: Default::default(),
                 capture: RenderTarget::default(),
                 rendered: None,
@@ -111,30 +111,30 @@ impl Renderer {
     }
 
     /// Renders the camera's viewport, out of sight, with this many pixels to a point if possible.
-    pub fn render(&mut self, state: &ViewerState, layers: &Layers, pixels_per_point: f64) {
-        instances::bodies(state, &layers.palette, &mut self.balls);
+    pub fn render(&mut self, scene: &SceneView, layers: &Layers, pixels_per_point: f64) {
+        instances::bodies(scene, &layers.palette, &mut self.balls);
         gl::with_context(|gl| {
-            let points = state.camera.viewport.size;
+            let points = scene.camera.viewport.size;
             let density =
                 pixels_per_point.min(f64::from(gl::largest_side(gl)) / points.max_element());
-            let framebuffer = self.scene.sized(
+            let framebuffer = self.image.sized(
                 gl,
                 (points * density).round().as_uvec2().to_array().map(|side| side.max(1)),
             );
-            let uniforms = setup::uniforms(state, layers, density);
-            self.draw_scene(gl, framebuffer, uniforms, state, layers);
+            let uniforms = setup::uniforms(scene, layers, density);
+            self.draw_scene(gl, framebuffer, uniforms, scene, layers);
             self.rendered = Some((framebuffer, uniforms));
         });
     }
 
     /// Puts what was rendered into the window.
-    pub fn present(&mut self, state: &ViewerState, pixels_per_point: f64) {
-        let viewport = state.camera.viewport;
+    pub fn present(&mut self, scene: &SceneView, pixels_per_point: f64) {
+        let viewport = scene.camera.viewport;
         let [corner, size] = [viewport.corner, viewport.size]
             .map(|points| (points * pixels_per_point).round().as_ivec2());
         let bottom = window::screen_size().1 as i32 - corner.y - size.y;
         gl::with_context(|gl| {
-            self.apply_effect(gl, state.view.effect, None, [corner.x, bottom, size.x, size.y])
+            self.apply_effect(gl, scene.view.effect, None, [corner.x, bottom, size.x, size.y])
         });
     }
 
@@ -169,10 +169,10 @@ impl Renderer {
         gl: Gl,
         framebuffer: Framebuffer,
         uniforms: Uniforms,
-        state: &ViewerState,
+        scene: &SceneView,
         layers: &Layers,
     ) {
-        let space = SceneSpace::of(&state.camera);
+        let space = SceneSpace::of(&scene.camera);
         let balls = Some((self.ball_stream.fill(gl, &self.balls), self.balls.len()));
         let clear = || PassAction::Clear { color: None, depth: Some(1.0), stencil: None };
         let mut shadow = Vec::new();
@@ -187,15 +187,15 @@ impl Renderer {
         self.quad.draw(
             gl,
             self.programs.sky,
-            uniforms.in_mode(state.view.sky as u8),
+            uniforms.in_mode(scene.view.sky as u8),
             None,
             &shadow,
         );
         // In a plane, all else lies under the bodies. In space, the depth test decides.
-        if state.camera.is_flat {
-            self.draw_translucent(gl, uniforms, state, layers);
+        if scene.camera.is_flat {
+            self.draw_translucent(gl, uniforms, scene, layers);
         }
-        let mode = match (state.view.mesh, state.view.shading) {
+        let mode = match (scene.view.mesh, scene.view.shading) {
             (MeshMode::Wireframe, _) => BallMode::Wire,
             (_, Shading::Glow) => BallMode::Glow,
             (_, Shading::Flat) => BallMode::Flat,
@@ -203,8 +203,8 @@ impl Renderer {
         };
         if let Some(surfaces) = layers.surfaces() {
             for mesh in surfaces {
-                let color = state
-                    .frame
+                let color = scene
+                    .frame()
                     .rules
                     .species
                     .get(mesh.species.index())
@@ -221,23 +221,17 @@ impl Renderer {
                 if mode == BallMode::Glow { self.programs.glow } else { self.programs.ball };
             self.quad.draw(gl, pipeline, uniforms.in_mode(mode as u8), balls, &shadow);
         }
-        if !state.camera.is_flat {
-            gl::without_depth_writes(gl, |gl| self.draw_translucent(gl, uniforms, state, layers));
+        if !scene.camera.is_flat {
+            gl::without_depth_writes(gl, |gl| self.draw_translucent(gl, uniforms, scene, layers));
         }
-        self.draw_lines(gl, uniforms, space, state.overlay.lines.iter(), false);
+        self.draw_lines(gl, uniforms, space, scene.overlay.lines.iter(), false);
         gl.end_render_pass();
     }
 
-    fn draw_translucent(
-        &mut self,
-        gl: Gl,
-        uniforms: Uniforms,
-        state: &ViewerState,
-        layers: &Layers,
-    ) {
-        let (space, has_depth) = (SceneSpace::of(&state.camera), !state.camera.is_flat);
+    fn draw_translucent(&mut self, gl: Gl, uniforms: Uniforms, scene: &SceneView, layers: &Layers) {
+        let (space, has_depth) = (SceneSpace::of(&scene.camera), !scene.camera.is_flat);
         let translucent_balls =
-            layers.static_geometry.translucent_balls.iter().chain(&state.overlay.translucent_balls);
+            layers.static_geometry.translucent_balls.iter().chain(&scene.overlay.translucent_balls);
         let translucent_balls: Vec<BallInstance> =
             translucent_balls.map(|&(ball, color)| space.ball(ball, color)).collect();
         let translucent_balls =

@@ -8,14 +8,14 @@ use super::layers::Layers;
 use super::programs::Uniforms;
 use crate::scene::camera::{DISTANCE_IN_SPANS, facing};
 use crate::scene::colors::is_light;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 pub fn rgb(color: [u8; 3]) -> Vec3 {
     Vec3::from(color.map(f32::from)) / 255.0
 }
 
-pub fn uniforms(state: &ViewerState, layers: &Layers, pixels_per_point: f64) -> Uniforms {
-    let (camera, view, bounds) = (&state.camera, &state.view, layers.bounds);
+pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Uniforms {
+    let (camera, view, bounds) = (&scene.camera, &scene.view, layers.bounds);
     let space = SceneSpace::of(camera);
     let center = Vec3::from(space.point(bounds.center()));
     let radius = bounds.radius() * space.scale;
@@ -30,7 +30,7 @@ pub fn uniforms(state: &ViewerState, layers: &Layers, pixels_per_point: f64) -> 
     let mut half = bounds.half();
     if camera.is_flat {
         // The table that the bodies lie on.
-        half.z = state.projection.typical_radius * view.scale;
+        half.z = scene.projection().typical_radius * view.scale;
     }
     let floor_kind =
         if view.floor == Floor::Hidden { 0.0 } else { 1.0 + f32::from(bounds.is_round) };
@@ -41,7 +41,7 @@ pub fn uniforms(state: &ViewerState, layers: &Layers, pixels_per_point: f64) -> 
     };
     let inverse_distance = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
-    let glow = (40.0 / (state.frame.bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
+    let glow = (40.0 / (scene.frame().bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
         shadow_from_scene: shadow_from_scene.as_mat4(),

@@ -7,55 +7,55 @@ use crate::scene::bounds::Bounds;
 use crate::scene::colors::foreground;
 use crate::scene::overlay::Overlay;
 use crate::scene::projection::Ball;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
-pub fn draw(state: &ViewerState, into: &mut Overlay) {
-    let rules = &state.frame.rules;
-    if let Some(boundary) = rules.boundary.as_ref().filter(|_| state.view.boundary) {
-        draw_boundary(state, boundary, into);
+pub fn draw(scene: &SceneView, into: &mut Overlay) {
+    let rules = &scene.frame().rules;
+    if let Some(boundary) = rules.boundary.as_ref().filter(|_| scene.view.boundary) {
+        draw_boundary(scene, boundary, into);
     }
     for zone in
-        rules.zones.iter().filter_map(|zone| state.projection.section(zone.position, zone.radius))
+        rules.zones.iter().filter_map(|zone| scene.projection().section(zone.position, zone.radius))
     {
-        let inside = if state.camera.is_flat { [6, 12, 14, 220] } else { [70, 200, 150, 50] };
+        let inside = if scene.camera.is_flat { [6, 12, 14, 220] } else { [70, 200, 150, 50] };
         into.translucent_ball(zone.center, zone.radius, inside);
-        into.outline(&state.camera, zone, [70, 210, 160, 220], 1.5);
+        into.outline(&scene.camera, zone, [70, 210, 160, 220], 1.5);
     }
     for attractor in &rules.attractors {
         let [red, green, blue] =
             if attractor.strength < 0.0 { [255, 140, 90] } else { [170, 120, 255] };
-        if let Some(reach) = state
-            .projection
+        if let Some(reach) = scene
+            .projection()
             .section(attractor.position, attractor.reach)
             .filter(|ball| ball.radius.is_finite())
         {
             into.translucent_ball(reach.center, reach.radius, [red, green, blue, 30]);
-            into.outline(&state.camera, reach, [red, green, blue, 110], 1.0);
+            into.outline(&scene.camera, reach, [red, green, blue, 110], 1.0);
         }
-        if let Some(core) = state.projection.section(attractor.position, attractor.radius) {
-            let radius = core.radius.max(3.0 * state.camera.units_per_point(core.center));
+        if let Some(core) = scene.projection().section(attractor.position, attractor.radius) {
+            let radius = core.radius.max(3.0 * scene.camera.units_per_point(core.center));
             into.translucent_ball(core.center, radius, [0, 0, 0, 255]);
-            into.outline(&state.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
+            into.outline(&scene.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
         }
     }
 }
 
 /// Solid walls are bold, removing ones red, and those that bodies pass through faint.
-fn draw_boundary(state: &ViewerState, boundary: &Boundary, into: &mut Overlay) {
-    let dimensions = state.frame.bodies.dimensions;
+fn draw_boundary(scene: &SceneView, boundary: &Boundary, into: &mut Overlay) {
+    let dimensions = scene.frame().bodies.dimensions;
     let style = |wall| match wall {
-        Wall::Reflect => (foreground(state.view.sky, 150), 1.5),
+        Wall::Reflect => (foreground(scene.view.sky, 150), 1.5),
         Wall::Remove => ([235, 90, 90, 170], 1.5),
-        Wall::Periodic => (foreground(state.view.sky, 80), 1.0),
-        Wall::Open => (foreground(state.view.sky, 30), 1.0),
+        Wall::Periodic => (foreground(scene.view.sky, 80), 1.0),
+        Wall::Open => (foreground(scene.view.sky, 30), 1.0),
     };
     if let Shape::Sphere { radius } = boundary.region.shape {
-        let Some(ball) = state.projection.section(boundary.region.center, radius) else { return };
+        let Some(ball) = scene.projection().section(boundary.region.center, radius) else { return };
         let (color, width) = style(boundary.walls[0]);
-        into.outline(&state.camera, ball, color, width);
+        into.outline(&scene.camera, ball, color, width);
         if dimensions > 2 {
             for plane in [[DVec3::X, DVec3::Y], [DVec3::Y, DVec3::Z], [DVec3::Z, DVec3::X]] {
-                into.circle(ball, plane, foreground(state.view.sky, 45), 1.0);
+                into.circle(ball, plane, foreground(scene.view.sky, 45), 1.0);
             }
         }
         return;

@@ -8,4 +8,5 @@ pub mod frame;
 pub mod geometry;
 pub mod overlay;
 pub mod projection;
+pub mod scene_view;
 pub mod surface;

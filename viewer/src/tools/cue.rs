@@ -5,10 +5,13 @@ use reprise_formats::snapshot::BodyId;
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::direction;
-use crate::live::Live;
+use crate::controls::Controls;
+use crate::live::InputSender;
+use crate::messages::Messages;
+use crate::playback::revision::RecordingRevision;
 use crate::scene::colors::{foreground, ramp};
 use crate::scene::frame::length;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 /// A press this many points from the cue ball still takes the cue.
 const GRAB_TOLERANCE: f64 = 40.0;
@@ -34,65 +37,73 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn of(state: &ViewerState) -> Self {
-        let (bodies, cue) = (&state.frame.bodies, cue_ball(state));
-        let inputs = state.recording().scenario().map_or(&[][..], |scenario| &scenario.inputs);
+    pub fn of(scene: &SceneView, recording: &RecordingRevision) -> Self {
+        let (bodies, cue) = (&scene.frame().bodies, cue_ball(scene));
+        let inputs = recording.scenario().map_or(&[][..], |scenario| &scenario.inputs);
         let shots = inputs.iter().filter(|input| {
             input.interactive
                 && input.time <= bodies.time
                 && matches!(input.action, Action::SetBody { .. })
         });
         Self {
-            score: state.frame.stats.map_or(0.0, |stats| stats.score),
+            score: scene.frame().stats.map_or(0.0, |stats| stats.score),
             shots: shots.count(),
             balls_left: (0..bodies.len())
                 .filter(|&row| !bodies.fixed[row] && Some(bodies.ids[row]) != cue)
                 .count(),
-            can_shoot: cue.is_some_and(|cue| is_still(state, cue)),
+            can_shoot: cue.is_some_and(|cue| is_still(scene, cue)),
         }
     }
 }
 
 /// The body that `[view]` names, or else the first.
-fn cue_ball(state: &ViewerState) -> Option<BodyId> {
-    match &state.view.cue {
-        Some(cue) => state.frame.id_of(cue),
-        None => state.frame.bodies.ids.first().copied(),
+fn cue_ball(scene: &SceneView) -> Option<BodyId> {
+    match &scene.view.cue {
+        Some(cue) => scene.frame().id_of(cue),
+        None => scene.frame().bodies.ids.first().copied(),
     }
 }
 
-fn is_still(state: &ViewerState, id: BodyId) -> bool {
-    let velocity = state.frame.bodies.row_of(id).and_then(|row| state.frame.bodies.velocity(row));
+fn is_still(scene: &SceneView, id: BodyId) -> bool {
+    let velocity =
+        scene.frame().bodies.row_of(id).and_then(|row| scene.frame().bodies.velocity(row));
     velocity.is_some_and(|velocity| {
-        length(velocity) * state.base_speed <= STILL * state.initial_bounds.size()
+        length(velocity) * scene.base_speed() <= STILL * scene.initial_bounds().size()
     })
 }
 
 impl Cue {
-    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) -> Option<ForecastRequest> {
+    pub fn update(
+        &mut self,
+        scene: &mut SceneView,
+        controls: &mut Controls,
+        inputs: &mut InputSender,
+        messages: &mut Messages,
+    ) -> Option<ForecastRequest> {
         let was_aiming = self.power.take().is_some();
-        let id = cue_ball(state)?;
-        let ball = state.ball_of(id)?;
-        let (left, pull) = (state.controls.left, ball.center - state.pointer_at(ball.center));
-        let points = (pull.length() - ball.radius) / state.camera.units_per_point(ball.center);
+        let id = cue_ball(scene)?;
+        let ball = scene.ball_of(id)?;
+        let (left, pull) =
+            (controls.left, ball.center - scene.camera.unproject(controls.pointer, ball.center));
+        let points = (pull.length() - ball.radius) / scene.camera.units_per_point(ball.center);
         let takes_cue = left.was_pressed && points < GRAB_TOLERANCE;
-        if !is_still(state, id) {
+        if !is_still(scene, id) {
             if takes_cue {
-                state.messages.info("Wait until the cue ball is still");
+                messages.info("Wait until the cue ball is still");
             }
             return None;
         }
         if !was_aiming && !takes_cue {
-            state.ring(ball, foreground(state.view.sky, 130));
+            scene.ring(ball, foreground(scene.view.sky, 130));
             return None;
         }
-        state.controls.claim_pointer();
+        controls.claim_pointer();
         // A right click, or letting go on the ball, calls the shot off.
-        if state.controls.right.was_pressed {
+        if controls.right.was_pressed {
             return None;
         }
         let (aim, power) = (pull.normalize_or_zero(), (points / FULL_PULL).clamp(0.0, 1.0));
-        let speed = FASTEST * power.powf(1.5) * state.initial_bounds.size() / state.base_speed;
+        let speed = FASTEST * power.powf(1.5) * scene.initial_bounds().size() / scene.base_speed();
         let velocity = Some(direction(aim * speed));
         let shot = Action::SetBody {
             body: BodyRef::Id(id),
@@ -103,28 +114,28 @@ impl Cue {
         };
         if !left.is_down {
             if left.is_dragged && power > 0.0 {
-                live.act(state, shot);
-                state.timeline.is_playing = true;
+                inputs.act(shot);
+                inputs.playback.timeline.is_playing = true;
             }
             return None;
         }
         self.power = Some(power);
         if left.is_dragged {
-            live.go_live(state);
+            inputs.go_live();
         }
         let tip =
-            ball.center - aim * (1.6 * ball.radius + 0.05 * power * state.initial_bounds.size());
+            ball.center - aim * (1.6 * ball.radius + 0.05 * power * scene.initial_bounds().size());
         let [red, green, blue] = ramp(1.0 - 0.6 * power as f32);
-        state.overlay.line(
+        scene.overlay.line(
             tip,
-            tip - aim * 0.25 * state.initial_bounds.size(),
+            tip - aim * 0.25 * scene.initial_bounds().size(),
             [red, green, blue, 240],
             4.0,
         );
         Some(ForecastRequest {
             body: Some(id),
             actions: vec![shot],
-            horizon: 3.0 * state.base_speed,
+            horizon: 3.0 * scene.base_speed(),
             is_shot: true,
         })
     }

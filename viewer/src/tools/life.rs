@@ -1,10 +1,12 @@
 //! Stirring particle life: the keys R, P and B, and the camera as a force.
 
+use macroquad::math::DVec2;
 use reprise_formats::scenario::{Action, Wall};
 use toml::Value;
 
-use crate::live::Live;
-use crate::state::ViewerState;
+use crate::live::InputSender;
+use crate::messages::Messages;
+use crate::scene::scene_view::SceneView;
 
 /// The camera's push, and its reach, in units of the scene's size and of a second on the clock.
 const PUSH: f64 = 0.08;
@@ -14,19 +16,19 @@ pub fn set(key: &str, value: impl Into<Value>) -> Action {
     Action::Set { key: key.into(), value: value.into() }
 }
 
-pub fn random_matrix(state: &mut ViewerState, live: &mut Live) {
-    match state.frame.rules.life {
-        Some(_) => live.act(state, set("life.matrix", "random")),
-        None => state.messages.info("There is no matrix without [life]"),
+pub fn random_matrix(scene: &SceneView, inputs: &mut InputSender, messages: &mut Messages) {
+    match scene.frame().rules.life {
+        Some(_) => inputs.act(set("life.matrix", "random")),
+        None => messages.info("There is no matrix without [life]"),
     }
 }
 
 /// Opens every wall, or brings back those of the scenario.
-pub fn toggle_border(state: &mut ViewerState, live: &mut Live) {
-    let dimensions = state.frame.bodies.dimensions;
+pub fn toggle_border(scene: &SceneView, inputs: &mut InputSender) {
+    let dimensions = scene.frame().bodies.dimensions;
     let is_closed = |walls: &[Wall]| walls[..dimensions].iter().any(|&wall| wall != Wall::Open);
-    let first = state.recording().scenario().and_then(|scenario| scenario.rules.boundary);
-    let action = match (&state.frame.rules.boundary, first) {
+    let first = inputs.playback.recording().scenario().and_then(|scenario| scenario.rules.boundary);
+    let action = match (&scene.frame().rules.boundary, first) {
         (Some(boundary), _) if is_closed(&boundary.walls) => set("boundary.walls", "open"),
         (Some(_), Some(first))
             if first.walls[..dimensions].iter().any(|&wall| wall != first.walls[0]) =>
@@ -41,17 +43,17 @@ pub fn toggle_border(state: &mut ViewerState, live: &mut Live) {
         }
         (Some(_), _) => set("boundary.walls", "reflect"),
         (None, _) => {
-            let center = ((state.initial_bounds.low + state.initial_bounds.high) / 2.0).to_array()
-                [..dimensions]
+            let center = ((scene.initial_bounds().low + scene.initial_bounds().high) / 2.0)
+                .to_array()[..dimensions]
                 .to_vec();
             let keys = [
-                ("size".into(), state.initial_bounds.size().into()),
+                ("size".into(), scene.initial_bounds().size().into()),
                 ("center".into(), center.into()),
             ];
             set("boundary", toml::Table::from_iter(keys))
         }
     };
-    live.act(state, action);
+    inputs.act(action);
 }
 
 /// An attractor of negative strength that goes with the eye, or in a plane with the pointer.
@@ -63,40 +65,40 @@ pub struct Repeller {
 }
 
 impl Repeller {
-    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) {
-        if !live.is_live(state) {
+    pub fn update(&mut self, scene: &SceneView, pointer: DVec2, inputs: &mut InputSender) {
+        if !inputs.is_live() {
             (self.is_on, self.placed) = (false, None);
         }
         if !self.is_on {
             if let Some((own, _)) = self.placed.take() {
-                live.adjust(state, "repeller", set("attractor", own), true);
+                inputs.adjust("repeller", set("attractor", own), true);
             }
             return;
         }
-        let (dimensions, size) = (state.frame.bodies.dimensions, state.initial_bounds.size());
-        let at = if state.camera.is_flat {
-            state.pointer_at(state.camera.target)
+        let (dimensions, size) = (scene.frame().bodies.dimensions, scene.initial_bounds().size());
+        let at = if scene.camera.is_flat {
+            scene.camera.unproject(pointer, scene.camera.target)
         } else {
-            state.camera.eye()
+            scene.camera.eye()
         };
-        let position = state.projection.point(at)[..dimensions].to_vec();
+        let position = scene.projection().point(at)[..dimensions].to_vec();
         let (own, last) = self.placed.get_or_insert_with(|| {
             let rules =
-                state.frame.rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
+                scene.frame().rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
             (
                 rules.get("attractor").and_then(Value::as_array).cloned().unwrap_or_default(),
                 Vec::new(),
             )
         });
-        if *last != position && state.timeline.is_playing {
+        if *last != position && inputs.playback.timeline.is_playing {
             last.clone_from(&position);
             let repeller = toml::Table::from_iter([
                 ("position".into(), position.into()),
-                ("strength".into(), (-PUSH * size.powi(3) / state.base_speed.powi(2)).into()),
+                ("strength".into(), (-PUSH * size.powi(3) / scene.base_speed().powi(2)).into()),
                 ("reach".into(), (REACH * size).into()),
             ]);
             let all = [own.clone(), vec![repeller.into()]].concat();
-            live.adjust(state, "repeller", set("attractor", all), false);
+            inputs.adjust("repeller", set("attractor", all), false);
         }
     }
 }

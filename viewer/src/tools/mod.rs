@@ -10,17 +10,20 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::Shape;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::snapshot::Point;
+use reprise_sim::Machine;
 use reprise_sim::analysis::forecast::ForecastRequest;
 use reprise_sim::replay::SMALL_SCENE;
 
+use crate::controls::Controls;
 use crate::history::forecast::{Forecaster, Origin, forecaster};
 use crate::history::wraps;
-use crate::live::Live;
+use crate::live::InputSender;
+use crate::messages::Messages;
 use crate::scene::bounds::Bounds;
 use crate::scene::colors::foreground;
 use crate::scene::frame::to_world;
 use crate::scene::projection::Ball;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 /// How far a selected body's path is predicted, in seconds at the usual speed.
 const HORIZON: f64 = 3.0;
@@ -37,14 +40,14 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(state: &ViewerState) -> Self {
+    pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
             species: 0,
             repeller: life::Repeller::default(),
             cue: cue::Cue::default(),
-            spawner: spawn::Spawner::new(state),
+            spawner: spawn::Spawner::new(scene),
             throw: throw::Throw::default(),
-            forecaster: forecaster(&state.machine),
+            forecaster: forecaster(machine),
             wants_copy: false,
         }
     }
@@ -54,65 +57,75 @@ impl Tools {
         self.wants_copy
     }
 
-    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) {
-        self.species = self.species.min(state.frame.rules.species.len().saturating_sub(1));
-        self.repeller.update(state, live);
-        let request = match state.view.tool {
-            _ if state.camera.is_flying => None,
+    pub fn update(
+        &mut self,
+        scene: &mut SceneView,
+        controls: &mut Controls,
+        inputs: &mut InputSender,
+        messages: &mut Messages,
+    ) {
+        self.species = self.species.min(scene.frame().rules.species.len().saturating_sub(1));
+        self.repeller.update(scene, controls.pointer, inputs);
+        let request = match scene.view.tool {
+            _ if scene.camera.is_flying => None,
             Tool::Select => None,
-            Tool::Spawn => self.spawner.spawn(state, live, self.species),
-            Tool::Brush => self.spawner.brush(state, live, self.species),
-            Tool::Throw => self.throw.update(state, live),
-            Tool::Cue => self.cue.update(state, live),
+            Tool::Spawn => self.spawner.spawn(scene, controls, inputs, self.species),
+            Tool::Brush => self.spawner.brush(scene, controls, inputs, self.species),
+            Tool::Throw => self.throw.update(scene, controls, inputs),
+            Tool::Cue => self.cue.update(scene, controls, inputs, messages),
         };
-        if state.controls.left.was_clicked
-            && !state.controls.is_claimed()
-            && !state.camera.is_flying
-        {
-            state.selected = state.pick();
+        if controls.left.was_clicked && !controls.is_claimed() && !scene.camera.is_flying {
+            scene.selected = scene.pick(controls.pointer);
         }
-        let horizon = HORIZON * state.base_speed;
-        let of_selected = state.selected.map(|body| ForecastRequest {
+        let horizon = HORIZON * scene.base_speed();
+        let of_selected = scene.selected.map(|body| ForecastRequest {
             body: Some(body),
             actions: Vec::new(),
             horizon,
             is_shot: false,
         });
-        self.forecast(state, live, request.or(of_selected));
+        self.forecast(scene, inputs, request.or(of_selected));
     }
 
     /// Comes after the stage has its new frame, so that the ring keeps up with the body.
-    pub fn mark_selected(&self, state: &mut ViewerState) {
-        if let Some(ball) = state.selected.and_then(|id| state.ball_of(id)) {
-            state.ring(ball, [255, 214, 90, 255]);
+    pub fn mark_selected(&self, scene: &mut SceneView) {
+        if let Some(ball) = scene.selected.and_then(|id| scene.ball_of(id)) {
+            scene.ring(ball, [255, 214, 90, 255]);
         }
     }
 
-    pub fn reset_workers(&mut self, state: &ViewerState) {
-        self.forecaster = forecaster(&state.machine);
+    pub fn reset_workers(&mut self, machine: &Machine) {
+        self.forecaster = forecaster(machine);
     }
 
     /// Called when another tool is chosen, so that nothing stays held.
-    pub fn end_gesture(&mut self, state: &mut ViewerState, live: &mut Live) {
-        self.throw.let_go(state, live);
+    pub fn end_gesture(&mut self, inputs: &mut InputSender) {
+        self.throw.let_go(inputs);
     }
 
-    fn forecast(&mut self, state: &mut ViewerState, live: &Live, request: Option<ForecastRequest>) {
+    fn forecast(
+        &mut self,
+        scene: &mut SceneView,
+        inputs: &InputSender,
+        request: Option<ForecastRequest>,
+    ) {
         self.wants_copy = request.is_some();
-        let origin = match state.frame.bodies.len() {
-            _ if live.is_live(state) => live.engine_copy.clone().map(Origin::Live),
-            ..=SMALL_SCENE => Some(Origin::Replay(state.recording().clone(), state.frame.time())),
-            _ => Some(Origin::Frames(state.recording().clone(), state.frame.time())),
+        let origin = match scene.frame().bodies.len() {
+            _ if inputs.is_live() => inputs.live().engine_copy().map(Origin::Live),
+            ..=SMALL_SCENE => {
+                Some(Origin::Replay(inputs.playback.recording().clone(), scene.frame().time()))
+            }
+            _ => Some(Origin::Frames(inputs.playback.recording().clone(), scene.frame().time())),
         };
         let radius = request
             .as_ref()
-            .and_then(|request| state.ball_of(request.body?))
+            .and_then(|request| scene.ball_of(request.body?))
             .map_or(0.0, |ball| ball.radius);
         self.forecaster.update(origin.zip(request));
         let Some(forecast) = self.forecaster.latest() else { return };
-        let wraps = wraps(&state.frame.rules);
+        let wraps = wraps(&scene.frame().rules);
         for (path, color) in [
-            (&forecast.path, foreground(state.view.sky, 0)),
+            (&forecast.path, foreground(scene.view.sky, 0)),
             (&forecast.struck_path, [255, 214, 90, 0]),
         ] {
             for (index, pair) in path
@@ -122,14 +135,14 @@ impl Tools {
                 .filter(|(_, pair)| !wraps(pair[0], pair[1]))
             {
                 let opacity = 210 - (150 * index / path.len()) as u8;
-                state.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
+                scene.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
             }
         }
         if let Some(center) = forecast.contact {
-            state.overlay.outline(
-                &state.camera,
+            scene.overlay.outline(
+                &scene.camera,
                 Ball { center: to_world(&center), radius },
-                foreground(state.view.sky, 220),
+                foreground(scene.view.sky, 220),
                 1.2,
             );
         }
@@ -137,9 +150,9 @@ impl Tools {
 }
 
 /// The nearest place to `at` where a ball is inside the boundary.
-fn inside(state: &ViewerState, at: DVec3, radius: f64) -> DVec3 {
-    let Some(boundary) = &state.frame.rules.boundary else { return at };
-    let bounds = Bounds::of_region(&boundary.region, state.frame.bodies.dimensions);
+fn inside(scene: &SceneView, at: DVec3, radius: f64) -> DVec3 {
+    let Some(boundary) = &scene.frame().rules.boundary else { return at };
+    let bounds = Bounds::of_region(&boundary.region, scene.frame().bodies.dimensions);
     // Round-off must not put it outside.
     let room = ((bounds.half() - radius) * (1.0 - 1e-9)).max(DVec3::ZERO);
     bounds.center()

@@ -2,8 +2,9 @@
 
 use reprise_formats::scenario::view::{Choice, Effect};
 
-use crate::controls::KeyCode;
-use crate::state::ViewerState;
+use crate::controls::{Button, Controls, KeyCode};
+use crate::playback::Playback;
+use crate::scene::scene_view::SceneView;
 
 const ZOOM_PER_NOTCH: f64 = 1.15;
 /// In spans a second.
@@ -12,8 +13,8 @@ const FLYING_SPEED: f64 = 0.6;
 const SUN_SPEED: f64 = 70.0;
 
 /// What no tool has claimed moves the camera; held keys fly it and move the sun.
-pub fn move_camera(state: &mut ViewerState) {
-    let ViewerState { camera, controls, view, .. } = state;
+pub fn move_camera(scene: &mut SceneView, controls: &mut Controls) {
+    let SceneView { camera, view, .. } = scene;
     let notches = controls.take_wheel();
     let axis = |plus, minus| {
         (f64::from(controls.is_held(plus)) - f64::from(controls.is_held(minus))) * controls.seconds
@@ -29,9 +30,7 @@ pub fn move_camera(state: &mut ViewerState) {
             if is_centered { camera.viewport.center() } else { controls.pointer },
         );
     }
-    let is_dragging = |button: crate::controls::Button| {
-        button.is_dragged && (button.is_down || button.was_released)
-    };
+    let is_dragging = |button: Button| button.is_dragged && (button.is_down || button.was_released);
     if camera.is_flying {
         let up = (f64::from(controls.is_held(KeyCode::Space)) - f64::from(controls.shift))
             * controls.seconds;
@@ -50,35 +49,24 @@ pub fn move_camera(state: &mut ViewerState) {
     }
 }
 
-/// Pauses at the next stored frame, or the one before.
-pub fn step_frame(state: &mut ViewerState, is_back: bool) {
-    let (recording, now) = (state.recording(), state.timeline.time());
-    let time = match is_back {
-        true => recording.frame_time(recording.frames_before(now).saturating_sub(1)),
-        false => Some(recording.frame_time(recording.frame_at(now).map_or(0, |frame| frame + 1)))
-            .filter(|&next| next > now)
-            .unwrap_or(state.timeline.end()),
-    };
-    state.timeline.stop_at(time);
-}
-
 /// The keys that concern only the timeline and the look. Those that step may repeat.
-pub fn press(state: &mut ViewerState, key: KeyCode, is_repeat: bool) {
+pub fn press(scene: &mut SceneView, playback: &mut Playback, key: KeyCode, is_repeat: bool) {
     use KeyCode::{Key0, Key1, Key2, Key3, Key4, Key5};
-    let ViewerState { timeline, view, .. } = state;
+    let (base_speed, timeline, view) =
+        (scene.base_speed(), &mut playback.timeline, &mut scene.view);
     match key {
-        KeyCode::Comma | KeyCode::Period => step_frame(state, key == KeyCode::Comma),
+        KeyCode::Comma | KeyCode::Period => playback.step_frame(key == KeyCode::Comma),
         KeyCode::LeftBracket | KeyCode::RightBracket => {
-            state.step_event(key == KeyCode::LeftBracket)
+            playback.step_event(key == KeyCode::LeftBracket)
         }
         KeyCode::Minus | KeyCode::KpSubtract => {
-            timeline.speed = (timeline.speed / 2.0).max(state.base_speed / 1024.0)
+            timeline.speed = (timeline.speed / 2.0).max(base_speed / 1024.0)
         }
         KeyCode::Equal | KeyCode::KpAdd => {
-            timeline.speed = (timeline.speed * 2.0).min(state.base_speed * 1024.0)
+            timeline.speed = (timeline.speed * 2.0).min(base_speed * 1024.0)
         }
         _ if is_repeat => {}
-        KeyCode::Space if state.camera.is_flying => {}
+        KeyCode::Space if scene.camera.is_flying => {}
         KeyCode::Space | KeyCode::Enter | KeyCode::KpEnter => timeline.toggle(),
         KeyCode::Backspace => timeline.toggle_towards(true),
         KeyCode::Home => timeline.seek(0.0),
@@ -86,11 +74,11 @@ pub fn press(state: &mut ViewerState, key: KeyCode, is_repeat: bool) {
         KeyCode::M => view.mesh = view.mesh.next(),
         KeyCode::L => view.shading = view.shading.next(),
         KeyCode::T => view.trails = !view.trails,
-        KeyCode::C => state.fit(),
-        KeyCode::Escape if !state.camera.is_flying => state.selected = None,
+        KeyCode::C => scene.fit(),
+        KeyCode::Escape if !scene.camera.is_flying => scene.selected = None,
         KeyCode::Tab | KeyCode::Escape => {
-            state.camera.is_flying = !state.camera.is_flying && !state.camera.is_flat;
-            view.follow.take_if(|_| state.camera.is_flying);
+            scene.camera.is_flying = !scene.camera.is_flying && !scene.camera.is_flat;
+            view.follow.take_if(|_| scene.camera.is_flying);
         }
         _ => {
             let digit = [Key0, Key1, Key2, Key3, Key4, Key5].iter().position(|&digit| digit == key);

@@ -7,11 +7,12 @@ use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::{direction, inside};
-use crate::live::Live;
+use crate::controls::Controls;
+use crate::live::InputSender;
 use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};
 use crate::scene::projection::Ball;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 const GROWTH_PER_NOTCH: f64 = 1.15;
 const BRUSH_INTERVAL: Duration = Duration::from_millis(80);
@@ -28,14 +29,14 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    pub fn new(state: &ViewerState) -> Self {
-        let (bodies, rules) = (&state.frame.bodies, &state.frame.rules);
+    pub fn new(scene: &SceneView) -> Self {
+        let (bodies, rules) = (&scene.frame().bodies, &scene.frame().rules);
         let median = |column: &[f64]| {
             let free = sample_rows(bodies.len(), 1000).filter(|&row| !bodies.fixed[row]);
             quantile(&mut free.map(|row| column[row]).collect::<Vec<_>>(), 0.5)
         };
         let species = rules.species.first();
-        let solid = rules.collisions.map(|_| state.projection.point_radius);
+        let solid = rules.collisions.map(|_| scene.projection().point_radius);
         Self {
             mass: median(&bodies.masses)
                 .or(species.and_then(|species| species.mass))
@@ -54,105 +55,108 @@ impl Spawner {
     /// A click adds a body at rest. A right drag is how far it goes in its first second.
     pub fn spawn(
         &mut self,
-        state: &mut ViewerState,
-        live: &mut Live,
+        scene: &mut SceneView,
+        controls: &mut Controls,
+        inputs: &mut InputSender,
         species: usize,
     ) -> Option<ForecastRequest> {
-        resize(&mut self.size, state);
-        let (left, right) = (state.controls.left, state.controls.right);
-        let pointer = state.pointer_at(state.camera.target);
+        resize(&mut self.size, controls);
+        let (left, right) = (controls.left, controls.right);
+        let pointer = scene.camera.unproject(controls.pointer, scene.camera.target);
         let radius = self.radius * self.size;
         if right.was_pressed {
-            live.go_live(state);
-            self.launch_from = Some(inside(state, pointer, radius));
+            inputs.go_live();
+            self.launch_from = Some(inside(scene, pointer, radius));
         }
-        let from = self.launch_from.unwrap_or(inside(state, pointer, radius));
+        let from = self.launch_from.unwrap_or(inside(scene, pointer, radius));
         let drag = if self.launch_from.is_some() { pointer - from } else { DVec3::ZERO };
-        let kind = state.frame.rules.species.get(species)?.clone();
+        let kind = scene.frame().rules.species.get(species)?.clone();
         let action = Action::SpawnBody(Body {
             species: Some(kind.name),
-            mass: Some(self.mass * self.size.powi(state.frame.bodies.dimensions as i32)),
+            mass: Some(self.mass * self.size.powi(scene.frame().bodies.dimensions as i32)),
             radius: Some(radius),
-            position: state.projection.point(from),
-            velocity: direction(drag / state.base_speed),
+            position: scene.projection().point(from),
+            velocity: direction(drag / scene.base_speed()),
             ..Body::default()
         });
-        if state.controls.is_over_scene || self.launch_from.is_some() {
+        if controls.is_over_scene || self.launch_from.is_some() {
             let drawn =
-                if radius > 0.0 { radius } else { state.projection.point_radius * self.size };
+                if radius > 0.0 { radius } else { scene.projection().point_radius * self.size };
             let [red, green, blue] = kind.color;
-            state.overlay.translucent_ball(
+            scene.overlay.translucent_ball(
                 from,
-                drawn * state.projection.scale,
+                drawn * scene.projection().scale,
                 [red, green, blue, 130],
             );
-            state.ring(
-                Ball { center: from, radius: drawn * state.projection.scale },
-                foreground(state.view.sky, 110),
+            scene.ring(
+                Ball { center: from, radius: drawn * scene.projection().scale },
+                foreground(scene.view.sky, 110),
             );
         }
         if left.was_clicked || (right.was_released && self.launch_from.take().is_some()) {
-            state.controls.claim_pointer();
-            live.act(state, action);
+            controls.claim_pointer();
+            inputs.act(action);
             return None;
         }
         self.launch_from.take_if(|_| !right.is_down);
         self.launch_from?;
-        state.controls.claim_pointer();
-        state.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
+        controls.claim_pointer();
+        scene.overlay.line(from, pointer, [255, 214, 90, 230], 2.0);
         Some(ForecastRequest {
             body: None,
             actions: vec![action],
-            horizon: 3.0 * state.base_speed,
+            horizon: 3.0 * scene.base_speed(),
             is_shot: false,
         })
     }
 
     pub fn brush(
         &mut self,
-        state: &mut ViewerState,
-        live: &mut Live,
+        scene: &mut SceneView,
+        controls: &mut Controls,
+        inputs: &mut InputSender,
         species: usize,
     ) -> Option<ForecastRequest> {
-        resize(&mut self.brush_size, state);
-        let radius = (0.05 * self.brush_size).min(0.25) * state.initial_bounds.size();
-        let center = inside(state, state.pointer_at(state.camera.target), radius);
-        let kind = state.frame.rules.species.get(species)?.clone();
-        let (left, [red, green, blue]) = (state.controls.left, kind.color);
-        if state.controls.is_over_scene {
-            state.overlay.outline(
-                &state.camera,
+        resize(&mut self.brush_size, controls);
+        let radius = (0.05 * self.brush_size).min(0.25) * scene.initial_bounds().size();
+        let center =
+            inside(scene, scene.camera.unproject(controls.pointer, scene.camera.target), radius);
+        let kind = scene.frame().rules.species.get(species)?.clone();
+        let (left, [red, green, blue]) = (controls.left, kind.color);
+        if controls.is_over_scene {
+            scene.overlay.outline(
+                &scene.camera,
                 Ball { center, radius },
                 [red, green, blue, 220],
                 1.5,
             );
         }
         if left.is_down || left.was_released {
-            state.controls.claim_pointer();
+            controls.claim_pointer();
         }
         if left.was_pressed || (left.is_down && self.last_spawn.elapsed() >= BRUSH_INTERVAL) {
             self.last_spawn = Instant::now();
             let fitting = (0.3 * (radius / self.radius).powi(2)) as usize;
             let group = Group {
-                count: (state.frame.bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
+                count: (scene.frame().bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
                 species: vec![kind.name],
                 mass: Some([kind.mass.unwrap_or(self.mass); 2]),
                 radius: Some([kind.radius.unwrap_or(self.radius); 2]),
                 region: Some(Region {
-                    center: state.projection.point(center),
+                    center: scene.projection().point(center),
                     shape: Shape::Sphere { radius },
                 }),
                 ..Group::default()
             };
-            live.act(state, Action::SpawnGroup(group));
+            inputs.act(Action::SpawnGroup(group));
         }
         None
     }
 }
 
 /// The wheel sets a size, unless Ctrl leaves it to the camera.
-fn resize(size: &mut f64, state: &mut ViewerState) {
-    if !state.controls.ctrl {
-        *size = (*size * GROWTH_PER_NOTCH.powf(state.controls.take_wheel())).clamp(0.05, 50.0);
+fn resize(size: &mut f64, controls: &mut Controls) {
+    if !controls.ctrl {
+        *size = (*size * GROWTH_PER_NOTCH.powf(controls.take_wheel())).clamp(0.05, 50.0);
     }
 }

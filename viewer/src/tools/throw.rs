@@ -6,9 +6,10 @@ use reprise_formats::snapshot::{BodyId, Point};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::{direction, inside};
-use crate::live::Live;
+use crate::controls::Controls;
+use crate::live::InputSender;
 use crate::scene::frame::to_world;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
 /// The hand's velocity is averaged over about this many seconds.
 const SMOOTHING: f64 = 0.07;
@@ -51,55 +52,68 @@ impl Grip {
 }
 
 impl Throw {
-    pub fn update(&mut self, state: &mut ViewerState, live: &mut Live) -> Option<ForecastRequest> {
-        if state.controls.left.was_pressed {
-            self.grab(state, live);
+    pub fn update(
+        &mut self,
+        scene: &mut SceneView,
+        controls: &mut Controls,
+        inputs: &mut InputSender,
+    ) -> Option<ForecastRequest> {
+        if controls.left.was_pressed {
+            self.grab(scene, controls, inputs);
         }
         let grip = self.0.as_mut()?;
-        state.controls.claim_pointer();
-        let hand = state.pointer_at(to_world(&grip.position));
-        let seconds = state.controls.seconds.max(1e-4);
+        controls.claim_pointer();
+        let hand = scene.camera.unproject(controls.pointer, to_world(&grip.position));
+        let seconds = controls.seconds.max(1e-4);
         // The frame of the release may be short and have no motion of its own.
-        if state.controls.left.is_down || hand != grip.hand {
+        if controls.left.is_down || hand != grip.hand {
             let weight = 1.0 - (-seconds / SMOOTHING).exp();
             grip.hand_velocity = grip.hand_velocity.lerp((hand - grip.hand) / seconds, weight);
         }
-        let at = inside(state, hand + grip.offset, grip.radius);
+        let at = inside(scene, hand + grip.offset, grip.radius);
         if std::mem::replace(&mut grip.hand, hand) != hand {
             grip.position = at.extend(grip.position[3]).into();
-            live.adjust(state, "drag", grip.set(Some(grip.position), None), false);
+            inputs.adjust("drag", grip.set(Some(grip.position), None), false);
         }
-        if !state.controls.left.is_down {
-            self.let_go(state, live);
+        if !controls.left.is_down {
+            self.let_go(inputs);
             return None;
         }
-        state.overlay.translucent_ball(
+        scene.overlay.translucent_ball(
             at,
-            grip.radius * state.projection.scale,
+            grip.radius * scene.projection().scale,
             [255, 214, 90, 70],
         );
         let actions =
-            [vec![grip.set(Some(grip.position), None)], grip.throw(state.timeline.speed)].concat();
+            [vec![grip.set(Some(grip.position), None)], grip.throw(inputs.playback.timeline.speed)]
+                .concat();
         Some(ForecastRequest {
             body: Some(grip.body),
             actions,
-            horizon: 3.0 * state.base_speed,
+            horizon: 3.0 * scene.base_speed(),
             is_shot: false,
         })
     }
 
-    pub fn let_go(&mut self, state: &mut ViewerState, live: &mut Live) {
+    pub fn let_go(&mut self, inputs: &mut InputSender) {
         let Some(grip) = self.0.take() else { return };
-        live.adjust(state, "drag", grip.set(Some(grip.position), None), true);
-        grip.throw(state.timeline.speed).into_iter().for_each(|action| live.act(state, action));
+        inputs.adjust("drag", grip.set(Some(grip.position), None), true);
+        grip.throw(inputs.playback.timeline.speed)
+            .into_iter()
+            .for_each(|action| inputs.act(action));
     }
 
-    fn grab(&mut self, state: &mut ViewerState, live: &mut Live) -> Option<()> {
-        let body = state.pick()?;
-        let bodies = state.frame.bodies.clone();
+    fn grab(
+        &mut self,
+        scene: &mut SceneView,
+        controls: &Controls,
+        inputs: &mut InputSender,
+    ) -> Option<()> {
+        let body = scene.pick(controls.pointer)?;
+        let bodies = scene.frame().bodies.clone();
         let row = bodies.row_of(body)?;
         let at = to_world(bodies.position(row));
-        let hand = state.pointer_at(at);
+        let hand = scene.camera.unproject(controls.pointer, at);
         self.0 = Some(Grip {
             body,
             radius: bodies.radii[row],
@@ -109,9 +123,9 @@ impl Throw {
             hand,
             hand_velocity: DVec3::ZERO,
         });
-        state.selected = Some(body);
+        scene.selected = Some(body);
         if !bodies.fixed[row] {
-            live.act(state, Action::Hold(BodyRef::Id(body)));
+            inputs.act(Action::Hold(BodyRef::Id(body)));
         }
         Some(())
     }

@@ -6,10 +6,10 @@ use reprise_sim::analysis::path_length::Distance;
 
 use super::widgets::{rgb, short};
 use crate::scene::frame::length;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
-pub fn show(ui: &mut Ui, state: &mut ViewerState, id: BodyId, distance: Option<Distance>) {
-    let frame = state.frame.clone();
+pub fn show(ui: &mut Ui, scene: &mut SceneView, id: BodyId, distance: Option<Distance>) {
+    let frame = scene.frame().clone();
     let (bodies, dimensions) = (&frame.bodies, frame.bodies.dimensions);
     let Some(row) = bodies.row_of(id) else {
         ui.weak(format!("{} does not exist at this time", frame.title_of(id)));
@@ -20,9 +20,9 @@ pub fn show(ui: &mut Ui, state: &mut ViewerState, id: BodyId, distance: Option<D
         if let Some(species) = frame.rules.species.get(bodies.species[row].index()) {
             ui.colored_label(rgb(species.color), &species.name);
         }
-        let is_followed = state.followed() == Some(id);
+        let is_followed = scene.followed() == Some(id);
         if ui.selectable_label(is_followed, "Follow").clicked() {
-            state.follow((!is_followed).then_some(id));
+            scene.follow((!is_followed).then_some(id));
         }
     });
     let [mass, radius] = [bodies.masses[row], bodies.radii[row]].map(short);

@@ -4,13 +4,14 @@ use egui_macroquad::egui::Ui;
 use reprise_formats::scenario::view::Floor;
 
 use super::widgets::{choice, slider};
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 
-pub fn show(ui: &mut Ui, state: &mut ViewerState) {
+pub fn show(ui: &mut Ui, scene: &mut SceneView) {
     let (mut trail_length, second, initial_bounds) =
-        (state.trail_length(), state.base_speed, state.initial_bounds);
-    let (view, mut projection) = (&mut state.view, state.projection);
-    if state.frame.bodies.dimensions == 4 {
+        (scene.trail_length(), scene.base_speed(), scene.initial_bounds());
+    let (dimensions, mut projection) = (scene.frame().bodies.dimensions, scene.projection());
+    let view = &mut scene.view;
+    if dimensions == 4 {
         if ui
             .add(
                 slider(&mut projection.slice, initial_bounds.low.w..=initial_bounds.high.w)

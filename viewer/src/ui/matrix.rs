@@ -3,8 +3,8 @@
 use egui_macroquad::egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 use reprise_formats::scenario::{Life, Species};
 
-use super::UiContext;
 use super::widgets::{PendingEdit, rgb};
+use crate::live::InputSender;
 use crate::tools::life::set;
 
 const CHANGE_PER_POINT: f64 = 0.01;
@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 32;
 
 pub fn show(
     ui: &mut Ui,
-    cx: &mut UiContext,
+    inputs: &mut InputSender,
     pending: &mut PendingEdit,
     species: &[Species],
     life: &Life,
@@ -49,7 +49,7 @@ pub fn show(
                 ))
             };
             if let Some(edit) = pending.edit(&key, life.attraction(row, column), widget) {
-                cx.live.adjust(cx.state, &key, set(&key, edit.value), edit.is_last);
+                inputs.adjust(&key, set(&key, edit.value), edit.is_last);
             }
         }
     }

@@ -15,15 +15,18 @@ mod widgets;
 use egui_macroquad::egui::{self, CollapsingHeader, Context, Rect, RichText, Ui};
 use reprise_formats::scenario::view::{Choice, Tool};
 use reprise_formats::snapshot::{BodyId, Event};
+use reprise_sim::Machine;
 use reprise_sim::analysis::timeline_summary::{TimelineSummary, events_around, summarize};
 
 use crate::controls::WHEEL_PER_NOTCH;
 use crate::export::obj::Style;
 use crate::history::path_length::PathLengthTracker;
 use crate::live::Live;
+use crate::messages::Messages;
+use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
 use crate::render::layers::Layers;
-use crate::state::ViewerState;
+use crate::scene::scene_view::SceneView;
 use crate::tools::Tools;
 use crate::worker::BackgroundValue;
 
@@ -45,7 +48,9 @@ pub enum Request {
 
 /// What the panels work on.
 pub struct UiContext<'a> {
-    pub state: &'a mut ViewerState,
+    pub scene: &'a mut SceneView,
+    pub playback: &'a mut Playback,
+    pub messages: &'a mut Messages,
     pub live: &'a mut Live,
     pub tools: &'a mut Tools,
     pub layers: &'a Layers,
@@ -66,7 +71,7 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(state: &ViewerState) -> Self {
+    pub fn new(machine: &Machine) -> Self {
         Self {
             are_shown: true,
             has_help: false,
@@ -81,27 +86,28 @@ impl Panels {
                     events_around(recording.reader(), time, body)
                 },
             ),
-            path_length: PathLengthTracker::new(&state.machine),
+            path_length: PathLengthTracker::new(machine),
             seconds_per_frame: 1.0 / 60.0,
         }
     }
 
-    pub fn reset_workers(&mut self, state: &ViewerState) {
-        let Self { summary, nearby_events, path_length, .. } = Self::new(state);
+    pub fn reset_workers(&mut self, machine: &Machine) {
+        let Self { summary, nearby_events, path_length, .. } = Self::new(machine);
         (self.summary, self.nearby_events, self.path_length) =
             (summary, nearby_events, path_length);
     }
 
     /// Returns the part of the window that is left for the scene.
-    pub fn show(&mut self, context: &Context, cx: &mut UiContext) -> Rect {
-        self.seconds_per_frame += 0.1 * (cx.state.controls.seconds - self.seconds_per_frame);
+    pub fn show(&mut self, context: &Context, cx: &mut UiContext, seconds: f64) -> Rect {
+        self.seconds_per_frame += 0.1 * (seconds - self.seconds_per_frame);
         if self.are_shown {
-            self.summary.update(Some((cx.state.recording().clone(), cx.state.timeline.visible())));
+            self.summary
+                .update(Some((cx.playback.recording().clone(), cx.playback.timeline.visible())));
             let has_side = self.has_side.unwrap_or(context.screen_rect().width() >= NARROW);
             egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, cx, has_side));
             egui::TopBottomPanel::bottom("time").show(context, |ui| {
                 transport::show(ui, cx, self.seconds_per_frame);
-                track::show(ui, &mut cx.state.timeline, self.summary.latest());
+                track::show(ui, &mut cx.playback.timeline, self.summary.latest());
             });
             if has_side {
                 let panel = egui::SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
@@ -110,25 +116,25 @@ impl Panels {
                 });
             }
         }
-        let scene = context.available_rect();
-        hud::show(context, scene, cx);
+        let area = context.available_rect();
+        hud::show(context, area, cx);
         menu::help(context, &mut self.has_help);
-        scene
+        area
     }
 
     fn top(&mut self, ui: &mut Ui, cx: &mut UiContext, has_side: bool) {
         ui.horizontal_wrapped(|ui| {
-            let before = cx.state.view.tool;
+            let before = cx.scene.view.tool;
             for &(word, tool) in Tool::WORDS {
-                ui.selectable_value(&mut cx.state.view.tool, tool, widgets::capitalised(word))
+                ui.selectable_value(&mut cx.scene.view.tool, tool, widgets::capitalised(word))
                     .on_hover_text(menu::tool_hint(tool));
             }
-            if cx.state.view.tool != before {
-                cx.tools.end_gesture(cx.state, cx.live);
+            if cx.scene.view.tool != before {
+                cx.tools.end_gesture(&mut cx.live.inputs(cx.playback));
             }
             ui.separator();
             if ui.button("Fit").on_hover_text("Show the whole scene (C)").clicked() {
-                cx.state.fit();
+                cx.scene.fit();
             }
             cx.requests.extend(ui.button("Starters").clicked().then_some(Request::Starters));
             ui.toggle_value(&mut self.has_help, "Help");
@@ -136,7 +142,8 @@ impl Panels {
                 self.has_side = Some(!has_side);
             }
             ui.separator();
-            let (recording, path) = (cx.state.recording(), cx.state.recording().path().display());
+            let (recording, path) =
+                (cx.playback.recording(), cx.playback.recording().path().display());
             ui.label(
                 RichText::new(recording.scenario().map_or("", |scenario| &scenario.name)).strong(),
             );
@@ -151,29 +158,35 @@ impl Panels {
     fn side(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.spacing_mut().slider_width = 120.0;
         let distance =
-            self.path_length.distance(cx.state.recording(), &cx.state.frame, cx.state.selected);
-        if let Some(id) = cx.state.selected {
-            section(ui, "Body", true, |ui| inspector::show(ui, cx.state, id, distance));
+            self.path_length.distance(cx.playback.recording(), cx.scene.frame(), cx.scene.selected);
+        if let Some(id) = cx.scene.selected {
+            section(ui, "Body", true, |ui| inspector::show(ui, cx.scene, id, distance));
         }
-        if matches!(cx.state.view.tool, Tool::Spawn | Tool::Brush)
-            && cx.state.frame.rules.species.len() > 1
+        if matches!(cx.scene.view.tool, Tool::Spawn | Tool::Brush)
+            && cx.scene.frame().rules.species.len() > 1
         {
-            widgets::species_choice(ui, &cx.state.frame.rules, &mut cx.tools.species);
+            widgets::species_choice(ui, &cx.scene.frame().rules, &mut cx.tools.species);
         }
-        let is_life = cx.state.frame.rules.life.is_some();
+        let is_life = cx.scene.frame().rules.life.is_some();
         section(ui, "Rules", is_life && cx.live.has_engine(), |ui| {
             rules::show(ui, cx, &mut self.sliders)
         });
-        section(ui, "Plots", !is_life, |ui| plots::show(ui, cx.state, self.summary.latest()));
-        section(ui, "Look", is_life, |ui| look::show(ui, cx.state));
+        section(ui, "Plots", !is_life, |ui| {
+            plots::show(ui, cx.scene.frame(), &mut cx.playback.timeline, self.summary.latest())
+        });
+        section(ui, "Look", is_life, |ui| look::show(ui, cx.scene));
         section(ui, "Events", !is_life, |ui| {
-            let state = &mut *cx.state;
             self.nearby_events.update(Some((
-                state.recording().clone(),
-                state.timeline.time(),
-                state.selected,
+                cx.playback.recording().clone(),
+                cx.playback.timeline.time(),
+                cx.scene.selected,
             )));
-            events::show(ui, state, self.nearby_events.latest().map_or(&[], Vec::as_slice));
+            events::show(
+                ui,
+                cx.scene,
+                &mut cx.playback.timeline,
+                self.nearby_events.latest().map_or(&[], Vec::as_slice),
+            );
         });
         section(ui, "Save", false, |ui| menu::save(ui, cx.requests, &mut self.view_path));
     }

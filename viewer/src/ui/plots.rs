@@ -6,7 +6,8 @@ use reprise_formats::snapshot::{AXES, Stats};
 use reprise_sim::analysis::timeline_summary::TimelineSummary;
 
 use super::widgets::short;
-use crate::state::ViewerState;
+use crate::playback::timeline::Timeline;
+use crate::scene::frame::Frame;
 
 const COLORS: [Color32; 4] = [
     Color32::from_rgb(255, 140, 100),
@@ -17,27 +18,45 @@ const COLORS: [Color32; 4] = [
 
 type Series<'a> = (&'a str, Box<dyn Fn(&Stats) -> Option<f64>>);
 
-pub fn show(ui: &mut Ui, state: &mut ViewerState, summary: Option<&TimelineSummary>) {
+pub fn show(
+    ui: &mut Ui,
+    frame: &Frame,
+    timeline: &mut Timeline,
+    summary: Option<&TimelineSummary>,
+) {
     let stats = summary.map_or(&[][..], |summary| &summary.stats);
     let mut energy: Vec<Series> = vec![("kinetic", Box::new(|stats| Some(stats.kinetic)))];
     if stats.iter().any(|stats| stats.potential.is_some_and(|energy| energy != 0.0)) {
         energy.push(("potential", Box::new(|stats| stats.potential)));
         energy.push(("sum", Box::new(|stats| Some(stats.kinetic + stats.potential?))));
     }
-    plot(ui, state, "Energy", stats, &energy);
+    plot(ui, frame, timeline, "Energy", stats, &energy);
     let along =
         |axis: usize| -> Series { (AXES[axis], Box::new(move |stats| Some(stats.momentum[axis]))) };
-    let momentum: Vec<Series> = (0..state.frame.bodies.dimensions).map(along).collect();
-    plot(ui, state, "Momentum", stats, &momentum);
-    plot(ui, state, "Bodies", stats, &[("", Box::new(|stats| Some(stats.bodies as f64)))]);
+    let momentum: Vec<Series> = (0..frame.bodies.dimensions).map(along).collect();
+    plot(ui, frame, timeline, "Momentum", stats, &momentum);
+    plot(
+        ui,
+        frame,
+        timeline,
+        "Bodies",
+        stats,
+        &[("", Box::new(|stats| Some(stats.bodies as f64)))],
+    );
 }
 
-fn plot(ui: &mut Ui, state: &mut ViewerState, title: &str, stats: &[Stats], series: &[Series]) {
+fn plot(
+    ui: &mut Ui,
+    frame: &Frame,
+    timeline: &mut Timeline,
+    title: &str,
+    stats: &[Stats],
+    series: &[Series],
+) {
     ui.horizontal_wrapped(|ui| {
         ui.label(title);
         for ((name, value), color) in series.iter().zip(COLORS) {
-            let now = state
-                .frame
+            let now = frame
                 .stats
                 .or(stats.last().copied())
                 .as_ref()
@@ -47,7 +66,7 @@ fn plot(ui: &mut Ui, state: &mut ViewerState, title: &str, stats: &[Stats], seri
             ui.label(RichText::new(format!("{name} {now}")).size(10.5).color(color));
         }
     });
-    let [from, to] = state.timeline.visible();
+    let [from, to] = timeline.visible();
     let plot =
         Plot::new(title).height(58.0).show_axes(false).show_grid(false).show_x(false).show_y(false);
     let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
@@ -59,11 +78,11 @@ fn plot(ui: &mut Ui, state: &mut ViewerState, title: &str, stats: &[Stats], seri
                     stats.iter().filter_map(|stats| Some([stats.time, value(stats)?])).collect();
                 plot.line(Line::new(points).color(color));
             }
-            plot.vline(VLine::new(state.timeline.time()).color(Color32::from_rgb(255, 214, 90)));
+            plot.vline(VLine::new(timeline.time()).color(Color32::from_rgb(255, 214, 90)));
             let is_pressed =
                 plot.response().is_pointer_button_down_on() || plot.response().clicked();
             if let Some(point) = plot.pointer_coordinate().filter(|_| is_pressed) {
-                state.timeline.stop_at(point.x);
+                timeline.stop_at(point.x);
             }
         },
     );

@@ -11,43 +11,47 @@ use toml::Value;
 
 use super::widgets::{PendingEdit, rgb, slider};
 use super::{UiContext, matrix};
+use crate::live::InputSender;
 use crate::scene::bounds::Bounds;
+use crate::scene::scene_view::SceneView;
 use crate::tools::life::{random_matrix, set, toggle_border};
 
 /// Longer lists of species get no count sliders.
 const MAX_COUNTS: usize = 32;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
-    if !cx.live.is_live(cx.state) {
+    let (scene, inputs) = (&*cx.scene, &mut cx.live.inputs(cx.playback));
+    if !inputs.is_live() {
         ui.weak("A change here starts a fork in a new file.");
     }
-    let rules = cx.state.frame.rules.clone();
-    let first =
-        cx.state.recording().scenario().map_or((*rules).clone(), |scenario| scenario.rules.clone());
+    let rules = scene.frame().rules.clone();
+    let first = inputs
+        .playback
+        .recording()
+        .scenario()
+        .map_or((*rules).clone(), |scenario| scenario.rules.clone());
     if let Some(life) = &rules.life {
-        matrix::show(ui, cx, pending, &rules.species, life);
+        matrix::show(ui, inputs, pending, &rules.species, life);
     }
     ui.horizontal_wrapped(|ui| {
         if rules.life.is_some()
             && ui.button("Random (R)").on_hover_text("A random matrix").clicked()
         {
-            random_matrix(cx.state, cx.live);
+            random_matrix(scene, inputs, cx.messages);
         }
         if ui.button("Scatter (P)").on_hover_text("Random positions").clicked() {
-            cx.live.act(cx.state, Action::Scatter);
+            inputs.act(Action::Scatter);
         }
         if ui.button("Border (B)").on_hover_text("Walls on or off").clicked() {
-            toggle_border(cx.state, cx.live);
+            toggle_border(scene, inputs);
         }
     });
-    for setting in
-        settings(&rules, &first, cx.state.initial_bounds, cx.state.frame.bodies.dimensions)
+    for setting in settings(&rules, &first, scene.initial_bounds(), scene.frame().bodies.dimensions)
     {
         let widget =
             |value: &mut f64| ui.add(slider(value, setting.range.clone()).text(setting.label));
         if let Some(edit) = pending.edit(setting.key, setting.value, widget) {
-            cx.live.adjust(
-                cx.state,
+            inputs.adjust(
                 setting.key,
                 set(setting.key, (setting.to_toml)(edit.value)),
                 edit.is_last,
@@ -55,14 +59,14 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
         }
     }
     if rules.life.is_some() {
-        counts(ui, cx, pending, &rules);
-        let label = if cx.state.camera.is_flat {
+        counts(ui, scene, inputs, pending, &rules);
+        let label = if scene.camera.is_flat {
             "The pointer repels"
         } else {
             "The camera repels (fly in with Tab)"
         };
         if ui.checkbox(&mut cx.tools.repeller.is_on, label).changed() {
-            cx.live.go_live(cx.state);
+            inputs.go_live();
         }
     }
 }
@@ -185,8 +189,14 @@ fn settings<'a>(
     settings
 }
 
-fn counts(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit, rules: &Rules) {
-    let (counts, initial_bounds) = (cx.state.frame.species_counts(), cx.state.initial_bounds);
+fn counts(
+    ui: &mut Ui,
+    scene: &SceneView,
+    inputs: &mut InputSender,
+    pending: &mut PendingEdit,
+    rules: &Rules,
+) {
+    let (counts, initial_bounds) = (scene.frame().species_counts(), scene.initial_bounds());
     let center = ((initial_bounds.low + initial_bounds.high) / 2.0).into();
     let region = rules
         .boundary
@@ -200,7 +210,7 @@ fn counts(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit, rules: &Ru
             ..Group::default()
         })
     };
-    let usual = cx.state.initial_count.max(1000) / rules.species.len().max(1);
+    let usual = scene.initial_count().max(1000) / rules.species.len().max(1);
     for (species, &count) in rules.species.iter().zip(&counts).take(MAX_COUNTS) {
         let label = RichText::new(&species.name).color(rgb(species.color));
         let widget = |value: &mut f64| {
@@ -214,15 +224,12 @@ fn counts(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit, rules: &Ru
             continue;
         };
         match edit.value as usize {
-            wanted if wanted > count => cx.live.act(cx.state, spawn(species, wanted - count)),
+            wanted if wanted > count => inputs.act(spawn(species, wanted - count)),
             wanted if wanted < count => {
-                cx.live.act(
-                    cx.state,
-                    Action::RemoveSpecies {
-                        species: species.name.clone(),
-                        count: Some(count - wanted),
-                    },
-                );
+                inputs.act(Action::RemoveSpecies {
+                    species: species.name.clone(),
+                    count: Some(count - wanted),
+                });
             }
             _ => {}
         }
@@ -235,7 +242,7 @@ fn counts(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit, rules: &Ru
         let is_new = |new: &Species| rules.species.iter().all(|old| old.color != new.color);
         let species =
             (rules.species.len()..2 * MAX_SPECIES).map(unlike).find(is_new).unwrap_or(unlike(0));
-        cx.live.act(cx.state, Action::AddSpecies(species.clone()));
-        cx.live.act(cx.state, spawn(&species, usual));
+        inputs.act(Action::AddSpecies(species.clone()));
+        inputs.act(spawn(&species, usual));
     }
 }

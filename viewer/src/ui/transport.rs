@@ -5,51 +5,51 @@ use reprise_formats::export::report::PercentG;
 
 use super::UiContext;
 use super::widgets::{short, slider};
-use crate::tools::navigate::step_frame;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
-    let (state, live) = (&mut *cx.state, &mut *cx.live);
+    let UiContext { scene, playback, live, .. } = cx;
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let mut button = |icon: &str, hint: &str| {
             ui.add(Button::new(icon).min_size(vec2(26.0, 20.0))).on_hover_text(hint).clicked()
         };
-        let plays =
-            |is_reversed| state.timeline.is_playing && state.timeline.is_reversed == is_reversed;
+        let plays = |is_reversed| {
+            playback.timeline.is_playing && playback.timeline.is_reversed == is_reversed
+        };
         let icons = [if plays(true) { "⏸" } else { "◀" }, if plays(false) { "⏸" } else { "▶" }];
         if button("⏮", "Start (Home)") {
-            state.timeline.seek(0.0);
+            playback.timeline.seek(0.0);
         }
         if button("⏪", "Previous event ([)") {
-            state.step_event(true);
+            playback.step_event(true);
         }
         if button("‹", "Frame back (,)") {
-            step_frame(state, true);
+            playback.step_frame(true);
         }
         if button(icons[0], "Play backwards (Backspace)") {
-            state.timeline.toggle_towards(true);
+            playback.timeline.toggle_towards(true);
         }
         if button(icons[1], "Play or pause (Space)") {
-            state.timeline.toggle_towards(false);
+            playback.timeline.toggle_towards(false);
         }
         if button("›", "Frame on (.)") {
-            live.step_if_live(state);
-            step_frame(state, false);
+            live.step_if_live(playback);
+            playback.step_frame(false);
         }
         if button("⏩", "Next event (])") {
-            state.step_event(false);
+            playback.step_event(false);
         }
         if button("⏭", "End (End)") {
-            state.timeline.seek(state.timeline.end());
+            playback.timeline.seek(playback.timeline.end());
         }
-        let is_looping = state.timeline.loop_range().is_some();
+        let is_looping = playback.timeline.loop_range().is_some();
         if ui
             .selectable_label(is_looping, "Loop")
             .on_hover_text("Shift-drag on the track for a part")
             .clicked()
         {
-            state.timeline.set_loop_range((!is_looping).then(|| state.timeline.visible()));
+            playback.timeline.set_loop_range((!is_looping).then(|| playback.timeline.visible()));
         }
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.spacing_mut().slider_width = 80.0;
@@ -57,32 +57,32 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
         if ui.available_size_before_wrap().x < 140.0 {
             ui.end_row();
         }
-        let mut factor = state.timeline.speed / state.base_speed;
+        let mut factor = playback.timeline.speed / scene.base_speed();
         if ui
             .add(slider(&mut factor, 0.01..=100.0).suffix("×"))
             .on_hover_text("Speed (- and +)")
             .changed()
         {
-            state.timeline.speed = factor.clamp(1e-6, 1e6) * state.base_speed;
+            playback.timeline.speed = factor.clamp(1e-6, 1e6) * scene.base_speed();
         }
-        if live.is_live(state) {
+        if live.is_live(playback) {
             ui.label(RichText::new("LIVE").strong().color(Color32::from_rgb(255, 95, 95)));
         } else if ui.button("Go live").on_hover_text("Run on from the end").clicked() {
-            live.continue_from_end(state);
+            live.continue_from_end(playback);
         }
-        ui.monospace(format!("t = {:<9}", PercentG(state.timeline.time())));
-        let count = state.frame.bodies.len();
+        ui.monospace(format!("t = {:<9}", PercentG(playback.timeline.time())));
+        let count = scene.frame().bodies.len();
         ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
         ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));
-        if live.is_live(state) && state.timeline.is_playing && live.speed_share < 0.9 {
+        if live.is_live(playback) && playback.timeline.is_playing && live.speed_share() < 0.9 {
             ui.weak(format!(
                 "slowed to {}×",
-                short((100.0 * factor * live.speed_share).round() / 100.0)
+                short((100.0 * factor * live.speed_share()).round() / 100.0)
             ));
-        } else if state.frame.is_exact {
+        } else if scene.frame().is_exact {
             ui.weak("exact").on_hover_text("This is the engine's state, not a stored frame");
         }
-        if !live.has_engine() && !state.recording().is_complete() {
+        if !live.has_engine() && !playback.recording().is_complete() {
             ui.colored_label(ui.visuals().warn_fg_color, "unfinished");
         }
     });

@@ -1,16 +1,16 @@
+use macroquad::math::DVec2;
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::Action;
 use reprise_sim::Scenario;
 use reprise_sim::replay::verify;
 use reprise_sim::session::Output;
 use reprise_viewer::export::settings::write_scenario;
-use reprise_viewer::live::Live;
 use reprise_viewer::live::queue::{Gesture, GestureQueue};
 use reprise_viewer::state::ViewerState;
 use reprise_viewer::tools::life::{Repeller, set, toggle_border};
 use tempfile::TempDir;
 
-use super::{eventually, machine};
+use super::{machine, play_until};
 
 const LIFE: &str = "
     run.dt = 0.02
@@ -40,61 +40,54 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
     );
 }
 
-fn play_until(live: &mut Live, state: &mut ViewerState, is_done: impl Fn(&ViewerState) -> bool) {
-    eventually(|| {
-        live.update(state, false);
-        state.refresh();
-        state.advance(0.001);
-        is_done(state).then_some(())
-    });
-}
-
-fn start(folder: &TempDir) -> (Live, ViewerState) {
+fn start(folder: &TempDir) -> ViewerState {
     let output = Output { path: folder.path().join("life.bin"), force: false };
-    let (mut live, mut state) =
-        Live::start(&Scenario::parse(LIFE).unwrap(), &output, &machine()).unwrap();
-    play_until(&mut live, &mut state, |state| state.frame.time() > 0.5);
-    (live, state)
+    let scenario = Scenario::parse(LIFE).unwrap();
+    let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
+    play_until(&mut state, |state| state.scene.frame().time() > 0.5);
+    state
 }
 
 #[test]
 fn a_refused_value_is_a_message_and_the_session_goes_on() {
     let folder = TempDir::new().unwrap();
-    let (mut live, mut state) = start(&folder);
-    live.act(&mut state, set("life.radius", 0.9));
-    play_until(&mut live, &mut state, |state| {
-        state.messages.current().any(|message| message.is_warning)
-    });
+    let mut state = start(&folder);
+    state.live.inputs(&mut state.playback).act(set("life.radius", 0.9));
+    play_until(&mut state, |state| state.messages.current().any(|message| message.is_warning));
 
     let mut repeller = Repeller::default();
     repeller.is_on = true;
-    repeller.update(&mut state, &mut live);
-    play_until(&mut live, &mut state, |state| state.frame.rules.attractors.len() == 1);
+    repeller.update(&state.scene, DVec2::ZERO, &mut state.live.inputs(&mut state.playback));
+    play_until(&mut state, |state| state.scene.frame().rules.attractors.len() == 1);
     repeller.is_on = false;
-    repeller.update(&mut state, &mut live);
+    repeller.update(&state.scene, DVec2::ZERO, &mut state.live.inputs(&mut state.playback));
     for period in [0.0, 1.0] {
-        toggle_border(&mut state, &mut live);
-        play_until(&mut live, &mut state, |state| {
-            state.frame.rules.periods()[0] == period && state.frame.rules.attractors.is_empty()
+        toggle_border(&state.scene, &mut state.live.inputs(&mut state.playback));
+        play_until(&mut state, |state| {
+            state.scene.frame().rules.periods()[0] == period
+                && state.scene.frame().rules.attractors.is_empty()
         });
     }
-    live.finish().unwrap();
+    state.live.finish().unwrap();
     verify(&Reader::open(&folder.path().join("life.bin")).unwrap(), &machine(), &mut ()).unwrap();
 }
 
 #[test]
 fn a_saved_scenario_has_the_present_settings() {
     let folder = TempDir::new().unwrap();
-    let (mut live, mut state) = start(&folder);
-    live.act(&mut state, set("life.matrix.0.0", 0.25));
-    live.act(&mut state, Action::RemoveSpecies { species: "default".into(), count: Some(50) });
-    play_until(&mut live, &mut state, |state| state.frame.bodies.len() == 150);
+    let mut state = start(&folder);
+    state.live.inputs(&mut state.playback).act(set("life.matrix.0.0", 0.25));
+    state
+        .live
+        .inputs(&mut state.playback)
+        .act(Action::RemoveSpecies { species: "default".into(), count: Some(50) });
+    play_until(&mut state, |state| state.scene.frame().bodies.len() == 150);
     for has_current_bodies in [false, true] {
         let path = folder.path().join("shared.toml");
         write_scenario(
             &path,
-            state.recording(),
-            &state.frame,
+            state.playback.recording(),
+            state.scene.frame(),
             &state.current_view(),
             has_current_bodies,
         )
@@ -105,7 +98,7 @@ fn a_saved_scenario_has_the_present_settings() {
             (saved.rules.life.unwrap().attraction(0, 0), bodies.len(), saved.inputs.len()),
             (0.25, 150, 0)
         );
-        assert_eq!(bodies.positions == state.frame.bodies.positions, has_current_bodies);
+        assert_eq!(bodies.positions == state.scene.frame().bodies.positions, has_current_bodies);
     }
-    live.finish().unwrap();
+    state.live.finish().unwrap();
 }

@@ -30,7 +30,7 @@ fn machine() -> Machine {
 fn state_at(scenario: &str, time: f64) -> (TempDir, ViewerState) {
     let (folder, path) = record(scenario);
     let mut state = ViewerState::open(&path, None, &machine()).unwrap();
-    state.timeline.seek(time);
+    state.playback.timeline.seek(time);
     state.wait_for_frame(Motion::Paused);
     (folder, state)
 }
@@ -42,4 +42,13 @@ fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
         ask()
     });
     answers.find_map(|answer| answer).expect("no answer came")
+}
+
+/// Updates as the window does, until a test passes.
+fn play_until(state: &mut ViewerState, is_done: impl Fn(&ViewerState) -> bool) {
+    eventually(|| {
+        state.playback.finish_event_step(&mut state.messages);
+        state.update(0.001, false);
+        is_done(state).then_some(())
+    });
 }

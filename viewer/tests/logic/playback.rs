@@ -16,13 +16,14 @@ const BOUNCE: &str = "
 #[test]
 fn a_bounce_between_frames_is_not_cut_short() {
     let (_folder, mut state) = state_at(BOUNCE, 0.4);
-    assert_eq!(state.frame.bodies.positions, [0.4, 0.0]);
-    state.timeline.seek(1.5);
-    state.selected = Some(state.frame.bodies.ids[0]);
+    assert_eq!(state.scene.frame().bodies.positions, [0.4, 0.0]);
+    state.playback.timeline.seek(1.5);
+    state.scene.selected = Some(state.scene.frame().bodies.ids[0]);
     state.wait_for_frame(Motion::Paused);
-    let mut path_length = PathLengthTracker::new(&state.machine);
-    let distance =
-        eventually(|| path_length.distance(state.recording(), &state.frame, state.selected));
+    let mut path_length = PathLengthTracker::new(state.playback.machine());
+    let distance = eventually(|| {
+        path_length.distance(state.playback.recording(), state.scene.frame(), state.scene.selected)
+    });
     assert!((distance.total - 1.5).abs() < 1e-9 && distance.by_axis[1] == 0.0, "{distance:?}");
 }
 
@@ -37,17 +38,23 @@ fn nothing_streaks_across_a_periodic_box() {
         group = [{ count = 3000, velocity = [1, 0] }]
         view = { trails = true, trail_length = 1 }";
     let (_folder, mut state) = state_at(scenario, 1.05);
-    let exact = state.frame.bodies.clone();
+    let exact = state.scene.frame().bodies.clone();
     state.wait_for_frame(Motion::Filming(1.0));
-    assert!(!state.frame.is_exact);
-    let apart =
-        state.frame.bodies.positions.iter().zip(&exact.positions).map(|(a, b)| (a - b).abs());
+    assert!(!state.scene.frame().is_exact);
+    let apart = state
+        .scene
+        .frame()
+        .bodies
+        .positions
+        .iter()
+        .zip(&exact.positions)
+        .map(|(a, b)| (a - b).abs());
     assert!(apart.into_iter().all(|apart| apart.min(1.0 - apart) < 1e-4));
 
-    state.view.boundary = false;
-    let mut layers = Layers::new(&state);
+    state.scene.view.boundary = false;
+    let mut layers = Layers::new(&state.scene, state.playback.machine());
     eventually(|| {
-        layers.update(&state);
+        layers.update(&state.scene, &state.playback);
         layers.is_current().then_some(())
     });
     assert!(
@@ -62,7 +69,11 @@ fn a_scene_far_from_the_origin_is_drawn_as_one_at_it() {
         let scenario = BOUNCE.replace("velocity", &format!("position = [{x:?}, 0], velocity"))
             + &format!("\nboundary.center = [{x:?}, 0]");
         let ((_folder, state), mut balls) = (state_at(&scenario, 0.123), Vec::new());
-        instances::bodies(&state, &Layers::new(&state).palette, &mut balls);
+        instances::bodies(
+            &state.scene,
+            &Layers::new(&state.scene, state.playback.machine()).palette,
+            &mut balls,
+        );
         balls[0].center[0]
     });
     assert!(near > 0.1 && (near - far).abs() < 1e-7, "{near} {far}");
@@ -77,7 +88,11 @@ fn a_slice_shows_the_bodies_near_its_w() {
         view = { slice = 0, slice_width = 1e-9 }";
     let (_folder, state) = state_at(scenario, 0.0);
     let radii = [0, 1].map(|row| {
-        state.projection.ball(&state.frame.bodies, row).map(|ball| (ball.radius * 1e6).round())
+        state
+            .scene
+            .projection()
+            .ball(&state.scene.frame().bodies, row)
+            .map(|ball| (ball.radius * 1e6).round())
     });
     assert_eq!(radii, [Some(800_000.0), None]);
 }

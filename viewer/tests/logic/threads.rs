@@ -1,7 +1,6 @@
 use reprise_viewer::load::mark_window_thread;
-use reprise_viewer::state::ViewerState;
 
-use super::{eventually, state_at};
+use super::{play_until, record, state_at};
 
 const BOUNCES: &str = "
     dimensions = 2
@@ -15,35 +14,26 @@ const BOUNCES: &str = "
 fn the_window_thread_gets_no_reader() {
     let (_folder, state) = state_at(BOUNCES, 0.0);
     mark_window_thread();
-    state.recording().reader();
-}
-
-fn play_until(state: &mut ViewerState, is_done: impl Fn(&ViewerState) -> bool) {
-    eventually(|| {
-        state.finish_event_step();
-        state.refresh();
-        state.advance(0.0);
-        is_done(state).then_some(())
-    });
+    state.playback.recording().reader();
 }
 
 #[test]
 fn quick_steps_between_events_all_count() {
     let (_folder, mut state) = state_at(BOUNCES, 0.0);
     mark_window_thread();
-    (0..3).for_each(|_| state.step_event(false));
-    play_until(&mut state, |state| (state.timeline.time() - 2.0).abs() < 1e-9);
-    (0..9).for_each(|_| state.step_event(true));
+    (0..3).for_each(|_| state.playback.step_event(false));
+    play_until(&mut state, |state| (state.playback.timeline.time() - 2.0).abs() < 1e-9);
+    (0..9).for_each(|_| state.playback.step_event(true));
     play_until(&mut state, |state| state.messages.current().count() == 1);
-    assert!((state.timeline.time() - 0.4).abs() < 1e-9);
+    assert!((state.playback.timeline.time() - 0.4).abs() < 1e-9);
 }
 
 #[test]
 fn a_file_that_is_replaced_by_another_run_is_opened_again() {
     let (folder, mut state) = state_at(BOUNCES, 0.0);
-    let (_other_folder, other) = super::record(&BOUNCES.replace("= 3", "= 1"));
+    let (_other_folder, other) = record(&BOUNCES.replace("= 3", "= 1"));
     mark_window_thread();
     std::fs::copy(other, folder.path().join("run.bin")).unwrap();
-    play_until(&mut state, |state| state.timeline.end() == 1.0);
+    play_until(&mut state, |state| state.playback.timeline.end() == 1.0);
     assert!(state.messages.current().any(|message| message.text.ends_with("has changed")));
 }
