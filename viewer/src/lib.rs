@@ -10,7 +10,6 @@ pub mod messages;
 pub mod paths;
 pub mod worker;
 
-pub mod controls;
 pub mod scene;
 
 pub mod playback;

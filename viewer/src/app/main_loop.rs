@@ -13,7 +13,6 @@ use reprise_sim::session::Output;
 use reprise_sim::{Machine, Scenario};
 
 use super::player::Player;
-use crate::controls::{EventQueue, KeyCode, WindowEvent};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::load;
@@ -21,6 +20,7 @@ use crate::messages::Messages;
 use crate::paths::unused_path;
 use crate::render::Renderer;
 use crate::state::ViewerState;
+use crate::tools::controls::{EventQueue, KeyCode, WindowEvent};
 use crate::ui::{self, Request, hud, menu};
 
 /// Where the display does not pace the frames, this does.

@@ -6,7 +6,6 @@ use reprise_formats::scenario::Action;
 use reprise_formats::scenario::view::{MeshMode, Tool};
 
 use super::file_jobs::{FileJobs, Outcome};
-use crate::controls::{Controls, KeyCode};
 use crate::error::Result;
 use crate::export::obj::{self, Style};
 use crate::export::{image, settings};
@@ -14,6 +13,7 @@ use crate::render::Renderer;
 use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
 use crate::state::ViewerState;
+use crate::tools::controls::{Controls, KeyCode};
 use crate::tools::navigate;
 use crate::tools::{Tools, life};
 use crate::ui::{Panels, Request, UiContext};

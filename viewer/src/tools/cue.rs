@@ -4,8 +4,8 @@ use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::BodyId;
 use reprise_sim::analysis::forecast::ForecastRequest;
 
+use super::controls::Controls;
 use super::direction;
-use crate::controls::Controls;
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::playback::revision::RecordingRevision;

@@ -1,11 +1,13 @@
 //! What the mouse does to a scene. Each gesture becomes a recorded input.
 
+pub mod controls;
 pub mod cue;
 pub mod life;
 pub mod navigate;
 mod spawn;
 mod throw;
 
+use controls::Controls;
 use macroquad::math::DVec3;
 use reprise_formats::scenario::Shape;
 use reprise_formats::scenario::view::Tool;
@@ -14,7 +16,6 @@ use reprise_sim::Machine;
 use reprise_sim::analysis::forecast::ForecastRequest;
 use reprise_sim::replay::SMALL_SCENE;
 
-use crate::controls::Controls;
 use crate::history::forecast::{Forecaster, Origin, forecaster};
 use crate::history::wraps;
 use crate::live::InputSender;

@@ -2,7 +2,7 @@
 
 use reprise_formats::scenario::view::{Choice, Effect};
 
-use crate::controls::{Button, Controls, KeyCode};
+use super::controls::{Button, Controls, KeyCode};
 use crate::playback::Playback;
 use crate::scene::scene_view::SceneView;
 

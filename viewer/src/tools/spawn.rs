@@ -6,8 +6,8 @@ use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
+use super::controls::Controls;
 use super::{direction, inside};
-use crate::controls::Controls;
 use crate::live::InputSender;
 use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};

@@ -5,8 +5,8 @@ use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::{BodyId, Point};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
+use super::controls::Controls;
 use super::{direction, inside};
-use crate::controls::Controls;
 use crate::live::InputSender;
 use crate::scene::frame::to_world;
 use crate::scene::scene_view::SceneView;

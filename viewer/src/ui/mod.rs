@@ -18,7 +18,6 @@ use reprise_formats::snapshot::{BodyId, Event};
 use reprise_sim::Machine;
 use reprise_sim::analysis::timeline_summary::{TimelineSummary, events_around, summarize};
 
-use crate::controls::WHEEL_PER_NOTCH;
 use crate::export::obj::Style;
 use crate::history::path_length::PathLengthTracker;
 use crate::live::Live;
@@ -28,6 +27,7 @@ use crate::playback::revision::RecordingRevision;
 use crate::render::layers::Layers;
 use crate::scene::scene_view::SceneView;
 use crate::tools::Tools;
+use crate::tools::controls::WHEEL_PER_NOTCH;
 use crate::worker::BackgroundValue;
 
 const SIDE_WIDTH: f32 = 290.0;
