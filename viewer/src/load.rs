@@ -17,7 +17,7 @@ thread_local! {
     static IS_WINDOW_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Declares that a user waits for each frame of this thread.
+/// Marks this thread as the one that draws an interactive window.
 pub fn mark_window_thread() {
     IS_WINDOW_THREAD.set(true);
 }

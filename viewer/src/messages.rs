@@ -1,4 +1,4 @@
-//! What the user is told: in the window for a while, and on standard error.
+//! Messages for the user, shown in the window for a while, and on standard error.
 
 use std::collections::{HashSet, VecDeque};
 use std::io::Write;
@@ -27,7 +27,7 @@ impl Messages {
         self.push(text.to_string(), true);
     }
 
-    /// For a fault that every pass over it meets again.
+    /// For a fault that would otherwise be reported at every frame.
     pub fn warn_once(&mut self, text: impl ToString) {
         if self.reported.insert(text.to_string()) {
             self.warn(text);
@@ -57,7 +57,7 @@ impl Messages {
     }
 }
 
-/// Prints a line on standard error. A window outlives a terminal that is closed.
+/// Prints a line on standard error. Unlike `eprintln!`, it survives a closed terminal.
 pub fn log(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }

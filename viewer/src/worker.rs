@@ -1,11 +1,11 @@
-//! A thread that works on the latest question, so that the window never waits.
+//! A thread that works on the latest request, so that the window never waits.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-/// Dropping it supersedes the work in hand and ends the thread.
+/// Dropping it supersedes the current request and ends the thread.
 pub struct Worker<Request, Response> {
     requests: Sender<(u64, Request)>,
     responses: Receiver<Response>,
@@ -18,7 +18,7 @@ struct Counts {
     finished: AtomicU64,
 }
 
-/// The work on one question.
+/// The work on one request.
 pub struct Task<'a, Response> {
     number: u64,
     counts: &'a Counts,
@@ -26,13 +26,13 @@ pub struct Task<'a, Response> {
 }
 
 impl<Response> Task<'_, Response> {
-    /// Whether a newer question waits, or nobody does.
+    /// Whether a newer request has come, or the worker has been dropped.
     pub fn is_superseded(&self) -> bool {
         self.counts.requested.load(Ordering::Relaxed) != self.number
     }
 
     pub fn respond(&self, response: Response) {
-        // The asker may be gone.
+        // The worker may have been dropped.
         let _ = self.responses.send(response);
     }
 }
@@ -58,12 +58,12 @@ impl<Request: Send + 'static, Response: Send + 'static> Worker<Request, Response
         self.requests.send((number, request)).expect("a worker thread has panicked");
     }
 
-    /// The answers that have come since the last call.
+    /// The responses that have come since the last call.
     pub fn responses(&self) -> impl Iterator<Item = Response> {
         self.responses.try_iter()
     }
 
-    /// Whether every answer has been sent. Ask this before taking the answers.
+    /// Whether every response has been sent. Call this before taking them, or one may be missed.
     pub fn is_idle(&self) -> bool {
         self.counts.finished.load(Ordering::Acquire)
             == self.counts.requested.load(Ordering::Relaxed)
@@ -76,8 +76,8 @@ impl<Request, Response> Drop for Worker<Request, Response> {
     }
 }
 
-/// A value that a worker keeps up with its question. It finishes each one that it starts, so there
-/// are answers however fast the question changes.
+/// A value that a worker recomputes when its request changes. It finishes each request that it
+/// starts, so there are results however fast the requests come.
 pub struct BackgroundValue<Request, Response> {
     worker: Worker<Request, Response>,
     requested: Option<Request>,
@@ -93,7 +93,7 @@ impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
         Self { worker, requested: None, latest: None, is_current: true }
     }
 
-    /// Follows a question, or with `None` forgets the answer. Returns whether a new one has come.
+    /// Sets the request, or with `None` clears the value. Returns whether a new value has come.
     pub fn update(&mut self, request: Option<Request>) -> bool {
         let is_idle = self.worker.is_idle();
         let response = self.worker.responses().last();
@@ -120,7 +120,7 @@ impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
     }
 }
 
-/// A `keep_going` function that says yes for this long.
+/// A `keep_going` function that returns true for this long.
 pub fn time_limit(duration: Duration) -> impl Fn() -> bool + Send {
     let deadline = Instant::now() + duration;
     move || Instant::now() < deadline

@@ -23,7 +23,7 @@ use crate::state::ViewerState;
 use crate::tools::controls::{EventQueue, KeyCode, WindowEvent};
 use crate::ui::{self, Request, hud, menu};
 
-/// Where the display does not pace the frames, this does.
+/// Where the display does not limit the frame rate, this does.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 /// After a stall, the play head does not leap further than this many seconds.
 const LONGEST_FRAME: f64 = 0.25;
@@ -119,7 +119,7 @@ impl App {
                     self.player.is_some().then_some(&mut self.has_menu),
                 ));
             }
-            // Tab flies. A focus on some button would have Space press it.
+            // Tab starts flying. If it also focused a button, Space would press that.
             if context.input(|input| input.key_pressed(egui::Key::Tab)) {
                 context.memory_mut(egui::Memory::stop_text_input);
             }

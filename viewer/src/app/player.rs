@@ -1,4 +1,4 @@
-//! One scene in the window: its stage, engine, tools and panels, a frame at a time.
+//! One scene in the window: its state, tools and panels, updated and drawn once a frame.
 
 use egui_macroquad::egui::Context;
 use macroquad::math::DVec2;
@@ -27,7 +27,7 @@ const STILL_SECONDS: f64 = 0.3;
 pub struct Player {
     pub state: ViewerState,
     pub controls: Controls,
-    /// What the application has yet to do.
+    /// Requests from keys and buttons, which the main loop takes.
     pub requests: Vec<Request>,
     layers: Layers,
     tools: Tools,
@@ -40,7 +40,7 @@ pub struct Player {
 
 impl Player {
     pub fn new(mut state: ViewerState) -> Self {
-        // A lone ball's numbers are the point of throwing it.
+        // Whoever throws a lone ball wants to see its numbers.
         if let ([only], Tool::Throw) = (&state.scene.frame().bodies.ids[..], state.scene.view.tool)
         {
             state.scene.selected = Some(*only);
@@ -69,7 +69,7 @@ impl Player {
         scene.camera.set_viewport(Viewport { corner, size });
     }
 
-    /// Follows the keys, the mouse and the clock.
+    /// Handles the keys and the mouse, and advances by the clock.
     pub fn update(&mut self) {
         self.state.playback.finish_event_step(&mut self.state.messages);
         for (key, is_repeat) in self.controls.keys.clone() {
@@ -109,7 +109,7 @@ impl Player {
         renderer.present(&self.state.scene, pixels_per_point);
     }
 
-    /// Does what concerns this scene alone.
+    /// Handles the requests that concern only this scene.
     pub fn handle(
         &mut self,
         request: Request,

@@ -28,7 +28,7 @@ impl Style {
     }
 }
 
-/// The bodies as the lens shows them, and with `has_forces` the force lines.
+/// The bodies as they are projected, and with `has_forces` the force lines.
 pub fn write(
     path: &Path,
     frame: &Frame,

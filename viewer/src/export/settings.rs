@@ -15,7 +15,7 @@ pub fn write_view(path: &Path, view: &View) -> Result<()> {
     write(path, &toml::Table::from_iter([("view".into(), view.to_table().into())]).to_string())
 }
 
-/// The present rules and view, with the present bodies or else with those of the start.
+/// The current rules and view, with the current bodies or else with those of the start.
 pub fn write_scenario(
     path: &Path,
     recording: &RecordingRevision,

@@ -22,7 +22,7 @@ const MAX_TRAILS: usize = 1200;
 const MAX_SEGMENTS: usize = 36_000;
 const MAX_SEGMENTS_EACH: usize = 400;
 /// Up to this many bodies, trails come from a replay, which is finer than the stored frames.
-const REPLAYED: usize = 100;
+const MAX_REPLAYED_BODIES: usize = 100;
 
 /// Some of the bodies at one time, in id order.
 struct Sample {
@@ -62,8 +62,8 @@ impl Trails {
         let mut sampler = Sampler {
             seeker: Seeker::new(machine, 0),
             decoder: FrameDecoder::default(),
-            known: BTreeMap::new(),
-            known_for: (0.0, 0),
+            samples: BTreeMap::new(),
+            samples_for: (0.0, 0),
         };
         Self {
             recorded: BackgroundValue::new(move |request| sampler.sample(&request)),
@@ -99,26 +99,27 @@ impl Trails {
             ticks: ((now - length) / spacing) as u64..=last,
             spacing,
             stride: stride as u32,
-            is_replayed: count <= REPLAYED,
+            is_replayed: count <= MAX_REPLAYED_BODIES,
         }));
         let recorded = self.recorded.latest().map_or(&[][..], Vec::as_slice);
         let recorded = recorded.iter().filter(|sample| (now - length..now).contains(&sample.time));
         let covered = recorded.clone().next_back().map_or(now - length, |sample| sample.time);
         let is_continuous = playback.follows_engine() || playback.timeline.is_playing;
         self.recent.retain(|sample| is_continuous && covered < sample.time && sample.time < now);
-        let present = Sample::of(bodies, stride as u32);
-        let samples: Vec<&Arc<Sample>> = recorded.chain(&self.recent).chain([&present]).collect();
+        let current = Sample::of(bodies, stride as u32);
+        let samples: Vec<&Arc<Sample>> = recorded.chain(&self.recent).chain([&current]).collect();
 
         let wraps = super::wraps(&scene.frame().rules);
-        let (width, boldest) = if count <= REPLAYED { (1.8, 230.0) } else { (1.0, 130.0) };
+        let (width, max_opacity) =
+            if count <= MAX_REPLAYED_BODIES { (1.8, 230.0) } else { (1.0, 130.0) };
         let projection = scene.projection();
         let color = |&(id, _): &(BodyId, DVec3)| {
             let row = bodies.row_of(id).filter(|&row| projection.ball(bodies, row).is_some())?;
             Some((id, palette.color(bodies, row)))
         };
-        let colors: Vec<(BodyId, [u8; 3])> = present.places.iter().filter_map(color).collect();
+        let colors: Vec<(BodyId, [u8; 3])> = current.places.iter().filter_map(color).collect();
         for pair in samples.windows(2) {
-            let opacity = (boldest * (1.0 - (now - pair[1].time) / length)) as u8;
+            let opacity = (max_opacity * (1.0 - (now - pair[1].time) / length)) as u8;
             let mut ends = [pair[0], pair[1]].map(|sample| sample.places.iter().peekable());
             for &(id, [red, green, blue]) in &colors {
                 let [from, to] = ends.each_mut().map(|places| {
@@ -133,7 +134,7 @@ impl Trails {
             }
         }
         if self.recent.back().is_none_or(|last| now - last.time >= spacing) {
-            self.recent.push_back(present);
+            self.recent.push_back(current);
         }
     }
 }
@@ -141,19 +142,20 @@ impl Trails {
 struct Sampler {
     seeker: Seeker,
     decoder: FrameDecoder,
-    known: BTreeMap<u64, Option<Arc<Sample>>>,
-    known_for: (f64, u32),
+    samples: BTreeMap<u64, Option<Arc<Sample>>>,
+    samples_for: (f64, u32),
 }
 
 impl Sampler {
     fn sample(&mut self, request: &Request) -> Vec<Arc<Sample>> {
         let Request { recording, ticks, spacing, stride, .. } = request;
         let reader = recording.reader();
-        let is_same = std::mem::replace(&mut self.known_for, (*spacing, *stride)) == self.known_for;
-        self.known.retain(|tick, _| is_same && ticks.contains(tick));
+        let is_same =
+            std::mem::replace(&mut self.samples_for, (*spacing, *stride)) == self.samples_for;
+        self.samples.retain(|tick, _| is_same && ticks.contains(tick));
         let mut bodies = Snapshot::default();
         for tick in ticks.clone() {
-            self.known.entry(tick).or_insert_with(|| {
+            self.samples.entry(tick).or_insert_with(|| {
                 let time = tick as f64 * spacing;
                 if request.is_replayed
                     && let Ok(Some(simulation)) = self.seeker.seek(reader, time, &mut ())
@@ -167,6 +169,6 @@ impl Sampler {
                 Some(Sample::of(&bodies, *stride))
             });
         }
-        self.known.values().flatten().cloned().collect()
+        self.samples.values().flatten().cloned().collect()
     }
 }

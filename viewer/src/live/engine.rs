@@ -16,9 +16,9 @@ use crate::playback::source::FrameSource;
 use crate::scene::frame::Frame;
 
 const TICK: Duration = Duration::from_millis(8);
-/// The longest that the engine runs between two looks at the user.
+/// The most seconds that the engine runs before it handles commands again.
 const MAX_TIME_SLICE: f64 = 0.04;
-/// What the engine is behind the clock by more than this many seconds, it does not make up for.
+/// The engine catches up with at most this many seconds of lag.
 const MAX_LAG: f64 = 0.1;
 
 /// What the window asks for. None of it changes a result.
@@ -31,13 +31,13 @@ pub struct EngineSettings {
 }
 
 enum Command {
-    EngineSettings(EngineSettings),
+    Configure(EngineSettings),
     Gesture(Box<Gesture>),
     /// Advances by this much time, or by one step if that is more.
     Step(f64),
 }
 
-/// What the engine has to say since it was last asked.
+/// What the engine has produced since the last update was taken.
 #[derive(Default)]
 pub struct EngineUpdate {
     pub frame: Option<(Frame, Option<EngineCopy>)>,
@@ -66,7 +66,7 @@ impl Engine {
 
     pub fn configure(&mut self, settings: EngineSettings) {
         if std::mem::replace(&mut self.settings, settings) != settings {
-            self.send(Command::EngineSettings(settings));
+            self.send(Command::Configure(settings));
         }
     }
 
@@ -179,9 +179,7 @@ impl EngineLoop {
 
     fn execute(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::EngineSettings(settings) => {
-                (self.settings, self.is_changed) = (settings, true)
-            }
+            Command::Configure(settings) => (self.settings, self.is_changed) = (settings, true),
             Command::Gesture(gesture) => self.queue.push(*gesture),
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());

@@ -1,4 +1,4 @@
-//! Playing live. The stage always plays a recording; at its head, the engine's frame takes over.
+//! Playing live. The viewer always plays a recording; at its end, it shows the engine's frame.
 
 mod engine;
 pub mod queue;
@@ -36,7 +36,7 @@ impl Live {
         live
     }
 
-    /// Whether the stage shows the engine's present, or is about to.
+    /// Whether the engine's latest frame is shown, or is about to be.
     pub fn is_live(&self, playback: &Playback) -> bool {
         self.opening.is_some() || (self.engine.is_some() && playback.follows_engine())
     }
@@ -187,7 +187,7 @@ impl InputSender<'_> {
         self.live.is_live(self.playback)
     }
 
-    /// Has an engine at the instant that is shown, by a fork unless there is one already.
+    /// Forks at the instant that is shown, unless the engine is there already.
     pub fn go_live(&mut self) {
         if !self.is_live() {
             self.live.fork(self.playback, self.playback.frame().time());

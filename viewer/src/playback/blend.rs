@@ -7,14 +7,15 @@ use reprise_formats::snapshot::{BodyId, Point, Snapshot};
 
 use crate::scene::frame::Frame;
 
-/// Blends frames into memory that it uses again and again.
+/// Blends frames into buffers that it reuses.
 #[derive(Default)]
 pub struct Blender {
     /// The window still holds one while the other is written.
     buffers: [Arc<Snapshot>; 2],
 }
 
-/// What another frame adds to the position and to the velocity, for each unit that a body is apart.
+/// One frame's term of the interpolation: it adds `weight` times a body's displacement to the
+/// position, and `slope` times it to the velocity.
 struct Term<'a> {
     bodies: &'a Snapshot,
     weight: f64,
@@ -48,7 +49,7 @@ impl Blender {
         Frame { bodies, is_exact: false, ..base.clone() }
     }
 
-    /// Gives back the memory.
+    /// Frees the buffers.
     pub fn release(&mut self) {
         self.buffers = Default::default();
     }

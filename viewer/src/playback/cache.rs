@@ -1,4 +1,4 @@
-//! The decoded frames round the play head.
+//! The decoded frames around the play head.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -54,7 +54,7 @@ impl FrameCache {
         (MEMORY / BYTES_PER_BODY / bodies.max(1)).clamp(2, 2 * MAX_RUN_LENGTH + 4)
     }
 
-    /// Has the frames at `head` decoded, and then those that play next.
+    /// Requests the frames at the play head, and then those that play next.
     pub fn prepare(
         &mut self,
         recording: &RecordingRevision,

@@ -12,18 +12,18 @@ use crate::error::Result;
 use crate::scene::frame::Frame;
 use crate::worker::{Task, Worker};
 
-/// From this many bodies, the engine is not kept between questions.
+/// From this many bodies, the engine is not kept between requests.
 const HUGE_SCENE: usize = 300_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ExactRequest {
     pub time: f64,
-    /// With fixed steps, blend the two round `time`: slow motion would otherwise jerk.
+    /// With fixed steps, blend the two around `time`: slow motion would otherwise jerk.
     pub is_between_steps: bool,
     pub has_accelerations: bool,
 }
 
-/// With no instant, it only stops the work in hand.
+/// `None` only interrupts the current replay.
 pub type Request = Option<(RecordingRevision, ExactRequest)>;
 pub type Response = (ExactRequest, Result<Frame>);
 

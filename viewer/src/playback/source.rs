@@ -24,7 +24,7 @@ const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
 const REPLAY_TIMEOUT: Duration = Duration::from_millis(100);
 const REPLAY_BACKOFF: Duration = Duration::from_secs(3);
 
-/// How long the head rests before a large scene is replayed: scrubbing needs the cores.
+/// How long the play head must stay still before a large scene is replayed: scrubbing needs the cores.
 const DEBOUNCE: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,9 +68,9 @@ pub struct FrameSource {
     too_slow_until: Instant,
     request: Option<(FrameRequest, Instant)>,
     shown: Frame,
-    /// What `shown` is the answer to, if it comes from the replay.
+    /// The request that `shown` is for, if it comes from the replay.
     replayed: Option<ExactRequest>,
-    /// Whether `shown` is the best that stored frames give for the wish.
+    /// Whether `shown` is the best that stored frames give for the request.
     is_blended: bool,
     is_settled: bool,
 }
@@ -110,7 +110,7 @@ impl FrameSource {
         &self.shown
     }
 
-    /// Whether nothing better will come for the last wish.
+    /// Whether nothing better will come for the last request.
     pub fn is_settled(&self) -> bool {
         self.is_settled
     }
@@ -130,7 +130,7 @@ impl FrameSource {
         true
     }
 
-    /// Moves the frame as near to the wish as is possible without waiting.
+    /// Moves the frame as near to the request as is possible without waiting.
     pub fn update(&mut self, request: FrameRequest, messages: &mut Messages) {
         let request = FrameRequest { time: request.time.min(self.recording.end_time()), ..request };
         if self.request.is_none_or(|(last, _)| last != request) {
@@ -204,7 +204,7 @@ impl FrameSource {
         let is_debounced = self.request.is_some_and(|(_, since)| since.elapsed() >= DEBOUNCE);
         let exact = exact.filter(|_| self.is_small() || is_debounced);
         let pending = self.pending.map(|(exact, _)| exact);
-        // A moving head would supersede every question before its answer.
+        // A moving play head would supersede every request before its response.
         let must_wait = pending.is_some()
             && exact.is_some()
             && (matches!(motion, Motion::Playing(_)) || Instant::now() >= self.too_slow_until);

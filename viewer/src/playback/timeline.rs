@@ -1,4 +1,4 @@
-//! The play head and the stretch of time round it.
+//! The play head and the stretch of time around it.
 
 /// How far the timeline can be magnified.
 const MAX_ZOOM: f64 = 1e9;
@@ -9,7 +9,7 @@ pub struct Timeline {
     pub is_reversed: bool,
     /// Time of the run for each second on the clock.
     pub speed: f64,
-    /// More may come, so the head waits at the end and does not stop there.
+    /// More may come, so the play head waits at the end and does not stop there.
     pub is_growing: bool,
     time: f64,
     end: f64,
@@ -50,7 +50,7 @@ impl Timeline {
         self.zoomed.take_if(|[_, to]| *to > end);
     }
 
-    /// Holds the head and the end at the present of a live run.
+    /// Puts the play head and the end at the time of a live engine.
     pub fn set_live_time(&mut self, time: f64) {
         self.set_end(time);
         self.seek(time);

@@ -5,13 +5,13 @@ use macroquad::miniquad::{RenderingBackend, gl};
 
 pub type Gl<'a> = &'a mut dyn RenderingBackend;
 
-/// Lends macroquad's graphics context. `work` must not call macroquad.
+/// Calls `work` with macroquad's graphics context. `work` must not call macroquad.
 pub fn with_context<T>(work: impl FnOnce(Gl) -> T) -> T {
     // SAFETY: macroquad asserts that this is the window's thread, and the borrow ends here.
     work(unsafe { macroquad::window::get_internal_gl() }.quad_context)
 }
 
-/// Draws what is see-through: hidden by the scene, but hiding nothing. A pipeline cannot ask for that.
+/// Draws with the depth test but no depth writes, which a miniquad pipeline cannot express.
 pub fn without_depth_writes(context: Gl, draw: impl FnOnce(Gl)) {
     // SAFETY: a context is current, and miniquad keeps no copy of this state.
     unsafe { gl::glDepthMask(0) };

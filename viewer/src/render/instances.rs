@@ -64,10 +64,10 @@ impl SceneSpace {
     }
 }
 
-/// Replaces `into` by the bodies that are in view of the lens.
+/// Replaces `into` by the bodies that the projection shows.
 pub fn bodies(scene: &SceneView, palette: &Palette, into: &mut Vec<BallInstance>) {
     let (space, bodies) = (SceneSpace::of(&scene.camera), &*scene.frame().bodies);
-    // However far away, a body stays this many points in radius; fewer in a crowd.
+    // However far away, a body stays this many points in radius; fewer in a large scene.
     let least_radius = (2.6 - 0.4 * (bodies.len().max(10) as f64).log10()).max(0.6);
     let projection = scene.projection();
     into.clear();

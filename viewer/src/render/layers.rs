@@ -1,4 +1,4 @@
-//! All that is drawn besides the bodies, kept up with the stage.
+//! All that is drawn besides the bodies, kept up to date with the scene.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::scene::scene_view::SceneView;
 use crate::scene::{force_lines, surface};
 use crate::worker::BackgroundValue;
 
-/// A frame, as a part of a question: equal only to itself.
+/// Compared by the address of its bodies, which is cheaper than by their values.
 #[derive(Clone)]
 struct GeometryRequest(Frame, BodyProjection);
 
@@ -69,7 +69,7 @@ impl Layers {
         }
     }
 
-    /// Returns whether the picture is another than after the last call.
+    /// Returns whether the scene must be drawn again.
     pub fn update(&mut self, scene: &SceneView, playback: &Playback) -> bool {
         let (frame, view) = (scene.frame(), &scene.view);
         let request =
@@ -96,7 +96,7 @@ impl Layers {
         true
     }
 
-    /// Whether no worker is behind the stage.
+    /// Whether every worker has caught up with the scene.
     pub fn is_current(&self) -> bool {
         self.trails.is_current() && self.forces.is_current() && self.surfaces.is_current()
     }

@@ -110,7 +110,7 @@ impl Renderer {
         })
     }
 
-    /// Renders the camera's viewport, out of sight, with this many pixels to a point if possible.
+    /// Renders the camera's viewport off screen, with this many pixels to a point if possible.
     pub fn render(&mut self, scene: &SceneView, layers: &Layers, pixels_per_point: f64) {
         instances::bodies(scene, &layers.palette, &mut self.balls);
         gl::with_context(|gl| {
@@ -273,7 +273,7 @@ impl Renderer {
         vertices.into_iter().chain([indices]).for_each(|buffer| gl.delete_buffer(buffer));
     }
 
-    /// Without a canvas, it draws into the window.
+    /// Without a framebuffer, it draws into the window.
     fn apply_effect(
         &mut self,
         gl: Gl,

@@ -49,7 +49,8 @@ pub struct Programs {
     pub line: [Pipeline; 2],
 }
 
-/// The attributes of the second vertex buffer. The first has the corners of a quad, but in a surface.
+/// The attributes of the second vertex buffer. The first has a quad's corners, or a surface's
+/// vertices.
 type Attributes = &'static [(&'static str, VertexFormat)];
 
 impl Programs {

@@ -43,7 +43,7 @@ pub struct Framebuffer {
     pub size: [u32; 2],
 }
 
-/// A canvas of the size that was last asked for.
+/// A framebuffer of the size that was last asked for.
 #[derive(Default)]
 pub struct RenderTarget(Option<Framebuffer>);
 

@@ -9,7 +9,7 @@ use super::frame::{Frame, quantile, sample_rows};
 /// Half the size of a scene that has nothing to measure.
 const EMPTY_RADIUS: f64 = 5.0;
 
-/// In a crowd, this share of the bodies at each end of an axis counts as strays.
+/// With [`MANY_BODIES`], this share at each end of an axis is ignored.
 const OUTLIERS: f64 = 0.02;
 const MANY_BODIES: usize = 100;
 
@@ -22,7 +22,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The boundary; in open space, a ball round most bodies and all zones and attractors.
+    /// The boundary; in open space, a ball around most bodies and all zones and attractors.
     pub fn of(frame: &Frame) -> Self {
         let dimensions = frame.bodies.dimensions;
         if let Some(boundary) = &frame.rules.boundary {
@@ -38,7 +38,7 @@ impl Bounds {
         let center = low.zip(high).map_or(DVec4::ZERO, |(low, high)| (low + high) / 2.0);
         let reach =
             balls.iter().map(|(at, radius)| at.distance(center) + radius).fold(0.0, f64::max);
-        // A few bodies will move about; a lone one needs room for company.
+        // A few bodies need a margin to move in, and a lone one room for those that will be added.
         let margin = [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < MANY_BODIES {
             &1.3
         } else {
@@ -73,7 +73,7 @@ impl Bounds {
         (self.high - self.low).max_element()
     }
 
-    /// The radius of the ball round it.
+    /// The radius of the ball around it.
     pub fn radius(&self) -> f64 {
         if self.is_round { self.half().x } else { self.half().length() }
     }
@@ -85,7 +85,7 @@ impl Bounds {
     }
 }
 
-/// The centres and radii of a sample of the bodies, without the strays.
+/// The centres and radii of a sample of the bodies, without the outliers.
 fn core_of(frame: &Frame) -> Vec<(DVec4, f64)> {
     let bodies = &frame.bodies;
     let ball = |row| {

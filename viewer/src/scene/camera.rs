@@ -53,7 +53,7 @@ pub struct Camera {
     pub is_flat: bool,
     pub is_flying: bool,
     pub viewport: Viewport,
-    /// What it keeps in the picture as the window changes, until the user moves it.
+    /// The bounds that it keeps in view as the window changes, until the user moves it.
     fitted: Option<Bounds>,
 }
 
@@ -79,7 +79,7 @@ impl Camera {
         camera
     }
 
-    /// What opens the same picture again.
+    /// The settings that restore this camera.
     pub fn viewpoint(&self) -> Viewpoint {
         let is_moved = self.fitted.is_none();
         Viewpoint {
@@ -97,7 +97,7 @@ impl Camera {
         }
     }
 
-    /// Shows all of `bounds` from the present direction.
+    /// Shows all of `bounds` from the current direction.
     pub fn fit(&mut self, bounds: Bounds) {
         let room = DVec2::new(self.viewport.aspect(), 1.0) * FILL / 2.0;
         let inverse_distance = if self.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
@@ -164,7 +164,7 @@ impl Camera {
         self.pitch = (self.pitch + drag.y * DEGREES_PER_POINT).clamp(-90.0, 90.0);
     }
 
-    /// Turns the head: the eye stays where it is.
+    /// Rotates about the eye, as in flight.
     pub fn look(&mut self, motion: DVec2) {
         let eye = self.eye();
         self.orbit(motion / 3.0);

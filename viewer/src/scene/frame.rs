@@ -23,7 +23,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The engine's present state. It shares what has not changed since the `last` frame.
+    /// The engine's current state. It shares what has not changed since the `last` frame.
     pub fn exact(simulation: &Simulation, last: &Self) -> Self {
         fn shared<T: Clone + PartialEq>(old: &Arc<T>, new: &T) -> Arc<T> {
             if **old == *new { Arc::clone(old) } else { Arc::new(new.clone()) }
@@ -59,8 +59,8 @@ impl Frame {
             // A name can pass from a body that is gone to a new one.
             BodyRef::Name(wanted) => {
                 let named = || self.names.iter().filter(|(_, name)| *name == wanted);
-                let present = named().find(|(id, _)| self.bodies.row_of(**id).is_some());
-                present.or_else(|| named().next()).map(|(id, _)| *id)
+                let existing = named().find(|(id, _)| self.bodies.row_of(**id).is_some());
+                existing.or_else(|| named().next()).map(|(id, _)| *id)
             }
         }
     }
@@ -86,7 +86,7 @@ pub fn length(vector: &[f64]) -> f64 {
     vector.iter().map(|component| component * component).sum::<f64>().sqrt()
 }
 
-/// About `most` rows from all over. The golden ratio avoids the period of species dealt in turn.
+/// Up to `most` rows, evenly spread. The golden ratio avoids the period of species dealt in turn.
 pub fn sample_rows(count: usize, most: usize) -> impl Iterator<Item = usize> {
     let spread = move |index| ((index as f64 * 0.618_033_988_749_895).fract() * count as f64) as _;
     (0..count.min(most)).map(move |index| if count <= most { index } else { spread(index) })

@@ -1,4 +1,4 @@
-//! Lines and see-through balls that are drawn over the scene for one frame.
+//! Lines and translucent balls that are drawn over the scene for one frame.
 
 use std::f64::consts::TAU;
 

@@ -21,7 +21,7 @@ pub struct BodyProjection {
     pub point_radius: f64,
     pub typical_mass: f64,
     pub typical_radius: f64,
-    /// The w of a 4D run that is shown, and the thickness of the slab round it.
+    /// The w of a 4D run that is shown, and the thickness of the slab around it.
     pub slice: f64,
     pub slice_width: f64,
     /// The length of the w axis if it is periodic, or else 0.
@@ -29,7 +29,7 @@ pub struct BodyProjection {
 }
 
 impl BodyProjection {
-    /// What suits a scene that starts with this frame.
+    /// Defaults for a scene that starts with this frame.
     pub fn for_scene(frame: &Frame, bounds: &Bounds) -> Self {
         let bodies = &frame.bodies;
         let spacing = (bodies.len().max(1) as f64).powf(-1.0 / bodies.dimensions.min(3) as f64);
@@ -54,7 +54,7 @@ impl BodyProjection {
         }
     }
 
-    /// This lens with what a view sets.
+    /// This projection with the settings of a view.
     pub fn adjusted(self, view: &View) -> Self {
         Self {
             scale: view.scale,

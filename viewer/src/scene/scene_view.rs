@@ -28,7 +28,7 @@ pub struct SceneView {
     start: Start,
 }
 
-/// Scales taken from the first frame, so that tools and sliders keep their feel as a run changes.
+/// Scales taken from the first frame, so that tools and sliders do not change as the run goes on.
 struct Start {
     bounds: Bounds,
     body_count: usize,
@@ -110,7 +110,7 @@ impl SceneView {
         self.projection.ball(&self.frame.bodies, self.frame.bodies.row_of(id)?)
     }
 
-    /// Draws a circle a little way round a ball.
+    /// Draws a circle a little way around a ball.
     pub fn ring(&mut self, ball: Ball, color: Color) {
         let radius = ball.radius + 5.0 * self.camera.units_per_point(ball.center);
         self.overlay.outline(&self.camera, Ball { radius, ..ball }, color, 1.5);

@@ -17,7 +17,7 @@ const MIN_REACH: f64 = 2.2;
 const MAX_REACH: f64 = 12.0;
 /// The density half way out in a blur, so that a lone body keeps its size.
 const LONE_LEVEL: f32 = 0.42;
-/// In a crowd, a cluster is where the density is this many times the mean.
+/// Among many bodies, a cluster is where the density is this many times the mean.
 const CONTRAST: f32 = 4.0;
 
 /// A closed mesh for each species that has a cluster.

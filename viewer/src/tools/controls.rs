@@ -129,7 +129,7 @@ impl Controls {
         self.held.contains(&key)
     }
 
-    /// Notches away from the user. Whoever takes them first has them.
+    /// Notches away from the user. It resets them, so that a tool and the camera do not both act.
     pub fn take_wheel(&mut self) -> f64 {
         std::mem::take(&mut self.wheel)
     }

@@ -5,7 +5,7 @@ use reprise_formats::snapshot::BodyId;
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::direction;
+use super::to_point;
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::playback::revision::RecordingRevision;
@@ -13,14 +13,14 @@ use crate::scene::colors::{foreground, ramp};
 use crate::scene::frame::length;
 use crate::scene::scene_view::SceneView;
 
-/// A press this many points from the cue ball still takes the cue.
+/// A press this many points from the cue ball still starts aiming.
 const GRAB_TOLERANCE: f64 = 40.0;
 /// A pull of this many points is full power: short enough to fit between a cushion and the edge.
 const FULL_PULL: f64 = 160.0;
 /// At full power, the ball would cross the table this often in a second.
-const FASTEST: f64 = 1.6;
+const MAX_SPEED: f64 = 1.6;
 /// Slower than this many tables a second is still.
-const STILL: f64 = 1e-3;
+const STILL_SPEED: f64 = 1e-3;
 
 #[derive(Default)]
 pub struct Cue {
@@ -68,7 +68,7 @@ fn is_still(scene: &SceneView, id: BodyId) -> bool {
     let velocity =
         scene.frame().bodies.row_of(id).and_then(|row| scene.frame().bodies.velocity(row));
     velocity.is_some_and(|velocity| {
-        length(velocity) * scene.base_speed() <= STILL * scene.initial_bounds().size()
+        length(velocity) * scene.base_speed() <= STILL_SPEED * scene.initial_bounds().size()
     })
 }
 
@@ -86,14 +86,14 @@ impl Cue {
         let (left, pull) =
             (controls.left, ball.center - scene.camera.unproject(controls.pointer, ball.center));
         let points = (pull.length() - ball.radius) / scene.camera.units_per_point(ball.center);
-        let takes_cue = left.was_pressed && points < GRAB_TOLERANCE;
+        let starts_aiming = left.was_pressed && points < GRAB_TOLERANCE;
         if !is_still(scene, id) {
-            if takes_cue {
+            if starts_aiming {
                 messages.info("Wait until the cue ball is still");
             }
             return None;
         }
-        if !was_aiming && !takes_cue {
+        if !was_aiming && !starts_aiming {
             scene.ring(ball, foreground(scene.view.sky, 130));
             return None;
         }
@@ -103,8 +103,9 @@ impl Cue {
             return None;
         }
         let (aim, power) = (pull.normalize_or_zero(), (points / FULL_PULL).clamp(0.0, 1.0));
-        let speed = FASTEST * power.powf(1.5) * scene.initial_bounds().size() / scene.base_speed();
-        let velocity = Some(direction(aim * speed));
+        let speed =
+            MAX_SPEED * power.powf(1.5) * scene.initial_bounds().size() / scene.base_speed();
+        let velocity = Some(to_point(aim * speed));
         let shot = Action::SetBody {
             body: BodyRef::Id(id),
             position: None,

@@ -1,4 +1,4 @@
-//! Stirring particle life: the keys R, P and B, and the camera as a force.
+//! Inputs for particle life: a random matrix, the border, and the camera as a repelling force.
 
 use macroquad::math::DVec2;
 use reprise_formats::scenario::{Action, Wall};
@@ -9,8 +9,8 @@ use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;
 
 /// The camera's push, and its reach, in units of the scene's size and of a second on the clock.
-const PUSH: f64 = 0.08;
-const REACH: f64 = 0.2;
+const REPELLER_STRENGTH: f64 = 0.08;
+const REPELLER_REACH: f64 = 0.2;
 
 pub fn set(key: &str, value: impl Into<Value>) -> Action {
     Action::Set { key: key.into(), value: value.into() }
@@ -94,8 +94,11 @@ impl Repeller {
             last.clone_from(&position);
             let repeller = toml::Table::from_iter([
                 ("position".into(), position.into()),
-                ("strength".into(), (-PUSH * size.powi(3) / scene.base_speed().powi(2)).into()),
-                ("reach".into(), (REACH * size).into()),
+                (
+                    "strength".into(),
+                    (-REPELLER_STRENGTH * size.powi(3) / scene.base_speed().powi(2)).into(),
+                ),
+                ("reach".into(), (REPELLER_REACH * size).into()),
             ]);
             let all = [own.clone(), vec![repeller.into()]].concat();
             inputs.adjust("repeller", set("attractor", all), false);

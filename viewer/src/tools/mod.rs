@@ -26,7 +26,7 @@ use crate::scene::frame::to_world;
 use crate::scene::projection::Ball;
 use crate::scene::scene_view::SceneView;
 
-/// How far a selected body's path is predicted, in seconds at the usual speed.
+/// How far a selected body's path is predicted, in seconds at the base speed.
 const HORIZON: f64 = 3.0;
 
 pub struct Tools {
@@ -88,7 +88,7 @@ impl Tools {
         self.forecast(scene, inputs, request.or(of_selected));
     }
 
-    /// Comes after the stage has its new frame, so that the ring keeps up with the body.
+    /// Call it after the scene has its new frame, so that the ring keeps up with the body.
     pub fn mark_selected(&self, scene: &mut SceneView) {
         if let Some(ball) = scene.selected.and_then(|id| scene.ball_of(id)) {
             scene.ring(ball, [255, 214, 90, 255]);
@@ -101,7 +101,7 @@ impl Tools {
 
     /// Called when another tool is chosen, so that nothing stays held.
     pub fn end_gesture(&mut self, inputs: &mut InputSender) {
-        self.throw.let_go(inputs);
+        self.throw.release(inputs);
     }
 
     fn forecast(
@@ -151,7 +151,7 @@ impl Tools {
 }
 
 /// The nearest place to `at` where a ball is inside the boundary.
-fn inside(scene: &SceneView, at: DVec3, radius: f64) -> DVec3 {
+fn clamp_to_boundary(scene: &SceneView, at: DVec3, radius: f64) -> DVec3 {
     let Some(boundary) = &scene.frame().rules.boundary else { return at };
     let bounds = Bounds::of_region(&boundary.region, scene.frame().bodies.dimensions);
     // Round-off must not put it outside.
@@ -163,6 +163,6 @@ fn inside(scene: &SceneView, at: DVec3, radius: f64) -> DVec3 {
         }
 }
 
-fn direction(vector: DVec3) -> Point {
+fn to_point(vector: DVec3) -> Point {
     vector.extend(0.0).into()
 }

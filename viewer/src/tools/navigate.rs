@@ -12,7 +12,7 @@ const FLYING_SPEED: f64 = 0.6;
 /// In degrees a second.
 const SUN_SPEED: f64 = 70.0;
 
-/// What no tool has claimed moves the camera; held keys fly it and move the sun.
+/// Mouse input that no tool has claimed moves the camera; held keys fly it and move the sun.
 pub fn move_camera(scene: &mut SceneView, controls: &mut Controls) {
     let SceneView { camera, view, .. } = scene;
     let notches = controls.take_wheel();

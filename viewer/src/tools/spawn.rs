@@ -7,7 +7,7 @@ use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::{direction, inside};
+use super::{clamp_to_boundary, to_point};
 use crate::live::InputSender;
 use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};
@@ -66,9 +66,9 @@ impl Spawner {
         let radius = self.radius * self.size;
         if right.was_pressed {
             inputs.go_live();
-            self.launch_from = Some(inside(scene, pointer, radius));
+            self.launch_from = Some(clamp_to_boundary(scene, pointer, radius));
         }
-        let from = self.launch_from.unwrap_or(inside(scene, pointer, radius));
+        let from = self.launch_from.unwrap_or(clamp_to_boundary(scene, pointer, radius));
         let drag = if self.launch_from.is_some() { pointer - from } else { DVec3::ZERO };
         let kind = scene.frame().rules.species.get(species)?.clone();
         let action = Action::SpawnBody(Body {
@@ -76,7 +76,7 @@ impl Spawner {
             mass: Some(self.mass * self.size.powi(scene.frame().bodies.dimensions as i32)),
             radius: Some(radius),
             position: scene.projection().point(from),
-            velocity: direction(drag / scene.base_speed()),
+            velocity: to_point(drag / scene.base_speed()),
             ..Body::default()
         });
         if controls.is_over_scene || self.launch_from.is_some() {
@@ -119,8 +119,11 @@ impl Spawner {
     ) -> Option<ForecastRequest> {
         resize(&mut self.brush_size, controls);
         let radius = (0.05 * self.brush_size).min(0.25) * scene.initial_bounds().size();
-        let center =
-            inside(scene, scene.camera.unproject(controls.pointer, scene.camera.target), radius);
+        let center = clamp_to_boundary(
+            scene,
+            scene.camera.unproject(controls.pointer, scene.camera.target),
+            radius,
+        );
         let kind = scene.frame().rules.species.get(species)?.clone();
         let (left, [red, green, blue]) = (controls.left, kind.color);
         if controls.is_over_scene {

@@ -1,4 +1,4 @@
-//! The events round the play head. A click jumps to one.
+//! The events around the play head. A click jumps to one.
 
 use egui_macroquad::egui::{Label, RichText, Sense, Ui};
 use reprise_formats::export::events::cause_word;

@@ -1,4 +1,4 @@
-//! The panels round the scene.
+//! The panels around the scene.
 
 mod events;
 pub mod hud;
@@ -46,7 +46,7 @@ pub enum Request {
     PlayAgain,
 }
 
-/// What the panels work on.
+/// What the panels read and change.
 pub struct UiContext<'a> {
     pub scene: &'a mut SceneView,
     pub playback: &'a mut Playback,

@@ -79,7 +79,7 @@ struct Setting<'a> {
     to_toml: Box<dyn Fn(f64) -> Value + 'a>,
 }
 
-/// The ranges lie round the values in `first`, so that they keep still.
+/// The ranges lie around the values in `first`, so that they do not move with the slider.
 fn settings<'a>(
     rules: &'a Rules,
     first: &Rules,

@@ -11,8 +11,8 @@ use crate::playback::timeline::Timeline;
 
 const HEIGHT: f32 = 34.0;
 /// The least room, in points, between two labelled times.
-const TICK_ROOM: f64 = 80.0;
-const HEAD: Color32 = Color32::from_rgb(255, 214, 90);
+const TICK_SPACING: f64 = 80.0;
+const PLAY_HEAD_COLOR: Color32 = Color32::from_rgb(255, 214, 90);
 
 pub fn color_of(kind: EventKind) -> Color32 {
     match kind {
@@ -92,9 +92,9 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSumm
         Color32::from_rgb(26, 32, 50),
     );
     if let Some(range) = timeline.loop_range() {
-        painter.rect_filled(span(range, rect.top()), 0.0, HEAD.gamma_multiply(0.15));
+        painter.rect_filled(span(range, rect.top()), 0.0, PLAY_HEAD_COLOR.gamma_multiply(0.15));
     }
-    let least = TICK_ROOM * (to - from) / f64::from(rect.width());
+    let least = TICK_SPACING * (to - from) / f64::from(rect.width());
     let decade = 10f64.powf(least.log10().floor());
     let spacing = [1.0, 2.0, 5.0]
         .map(|step| step * decade)
@@ -142,7 +142,7 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSumm
         }
     }
     let x = x_of(timeline.time());
-    painter.vline(x, rect.y_range(), Stroke::new(2.0, HEAD));
+    painter.vline(x, rect.y_range(), Stroke::new(2.0, PLAY_HEAD_COLOR));
     let tip = vec![pos2(x - 5.0, rect.top()), pos2(x + 5.0, rect.top()), pos2(x, rect.top() + 7.0)];
-    painter.add(Shape::convex_polygon(tip, HEAD, Stroke::NONE));
+    painter.add(Shape::convex_polygon(tip, PLAY_HEAD_COLOR, Stroke::NONE));
 }

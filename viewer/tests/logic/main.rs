@@ -35,13 +35,13 @@ fn state_at(scenario: &str, time: f64) -> (TempDir, ViewerState) {
     (folder, state)
 }
 
-/// Asks until a worker has the answer.
-fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
-    let mut answers = (0..60_000).map(|_| {
+/// Polls until a worker has the result.
+fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let mut results = (0..60_000).map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(1));
-        ask()
+        poll()
     });
-    answers.find_map(|answer| answer).expect("no answer came")
+    results.find_map(|result| result).expect("no result came")
 }
 
 /// Updates as the window does, until a test passes.

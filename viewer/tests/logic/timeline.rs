@@ -36,7 +36,7 @@ fn a_loop_wraps_in_both_directions() {
 }
 
 #[test]
-fn zooming_keeps_the_pivot_and_the_view_follows_the_head() {
+fn zooming_keeps_the_pivot_and_the_view_follows_the_play_head() {
     let mut timeline = Timeline::new(100.0, 1.0);
     timeline.zoom(10.0, 20.0);
     assert_eq!(timeline.visible(), [18.0, 28.0]);

@@ -30,7 +30,7 @@ fn happenings(reader: &Reader) -> Vec<Happening> {
     reader.events(0.0, f64::MAX).map(|event| event.unwrap().what).collect()
 }
 
-fn await_event(desktop: &Desktop, test: fn(&Happening) -> bool) {
+fn wait_for_event(desktop: &Desktop, test: fn(&Happening) -> bool) {
     let reader = || Reader::open(&desktop.path("game-session.bin")).unwrap();
     desktop.wait_for("an event", || happenings(&reader()).into_iter().find(test));
 }
@@ -47,7 +47,7 @@ fn bodies_are_added_while_paused_and_launched_into_a_merger() {
     desktop.click([x, y - 220.0]);
     desktop.drag(3, [x - 250.0, y], [150, 0]);
     desktop.xdo("key space");
-    await_event(&desktop, |what| matches!(what, Happening::Merge { .. }));
+    wait_for_event(&desktop, |what| matches!(what, Happening::Merge { .. }));
     desktop.quit();
 
     let reader = desktop.verified("game-session.bin");
@@ -72,7 +72,7 @@ fn a_ball_is_grabbed_and_thrown() {
          body = [{{ radius = 0.5, position = [-3, -4.5] }}]\nview = {{ tool = 'throw', shading = 'flat', speed = 1 }}"
     ));
     desktop.drag(1, desktop.ball(|_| true), [150, -300]);
-    await_event(&desktop, |what| matches!(what, Happening::Wall { .. }));
+    wait_for_event(&desktop, |what| matches!(what, Happening::Wall { .. }));
     desktop.quit();
 
     let actions = actions(&desktop.verified("game-session.bin"));
@@ -117,7 +117,7 @@ fn a_shot_pots_the_last_ball_and_a_moving_cue_ball_cannot_be_struck() {
 }
 
 #[test]
-fn life_is_stirred_with_keys_the_brush_and_the_matrix() {
+fn life_is_changed_with_keys_the_brush_and_the_matrix() {
     let mut desktop = play(
         "dimensions = 2\nrun.dt = 0.02\nboundary = { size = 1, walls = 'periodic' }\nfriction.half_life = 0.04
          life = { radius = 0.1, matrix = [[0, 1], [0, 0]] }\nspecies = [{ name = 'a' }, { name = 'b' }]
@@ -166,7 +166,7 @@ fn acting_in_the_past_forks_and_leaves_the_original_whole() {
 fn a_killed_session_keeps_its_inputs_and_continues() {
     let mut desktop = play(&ROLL.replace("record.interval = 1", ""));
     desktop.xdo("key p");
-    await_event(&desktop, |what| matches!(what, Happening::Input { .. }));
+    wait_for_event(&desktop, |what| matches!(what, Happening::Input { .. }));
     desktop.kill();
     let killed_at = Reader::open(&desktop.path("game-session.bin")).unwrap().end_time();
 

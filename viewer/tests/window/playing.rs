@@ -1,7 +1,7 @@
 use crate::ROLL;
 use crate::desktop::{Desktop, is_magenta};
 
-fn is_head(pixel: [u8; 3]) -> bool {
+fn is_play_head(pixel: [u8; 3]) -> bool {
     pixel == [255, 214, 90]
 }
 
@@ -23,10 +23,10 @@ fn keys_and_the_track_move_through_time() {
     desktop.drag(1, [300.0, 680.0], [200, 0]);
     let ball = expect(4.0);
 
-    let before = desktop.screen().find(is_head).unwrap().1;
+    let before = desktop.screen().find(is_play_head).unwrap().1;
     desktop.click(ball);
     desktop.wait_for("a ring", || {
-        desktop.screen().find(is_head).filter(|&(_, count)| count > before + 100)
+        desktop.screen().find(is_play_head).filter(|&(_, count)| count > before + 100)
     });
     desktop.xdo("key o F12");
     desktop.wait_for_message("Saved run-snapshot.obj");
@@ -53,11 +53,11 @@ fn a_small_window_and_a_dense_display_show_the_scene() {
         desktop.open(&format!("run.bin --at 3 --size {size}"));
         let scale = f64::from(dots / 96);
         let ball = desktop.ball(|[x, _]| (x - 200.0 * scale).abs() < 2.0);
-        let before = desktop.screen().find(is_head).unwrap().1;
+        let before = desktop.screen().find(is_play_head).unwrap().1;
         panel_pixels.push(desktop.screen().find(|pixel| pixel == [22, 24, 31]).unwrap().1 as f64);
         desktop.click(ball);
         desktop.wait_for("a ring", || {
-            desktop.screen().find(is_head).filter(|&(_, count)| count > before + 20)
+            desktop.screen().find(is_play_head).filter(|&(_, count)| count > before + 20)
         });
         desktop.quit();
     }

@@ -5,7 +5,7 @@ const float GLOW_REACH = 3.0;
 #ifdef VERTEX
 in vec2 corner;
 in vec4 ball;
-// The fourth number is a ghost's opacity, or else 64 times a body's least radius in points.
+// The fourth number is a translucent ball's opacity, or 64 times a body's minimum radius in points.
 in vec4 color;
 out vec3 offset;
 flat out vec4 sphere;

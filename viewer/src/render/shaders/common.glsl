@@ -12,7 +12,7 @@ uniform vec4 bounds;
 // Half the size of the floor, and its kind.
 uniform vec4 floor_shape;
 uniform vec4 tint;
-// Which of its ways a shader works in, and a number for that way.
+// The variant of the shader in x, and its parameters.
 uniform vec4 mode;
 
 const float NEAR = 0.002;
@@ -26,7 +26,7 @@ vec4 project(vec3 view) {
     return vec4(2.0 * view.x / camera.x, 2.0 * view.y, w - 2.0 * NEAR, w);
 }
 
-// Depth has no far limit, and is finest round the target.
+// Depth has no far limit, and is finest around the target.
 float depth_of(vec3 view) { return 0.5 - 0.5 * view.z / (1.0 + abs(view.z)); }
 
 vec3 view_ray(vec3 view) { return normalize(vec3(view.xy * camera.y, -perspective_divisor(view))); }

@@ -1,4 +1,4 @@
-// From the rendered scene, in `first`, to the picture. For bloom, `second` is its blurred lights.
+// From the rendered scene, in `first`, to the picture. For bloom, `second` is its blurred highlights.
 const float BLUR = 1.0, EDGES = 2.0, INVERSION = 3.0, GREYSCALE = 4.0, BLOOM = 5.0;
 const float BRIGHT_PASS = 6.0, GAUSSIAN = 7.0;
 

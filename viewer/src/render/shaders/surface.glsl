@@ -1,4 +1,4 @@
-// The surface round a cluster. `floor_shape` holds its origin and scale in scene space.
+// The surface around a cluster. `floor_shape` holds its origin and scale in scene space.
 #ifdef VERTEX
 in vec3 position;
 in vec3 normal;
