@@ -5,7 +5,7 @@ use reprise_formats::snapshot::BodyId;
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::to_point;
+use super::{HORIZON, to_point};
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::playback::revision::RecordingRevision;
@@ -136,7 +136,7 @@ impl Cue {
         Some(ForecastRequest {
             body: Some(id),
             actions: vec![shot],
-            horizon: 3.0 * scene.base_speed(),
+            horizon: HORIZON * scene.base_speed(),
             is_shot: true,
         })
     }

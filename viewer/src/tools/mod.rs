@@ -26,7 +26,7 @@ use crate::scene::frame::to_world;
 use crate::scene::projection::Ball;
 use crate::scene::scene_view::SceneView;
 
-/// How far a selected body's path is predicted, in seconds at the base speed.
+/// How far ahead a path is forecast, in seconds at the base speed.
 const HORIZON: f64 = 3.0;
 
 pub struct Tools {

@@ -7,7 +7,7 @@ use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::{clamp_to_boundary, to_point};
+use super::{HORIZON, clamp_to_boundary, to_point};
 use crate::live::InputSender;
 use crate::scene::colors::foreground;
 use crate::scene::frame::{quantile, sample_rows};
@@ -105,7 +105,7 @@ impl Spawner {
         Some(ForecastRequest {
             body: None,
             actions: vec![action],
-            horizon: 3.0 * scene.base_speed(),
+            horizon: HORIZON * scene.base_speed(),
             is_shot: false,
         })
     }

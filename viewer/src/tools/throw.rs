@@ -6,7 +6,7 @@ use reprise_formats::snapshot::{BodyId, Point};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::{clamp_to_boundary, to_point};
+use super::{HORIZON, clamp_to_boundary, to_point};
 use crate::live::InputSender;
 use crate::scene::frame::to_world;
 use crate::scene::scene_view::SceneView;
@@ -91,7 +91,7 @@ impl Throw {
         Some(ForecastRequest {
             body: Some(grab.body),
             actions,
-            horizon: 3.0 * scene.base_speed(),
+            horizon: HORIZON * scene.base_speed(),
             is_shot: false,
         })
     }
