@@ -139,15 +139,17 @@ impl FrameSource {
         let head = self.recording.frame_at(request.time).unwrap_or(0);
         let is_reversed = matches!(request.motion, Motion::Playing(speed) if speed < 0.0);
         self.cache.prepare(&self.recording, head, is_reversed, self.shown.bodies.len());
-        if let Some(Err(damage)) = self.cache.get(head) {
+        let stored = self.cache.get(head);
+        if let Some(Err(damage)) = &stored {
             messages.warn_once(damage);
         }
 
         let exact = self.exact_request(request);
         self.receive_exact(exact, messages);
         let exact = exact.filter(|_| self.can_replay);
-        self.is_settled = exact.is_some() && self.replayed == exact;
-        if self.is_settled {
+        if exact.is_some() && self.replayed == exact {
+            // The replay may beat the decoder, which is what finds a damaged frame.
+            self.is_settled = stored.is_some();
             return self.blender.release();
         }
         self.request_exact(exact, request.motion);
