@@ -40,13 +40,14 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod session;
 
-#[cfg(feature = "options")]
-#[doc(hidden)]
-pub mod options;
 mod recording;
 
 #[doc(hidden)]
 pub mod starters;
+
+#[cfg(feature = "options")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use error::Error;
 pub use machine::{Device, Machine, Neighbors, SimdLevel};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use reprise_sim::options::{Instant, MachineOptions};
+use reprise_sim::cli::options::{Instant, MachineOptions};
 
 use crate::export::obj::Style;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reprise_formats::scenario::view::MeshMode;
-use reprise_sim::options::Instant;
+use reprise_sim::cli::options::Instant;
 
 use super::arguments::Arguments;
 use super::window;

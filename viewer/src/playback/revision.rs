@@ -4,7 +4,7 @@ use std::path::Path;
 
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::Scenario;
-use reprise_sim::options::Instant;
+use reprise_sim::cli::options::Instant;
 use reprise_sim::replay;
 
 use crate::error::Result;

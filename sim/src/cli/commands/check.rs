@@ -2,14 +2,14 @@
 
 use std::io::Write;
 
+use crate::session::check_end;
+use crate::{Observer, Progress, StateView, Subscription};
+use crate::{Scenario, Simulation};
 use indicatif::{DecimalBytes, HumanCount};
 use reprise_formats::snapshot::{Event, EventKinds};
-use reprise_sim::session::check_end;
-use reprise_sim::{Observer, Progress, StateView, Subscription};
-use reprise_sim::{Scenario, Simulation};
 
-use crate::options::{MachineOptions, ScenarioFile};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{MachineOptions, ScenarioFile};
+use crate::cli::commands::{Outcome, stream};
 
 /// Longer lists of bodies are counted, not shown.
 const MAX_SHOWN_BODIES: usize = 20;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use reprise_formats::recording::Reader;
 use serde_json::{Value, json};
 
-use crate::{Outcome, stream};
+use crate::cli::commands::{Outcome, stream};
 
 /// Describe a recording
 #[derive(clap::Args)]

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::replay::verify;
 use reprise_formats::recording::Reader;
-use reprise_sim::replay::verify;
 
-use crate::options::MachineOptions;
-use crate::progress::{Interrupt, Monitor};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::MachineOptions;
+use crate::cli::commands::progress::{Interrupt, Monitor};
+use crate::cli::commands::{Outcome, stream};
 
 /// Check every checksum, then simulate again and compare every hash
 #[derive(clap::Args)]

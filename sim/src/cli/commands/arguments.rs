@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+pub use crate::cli::options::{Instant, MachineOptions, time};
+use crate::{BodyId, Scenario};
 use clap::Args;
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::Names;
-pub use reprise_sim::options::{Instant, MachineOptions, time};
-use reprise_sim::{BodyId, Scenario};
 
-use crate::Outcome;
+use crate::cli::commands::Outcome;
 
 /// The share by which a typed time may miss a frame's, so that `3 * 0.1` counts as 0.3.
 pub const ROUND_OFF: f64 = 4.0 * f64::EPSILON;

@@ -3,6 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::orbit::Elements;
+use crate::replay::Replay;
+use crate::{BodyId, Snapshot};
 use reprise_formats::export::bodies::{self, ExtraColumns};
 use reprise_formats::export::obj::{self, Obj};
 use reprise_formats::export::restart::restart;
@@ -10,13 +13,10 @@ use reprise_formats::export::table::Table;
 use reprise_formats::export::{Scene, in_3d, unwrap, xyz};
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::Rules;
-use reprise_sim::orbit::Elements;
-use reprise_sim::replay::Replay;
-use reprise_sim::{BodyId, Snapshot};
 
-use crate::options::{Instant, MachineOptions, Selection, ids_of, open_whole};
-use crate::stream::{Damage, Stream};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{Instant, MachineOptions, Selection, ids_of, open_whole};
+use crate::cli::commands::stream::{Damage, Stream};
+use crate::cli::commands::{Outcome, stream};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::replay::{Comparison, Difference, compare};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::Names;
-use reprise_sim::replay::{Comparison, Difference, compare};
 
-use crate::options::{MachineOptions, open_whole};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{MachineOptions, open_whole};
+use crate::cli::commands::{Outcome, stream};
 
 const MAX_SHOWN_BODIES: usize = 10;
 
@@ -48,7 +48,7 @@ fn print(difference: &Difference, names: &Names) -> io::Result<()> {
     if let Some(time) = difference.last_same {
         writeln!(out, "They are the same at t = {time}.")?;
     }
-    let label = |id: &reprise_sim::BodyId| match names.get(id) {
+    let label = |id: &crate::BodyId| match names.get(id) {
         Some(name) => format!("{} {name:?}", id.0),
         None => id.0.to_string(),
     };

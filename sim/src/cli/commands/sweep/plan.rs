@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::{Scenario, ScenarioError};
 use reprise_formats::limits::MAX_SWEEP_RUNS;
-use reprise_sim::{Scenario, ScenarioError};
 
-use crate::Outcome;
-use crate::options::ScenarioFile;
+use crate::cli::commands::Outcome;
+use crate::cli::commands::arguments::ScenarioFile;
 
 /// Of the readable part of a file name.
 const MAX_SLUG_CHARS: usize = 60;

@@ -8,16 +8,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::Progress;
+use crate::session::{Output, Session};
+use crate::{Error, Machine};
 use plan::{Axis, Job};
 use reprise_formats::recording::Problem;
-use reprise_sim::Progress;
-use reprise_sim::session::{Output, Session};
-use reprise_sim::{Error, Machine};
 use share::Share;
 
-use crate::options::{MachineOptions, ScenarioFile, time};
-use crate::progress::{Interrupt, Monitor};
-use crate::{Outcome, progress, stream};
+use crate::cli::commands::arguments::{MachineOptions, ScenarioFile, time};
+use crate::cli::commands::progress::{Interrupt, Monitor};
+use crate::cli::commands::{Outcome, progress, stream};
 
 /// Run every combination of some settings, with several seeds, and summarise them
 ///

@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::{RecordingError, Stats};
 use reprise_formats::export::table::{Cell, Table, columns};
 use reprise_formats::recording::Reader;
-use reprise_sim::{RecordingError, Stats};
 
 use super::plan::{Axis, Job};
-use crate::Outcome;
-use crate::options::ROUND_OFF;
+use crate::cli::commands::Outcome;
+use crate::cli::commands::arguments::ROUND_OFF;
 
 const MEANS: &str = "bodies,kinetic,potential,dissipated,pressure,collision_rate,score";
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::{Observer, Subscription, Warning};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reprise_formats::export::report::PercentG;
-use reprise_sim::{Observer, Subscription, Warning};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::{Outcome, stream};
+use crate::cli::commands::{Outcome, stream};
 
 const BAR_STEPS: f64 = 10_000.0;
 const REDRAW: Duration = Duration::from_millis(100);

@@ -1,6 +1,6 @@
 //! `sim`: runs scenarios, and reads their recordings.
 
-mod options;
+mod arguments;
 mod progress;
 mod stream;
 
@@ -55,7 +55,8 @@ enum Command {
     },
 }
 
-fn main() -> ExitCode {
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::New(command) => command.execute(),
         Command::Check(command) => command.execute(),

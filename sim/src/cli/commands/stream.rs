@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use crate::RecordingError;
+use crate::{Observer, StateView, Subscription};
 use reprise_formats::recording::is_recording;
 use reprise_formats::snapshot::{Event, EventKinds, Sample};
-use reprise_sim::RecordingError;
-use reprise_sim::{Observer, StateView, Subscription};
 
-use crate::Outcome;
+use crate::cli::commands::Outcome;
 
 pub type Stream = BufWriter<Box<dyn Write + Send>>;
 

@@ -3,16 +3,16 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+use crate::Observer;
+use crate::replay::Replay;
+use crate::session::{Output, Session};
+use crate::{Error, Scenario, Simulation};
 use reprise_formats::export::{Scene, report};
 use reprise_formats::snapshot::{EventKinds, Names};
-use reprise_sim::Observer;
-use reprise_sim::replay::Replay;
-use reprise_sim::session::{Output, Session};
-use reprise_sim::{Error, Scenario, Simulation};
 
-use crate::options::{MachineOptions, open_whole};
-use crate::stream::EventWriter;
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{MachineOptions, open_whole};
+use crate::cli::commands::stream::EventWriter;
+use crate::cli::commands::{Outcome, stream};
 
 /// Print every body after every event, as text
 #[derive(clap::Args)]

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::replay::Replay;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reprise_formats::export::events;
 use reprise_formats::export::table::Table;
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::{Event, EventKind, EventKinds};
-use reprise_sim::replay::Replay;
 
-use crate::options::{MachineOptions, Selection, open_whole};
-use crate::stream::{Damage, EventWriter};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{MachineOptions, Selection, open_whole};
+use crate::cli::commands::stream::{Damage, EventWriter};
+use crate::cli::commands::{Outcome, stream};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

@@ -4,15 +4,15 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Instant as Clock;
 
+use crate::Progress;
+use crate::session::{self, Output, Session};
 use indicatif::DecimalBytes;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::{Action, Input};
-use reprise_sim::Progress;
-use reprise_sim::session::{self, Output, Session};
 
-use crate::options::{Instant, MachineOptions, ScenarioFile, open_whole, time};
-use crate::progress::{Interrupt, Monitor};
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::{Instant, MachineOptions, ScenarioFile, open_whole, time};
+use crate::cli::commands::progress::{Interrupt, Monitor};
+use crate::cli::commands::{Outcome, stream};
 
 /// Run a scenario and record it
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use reprise_formats::export::stats;
 use reprise_formats::export::table::Table;
 
-use crate::options::open_whole;
-use crate::{Outcome, stream};
+use crate::cli::commands::arguments::open_whole;
+use crate::cli::commands::{Outcome, stream};
 
 /// Print energy, momentum, pressure and score as CSV, a row a frame
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use reprise_sim::starters::{STARTERS, find};
+use crate::starters::{STARTERS, find};
 
-use crate::{Outcome, stream};
+use crate::cli::commands::{Outcome, stream};
 
 /// Print a commented starter scenario, or list them
 #[derive(clap::Args)]

@@ -1,0 +1,9 @@
+//! The command line: parsing arguments and printing. The work is done by the modules above.
+
+pub mod options;
+
+#[cfg(feature = "cli")]
+mod commands;
+
+#[cfg(feature = "cli")]
+pub use commands::main;
