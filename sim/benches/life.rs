@@ -107,7 +107,7 @@ fn seconds_from_start(
     let end = f64::from(steps) * scenario.run.dt.unwrap_or_default();
     let start;
     if let Some(path) = path {
-        let output = Output { path: path.into(), force: true };
+        let output = Output::new(path).force(true);
         let mut session = Session::start(scenario, &output, machine)?;
         start = Instant::now();
         session.advance(end, &mut ())?;

@@ -1,5 +1,10 @@
 //! What can go wrong.
 
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[cfg(feature = "options")]
+pub(crate) use reprise_formats::recording::Problem;
 use reprise_formats::recording::RecordingError;
 use reprise_formats::scenario::ScenarioError;
 
@@ -10,7 +15,7 @@ pub enum Error {
     /// The scenario is malformed.
     #[error(transparent)]
     Scenario(#[from] ScenarioError),
-    /// The scenario or an input asks for something that has no sound meaning.
+    /// The scenario or an input asks for something that has no valid meaning.
     #[error("{0}")]
     Refused(String),
     /// The physics cannot go on.
@@ -35,4 +40,32 @@ pub enum Error {
     /// The threads, instruction set or GPU asked for cannot be had.
     #[error("{0}")]
     Machine(String),
+    /// Parts of a recording are damaged. Each was reported as a [`Warning`](crate::Warning), and
+    /// the others were read.
+    #[error("{} is damaged; its other parts can still be read", .0.display())]
+    Damaged(PathBuf),
+    /// The file holds a run of another scenario, so it was neither continued nor replaced.
+    #[error("{} is a recording of another scenario", .0.display())]
+    OtherScenario(PathBuf),
+    /// The file holds only events, and the call needs frames or checkpoints.
+    #[error("{} holds only events", .0.display())]
+    EventsOnly(PathBuf),
+    /// An unfinished recording of a live run can be resumed only with a duration.
+    #[error("{} has reached t = {reached} and has no end time", path.display())]
+    NoEndTime {
+        /// The recording.
+        path: PathBuf,
+        /// The time of its last record.
+        reached: f64,
+    },
+    /// An export, or another file that is no recording, cannot be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    /// For `map_err`, so that the message names the file.
+    pub(crate) fn in_file(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::Io(io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+    }
 }

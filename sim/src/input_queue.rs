@@ -10,6 +10,11 @@ pub(crate) fn snap(time: f64, dt: Option<f64>) -> f64 {
     dt.map_or(time, |dt| (time / dt).round() * dt) + 0.0
 }
 
+/// The next step, or without steps the next number.
+pub(crate) fn instant_after(time: f64, dt: Option<f64>) -> f64 {
+    dt.map_or(time.next_up(), |step| snap(time + step, dt))
+}
+
 /// Inputs by the time of their next occurrence, and then by number.
 #[derive(Clone)]
 pub(crate) struct InputQueue {

@@ -7,6 +7,9 @@ mod warning;
 
 mod observer;
 
+mod damage;
+mod input_builder;
+
 mod math;
 mod prefetch;
 
@@ -40,6 +43,11 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod session;
 
+#[doc(hidden)]
+pub mod export;
+#[doc(hidden)]
+pub mod sweep;
+
 mod recording;
 
 #[doc(hidden)]
@@ -50,15 +58,17 @@ pub mod starters;
 pub mod cli;
 
 pub use error::Error;
+pub use export::{Export, ExportFormat};
+pub use input_builder::Input;
 pub use machine::{Device, Machine, Neighbors, SimdLevel};
 pub use observer::{Observer, Progress, StateView, Subscription};
 pub use recording::Recording;
+pub use replay::{Comparison, Difference, Distance};
 pub use reprise_formats::recording::RecordingError;
 pub use reprise_formats::scenario::{Scenario, ScenarioError};
 pub use reprise_formats::snapshot::{
     BodyId, Event, EventKind, Happening, RemovalCause, Snapshot, SpeciesId, Stats,
 };
-#[doc(hidden)]
-pub use setup::orbit;
+pub use session::{Fork, Output, Session};
 pub use simulation::Simulation;
 pub use warning::Warning;

@@ -87,8 +87,7 @@ impl Machine {
             SimdLevel::Avx2 | SimdLevel::Avx512 => None,
         };
         let name = format!("{simd:?}").to_lowercase();
-        let level = level
-            .ok_or_else(|| Error::Machine(format!("this CPU has no {name}; use --simd auto")))?;
+        let level = level.ok_or_else(|| Error::Machine(format!("this CPU has no {name}")))?;
         Ok(Self { level, ..self })
     }
 

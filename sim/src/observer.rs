@@ -1,5 +1,7 @@
 //! Following a run while it advances: events, warnings, progress and interruption.
 
+use std::collections::BTreeSet;
+
 use reprise_formats::snapshot::{BodyId, Event, EventKind, EventKinds, Sample, Snapshot};
 
 use crate::warning::Warning;
@@ -72,14 +74,7 @@ impl Subscription {
         Self { state: true, ..self }
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub const fn until_settled(self, stop_when_settled: bool) -> Self {
-        Self { stop_when_settled, ..self }
-    }
-
-    #[doc(hidden)]
-    pub const fn of(kinds: EventKinds) -> Self {
+    pub(crate) const fn of(kinds: EventKinds) -> Self {
         Self { kinds, state: false, stop_when_settled: false }
     }
 }
@@ -111,4 +106,41 @@ pub enum Progress {
     Interrupted,
     /// No more events can happen in a run that has no duration. The time is that of the last one.
     Settled,
+}
+
+/// Keeps the warnings of a run that has no other observer.
+#[derive(Default)]
+pub(crate) struct WarningLog {
+    pub warnings: Vec<Warning>,
+    /// An input that repeats may be refused a billion times, so only the first is kept.
+    refused_inputs: BTreeSet<u32>,
+}
+
+impl Observer for WarningLog {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
+    }
+
+    fn warning(&mut self, warning: &Warning) {
+        let is_new = match warning {
+            Warning::InputRefused { number, .. } => self.refused_inputs.insert(*number),
+            _ => true,
+        };
+        if is_new {
+            self.warnings.push(warning.clone());
+        }
+    }
+}
+
+/// Passes on only the progress, where a replay is a means to something else.
+pub(crate) struct ProgressOnly<'a>(pub &'a mut dyn Observer);
+
+impl Observer for ProgressOnly<'_> {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
+    }
+
+    fn keep_going(&mut self, time: f64) -> bool {
+        self.0.keep_going(time)
+    }
 }

@@ -1,16 +1,21 @@
-//! The library's view of a recording.
+//! The public interface to a recording.
 
+use std::io::Write;
 use std::path::Path;
 
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::Scenario;
 use reprise_formats::snapshot::{BodyId, Event, Snapshot, SpeciesId, Stats};
 
+use crate::damage::DamageReport;
 use crate::error::Error;
+use crate::export::{self, Destination, Export};
 use crate::machine::Machine;
-use crate::replay::Replay;
+use crate::observer::{Observer, Progress, WarningLog};
+use crate::replay::{self, Comparison, Replay};
 use crate::session::{Output, Session};
 use crate::simulation::Simulation;
+use crate::warning::Warning;
 
 /// A recorded run: its frames, events and statistics, and any instant of it by replay.
 ///
@@ -19,23 +24,32 @@ use crate::simulation::Simulation;
 #[derive(Clone)]
 pub struct Recording {
     reader: Reader,
+    warnings: Vec<Warning>,
 }
 
 impl Recording {
     /// Opens a recording, which may be unfinished or still growing.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { reader: Reader::open(path.as_ref())? })
+        Ok(Self { reader: Reader::open(path.as_ref())?, warnings: Vec::new() })
     }
 
-    /// Runs a scenario to its end and records it, as `sim run` does without `--force`.
+    /// Runs a scenario to its end and records it to [`Output::new`]`(path)`.
+    ///
+    /// A [`Session`] does the same with progress, interruption and inputs.
     pub fn create(
         path: impl AsRef<Path>,
         scenario: &Scenario,
         machine: &Machine,
     ) -> Result<Self, Error> {
-        let output = Output { path: path.as_ref().to_owned(), force: false };
-        Session::start(scenario, &output, machine)?.run(&mut ())?;
-        Self::open(path)
+        let mut log = WarningLog::default();
+        Session::start(scenario, &Output::new(path.as_ref()), machine)?.run(&mut log)?;
+        Ok(Self { warnings: log.warnings, ..Self::open(path)? })
+    }
+
+    /// What the run of [`Self::create`] warned of, such as inputs that were refused. They are not in
+    /// the file, so a recording that was opened has none.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// Takes in what has been written since it was opened, and returns whether there was any.
@@ -46,6 +60,16 @@ impl Recording {
     /// Whether the run reached its end.
     pub fn is_complete(&self) -> bool {
         self.reader.is_complete()
+    }
+
+    /// The version of this file's layout.
+    pub fn format_version(&self) -> u32 {
+        self.reader.format_version()
+    }
+
+    /// The version of the physics that made it, which its replays, resumes and forks follow.
+    pub fn physics_version(&self) -> u32 {
+        self.reader.physics().number()
     }
 
     /// 2, 3 or 4.
@@ -90,6 +114,16 @@ impl Recording {
         (0..self.frame_count()).map(move |number| self.decode(&mut decoder, number))
     }
 
+    /// The hash of the exact state at a frame, as [`Simulation::state_hash`] gives it.
+    pub fn state_hash(&self, frame: usize) -> Result<u64, Error> {
+        Ok(self.reader.state_hash(frame)?)
+    }
+
+    /// The number of recorded events.
+    pub fn event_count(&self) -> u64 {
+        self.reader.event_count()
+    }
+
     /// The exact totals at each frame.
     pub fn stats(&self) -> impl Iterator<Item = Result<Stats, Error>> + '_ {
         (0..self.frame_count()).map(|number| Ok(self.reader.stats(number)?))
@@ -108,6 +142,73 @@ impl Recording {
     /// The run at `time`, ready to be advanced, also past the end of the recording.
     pub fn simulation_at(&self, time: f64, machine: &Machine) -> Result<Simulation, Error> {
         Ok(Replay::at(&self.reader, time, machine)?.into_simulation())
+    }
+
+    /// Checks every checksum, without simulating. Each damaged record is a warning to `observer`,
+    /// and then the result is [`Error::Damaged`].
+    pub fn verify_checksums(&self, observer: &mut dyn Observer) -> Result<(), Error> {
+        let mut damage = DamageReport::default();
+        self.reader.check().iter().for_each(|error| damage.add(error, observer));
+        damage.finish(&self.reader)
+    }
+
+    /// Checks every checksum, then simulates the run again and compares every hash, frame, event
+    /// and checkpoint. A difference is [`Error::Diverged`]. `observer` gets damage and progress.
+    pub fn verify(
+        &self,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, Error> {
+        self.verify_checksums(observer)?;
+        replay::verify(&self.reader, machine, observer)
+    }
+
+    /// Finds where two runs begin to differ, and how far apart they drift. `observer` gets the
+    /// progress, frame by frame.
+    pub fn diff(
+        &self,
+        other: &Self,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Comparison, Error> {
+        replay::compare(&self.reader, &other.reader, machine, observer)
+    }
+
+    /// Writes a part of the recording to a file, which may not be a recording itself.
+    ///
+    /// `observer` gets warnings and progress. Damaged parts are left out, and the result is then
+    /// [`Error::Damaged`].
+    pub fn export(
+        &self,
+        export: &Export,
+        path: impl AsRef<Path>,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, Error> {
+        export::write(&self.reader, export, Destination::File(path.as_ref()), machine, observer)
+    }
+
+    /// Like [`Self::export`], to any writer.
+    pub fn export_to(
+        &self,
+        export: &Export,
+        writer: impl Write + Send,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, Error> {
+        export::write(
+            &self.reader,
+            export,
+            Destination::Writer(Box::new(writer)),
+            machine,
+            observer,
+        )
+    }
+
+    /// For the hidden modules, which work on the file's own records.
+    #[doc(hidden)]
+    pub fn reader(&self) -> &Reader {
+        &self.reader
     }
 
     fn decode(&self, decoder: &mut FrameDecoder, number: usize) -> Result<Snapshot, Error> {

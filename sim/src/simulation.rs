@@ -1,18 +1,20 @@
-//! The engine's public face. It is not generic, so the dimension stays private.
+//! The public interface to the engine. It is not generic: the dimension is chosen at run time.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use reprise_formats::checkpoint::Checkpoint;
-use reprise_formats::scenario::{Input, Rules, Scenario};
+use reprise_formats::scenario::{self, Rules, Scenario};
 use reprise_formats::snapshot::{Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash};
 
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::input_queue::snap;
+use crate::input_builder::{Input, RefusalCheck};
+use crate::input_queue::{instant_after, snap};
 use crate::machine::{Device, Machine};
-use crate::observer::{Observer, Progress};
+use crate::observer::{Observer, Progress, WarningLog};
+use crate::warning::Warning;
 
 enum AnyEngine {
     Two(Box<Engine<2>>),
@@ -50,6 +52,9 @@ pub struct Simulation {
     engine: AnyEngine,
     scenario: Arc<Scenario>,
     machine: Machine,
+    /// The last advance was interrupted, perhaps in the middle of a step or an instant.
+    was_interrupted: bool,
+    log: WarningLog,
 }
 
 impl Simulation {
@@ -64,8 +69,17 @@ impl Simulation {
                 (engine, resolved) = Engine::start(&scenario, machine)?;
                 engine
             });
-            Ok(Self { engine, scenario: Arc::new(resolved), machine: machine.clone() })
+            Ok(Self::assemble(engine, Arc::new(resolved), machine.clone()))
         })
+    }
+
+    fn assemble(engine: AnyEngine, scenario: Arc<Scenario>, machine: Machine) -> Self {
+        Self { engine, scenario, machine, was_interrupted: false, log: WarningLog::default() }
+    }
+
+    /// The scenario with every default resolved. Inputs that were added later are not in it.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
     }
 
     /// The present time.
@@ -74,9 +88,55 @@ impl Simulation {
     }
 
     /// Advances to `time`, or with fixed steps to the step nearest to it. Where a run stops on the
-    /// way never changes a result.
+    /// way never changes a result. Warnings are kept for [`Self::warnings`].
     pub fn advance(&mut self, time: f64) -> Result<(), Error> {
-        self.advance_with(time, &mut ()).map(drop)
+        let mut log = std::mem::take(&mut self.log);
+        let outcome = self.advance_with(time, &mut log);
+        self.log = log;
+        outcome.map(drop)
+    }
+
+    /// Like [`Self::advance`], but `observer` gets the events and warnings, and may interrupt.
+    ///
+    /// At the present time this does nothing: events at time 0, and those that inputs cause, come
+    /// after the state at their instant.
+    pub fn advance_with(
+        &mut self,
+        time: f64,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, Error> {
+        let progress = self.machine.install(|| {
+            with_engine!(&mut self.engine, engine => engine.advance(time, &mut EventSink::new(observer)))
+        })?;
+        self.was_interrupted = progress == Progress::Interrupted;
+        Ok(progress)
+    }
+
+    /// What [`Self::advance`] has warned of so far, such as scripted inputs that were refused. An
+    /// input that repeats is listed once.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.log.warnings
+    }
+
+    /// Applies an input now, after any others that are due. If it cannot be applied, that is an
+    /// error, and it changes nothing. An interrupted run first completes its step.
+    ///
+    /// `observer` gets the events, which tell the ids of new bodies.
+    pub fn apply(&mut self, input: &Input, observer: &mut dyn Observer) -> Result<(), Error> {
+        let action = input.action(self.scenario.dimensions)?;
+        let mut check = RefusalCheck::new(observer);
+        if let Some(time) = self.end_of_interrupted_step() {
+            self.advance_with(time, &mut check)?;
+        }
+        check.first_new = Some(self.push_input(scenario::Input::once(self.time(), action))?);
+        self.apply_due_inputs(&mut check)?;
+        check.finish()
+    }
+
+    /// Adds an input for now or later, as if the scenario had it, and returns its number. It may
+    /// repeat, with the keys `every` and `until`. If it is refused when due, that is a warning.
+    pub fn schedule(&mut self, time: f64, input: &Input) -> Result<u32, Error> {
+        self.push_input(input.at(time, self.scenario.dimensions)?)
     }
 
     /// The exact state of all bodies.
@@ -108,7 +168,7 @@ impl Simulation {
             scenario.dimensions,
             Engine::restore(scenario, &checkpoint, bodies, machine)?
         );
-        Ok(Self { engine, scenario: Arc::new(scenario.clone()), machine: machine.clone() })
+        Ok(Self::assemble(engine, Arc::new(scenario.clone()), machine.clone()))
     }
 
     /// An independent copy, pending inputs included: for previews and predicted paths.
@@ -119,12 +179,8 @@ impl Simulation {
             AnyEngine::Three(engine) => AnyEngine::Three(Box::new(engine.branch(&machine)?)),
             AnyEngine::Four(engine) => AnyEngine::Four(Box::new(engine.branch(&machine)?)),
         };
-        Ok(Self { engine, scenario: Arc::clone(&self.scenario), machine })
-    }
-
-    /// The scenario with every default resolved. Inputs pushed later are not in it.
-    pub fn scenario(&self) -> &Scenario {
-        &self.scenario
+        let copy = Self::assemble(engine, Arc::clone(&self.scenario), machine);
+        Ok(Self { was_interrupted: self.was_interrupted, ..copy })
     }
 
     pub fn machine(&self) -> &Machine {
@@ -136,18 +192,16 @@ impl Simulation {
         snap(time, self.scenario.run.dt)
     }
 
-    /// At the present time this does nothing: events at time 0, and those that inputs cause, come
-    /// after the state at their instant.
-    pub fn advance_with(
-        &mut self,
-        time: f64,
-        observer: &mut dyn Observer,
-    ) -> Result<Progress, Error> {
-        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.advance(time, &mut EventSink::new(observer))))
+    /// After an interruption, the first time at which the state is whole again.
+    pub(crate) fn end_of_interrupted_step(&self) -> Option<f64> {
+        let (now, dt) = (self.time(), self.scenario.run.dt);
+        let nearest = snap(now, dt);
+        self.was_interrupted
+            .then(|| if nearest < now { instant_after(nearest, dt) } else { nearest })
     }
 
     /// Queues an input for now or later, after all others of its instant, and returns its number.
-    pub fn push_input(&mut self, input: Input) -> Result<u32, Error> {
+    pub fn push_input(&mut self, input: scenario::Input) -> Result<u32, Error> {
         with_engine!(&mut self.engine, engine => engine.push_input(input))
     }
 

@@ -16,6 +16,20 @@ pub enum Warning {
         /// Why it was refused.
         reason: String,
     },
+    /// A part of a recording cannot be read, and was passed over.
+    #[non_exhaustive]
+    Damaged {
+        /// The file, the record and its offset.
+        reason: String,
+    },
+    /// An export of events lacks those that `record.events` left out. An exact one has them.
+    EventsNotRecorded,
+    /// An exported scenario lacks some later inputs, which name by id a body that is not there.
+    #[non_exhaustive]
+    InputsLeftOut {
+        /// How many.
+        count: usize,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -24,6 +38,12 @@ impl fmt::Display for Warning {
             Self::InputRefused { number, time, reason } => {
                 write!(f, "input {number} at t = {time} did nothing: {reason}")
             }
+            Self::Damaged { reason } => f.write_str(reason),
+            Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
+            Self::InputsLeftOut { count } => write!(
+                f,
+                "{count} later inputs are left out: they name by id a body that is not there"
+            ),
         }
     }
 }

@@ -3,15 +3,16 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use reprise_sim::cli::hints::{describe, describe_recording};
 use reprise_sim::{RecordingError, ScenarioError};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(transparent)]
+    #[error("{}", describe(.0))]
     Engine(#[from] reprise_sim::Error),
-    #[error(transparent)]
+    #[error("{}", describe_recording(.0))]
     Recording(#[from] RecordingError),
     #[error(transparent)]
     Scenario(#[from] ScenarioError),

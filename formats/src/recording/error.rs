@@ -26,7 +26,7 @@ impl RecordingError {
 pub enum Problem {
     #[error("{0}")]
     Io(#[from] io::Error),
-    #[error("cannot write: {0}; what was written opens, and `sim resume` continues it")]
+    #[error("cannot write: {0}; what was written opens")]
     Write(io::Error),
     #[error("not a Reprise recording")]
     NotARecording,
@@ -40,8 +40,10 @@ pub enum Problem {
     Missing(String),
     #[error("another process is writing it")]
     Locked,
-    #[error("{0}; use --force to replace it")]
+    #[error("{0}")]
     Protected(&'static str),
+    #[error("it is an unfinished recording")]
+    Unfinished,
     #[error("it was replaced by another recording")]
     Replaced,
 }

@@ -43,7 +43,7 @@ impl Output {
             Err(error) if matches!(error.problem(), Problem::Io(_)) => return Err(error),
             Err(_) if !is_recording(&self.path) => "it exists and is not a recording",
             Ok(reader) if !reader.is_complete() => {
-                "it is an unfinished recording, which `sim resume` can continue"
+                return Err(RecordingError::new(&self.path, Problem::Unfinished));
             }
             opened => match opened.and_then(|reader| is_interactive(&reader)) {
                 Ok(false) => return Ok(()),

@@ -170,6 +170,11 @@ impl Input {
         Ok(read::input(table, context).map_err(|fault| fault.at("input"))?)
     }
 
+    /// Checks an input that was built in code, and returns it as a recording will give it back.
+    pub fn validated(&self, dimensions: usize) -> Result<Self, ScenarioError> {
+        Ok(Self::from_stored(&self.to_toml(dimensions), dimensions)?.remove(0))
+    }
+
     /// One `[[input]]` table.
     pub fn to_toml(&self, dimensions: usize) -> String {
         write::inputs_table(std::slice::from_ref(self), dimensions).to_string()

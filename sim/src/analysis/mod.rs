@@ -1,7 +1,13 @@
 //! Quantities derived from the bodies. Nothing here changes a run.
 
+pub mod elements;
 pub mod forecast;
 pub mod pair_forces;
 pub mod path_length;
 mod position;
+pub mod recording_size;
+pub mod time_means;
 pub mod timeline_summary;
+mod typed_time;
+
+pub(crate) use typed_time::{earliest_meant, latest_meant};

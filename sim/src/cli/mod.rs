@@ -1,5 +1,6 @@
 //! The command line: parsing arguments and printing. The work is done by the modules above.
 
+pub mod hints;
 pub mod options;
 
 #[cfg(feature = "cli")]

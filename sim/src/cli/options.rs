@@ -1,7 +1,6 @@
 //! Command-line options that `sim` and `viewer` share.
 
 use clap::Args;
-use reprise_formats::recording::Reader;
 
 use crate::error::Error;
 use crate::machine::{Device, Machine, Neighbors, SimdLevel};
@@ -46,10 +45,11 @@ impl Instant {
         if text.eq_ignore_ascii_case("end") { Ok(Self::End) } else { time(text).map(Self::At) }
     }
 
-    pub fn of(self, reader: &Reader) -> f64 {
+    /// The time in a recording that ends at `end_time`.
+    pub fn of(self, end_time: f64) -> f64 {
         match self {
             Self::At(time) => time,
-            Self::End => reader.end_time(),
+            Self::End => end_time,
         }
     }
 }

@@ -1,24 +1,34 @@
-//! Where two recordings part, and how fast they drift from each other.
+//! Where two recordings begin to differ, and how fast they drift from each other.
 
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::BodyId;
 
-use super::Replay;
+use super::{Replay, check_has_frames};
 use crate::error::Error;
 use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::math::{greater, lesser};
+use crate::observer::Observer;
 use crate::simulation::Simulation;
 
 /// The rows of [`Difference::growth`] after the first.
 const GROWTH_ROWS: usize = 10;
 
+/// The result of comparing two recordings.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Comparison {
     /// The states agree wherever both recordings have one, which is up to this time.
     SameUntil(f64),
+    /// They do not.
     Different(Difference),
+    /// The observer interrupted the comparison.
+    Interrupted,
 }
 
+/// Where two runs begin to differ, and how the difference grows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Difference {
     /// The last instant at which the states agree; none if they differ from the start.
     pub last_same: Option<f64>,
@@ -26,18 +36,32 @@ pub struct Difference {
     pub time: f64,
     /// The bodies that differ then, or that only one run has.
     pub bodies: Vec<BodyId>,
+    /// The distance then, and at some later frames up to the end of the shorter run.
     pub growth: Vec<Distance>,
 }
 
-/// How far apart the two runs have the same bodies.
+/// How far apart two runs have the same bodies. Periodic axes take the shorter way round.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Distance {
+    /// The instant.
     pub time: f64,
+    /// The bodies that differ in any way, or that only one run has.
     pub differing_bodies: usize,
+    /// The root mean square, over the bodies that both runs have.
     pub rms: f64,
+    /// The largest among them.
     pub largest: f64,
 }
 
-pub fn compare(a: &Reader, b: &Reader, machine: &Machine) -> Result<Comparison, Error> {
+pub fn compare(
+    a: &Reader,
+    b: &Reader,
+    machine: &Machine,
+    observer: &mut dyn Observer,
+) -> Result<Comparison, Error> {
+    check_has_frames(a)?;
+    check_has_frames(b)?;
     if a.dimensions() != b.dimensions() {
         let (bodies, growth) = Default::default();
         return Ok(Comparison::Different(Difference {
@@ -49,14 +73,17 @@ pub fn compare(a: &Reader, b: &Reader, machine: &Machine) -> Result<Comparison, 
     }
     let mut runs = [Run::new(a, machine)?, Run::new(b, machine)?];
     // The shorter run's frames include the end that they share.
-    let lead = if b.end_time() < a.end_time() { b } else { a };
-    let frame_times = (0..lead.frame_count().max(1)).map(|frame| lead.frame_time(frame));
-    let mut times: Vec<f64> = frame_times.chain([lead.end_time()]).collect();
+    let shorter = if b.end_time() < a.end_time() { b } else { a };
+    let frame_times = (0..shorter.frame_count().max(1)).map(|frame| shorter.frame_time(frame));
+    let mut times: Vec<f64> = frame_times.chain([shorter.end_time()]).collect();
     times.dedup();
     times.retain(|&time| runs.iter().all(|run| run.has_instant(time)));
 
     let mut same = 0;
     while same < times.len() && runs[0].hash_at(times[same])? == runs[1].hash_at(times[same])? {
+        if !observer.keep_going(times[same]) {
+            return Ok(Comparison::Interrupted);
+        }
         same += 1;
     }
     let mut last_same = times[..same].last().copied();
@@ -65,7 +92,7 @@ pub fn compare(a: &Reader, b: &Reader, machine: &Machine) -> Result<Comparison, 
     };
     let mut time = time;
     if let Some(same) = last_same.as_mut().filter(|_| runs[0].dt == runs[1].dt) {
-        (*same, time) = narrow(&mut runs, *same, time)?;
+        (*same, time) = bisect(&mut runs, *same, time)?;
     }
 
     let (bodies, first) = distance(&mut runs, time)?;
@@ -73,6 +100,9 @@ pub fn compare(a: &Reader, b: &Reader, machine: &Machine) -> Result<Comparison, 
     let rows = GROWTH_ROWS.min(later.len() + 1);
     for row in 1..=rows {
         let later = times[same + row * (later.len() + 1) / rows - 1];
+        if !observer.keep_going(later) {
+            return Ok(Comparison::Interrupted);
+        }
         if later > time {
             growth.push(distance(&mut runs, later)?.1);
         }
@@ -116,7 +146,7 @@ impl<'a> Run<'a> {
 }
 
 /// Bisects to two neighbouring instants, the runs agreeing at the first and not at the second.
-fn narrow(runs: &mut [Run; 2], mut same: f64, mut different: f64) -> Result<(f64, f64), Error> {
+fn bisect(runs: &mut [Run; 2], mut same: f64, mut different: f64) -> Result<(f64, f64), Error> {
     let mut agreed = [runs[0].at(same)?.branch()?, runs[1].at(same)?.branch()?];
     loop {
         // Halving the bits ends after 64 rounds, even next to 0.
@@ -137,7 +167,7 @@ fn narrow(runs: &mut [Run; 2], mut same: f64, mut different: f64) -> Result<(f64
     }
 }
 
-/// The bodies that differ at `time`, and by how much. Periodic axes take the shorter way round.
+/// The bodies that differ at `time`, and by how much.
 fn distance(runs: &mut [Run; 2], time: f64) -> Result<(Vec<BodyId>, Distance), Error> {
     let period = runs[0].at(time)?.rules().periods();
     let [a, b] = [runs[0].at(time)?.snapshot(), runs[1].at(time)?.snapshot()];

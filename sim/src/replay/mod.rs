@@ -1,4 +1,4 @@
-//! Any instant of a recording, had again: a checkpoint, then the simulation from there.
+//! Any instant of a recording, restored from a checkpoint and simulated from there.
 
 mod diff;
 mod seek;
@@ -27,7 +27,17 @@ pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
     Err(Error::Refused(format!("{path} goes from t = 0 to {end}, so it has no t = {time}")))
 }
 
-pub(crate) fn check_physics(reader: &Reader) -> Result<(), Error> {
+pub(crate) fn check_has_frames(reader: &Reader) -> Result<(), Error> {
+    if reader.is_event_log() { Err(Error::EventsOnly(reader.path().to_owned())) } else { Ok(()) }
+}
+
+/// Fails unless a run can go on from this recording.
+pub(crate) fn check_replayable(reader: &Reader) -> Result<(), Error> {
+    check_has_frames(reader)?;
+    check_physics(reader)
+}
+
+fn check_physics(reader: &Reader) -> Result<(), Error> {
     let (physics, newest) = (reader.physics(), Physics::NEWEST);
     if physics.is_known() {
         return Ok(());

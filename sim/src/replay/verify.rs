@@ -20,7 +20,7 @@ pub fn verify(
     let simulation = restore(reader, first.as_ref(), machine)?;
     let kinds = simulation.scenario().record.events.with(EventKind::Input);
     let stored = Box::new(reader.events(0.0, f64::INFINITY));
-    let events = EventCheck { reader, kinds, stored, fault: None, observer };
+    let events = EventCheck { reader, kinds, stored, failure: None, observer };
     machine.install(|| Verifier { reader, simulation, events }.run())
 }
 
@@ -74,8 +74,8 @@ impl Verifier<'_> {
     fn advance(&mut self, time: f64) -> Result<Progress, Error> {
         let progress = self.simulation.advance_with(time, &mut self.events);
         let keeps_going = self.events.keep_going(time);
-        match self.events.fault.take() {
-            Some(fault) => Err(fault),
+        match self.events.failure.take() {
+            Some(failure) => Err(failure),
             None if keeps_going => progress,
             None => Ok(Progress::Interrupted),
         }
@@ -113,7 +113,7 @@ struct EventCheck<'a> {
     reader: &'a Reader,
     kinds: EventKinds,
     stored: Box<dyn Iterator<Item = Result<Event, RecordingError>> + Send>,
-    fault: Option<Error>,
+    failure: Option<Error>,
     observer: &'a mut dyn Observer,
 }
 
@@ -124,18 +124,18 @@ impl Observer for EventCheck<'_> {
 
     fn event(&mut self, event: &Event, _: Option<StateView>) {
         let stored = match self.stored.next() {
-            _ if self.fault.is_some() => return,
+            _ if self.failure.is_some() => return,
             Some(Ok(stored)) if stored == *event => return,
             None if !self.reader.is_complete() && event.time >= self.reader.end_time() => return,
-            Some(Err(damage)) => return self.fault = Some(damage.into()),
+            Some(Err(damage)) => return self.failure = Some(damage.into()),
             Some(Ok(stored)) => format!("{stored:?}"),
             None => "none".to_owned(),
         };
         let what = format!("the replay has the event {event:?} where the recording has {stored}");
-        self.fault = Some(diverged(self.reader, event.time, &what));
+        self.failure = Some(diverged(self.reader, event.time, &what));
     }
 
     fn keep_going(&mut self, time: f64) -> bool {
-        self.fault.is_none() && self.observer.keep_going(time)
+        self.failure.is_none() && self.observer.keep_going(time)
     }
 }

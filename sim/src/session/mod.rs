@@ -1,5 +1,7 @@
 //! A simulation that is being recorded: in a batch, live, resumed or forked.
 
+mod end;
+mod event_log;
 mod fork;
 mod open;
 mod output_schedule;
@@ -7,32 +9,30 @@ mod recording_observer;
 
 use std::path::Path;
 
+use end::End;
+pub use end::check_end;
+pub use event_log::event_log_output;
 pub use fork::Fork;
-pub use open::check_end;
 use output_schedule::OutputSchedule;
 use recording_observer::{Flusher, RecordingObserver};
 pub use reprise_formats::recording::Output;
 use reprise_formats::recording::{Reader, Recorder};
-use reprise_formats::scenario::{Action, Input};
+use reprise_formats::scenario::{self, Action};
 use reprise_formats::snapshot::{EventKind, Point, Stats};
 
 use crate::error::Error;
+use crate::input_builder::{Input, RefusalCheck};
+use crate::input_queue::instant_after;
 use crate::math::{greater, lesser};
 use crate::observer::{Observer, Progress};
 use crate::replay::check_frame;
 use crate::simulation::Simulation;
 
-/// When a session is over.
-#[derive(Clone, Copy, PartialEq)]
-enum End {
-    At(f64),
-    /// At the last event, once nothing more can happen.
-    Settled,
-    /// When its user says so.
-    Live,
-}
-
-/// Dropping one leaves a recording that can be resumed.
+/// A simulation that is being recorded.
+///
+/// Begin one with [`Self::start`], [`Self::live`], [`Self::resume`] or [`Self::fork`]. Then either
+/// [`Self::run`] it to its end, or steer it with [`Self::advance`] and [`Self::apply`] and
+/// [`Self::finish`] it. If it is dropped unfinished, its recording opens and can be resumed.
 pub struct Session {
     simulation: Simulation,
     recorder: Recorder,
@@ -45,26 +45,24 @@ pub struct Session {
     known_frames: Option<(Reader, usize)>,
     /// The state at an instant is the one before its inputs, so none can be stored at this time.
     last_input_time: Option<f64>,
-    /// Interrupted, perhaps in the middle of a step or an instant.
-    is_midway: bool,
+    /// For a fork, its time. It starts at an earlier checkpoint, and must not change before this.
+    fork_time: f64,
     /// The file ends with an end record, and nothing has happened since.
     is_complete: bool,
 }
 
 impl Session {
+    /// The simulation as it is now.
     pub fn simulation(&self) -> &Simulation {
         &self.simulation
     }
 
-    /// Each body's present acceleration, in id order.
-    pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
-        self.simulation.accelerations()
-    }
-
+    /// Energy, momentum and the running totals.
     pub fn stats(&mut self) -> Stats {
         self.simulation.stats()
     }
 
+    /// The recording.
     pub fn path(&self) -> &Path {
         self.recorder.path()
     }
@@ -74,12 +72,8 @@ impl Session {
         if let End::At(time) = self.end { Some(time) } else { None }
     }
 
-    /// Keeps the events in a file of their own as well.
-    pub fn log_events_to(&mut self, output: &Output) -> Result<(), Error> {
-        Ok(self.recorder.log_events_to(output.lock()?)?)
-    }
-
-    /// Runs to the end and completes the recording, unless `observer` interrupts.
+    /// Runs to the end and completes the recording, unless `observer` interrupts. A live session
+    /// has no end, so it runs until it is interrupted.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Progress, Error> {
         let progress = self.advance(f64::MAX, observer)?;
         if progress != Progress::Interrupted {
@@ -88,10 +82,15 @@ impl Session {
         Ok(progress)
     }
 
-    /// Advances to `time` or to the end, recording on the way. All whole records are then flushed.
+    /// Advances to `time`, or to the end if that comes first, and records on the way. Readers of
+    /// the file then see every frame so far.
     pub fn advance(&mut self, time: f64, observer: &mut dyn Observer) -> Result<Progress, Error> {
+        if time.is_nan() {
+            return Err(Error::Refused(format!("cannot advance to t = {time}")));
+        }
         let time = self.simulation.snap(lesser(time, self.end_time().unwrap_or(f64::MAX)));
-        let outcome = self.simulation.machine().clone().install(|| self.travel(time, observer));
+        let machine = self.simulation.machine().clone();
+        let outcome = machine.install(|| self.advance_through_stops(time, observer));
         if let Err(Error::Stopped { .. }) = outcome {
             // The last events show what went wrong.
             self.recorder.close_event_block()?;
@@ -100,16 +99,60 @@ impl Session {
         outcome.and_then(|progress| Ok(flushed.map(|()| progress)?))
     }
 
+    /// Applies an input now and records it, so that a replay has it too. It is otherwise like
+    /// [`Simulation::apply`].
+    ///
+    /// A resumed session first catches up with its file, and a fork with the time of the fork.
+    pub fn apply(&mut self, input: &Input, observer: &mut dyn Observer) -> Result<(), Error> {
+        let action = input.action(self.simulation.scenario().dimensions)?;
+        let mut check = RefusalCheck::new(observer);
+        self.catch_up(&mut check)?;
+        check.first_new = Some(self.push_input(action)?);
+        self.apply_inputs(&mut check)?;
+        check.finish()
+    }
+
+    /// Completes the recording at the present time. If inputs were applied at this instant, it
+    /// ends one step later, or without steps an instant later, so that it shows their effect.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.catch_up(&mut ())?;
+        if self.is_complete {
+            return Ok(());
+        }
+        let planned_end = self.end;
+        let mut now = self.simulation.time();
+        while self.last_input_time == Some(now) {
+            self.end = End::Live;
+            self.advance(instant_after(now, self.simulation.scenario().run.dt), &mut ())?;
+            now = self.simulation.time();
+        }
+        self.end = End::At(now);
+        self.simulation.machine().clone().install(|| self.stop())?;
+        if ![End::Settled, self.end].contains(&planned_end) {
+            self.recorder.duration(now)?;
+        }
+        self.recorder.end(now)?;
+        self.is_complete = true;
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl Session {
+    /// Each body's present acceleration, in id order.
+    pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
+        self.simulation.accelerations()
+    }
+
     /// Writes an interactive input for the present instant, then queues it. Returns its number.
     pub fn push_input(&mut self, action: Action) -> Result<u32, Error> {
-        self.reach_a_fresh_instant()?;
-        let input = Input { interactive: true, ..Input::once(self.simulation.time(), action) };
-        // Text that does not parse would cost the recording its scenario.
-        let dimensions = self.simulation.scenario().dimensions;
-        let mut as_replayed = Input::parse_list(&input.to_toml(dimensions), dimensions)?;
-        let input = as_replayed.pop().unwrap_or(input);
+        self.catch_up(&mut ())?;
+        let now = self.simulation.time();
+        let input = scenario::Input { interactive: true, ..scenario::Input::once(now, action) };
+        // An input that does not read back would make the recording's scenario unreadable.
+        let input = input.validated(self.simulation.scenario().dimensions)?;
         self.recorder.input(&input)?;
-        (self.last_input_time, self.is_complete) = (Some(input.time), false);
+        (self.last_input_time, self.is_complete) = (Some(now), false);
         self.simulation.push_input(input)
     }
 
@@ -117,38 +160,20 @@ impl Session {
     pub fn apply_inputs(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
         self.recorded(observer, |simulation, observer| simulation.apply_due_inputs(observer))
     }
+}
 
-    /// Ends the recording here, or just after any inputs of this instant.
-    pub fn finish(&mut self) -> Result<(), Error> {
-        self.reach_a_fresh_instant()?;
-        if self.is_complete {
-            return Ok(());
-        }
-        let is_live = self.end == End::Live;
-        let mut now = self.simulation.time();
-        while self.last_input_time == Some(now) {
-            self.end = End::Live;
-            self.advance(self.schedule.instant_after(now), &mut ())?;
-            now = self.simulation.time();
-        }
-        self.end = End::At(now);
-        self.simulation.machine().clone().install(|| self.stop())?;
-        if is_live {
-            self.recorder.duration(now)?;
-        }
-        self.recorder.end(now)?;
-        self.is_complete = true;
-        Ok(())
-    }
-
-    fn travel(&mut self, time: f64, observer: &mut dyn Observer) -> Result<Progress, Error> {
-        while self.simulation.time() < time || self.is_midway {
+impl Session {
+    fn advance_through_stops(
+        &mut self,
+        time: f64,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, Error> {
+        while self.simulation.time() < time || self.simulation.end_of_interrupted_step().is_some() {
             let stop = greater(lesser(time, self.next_stop), self.simulation.time());
             self.is_complete = false;
             let progress = self.recorded(observer, |simulation, observer| {
                 simulation.advance_with(stop, observer)
             })?;
-            self.is_midway = progress == Progress::Interrupted;
             if progress != Progress::Reached {
                 return Ok(progress);
             }
@@ -163,17 +188,18 @@ impl Session {
         Ok(Progress::Reached)
     }
 
-    /// Leaves the middle of a step, and passes all that the file held before a resume.
-    fn reach_a_fresh_instant(&mut self) -> Result<(), Error> {
-        if self.is_midway {
-            let now = self.simulation.time();
-            let nearest = self.simulation.snap(now);
-            let next = if nearest < now { self.schedule.instant_after(nearest) } else { nearest };
-            self.advance(next, &mut ())?;
+    /// Advances to where an input or the end can be recorded: out of an interrupted step, up to the
+    /// time of a fork, and past all that the file held before a resume.
+    fn catch_up(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
+        if let Some(time) = self.simulation.end_of_interrupted_step() {
+            self.advance(time, observer)?;
         }
-        while self.is_retracing() {
+        if self.simulation.time() < self.fork_time {
+            self.advance(self.fork_time, observer)?;
+        }
+        while self.is_catching_up() {
             let before = self.simulation.time();
-            self.advance(self.next_stop, &mut ())?;
+            self.advance(self.next_stop, observer)?;
             if self.simulation.time() == before {
                 let reason =
                     format!("{} has events that did not come again", self.path().display());
@@ -183,7 +209,7 @@ impl Session {
         Ok(())
     }
 
-    fn is_retracing(&self) -> bool {
+    fn is_catching_up(&self) -> bool {
         self.known_frames.is_some() || self.recorder.expects_known_events()
     }
 
@@ -215,7 +241,7 @@ impl Session {
                 *frame += 1;
                 self.known_frames.take_if(|(reader, frame)| *frame == reader.frame_count());
             }
-        } else if !self.is_retracing() {
+        } else if !self.is_catching_up() {
             let is_end = self.end_time().is_some_and(|end| now >= end);
             let is_saved = self.schedule.last_checkpoint.is_some_and(|(time, _)| time == now);
             if !is_saved && (is_end || self.schedule.is_checkpoint_due(&self.simulation)) {
@@ -232,7 +258,7 @@ impl Session {
             }
             self.flusher.wrote(&mut self.recorder, self.simulation.sample().body_count())?;
         }
-        let times = [self.next_frame(), self.schedule.next_look(&self.simulation)];
+        let times = [self.next_frame(), self.schedule.next_checkpoint_check(&self.simulation)];
         let ahead = times.into_iter().chain(self.end_time()).filter(|&time| time > now);
         self.next_stop = ahead.fold(f64::MAX, lesser);
         Ok(())
@@ -244,7 +270,7 @@ impl Session {
         }
         let next =
             self.schedule.next_frame(self.recorder.last_frame_time(), self.recorder.frame_count());
-        // The end is a frame, and one within round-off of it would be its twin.
+        // The end is a frame, so one within round-off of it would be a duplicate.
         self.end_time().filter(|end| next > 0.0 && (next - end).abs() < 1e-14 * end).unwrap_or(next)
     }
 }

@@ -5,15 +5,15 @@ use std::path::Path;
 use reprise_formats::recording::{
     Problem, Reader, Recorder, SavedCheckpoint, WriteLock, is_recording,
 };
-use reprise_formats::scenario::{Input, Run, Scenario, Wall};
+use reprise_formats::scenario::{Run, Scenario};
 
+use super::end::{End, planned_end, resumed_end};
 use super::output_schedule::OutputSchedule;
 use super::recording_observer::Flusher;
-use super::{End, Output, Session};
+use super::{Output, Session};
 use crate::error::Error;
-use crate::input_queue::snap;
 use crate::machine::Machine;
-use crate::replay::{check_physics, restore};
+use crate::replay::{check_replayable, restore};
 use crate::simulation::Simulation;
 
 impl Session {
@@ -52,20 +52,26 @@ impl Session {
         } else if output.force {
             Self::start(scenario, output, machine)
         } else {
-            Err(Error::Refused(format!(
-                "{} is a recording of another scenario; use --force to replace it, or `sim resume` \
-                 to continue it as it is",
-                output.path.display()
-            )))
+            check_replayable(&reader)?;
+            Err(Error::OtherScenario(output.path.clone()))
         }
     }
 
-    /// Continues a stopped or killed run, or extends a finished one to a later `duration`.
-    pub fn resume(path: &Path, duration: Option<f64>, machine: &Machine) -> Result<Self, Error> {
+    /// Continues a stopped or killed run, or extends a finished one to a later end time.
+    ///
+    /// The session begins at the file's last checkpoint, so an observer sees the events since then
+    /// again. The recording gets each of them once.
+    pub fn resume(
+        path: impl AsRef<Path>,
+        duration: Option<f64>,
+        machine: &Machine,
+    ) -> Result<Self, Error> {
+        let path = path.as_ref();
         Self::reopen(lock_recording(path)?, path, duration, false, machine)
     }
 
     /// Continues a recording until [`Self::finish`].
+    #[doc(hidden)]
     pub fn resume_live(path: &Path, machine: &Machine) -> Result<Self, Error> {
         Self::reopen(lock_recording(path)?, path, None, true, machine)
     }
@@ -76,7 +82,7 @@ impl Session {
         output: &Output,
         machine: &Machine,
     ) -> Result<Self, Error> {
-        // Before a large scene is built, and again once the file is ours.
+        // Before a large scene is built, and again once the file is locked.
         output.probe()?;
         let simulation = Simulation::new(scenario, machine)?;
         let recorder = Recorder::create(output.lock()?, simulation.scenario())?;
@@ -91,7 +97,7 @@ impl Session {
         machine: &Machine,
     ) -> Result<Self, Error> {
         let mut reader = Reader::open(path)?;
-        check_continuable(&reader)?;
+        check_replayable(&reader)?;
         let end = if live { End::Live } else { resumed_end(&reader, duration)? };
         Recorder::truncate_torn_tail(&mut lock, &mut reader)?;
         let last = reader.checkpoint_count().checked_sub(1);
@@ -132,7 +138,7 @@ impl Session {
             next_stop: 0.0,
             known_frames: None,
             last_input_time: None,
-            is_midway: false,
+            fork_time: 0.0,
             is_complete: false,
         }
     }
@@ -144,71 +150,10 @@ impl Session {
     }
 }
 
-/// Fails if a batch run of this scenario would never end.
-pub fn check_end(scenario: &Scenario) -> Result<(), Error> {
-    planned_end(scenario).map(drop)
-}
-
-fn planned_end(scenario: &Scenario) -> Result<End, Error> {
-    if let Some(duration) = scenario.run.duration {
-        return Ok(End::At(snap(duration, scenario.run.dt)));
-    }
-    let rules = &scenario.rules;
-    let repeats = |input: &Input| input.every.is_some() && input.until.is_none();
-    let lack = if rules.collisions.is_none_or(|collisions| collisions.max_bounces.is_none()) {
-        ""
-    } else if scenario.run.dt.is_some() || rules.has_stepped_force() {
-        ": max_bounces may not end a run with stepped forces"
-    } else if scenario.inputs.iter().any(repeats) {
-        ": max_bounces cannot end a run with an input that repeats for ever"
-    } else if !rules
-        .boundary
-        .is_some_and(|it| it.walls[..scenario.dimensions].iter().copied().all(Wall::is_solid))
-    {
-        ": max_bounces ends a run only within solid walls"
-    } else {
-        return Ok(End::Settled);
-    };
-    Err(Error::Refused(format!("the run needs an end; give it a run.duration{lack}")))
-}
-
-fn resumed_end(reader: &Reader, duration: Option<f64>) -> Result<End, Error> {
-    let (path, reached) = (reader.path().display(), reader.reached_time());
-    let mut scenario = reader.scenario()?.clone();
-    if duration.is_none() && reader.is_complete() {
-        return Ok(End::At(reached));
-    }
-    scenario.run.duration = duration.or(scenario.run.duration);
-    let scenario = scenario.validated()?;
-    match (planned_end(&scenario), duration) {
-        (Ok(End::At(end)), Some(duration)) if end < reached => Err(Error::Refused(format!(
-            "{path} has reached t = {reached}, which is past {duration}; the duration is the end \
-             time, not the time to add"
-        ))),
-        // A live session may have gone past its scenario's end.
-        (Ok(End::At(end)), None) if end < reached => {
-            let dt = scenario.run.dt;
-            Ok(End::At(snap(reached.next_up() + dt.unwrap_or(0.0), dt)))
-        }
-        (Err(_), _) => Err(Error::Refused(format!(
-            "{path} has reached t = {reached} and has no end time; give it a --duration"
-        ))),
-        (end, _) => end,
-    }
-}
-
-/// Says what is wrong with a file before asking for the right to write it.
+/// Opens it first, so that a file that is no recording gets that error, and not one about locks.
 fn lock_recording(path: &Path) -> Result<WriteLock, Error> {
     Reader::open(path)?;
     Ok(WriteLock::existing(path)?)
-}
-
-pub(super) fn check_continuable(reader: &Reader) -> Result<(), Error> {
-    if reader.is_event_log() {
-        let path = reader.path().display();
-        return Err(Error::Refused(format!("{path} holds only events; use the run's recording")));
-    }
-    check_physics(reader)
 }
 
 /// Whether two resolved scenarios give the same states, as far as both go.

@@ -4,7 +4,7 @@
 
 use reprise_formats::scenario::{Rules, Scenario};
 
-use crate::input_queue::snap;
+use crate::input_queue::{instant_after, snap};
 use crate::math::{greater, lesser};
 use crate::simulation::Simulation;
 
@@ -23,25 +23,29 @@ pub(super) struct OutputSchedule {
     dt: Option<f64>,
     frame_interval: f64,
     checkpoint_interval: Option<f64>,
-    widens: bool,
+    has_no_duration: bool,
     /// The time and the work at the latest checkpoint.
     pub last_checkpoint: Option<(f64, u64)>,
 }
 
 impl OutputSchedule {
-    pub fn new(scenario: &Scenario, widens: bool, last_checkpoint: Option<(f64, u64)>) -> Self {
+    pub fn new(
+        scenario: &Scenario,
+        has_no_duration: bool,
+        last_checkpoint: Option<(f64, u64)>,
+    ) -> Self {
         Self {
             dt: scenario.run.dt,
             frame_interval: scenario.record.interval.unwrap_or(f64::MAX),
             checkpoint_interval: scenario.record.checkpoint_interval,
-            widens,
+            has_no_duration,
             last_checkpoint,
         }
     }
 
     /// The time of the frame that follows `count` frames, the last of them at `last`.
     pub fn next_frame(&self, last: Option<f64>, count: u64) -> f64 {
-        let doublings = if self.widens { count.saturating_sub(EVEN_FRAMES) } else { 0 };
+        let doublings = if self.has_no_duration { count.saturating_sub(EVEN_FRAMES) } else { 0 };
         let interval =
             libm::scalbn(self.frame_interval, doublings.div_ceil(FRAMES_PER_DOUBLING) as i32);
         last.map_or(0.0, |last| self.next_multiple(interval, last))
@@ -51,46 +55,45 @@ impl OutputSchedule {
         let Some((time, work)) = self.last_checkpoint else { return true };
         match self.checkpoint_interval {
             Some(interval) => simulation.time() >= self.next_multiple(interval, time),
-            None => simulation.work().saturating_sub(work) as f64 >= work_allowance(simulation),
+            None => {
+                simulation.work().saturating_sub(work) as f64
+                    >= work_between_checkpoints(simulation)
+            }
         }
     }
 
     /// The next time at which a checkpoint may be due, however far off the next frame is.
-    pub fn next_look(&self, simulation: &Simulation) -> f64 {
+    pub fn next_checkpoint_check(&self, simulation: &Simulation) -> f64 {
         let now = simulation.time();
         if let Some(interval) = self.checkpoint_interval {
             return self.next_multiple(interval, now);
         }
-        // A quarter of the allowance at the mean pace so far, and at most as long again as so far.
-        let share = lesser(1.0, 0.25 * work_allowance(simulation) / simulation.work() as f64);
+        // The time that a quarter of that work takes at the mean rate so far, up to `now`.
+        let share =
+            lesser(1.0, 0.25 * work_between_checkpoints(simulation) / simulation.work() as f64);
         let stride = if now > 0.0 { now * share } else { self.frame_interval / 1e6 };
-        greater(snap(now + stride, self.dt), self.instant_after(now))
-    }
-
-    /// The next step, or without steps the next number.
-    pub fn instant_after(&self, time: f64) -> f64 {
-        self.dt.map_or(time.next_up(), |dt| snap(time + dt, self.dt))
+        greater(snap(now + stride, self.dt), instant_after(now, self.dt))
     }
 
     fn next_multiple(&self, interval: f64, time: f64) -> f64 {
         let interval = greater(interval, self.dt.unwrap_or(0.0));
         let multiple = |extra: f64| {
             let time = ((time / interval).floor() + extra) * interval;
-            if self.dt.is_some() { snap(time, self.dt) } else { tidy(time) }
+            if self.dt.is_some() { snap(time, self.dt) } else { round_to_decimal(time) }
         };
         let later = [1.0, 2.0].into_iter().map(multiple).find(|&multiple| multiple > time);
-        later.unwrap_or_else(|| self.instant_after(time))
+        later.unwrap_or_else(|| instant_after(time, self.dt))
     }
 }
 
 /// Rounds to 15 digits, so that the third frame at intervals of 0.1 is at 0.3.
-fn tidy(time: f64) -> f64 {
+fn round_to_decimal(time: f64) -> f64 {
     format!("{time:.14e}").parse().unwrap_or(time)
 }
 
 /// The work from one checkpoint to the next. It grows as the square root of the work so far, and so
 /// do the checkpoints' bytes and the time that a kill can cost.
-fn work_allowance(simulation: &Simulation) -> f64 {
+fn work_between_checkpoints(simulation: &Simulation) -> f64 {
     let bodies = simulation.sample().body_count();
     let first = greater(
         FIRST_WORK / cost_of_work(simulation.rules(), bodies),

@@ -1,4 +1,4 @@
-//! What stands between a running simulation, its recorder and whoever else is watching.
+//! The observer that records a simulation's events, and passes them on to the caller's.
 
 use std::time::{Duration, Instant};
 
@@ -8,31 +8,31 @@ use reprise_formats::snapshot::{Event, EventKinds, Happening};
 use crate::observer::{Observer, StateView, Subscription};
 use crate::warning::Warning;
 
-/// Records reach the system within about this long.
+/// Records reach the file within about this long.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Flushes by the clock, which moves no record boundary.
 pub(super) struct Flusher {
     last: Instant,
-    /// Calls to let pass between readings of the clock, which costs as much as a tiny scene's step.
-    patience: usize,
+    /// Calls between readings of the clock, which costs as much as a tiny scene's step.
+    calls_to_skip: usize,
     calls: usize,
 }
 
 impl Flusher {
     pub fn new() -> Self {
-        Self { last: Instant::now(), patience: 0, calls: 0 }
+        Self { last: Instant::now(), calls_to_skip: 0, calls: 0 }
     }
 
     /// Call after writing a frame or checkpoint. A large scene's next step may take long.
     pub fn wrote(&mut self, recorder: &mut Recorder, bodies: usize) -> Result<(), RecordingError> {
-        self.patience = (1000 / bodies.max(1)).min(32);
-        if self.patience == 0 { recorder.flush() } else { self.tick(recorder) }
+        self.calls_to_skip = (1000 / bodies.max(1)).min(32);
+        if self.calls_to_skip == 0 { recorder.flush() } else { self.tick(recorder) }
     }
 
     fn tick(&mut self, recorder: &mut Recorder) -> Result<(), RecordingError> {
         self.calls += 1;
-        if self.calls > self.patience {
+        if self.calls > self.calls_to_skip {
             self.calls = 0;
             if self.last.elapsed() >= FLUSH_INTERVAL {
                 self.last = Instant::now();

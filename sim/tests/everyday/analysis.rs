@@ -35,7 +35,7 @@ fn record(scenario: &str) -> (TempDir, Reader) {
 
 fn live(scenario: &str) -> (TempDir, Session) {
     let folder = TempDir::new().unwrap();
-    let output = Output { path: folder.path().join("live.bin"), force: false };
+    let output = Output::new(folder.path().join("live.bin"));
     (folder, Session::live(&Scenario::parse(scenario).unwrap(), &output, &machine()).unwrap())
 }
 

@@ -2,7 +2,7 @@
 
 use reprise_formats::scenario::Matrix;
 use reprise_sim::Snapshot;
-use reprise_sim::orbit::Elements;
+use reprise_sim::analysis::elements::Elements;
 
 use crate::support::{start, try_start};
 

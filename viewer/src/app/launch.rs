@@ -57,7 +57,7 @@ impl Arguments {
         let (view, scenario) = (self.load_view()?, load::scenario_file(path, &self.set)?);
         let output = self.output.clone().map_or_else(
             || main_loop::new_session(path),
-            |path| Output { path, force: self.force },
+            |path| Output::new(path).force(self.force),
         );
         output.probe()?;
         Ok(Box::new(move || {

@@ -63,7 +63,7 @@ impl Live {
     fn fork(&mut self, playback: &mut Playback, at: f64) {
         let (parent, machine) =
             (playback.recording().path().to_owned(), playback.machine().clone());
-        let output = Output { path: unused_path(&parent, "fork", "bin"), force: false };
+        let output = Output::new(unused_path(&parent, "fork", "bin"));
         let earlier = self.engine.take();
         let message = format!(
             "Forked at t = {} into {}; {} is unchanged",
@@ -73,8 +73,8 @@ impl Live {
         );
         self.open(message, move || {
             earlier.map(Engine::finish).transpose()?;
-            let fork = Fork { at, live: true, ..Fork::default() };
-            let mut session = Session::fork(&load::recording(&parent)?, fork, &output, &machine)?;
+            let fork = Fork::at(at).live();
+            let mut session = Session::fork(&parent, &fork, &output, &machine)?;
             session.advance(at, &mut ())?;
             Ok(session)
         });

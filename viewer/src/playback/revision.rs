@@ -38,7 +38,7 @@ impl RecordingRevision {
 
     /// The time that an argument such as `--at` stands for, if the recording has it.
     pub fn time_of(&self, instant: Instant) -> Result<f64> {
-        let time = instant.of(self.reader());
+        let time = instant.of(self.reader().end_time());
         // With fixed steps, a time within half a step of the end is the end.
         replay::instant(self.reader(), time).or_else(|error| match error {
             // The scenario is damaged, so the step is not known.

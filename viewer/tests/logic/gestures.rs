@@ -41,7 +41,7 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
 }
 
 fn start(folder: &TempDir) -> ViewerState {
-    let output = Output { path: folder.path().join("life.bin"), force: false };
+    let output = Output::new(folder.path().join("life.bin"));
     let scenario = Scenario::parse(LIFE).unwrap();
     let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
     play_until(&mut state, |state| state.scene.frame().time() > 0.5);

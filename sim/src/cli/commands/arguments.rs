@@ -2,16 +2,10 @@
 
 use std::path::PathBuf;
 
-pub use crate::cli::options::{Instant, MachineOptions, time};
-use crate::{BodyId, Scenario};
 use clap::Args;
-use reprise_formats::recording::Reader;
-use reprise_formats::snapshot::Names;
 
-use crate::cli::commands::Outcome;
-
-/// The share by which a typed time may miss a frame's, so that `3 * 0.1` counts as 0.3.
-pub const ROUND_OFF: f64 = 4.0 * f64::EPSILON;
+use crate::cli::options::Instant;
+use crate::{Error, Export, Recording, Scenario};
 
 #[derive(Args)]
 pub struct ScenarioFile {
@@ -24,7 +18,7 @@ pub struct ScenarioFile {
 }
 
 impl ScenarioFile {
-    pub fn load(&self) -> Outcome<Scenario> {
+    pub fn load(&self) -> Result<Scenario, Error> {
         Ok(Scenario::load(&self.path, &self.set)?)
     }
 }
@@ -44,47 +38,13 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The first and the last time.
-    pub fn span(&self, reader: &Reader) -> Outcome<(f64, f64)> {
-        let from = self.from.map_or(0.0, |from| from.of(reader));
-        let to = self
-            .to
-            .filter(|to| matches!(to, Instant::At(_)))
-            .map_or(f64::INFINITY, |to| to.of(reader));
-        if from > to {
-            return Err(format!("--from {from} is later than --to {to}").into());
+    pub fn narrow(&self, mut export: Export, recording: &Recording) -> Export {
+        if self.from.is_some() || self.to.is_some() {
+            // An unfinished run may have events after its last frame, and `--to end` keeps them.
+            let to = self.to.map_or(f64::INFINITY, |to| to.of(f64::INFINITY));
+            export =
+                export.between(self.from.map_or(0.0, |from| from.of(recording.end_time())), to);
         }
-        Ok((from * (1.0 - ROUND_OFF), to * (1.0 + ROUND_OFF)))
+        if self.body.is_empty() { export } else { export.bodies(&self.body) }
     }
-
-    /// The ids asked for, ascending, or `None` for all.
-    pub fn bodies(&self, reader: &Reader) -> Outcome<Option<Vec<BodyId>>> {
-        let mut ids = Vec::new();
-        for word in &self.body {
-            ids.extend(ids_of(word, reader.names()?)?);
-        }
-        ids.sort_unstable();
-        ids.dedup();
-        Ok(Some(ids).filter(|ids| !ids.is_empty()))
-    }
-}
-
-/// A name has several ids if its body respawned.
-pub fn ids_of(word: &str, names: &Names) -> Outcome<Vec<BodyId>> {
-    let named: Vec<BodyId> =
-        names.iter().filter(|(_, name)| *name == word).map(|(&id, _)| id).collect();
-    match word.parse() {
-        _ if !named.is_empty() => Ok(named),
-        Ok(id) => Ok(vec![BodyId(id)]),
-        Err(_) => Err(format!("no body is named {word:?}").into()),
-    }
-}
-
-/// Opens a recording for a command that needs more than its events.
-pub fn open_whole(path: &std::path::Path) -> Outcome<Reader> {
-    let reader = Reader::open(path)?;
-    if reader.is_event_log() {
-        return Err(format!("{} holds only events; `sim events` reads it", path.display()).into());
-    }
-    Ok(reader)
 }

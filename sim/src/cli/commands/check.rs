@@ -2,20 +2,19 @@
 
 use std::io::Write;
 
-use crate::session::check_end;
-use crate::{Observer, Progress, StateView, Subscription};
-use crate::{Scenario, Simulation};
 use indicatif::{DecimalBytes, HumanCount};
-use reprise_formats::snapshot::{Event, EventKinds};
 
-use crate::cli::commands::arguments::{MachineOptions, ScenarioFile};
-use crate::cli::commands::{Outcome, stream};
+use super::arguments::ScenarioFile;
+use super::failure::Outcome;
+use super::print;
+use crate::Simulation;
+use crate::analysis::recording_size::{self, BYTES_PER_EVENT};
+use crate::cli::options::MachineOptions;
+use crate::session::check_end;
 
 /// Longer lists of bodies are counted, not shown.
 const MAX_SHOWN_BODIES: usize = 20;
 const HUGE_BYTES: f64 = 1e9;
-const BYTES_PER_EVENT: f64 = 10.0;
-const BYTES_PER_COORDINATE: f64 = 1.5;
 
 /// Validate a scenario, and show its resolved settings
 #[derive(clap::Args)]
@@ -29,10 +28,10 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let mut simulation = Simulation::new(&self.scenario.load()?, &self.machine.build()?)?;
+        let simulation = Simulation::new(&self.scenario.load()?, &self.machine.build()?)?;
         let mut shown = simulation.scenario().clone();
         let count = simulation.sample().body_count();
-        let mut out = stream::stdout();
+        let mut out = print::stdout();
         writeln!(
             out,
             "# The scenario is valid: {} bodies at the start.",
@@ -52,66 +51,31 @@ impl Check {
         out.flush()?;
 
         if let Err(endless) = check_end(simulation.scenario()) {
-            stream::warn(endless);
+            print::warning(endless);
         }
-        warn_of_size(&shown, count, &mut simulation);
+        warn_of_size(simulation);
         Ok(())
     }
 }
 
-fn warn_of_size(scenario: &Scenario, bodies: usize, simulation: &mut Simulation) {
-    let Some(duration) = scenario.run.duration else { return };
-    let frames = scenario.record.interval.map_or(0.0, |interval| duration / interval);
-    let vectors = 1 + usize::from(scenario.record.velocities);
-    let bytes = frames * (bodies * vectors * scenario.dimensions) as f64 * BYTES_PER_COORDINATE;
+fn warn_of_size(simulation: Simulation) {
+    let bytes = recording_size::frame_bytes(&simulation);
     if bytes > HUGE_BYTES {
         let size = DecimalBytes(bytes as u64);
-        stream::warn(format!(
+        print::warning(format!(
             "the frames will take about {size}; a longer record.interval makes fewer"
         ));
     }
-    if !scenario.rules.has_bounces() {
-        return;
-    }
-    let mut probe = Probe { kinds: scenario.record.events, events: 0, turns_left: 100 };
-    match simulation.advance_with(duration, &mut probe) {
-        Err(error) => stream::warn(error),
-        Ok(Progress::Interrupted) if simulation.time() > 0.0 => {
-            let events = probe.events as f64 * duration / simulation.time();
-            let limit = scenario.rules.collisions.and_then(|collisions| collisions.max_bounces);
-            let most = limit.map_or(u64::MAX, |limit| limit.saturating_mul(bodies as u64));
-            let events = (events as u64).min(most);
-            if events as f64 * BYTES_PER_EVENT > HUGE_BYTES {
-                stream::warn(format!(
-                    "at the starting rate, the event log will be huge: {} events, about {}; \
-                     record.events = false leaves them out, and `sim events --exact` still finds them",
-                    HumanCount(events),
-                    DecimalBytes((events as f64 * BYTES_PER_EVENT) as u64),
-                ));
-            }
+    match recording_size::event_count(simulation) {
+        Err(error) => print::warning(error),
+        Ok(Some(events)) if events as f64 * BYTES_PER_EVENT > HUGE_BYTES => {
+            print::warning(format!(
+                "at the starting rate, the event log will be huge: {} events, about {}; \
+             record.events = false leaves them out, and `sim events --exact` still finds them",
+                HumanCount(events),
+                DecimalBytes((events as f64 * BYTES_PER_EVENT) as u64),
+            ))
         }
         Ok(_) => {}
-    }
-}
-
-/// Counts the events of a run's first moments.
-struct Probe {
-    kinds: EventKinds,
-    events: u64,
-    turns_left: u32,
-}
-
-impl Observer for Probe {
-    fn subscription(&self) -> Subscription {
-        Subscription::of(self.kinds)
-    }
-
-    fn event(&mut self, _: &Event, _: Option<StateView>) {
-        self.events += 1;
-    }
-
-    fn keep_going(&mut self, _: f64) -> bool {
-        self.turns_left = self.turns_left.saturating_sub(1);
-        self.turns_left > 0
     }
 }

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::replay::{Comparison, Difference, compare};
-use reprise_formats::export::report::PercentG;
-use reprise_formats::snapshot::Names;
-
-use crate::cli::commands::arguments::{MachineOptions, open_whole};
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use crate::cli::options::MachineOptions;
+use crate::export::PercentG;
+use crate::{BodyId, Comparison, Difference, Recording};
 
 const MAX_SHOWN_BODIES: usize = 10;
 
@@ -26,8 +25,8 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self) -> Outcome {
-        let (a, b) = (open_whole(&self.a)?, open_whole(&self.b)?);
-        match compare(&a, &b, &self.machine.build()?)? {
+        let (a, b) = (Recording::open(&self.a)?, Recording::open(&self.b)?);
+        match a.diff(&b, &self.machine.build()?, &mut ())? {
             Comparison::SameUntil(time) => {
                 let ends =
                     if a.end_time() == b.end_time() { "both end" } else { "the shorter one ends" };
@@ -35,20 +34,21 @@ impl Diff {
             }
             Comparison::Different(difference) => {
                 // The exit code is the answer, even if nobody reads the rest.
-                let _ = print(&difference, a.names()?);
-                Err("the runs differ".into())
+                let _ = show(&difference, &a);
+                Err("the runs differ".to_owned().into())
             }
+            Comparison::Interrupted => Err("interrupted".to_owned().into()),
         }
     }
 }
 
-fn print(difference: &Difference, names: &Names) -> io::Result<()> {
-    let mut out = stream::stdout();
+fn show(difference: &Difference, recording: &Recording) -> io::Result<()> {
+    let mut out = print::stdout();
     writeln!(out, "The runs first differ at t = {}.", difference.time)?;
     if let Some(time) = difference.last_same {
         writeln!(out, "They are the same at t = {time}.")?;
     }
-    let label = |id: &crate::BodyId| match names.get(id) {
+    let label = |id: &BodyId| match recording.body_name(*id).ok().flatten() {
         Some(name) => format!("{} {name:?}", id.0),
         None => id.0.to_string(),
     };

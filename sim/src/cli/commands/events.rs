@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::replay::Replay;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use reprise_formats::export::events;
-use reprise_formats::export::table::Table;
-use reprise_formats::recording::Reader;
-use reprise_formats::snapshot::{Event, EventKind, EventKinds};
 
-use crate::cli::commands::arguments::{MachineOptions, Selection, open_whole};
-use crate::cli::commands::stream::{Damage, EventWriter};
-use crate::cli::commands::{Outcome, stream};
+use super::arguments::Selection;
+use super::failure::Outcome;
+use super::print;
+use crate::cli::options::MachineOptions;
+use crate::{EventKind, Export, ExportFormat, Recording};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -54,63 +51,17 @@ fn kind_parser() -> impl TypedValueParser<Value = EventKind> {
 
 impl Events {
     pub fn execute(self) -> Outcome {
-        let reader =
-            if self.exact { open_whole(&self.recording)? } else { Reader::open(&self.recording)? };
-        let (names, dimensions) = (reader.names()?, reader.dimensions());
-        let ((from, to), bodies) = (self.selection.span(&reader)?, self.selection.bodies(&reader)?);
-        let kinds = if self.kind.is_empty() {
-            EventKinds::ALL
-        } else {
-            self.kind.iter().copied().collect()
-        };
-        let is_wanted = |event: &Event| {
-            let ids = event.what.bodies();
-            (from..=to).contains(&event.time)
-                && kinds.contains(event.what.kind())
-                && bodies
-                    .as_ref()
-                    .is_none_or(|bodies| ids.iter().flatten().any(|id| bodies.contains(id)))
-        };
-        let replay = if self.exact {
-            Some(Replay::before(&reader, from, &self.machine.build()?)?)
-        } else {
-            None
-        };
-
-        let (out, header) =
-            (stream::create(self.output.as_deref())?, events::header(dimensions, self.exact));
-        let mut table = match self.format.or_else(|| stream::by_extension(self.output.as_deref())) {
-            None | Some(Format::Csv) => Table::csv(out, &header)?,
-            Some(Format::Jsonl) => Table::json_lines(out, &header),
-        };
-        let mut damage = Damage::default();
-        if let Some(mut replay) = replay {
-            let mut writer = EventWriter::new(kinds, |event, state| match is_wanted(event) {
-                true => events::write(&mut table, event, Some(state), names, dimensions),
-                false => Ok(()),
+        let recording = Recording::open(&self.recording)?;
+        let mut export = self.selection.narrow(Export::events().exact(self.exact), &recording);
+        if !self.kind.is_empty() {
+            export = export.kinds(self.kind);
+        }
+        if let Some(format) = self.format {
+            export = export.format(match format {
+                Format::Csv => ExportFormat::Csv,
+                Format::Jsonl => ExportFormat::JsonLines,
             });
-            replay.advance_past(to, &mut writer)?;
-            writer.finish()?;
-        } else {
-            self.warn_of_unrecorded(&reader)?;
-            for event in
-                reader.events(from, to).filter_map(|read| damage.pass(read)).filter(is_wanted)
-            {
-                events::write(&mut table, &event, None, names, dimensions)?;
-            }
         }
-        table.flush()?;
-        damage.finish()
-    }
-
-    fn warn_of_unrecorded(&self, reader: &Reader) -> Outcome {
-        let recorded = reader.scenario()?.record.events.with(EventKind::Input);
-        let wanted = if self.kind.is_empty() { &EventKind::ALL[..] } else { &self.kind };
-        if wanted.iter().any(|&kind| !recorded.contains(kind)) {
-            stream::warn(
-                "record.events left some kinds of event out; --exact finds them by replay",
-            );
-        }
-        Ok(())
+        Ok(print::export(&recording, &export, self.output.as_deref(), &self.machine.build()?)?)
     }
 }

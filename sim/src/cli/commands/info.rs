@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use reprise_formats::recording::Reader;
-use serde_json::{Value, json};
-
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use crate::Recording;
+use crate::export::info;
 
 /// Describe a recording
 #[derive(clap::Args)]
@@ -24,55 +24,11 @@ pub struct Info {
 
 impl Info {
     pub fn execute(self) -> Outcome {
-        let reader = Reader::open(&self.recording)?;
-        let mut out = stream::stdout();
+        let (recording, mut out) = (Recording::open(&self.recording)?, print::stdout());
         if self.scenario {
-            write!(out, "{}", reader.scenario()?.to_toml())?;
+            write!(out, "{}", recording.scenario()?.to_toml())?;
             return Ok(out.flush()?);
         }
-        let mut damage = stream::Damage::default();
-        let facts = facts(&reader, &mut damage)?;
-        if self.json {
-            writeln!(out, "{facts:#}")?;
-        } else {
-            for (key, value) in facts.as_object().into_iter().flatten() {
-                let text = match value {
-                    Value::Null => continue,
-                    Value::String(text) if !text.contains(char::is_control) => text.clone(),
-                    other => other.to_string(),
-                };
-                writeln!(out, "{:16} {text}", key.replace('_', " "))?;
-            }
-        }
-        out.flush()?;
-        damage.finish()
+        Ok(info::write(recording.reader(), self.json, out, &mut print::Warnings)?)
     }
-}
-
-/// `bodies` and `state_hash` are those of the last frame.
-fn facts(reader: &Reader, damage: &mut stream::Damage) -> Outcome<Value> {
-    let scenario = reader.scenario()?;
-    let last = reader.frame_count().checked_sub(1);
-    let stats = last.and_then(|frame| damage.pass(reader.stats(frame)));
-    let hash = last.and_then(|frame| damage.pass(reader.state_hash(frame)));
-    Ok(json!({
-        "name": scenario.name,
-        "format_version": reader.format_version(),
-        "physics_version": reader.physics().number(),
-        "complete": reader.is_complete(),
-        "events_only": reader.is_event_log(),
-        "dimensions": reader.dimensions(),
-        "seed": scenario.seed,
-        "time": reader.end_time(),
-        "duration": scenario.run.duration,
-        "bodies": stats.map(|stats| stats.bodies),
-        "species": scenario.rules.species.len(),
-        "frames": reader.frame_count(),
-        "events": reader.event_count(),
-        "inputs": scenario.inputs.len(),
-        "checkpoints": reader.checkpoint_count(),
-        "precision": reader.precision(),
-        "bytes": reader.byte_count(),
-        "state_hash": hash.map(|hash| format!("{hash:016x}")),
-    }))
 }

@@ -1,8 +1,10 @@
 //! `sim`: runs scenarios, and reads their recordings.
 
 mod arguments;
+mod failure;
+mod print;
+
 mod progress;
-mod stream;
 
 mod check;
 mod diff;
@@ -16,14 +18,11 @@ mod stats;
 mod sweep;
 mod verify;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-
-/// A message for the user, or a closed pipe.
-type Failure = Box<dyn std::error::Error + Send + Sync>;
-type Outcome<T = ()> = Result<T, Failure>;
+use failure::Outcome;
 
 /// Reprise: a deterministic record/replay particle engine
 #[derive(Parser)]
@@ -74,15 +73,13 @@ pub fn main() -> ExitCode {
         Command::Sweep(command) => command.execute(),
         Command::Completions { shell } => print_completions(shell),
     };
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    if failure
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    {
-        return ExitCode::SUCCESS;
+    match outcome {
+        Err(failure) if !failure.is_closed_pipe() => {
+            print::message(failure);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
-    stream::complain(failure);
-    ExitCode::FAILURE
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Outcome {

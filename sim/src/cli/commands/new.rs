@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
+use super::failure::Outcome;
+use super::print;
 use crate::starters::{STARTERS, find};
-
-use crate::cli::commands::{Outcome, stream};
 
 /// Print a commented starter scenario, or list them
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct New {
 
 impl New {
     pub fn execute(self) -> Outcome {
-        let mut out = stream::stdout();
+        let mut out = print::stdout();
         if let Some(name) = self.starter {
             let starter = find(&name).ok_or_else(|| {
                 let names: Vec<&str> = STARTERS.iter().map(|starter| starter.name).collect();

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::{Observer, Subscription, Warning};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use reprise_formats::export::report::PercentG;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use crate::cli::hints::describe_warning;
+use crate::export::PercentG;
+use crate::{Observer, Subscription, Warning};
 
 const BAR_STEPS: f64 = 10_000.0;
 const REDRAW: Duration = Duration::from_millis(100);
@@ -40,39 +42,41 @@ impl Interrupt {
 }
 
 /// A bar on standard error, drawn only on a terminal.
-pub fn bar(length: Option<u64>, template: &str) -> Outcome<ProgressBar> {
+pub fn bar(length: Option<u64>, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
-    Ok(bar
-        .with_style(ProgressStyle::with_template(template)?)
-        .with_finish(ProgressFinish::AndClear))
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Shows how far a run is, warns of refused inputs, and stops it when interrupted.
+/// Shows how far a run is, prints its warnings, and stops it when interrupted.
 pub struct Monitor {
     bar: ProgressBar,
     span: (f64, Option<f64>),
     drawn: Instant,
     interrupt: Interrupt,
+    prefix: String,
     warnings: u32,
 }
 
 impl Monitor {
-    pub fn new(from: f64, to: Option<f64>, interrupt: Interrupt) -> Outcome<Self> {
+    pub fn new(from: f64, to: Option<f64>, interrupt: Interrupt) -> Self {
         let bar = match to {
             Some(_) => {
-                bar(Some(BAR_STEPS as u64), "{wide_bar} {percent:>3}%  {msg:36} {eta:>4} left")?
+                bar(Some(BAR_STEPS as u64), "{wide_bar} {percent:>3}%  {msg:36} {eta:>4} left")
             }
-            None => bar(None, "{spinner} {msg}")?,
+            None => bar(None, "{spinner} {msg}"),
         };
-        Ok(Self { bar, span: (from, to), ..Self::hidden(interrupt) })
+        Self { bar, span: (from, to), ..Self::hidden(String::new(), interrupt) }
     }
 
-    pub fn hidden(interrupt: Interrupt) -> Self {
+    /// Without a bar. Its warnings start with `prefix`.
+    pub fn hidden(prefix: String, interrupt: Interrupt) -> Self {
         Self {
             bar: ProgressBar::hidden(),
             span: (0.0, None),
             drawn: Instant::now(),
             interrupt,
+            prefix,
             warnings: 0,
         }
     }
@@ -84,12 +88,15 @@ impl Observer for Monitor {
     }
 
     fn warning(&mut self, warning: &Warning) {
+        if let Warning::Damaged { .. } = warning {
+            return self.bar.suspend(|| print::Warnings.warning(warning));
+        }
         self.warnings = self.warnings.saturating_add(1);
         if self.warnings <= MAX_WARNINGS {
             let more =
                 if self.warnings == MAX_WARNINGS { "; no more of these are shown" } else { "" };
-            let message = format!("{warning}{more}");
-            self.bar.suspend(|| stream::warn(message));
+            let message = format!("{}{}{more}", self.prefix, describe_warning(warning));
+            self.bar.suspend(|| print::warning(message));
         }
     }
 

@@ -1,18 +1,13 @@
 //! The commands that print the text report: `sim report` and `sim balls`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use crate::Observer;
-use crate::replay::Replay;
-use crate::session::{Output, Session};
-use crate::{Error, Scenario, Simulation};
-use reprise_formats::export::{Scene, report};
-use reprise_formats::snapshot::{EventKinds, Names};
-
-use crate::cli::commands::arguments::{MachineOptions, open_whole};
-use crate::cli::commands::stream::EventWriter;
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use crate::cli::options::MachineOptions;
+use crate::export::report;
+use crate::{Output, Recording, Scenario};
 
 /// Print every body after every event, as text
 #[derive(clap::Args)]
@@ -26,12 +21,8 @@ pub struct Report {
 
 impl Report {
     pub fn execute(self) -> Outcome {
-        let reader = open_whole(&self.recording)?;
-        let mut replay = Replay::before(&reader, 0.0, &self.machine.build()?)?;
-        print_start(replay.simulation())?;
-        print_events(reader.names()?, false, |observer| {
-            replay.advance_past(reader.end_time(), observer)
-        })
+        let recording = Recording::open(&self.recording)?;
+        Ok(report::of_recording(recording.reader(), print::stdout(), &self.machine.build()?)?)
     }
 }
 
@@ -69,49 +60,11 @@ impl Balls {
             format!("MAX_BOUNCES must be a positive whole number, not {:?}", self.max_bounces)
         })?;
         if io::stdin().is_terminal() {
-            stream::complain(
-                "type a ball a line: mass radius x y z vx vy vz name. End with Ctrl-D.",
-            );
+            print::message("type a ball a line: mass radius x y z vx vy vz name. End with Ctrl-D.");
         }
         let (scenario, machine) =
             (Scenario::balls(io::stdin(), radius, limit)?, self.machine.build()?);
-        if let Some(path) = self.output {
-            let mut session =
-                Session::start(&scenario, &Output { path, force: self.force }, &machine)?;
-            print_start(session.simulation())?;
-            print_events(&session.simulation().names().clone(), true, |observer| {
-                session.run(observer)
-            })
-        } else {
-            let mut simulation = Simulation::new(&scenario, &machine)?;
-            print_start(&simulation)?;
-            print_events(&simulation.names().clone(), true, |observer| {
-                simulation.advance_with(f64::MAX, observer)
-            })
-        }
+        let output = self.output.map(|path| Output::new(path).force(self.force));
+        Ok(report::of_run(&scenario, output.as_ref(), print::stdout(), &machine)?)
     }
-}
-
-fn print_start(simulation: &Simulation) -> io::Result<()> {
-    let (mut out, bodies) = (stream::stdout(), simulation.snapshot());
-    report::write_start(
-        &mut out,
-        Scene { bodies: &bodies, rules: simulation.rules(), names: simulation.names() },
-    )?;
-    out.flush()
-}
-
-fn print_events<T>(
-    names: &Names,
-    stop_when_settled: bool,
-    run: impl FnOnce(&mut dyn Observer) -> Result<T, Error>,
-) -> Outcome {
-    let mut out = stream::stdout();
-    let mut writer = EventWriter::new(EventKinds::ALL, |event, state| {
-        report::write_event(&mut out, event, names, || state.snapshot())
-    });
-    writer.stop_when_settled = stop_when_settled;
-    run(&mut writer)?;
-    writer.finish()?;
-    Ok(out.flush()?)
 }

@@ -4,15 +4,16 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Instant as Clock;
 
-use crate::Progress;
-use crate::session::{self, Output, Session};
 use indicatif::DecimalBytes;
-use reprise_formats::export::report::PercentG;
-use reprise_formats::scenario::{Action, Input};
 
-use crate::cli::commands::arguments::{Instant, MachineOptions, ScenarioFile, open_whole, time};
-use crate::cli::commands::progress::{Interrupt, Monitor};
-use crate::cli::commands::{Outcome, stream};
+use super::arguments::ScenarioFile;
+use super::failure::Outcome;
+use super::print;
+use super::progress::{Interrupt, Monitor};
+use crate::cli::options::{Instant, MachineOptions, time};
+use crate::export::PercentG;
+use crate::session::event_log_output;
+use crate::{Output, Progress, Recording, Session};
 
 /// Run a scenario and record it
 #[derive(clap::Args)]
@@ -39,20 +40,9 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Outcome {
         let (scenario, machine) = (self.scenario.load()?, self.machine.build()?);
-        let output = Output { path: self.output, force: self.force };
-        let log = self.events.map(|path| {
-            // The log of a cut run is unfinished, and is written again from the recording.
-            let is_ours = self.resume
-                && reprise_formats::recording::Reader::open(&path)
-                    .is_ok_and(|log| log.is_event_log());
-            Output { path, force: self.force || is_ours }
-        });
-        if let Some(log) = &log {
-            if std::path::absolute(&log.path)? == std::path::absolute(&output.path)? {
-                return Err("--events needs a file of its own".into());
-            }
-            log.probe()?;
-        }
+        let output = Output::new(self.output).force(self.force);
+        let log =
+            self.events.map(|path| event_log_output(&path, &output, self.resume)).transpose()?;
         let interrupt = Interrupt::on_signals()?;
         let start = if self.resume { Session::start_or_resume } else { Session::start };
         let mut session = start(&scenario, &output, &machine)?;
@@ -115,29 +105,27 @@ pub struct Fork {
 
 impl Fork {
     pub fn execute(self) -> Outcome {
-        let parent = open_whole(&self.recording)?;
-        let at = self.at.of(&parent);
-        let mut inputs = Vec::new();
-        for assignment in &self.set {
-            inputs.push(Input::once(at, Action::from_assignment(assignment)?));
+        let at = self.at.of(Recording::open(&self.recording)?.end_time());
+        let mut fork = crate::Fork::at(at).set(&self.set);
+        if let Some(path) = self.inputs {
+            fork = fork.inputs_from(path);
         }
-        if let Some(path) = &self.inputs {
-            inputs.extend(Input::load_list(path, parent.dimensions())?);
+        if let Some(duration) = self.duration {
+            fork = fork.duration(duration);
         }
-        let fork = session::Fork { at, inputs, duration: self.duration, live: false };
-        let output = Output { path: self.output, force: self.force };
+        let output = Output::new(self.output).force(self.force);
         let interrupt = Interrupt::on_signals()?;
-        record(Session::fork(&parent, fork, &output, &self.machine.build()?)?, interrupt)
+        record(Session::fork(&self.recording, &fork, &output, &self.machine.build()?)?, interrupt)
     }
 }
 
 fn record(mut session: Session, interrupt: Interrupt) -> Outcome {
     let clock = Clock::now();
-    let progress = session.run(&mut Monitor::new(
-        session.simulation().time(),
-        session.end_time(),
-        interrupt,
-    )?)?;
+    let mut monitor = Monitor::new(session.simulation().time(), session.end_time(), interrupt);
+    let outcome = session.run(&mut monitor);
+    // Clears the bar.
+    drop(monitor);
+    let progress = outcome?;
     let (path, time) = (session.path(), PercentG(session.simulation().time()));
     if progress == Progress::Interrupted {
         let path = path.display();
@@ -145,10 +133,7 @@ fn record(mut session: Session, interrupt: Interrupt) -> Outcome {
     }
     if io::stderr().is_terminal() {
         let (size, seconds) = (DecimalBytes(path.metadata()?.len()), clock.elapsed().as_secs_f64());
-        stream::complain(format!(
-            "{}: reached t = {time} in {seconds:.1} s, {size}",
-            path.display()
-        ));
+        print::message(format!("{}: reached t = {time} in {seconds:.1} s, {size}", path.display()));
     }
     Ok(())
 }

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use reprise_formats::export::stats;
-use reprise_formats::export::table::Table;
-
-use crate::cli::commands::arguments::open_whole;
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use crate::{Export, Machine, Recording};
 
 /// Print energy, momentum, pressure and score as CSV, a row a frame
 #[derive(clap::Args)]
@@ -21,17 +19,7 @@ pub struct Stats {
 
 impl Stats {
     pub fn execute(self) -> Outcome {
-        let reader = open_whole(&self.recording)?;
-        let dimensions = reader.dimensions();
-        let mut table =
-            Table::csv(stream::create(self.output.as_deref())?, &stats::header(dimensions))?;
-        let (mut damage, mut earlier) = (stream::Damage::default(), None);
-        for frame in 0..reader.frame_count() {
-            if let Some(now) = damage.pass(reader.stats(frame)) {
-                table.row(stats::row(&now, &earlier.replace(now).unwrap_or(now), dimensions))?;
-            }
-        }
-        table.flush()?;
-        damage.finish()
+        let (recording, machine) = (Recording::open(&self.recording)?, Machine::new(Some(1))?);
+        Ok(print::export(&recording, &Export::stats(), self.output.as_deref(), &machine)?)
     }
 }

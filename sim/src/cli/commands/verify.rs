@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::replay::verify;
-use reprise_formats::recording::Reader;
-
-use crate::cli::commands::arguments::MachineOptions;
-use crate::cli::commands::progress::{Interrupt, Monitor};
-use crate::cli::commands::{Outcome, stream};
+use super::failure::Outcome;
+use super::print;
+use super::progress::{Interrupt, Monitor};
+use crate::Recording;
+use crate::cli::options::MachineOptions;
 
 /// Check every checksum, then simulate again and compare every hash
 #[derive(clap::Args)]
@@ -25,26 +24,21 @@ pub struct Verify {
 
 impl Verify {
     pub fn execute(self) -> Outcome {
-        let reader = Reader::open(&self.recording)?;
-        let path = self.recording.display();
-        let damage = reader.check();
-        if !damage.is_empty() {
-            damage.iter().for_each(stream::complain);
-            return Err(format!("{path} is damaged; its other parts can still be read").into());
-        }
-        let mut verdict = String::from("every checksum is right");
-        if !self.quick {
-            let mut monitor = Monitor::new(0.0, Some(reader.end_time()), Interrupt::default())?;
-            verify(&reader, &self.machine.build()?, &mut monitor)?;
-            let (frames, events) = (reader.frame_count(), reader.event_count());
+        let (recording, path) = (Recording::open(&self.recording)?, self.recording.display());
+        let (mut verdict, end) = (String::from("every checksum is right"), recording.end_time());
+        if self.quick {
+            recording.verify_checksums(&mut print::Warnings)?;
+        } else {
+            recording.verify(
+                &self.machine.build()?,
+                &mut Monitor::new(0.0, Some(end), Interrupt::default()),
+            )?;
+            let (frames, events) = (recording.frame_count(), recording.event_count());
             verdict +=
                 &format!(", and a replay gives the same {frames} frames and {events} events");
         }
-        if !reader.is_complete() {
-            stream::warn(format!(
-                "{path} is unfinished at t = {}; `sim resume` continues it",
-                reader.end_time()
-            ));
+        if !recording.is_complete() {
+            print::warning(format!("{path} is unfinished at t = {end}; `sim resume` continues it"));
         }
         Ok(writeln!(io::stdout(), "{path}: {verdict}")?)
     }

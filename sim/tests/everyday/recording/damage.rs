@@ -185,7 +185,7 @@ fn a_second_writer_is_refused_while_a_reader_follows() {
     assert_eq!((reader.frame_count(), reader.is_complete()), (3, false));
     for second in [
         Session::start(&scenario, &shelf.output("run"), &machine()),
-        Session::resume(&shelf.path("run"), None, &machine()),
+        Session::resume(shelf.path("run"), None, &machine()),
     ] {
         assert!(second.err().unwrap().to_string().contains("another process is writing"));
     }
@@ -206,7 +206,7 @@ fn interactive_inputs_are_not_overwritten_without_force() {
     session.push_input(reprise_formats::scenario::Action::Scatter).unwrap();
     session.finish().unwrap();
     drop(session);
-    let gentle = Output { path: shelf.path("live"), force: false };
+    let gentle = Output::new(shelf.path("live"));
     assert!(
         Session::start(&scenario, &gentle, &machine())
             .err()

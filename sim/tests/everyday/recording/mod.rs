@@ -25,7 +25,7 @@ impl Shelf {
     }
 
     fn output(&self, name: &str) -> Output {
-        Output { path: self.path(name), force: true }
+        Output::new(self.path(name)).force(true)
     }
 
     fn record(&self, name: &str, scenario: &Scenario) -> Reader {

@@ -71,7 +71,7 @@ fn an_extended_run_has_the_hashes_and_events_of_a_straight_one() {
         let (straight, mut short) = (shelf.record("straight", &scenario), scenario.clone());
         short.run.duration = Some(rng.between(0.2, 0.8) * duration(&scenario));
         shelf.record("short", &short);
-        Session::resume(&shelf.path("short"), scenario.run.duration, &machine())
+        Session::resume(shelf.path("short"), scenario.run.duration, &machine())
             .unwrap()
             .run(&mut ())
             .unwrap();
@@ -82,7 +82,10 @@ fn an_extended_run_has_the_hashes_and_events_of_a_straight_one() {
             "{name}"
         );
         assert!(
-            matches!(compare(&straight, &extended, &machine()).unwrap(), Comparison::SameUntil(_)),
+            matches!(
+                compare(&straight, &extended, &machine(), &mut ()).unwrap(),
+                Comparison::SameUntil(_)
+            ),
             "{name}"
         );
         verify(&extended, &machine(), &mut ()).expect(&name);
@@ -100,8 +103,8 @@ fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
             at,
             Action::RemoveBody(reprise_formats::scenario::BodyRef::Id(victim)),
         )];
-        let fork = Fork { at, inputs: inputs.clone(), ..Fork::default() };
-        Session::fork(&parent, fork, &shelf.output("fork"), &machine())
+        let fork = Fork::at(at).input(at, reprise_sim::Input::new("remove").with("body", victim.0));
+        Session::fork(parent.path(), &fork, &shelf.output("fork"), &machine())
             .unwrap()
             .run(&mut ())
             .unwrap();
@@ -114,7 +117,9 @@ fn a_fork_equals_a_run_with_the_same_inputs_and_its_scenario_says_so() {
         let printed = Scenario::parse(&fork.scenario().unwrap().to_toml()).unwrap();
         assert_eq!(last_hash(&shelf.record("printed", &printed)), last_hash(&fork), "{name}");
 
-        let Comparison::Different(difference) = compare(&parent, &fork, &machine()).unwrap() else {
+        let Comparison::Different(difference) =
+            compare(&parent, &fork, &machine(), &mut ()).unwrap()
+        else {
             panic!("{name}")
         };
         let step = scenario.run.dt.unwrap_or(1e-9);

@@ -20,6 +20,18 @@ pub struct Share {
 }
 
 impl Share {
+    pub fn of<'a, T>(&self, jobs: &'a [T]) -> Vec<&'a T> {
+        jobs.iter().skip(self.index).step_by(self.count).collect()
+    }
+
+    /// The threads of each machine, for as many side by side as there are threads and jobs.
+    pub fn threads_by_machine(&self, threads: Option<usize>, jobs: usize) -> Vec<usize> {
+        let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = threads.or(self.threads).unwrap_or_else(all_cores);
+        let machines = threads.min(jobs);
+        (0..machines).map(|_| threads / machines).collect()
+    }
+
     pub fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Result<Self, String> {
         let number = |name: &str| {
             let parse = |text: String| {

@@ -1,0 +1,52 @@
+//! Standard output and standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::path::Path;
+
+use crate::cli::hints::describe_warning;
+use crate::{Error, Export, Machine, Observer, Recording, Subscription, Warning};
+
+pub fn stdout() -> BufWriter<Stdout> {
+    BufWriter::with_capacity(1 << 16, io::stdout())
+}
+
+/// Unlike `eprintln!`, this survives a closed standard error.
+pub fn message(message: impl Display) {
+    let _ = writeln!(io::stderr(), "sim: {message}");
+}
+
+pub fn warning(warning: impl Display) {
+    message(format_args!("warning: {warning}"));
+}
+
+/// Prints each warning as it comes.
+pub struct Warnings;
+
+impl Observer for Warnings {
+    fn subscription(&self) -> Subscription {
+        Subscription::NONE
+    }
+
+    fn warning(&mut self, it: &Warning) {
+        match it {
+            // The command goes on, but will fail.
+            Warning::Damaged { .. } => message(it),
+            _ => warning(describe_warning(it)),
+        }
+    }
+}
+
+/// Exports to a file, or for none or `-` to standard output.
+pub fn export(
+    recording: &Recording,
+    export: &Export,
+    path: Option<&Path>,
+    machine: &Machine,
+) -> Result<(), Error> {
+    match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => recording.export(export, path, machine, &mut Warnings),
+        None => recording.export_to(export, io::stdout(), machine, &mut Warnings),
+    }
+    .map(drop)
+}

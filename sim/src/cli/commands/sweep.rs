@@ -1,0 +1,98 @@
+//! `sim sweep`.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arguments::ScenarioFile;
+use super::failure::Outcome;
+use super::print;
+use super::progress::{self, Interrupt, Monitor};
+use crate::cli::hints::describe;
+use crate::cli::options::{MachineOptions, time};
+use crate::sweep::{self, Axis, Ending, Job, Share};
+
+/// Run every combination of some settings, with several seeds, and summarise them
+///
+/// Under mpirun, srun or a Slurm job array, each process takes its share. Running the same command
+/// again skips the finished runs and resumes the others.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sim sweep gas.toml --vary collisions.restitution=0.9,1 --seeds 4 -o sweep"
+)]
+pub struct Sweep {
+    #[command(flatten)]
+    scenario: ScenarioFile,
+    /// A setting and its values; may be repeated
+    #[arg(long, value_name = "KEY=A,B,C", value_parser = Axis::parse)]
+    vary: Vec<Axis>,
+    /// Runs for each combination, with seeds counting up from the scenario's
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    seeds: u32,
+    /// The folder for the recordings and summary.csv
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Leave the time before this out of the means
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = time)]
+    discard: f64,
+    /// Replace recordings of another scenario
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    machine: MachineOptions,
+}
+
+impl Sweep {
+    pub fn execute(self) -> Outcome {
+        let share = Share::from_environment(|name| std::env::var(name).ok())?;
+        let sweep = sweep::Sweep {
+            scenario: self.scenario.path,
+            overrides: self.scenario.set,
+            axes: self.vary,
+            seeds: self.seeds,
+            folder: self.output,
+            discard: self.discard,
+            force: self.force,
+        };
+        let jobs = sweep.jobs()?;
+        let mine = share.of(&jobs);
+        let threads = share.threads_by_machine(self.machine.threads.map(usize::from), mine.len());
+        let machines = threads.into_iter().map(|threads| self.machine.with_threads(Some(threads)));
+        let machines = machines.collect::<Result<Vec<_>, _>>()?;
+
+        let (interrupt, failures) = (Interrupt::on_signals()?, AtomicUsize::new(0));
+        let bar =
+            progress::bar(Some(mine.len() as u64), "{wide_bar} {pos}/{len} runs {eta:>4} left");
+        let monitor =
+            |job: &Job| Monitor::hidden(format!("{}: ", job.label(&sweep.axes)), interrupt.clone());
+        sweep.run_jobs(&mine, &machines, monitor, |job, ending| {
+            bar.suspend(|| match ending {
+                Ok(Ending::Complete | Ending::Interrupted) => {}
+                Ok(Ending::Locked(error)) => print::warning(error),
+                Err(error) => {
+                    failures.fetch_add(1, Relaxed);
+                    print::message(format!(
+                        "{} failed: {}",
+                        job.label(&sweep.axes),
+                        describe(&error)
+                    ));
+                }
+            });
+            bar.inc(1);
+        })?;
+        drop(bar);
+        if interrupt.is_set() {
+            return Err("interrupted; the same command continues the sweep".to_owned().into());
+        }
+        sweep.summarize(&jobs)?;
+        let failed = failures.into_inner();
+        let message = format!("{failed} of {} runs failed", mine.len());
+        match failed {
+            0 => {}
+            // mpirun kills every process as soon as one exits with an error.
+            _ if share.is_rank => print::message(message),
+            _ => return Err(message.into()),
+        }
+        Ok(())
+    }
+}

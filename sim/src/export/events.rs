@@ -1,0 +1,64 @@
+//! Exports of events, as recorded or by replay.
+
+use reprise_formats::export::events;
+use reprise_formats::export::table::Table;
+use reprise_formats::snapshot::{EventKind, EventKinds};
+
+use super::Exporter;
+use super::destination::Destination;
+use super::event_writer::write_events;
+use super::request::ExportFormat;
+use super::selection::Selection;
+use crate::error::Error;
+use crate::observer::{Progress, Subscription};
+use crate::replay::Replay;
+use crate::warning::Warning;
+
+/// Stored events between two reports of progress.
+const EVENTS_PER_REPORT: usize = 4096;
+
+impl Exporter<'_> {
+    pub fn events(&mut self, destination: Destination) -> Result<Progress, Error> {
+        let (reader, is_exact) = (self.reader, self.export.is_exact);
+        let (names, dimensions) = (reader.names()?, reader.dimensions());
+        let selection = Selection::new(self.export, reader)?;
+        let kinds = self.export.kinds.unwrap_or(EventKinds::ALL);
+        let replay =
+            is_exact.then(|| Replay::before(reader, selection.from, self.machine)).transpose()?;
+
+        let (out, header) = (destination.open()?, events::header(dimensions, is_exact));
+        let mut table = match self.format {
+            ExportFormat::JsonLines => Table::json_lines(out, &header),
+            _ => Table::csv(out, &header)?,
+        };
+        let mut progress = Progress::Reached;
+        if let Some(mut replay) = replay {
+            progress = write_events(
+                Subscription::of(kinds),
+                self.observer,
+                |event, state| match selection.has_event(event) {
+                    true => events::write(&mut table, event, Some(state), names, dimensions),
+                    false => Ok(()),
+                },
+                |writer| replay.advance_past(selection.to, writer),
+            )?;
+        } else {
+            let recorded = reader.scenario()?.record.events.with(EventKind::Input);
+            if recorded.union(kinds) != recorded {
+                self.observer.warning(&Warning::EventsNotRecorded);
+            }
+            for (count, read) in reader.events(selection.from, selection.to).enumerate() {
+                let Some(event) = self.damage.check(read, self.observer) else { continue };
+                if count % EVENTS_PER_REPORT == 0 && !self.observer.keep_going(event.time) {
+                    progress = Progress::Interrupted;
+                    break;
+                }
+                if kinds.contains(event.what.kind()) && selection.has_event(&event) {
+                    events::write(&mut table, &event, None, names, dimensions)?;
+                }
+            }
+        }
+        table.flush()?;
+        Ok(progress)
+    }
+}

@@ -1,0 +1,59 @@
+//! Writing a recording's frames, states, events and statistics for other programs.
+
+// A module imports only those above it.
+mod request;
+
+mod destination;
+mod selection;
+
+mod event_writer;
+
+mod bodies;
+mod events;
+pub mod info;
+pub mod report;
+mod stats;
+
+pub(crate) use destination::Destination;
+pub use reprise_formats::export::report::PercentG;
+use reprise_formats::recording::Reader;
+use request::Content;
+pub use request::{Export, ExportFormat};
+
+use crate::damage::DamageReport;
+use crate::error::Error;
+use crate::machine::Machine;
+use crate::observer::{Observer, Progress};
+use crate::replay::check_has_frames;
+
+/// One export in progress.
+struct Exporter<'a> {
+    reader: &'a Reader,
+    export: &'a Export,
+    format: ExportFormat,
+    machine: &'a Machine,
+    observer: &'a mut dyn Observer,
+    damage: DamageReport,
+}
+
+pub(crate) fn write(
+    reader: &Reader,
+    export: &Export,
+    destination: Destination,
+    machine: &Machine,
+    observer: &mut dyn Observer,
+) -> Result<Progress, Error> {
+    let format = export.checked_format(destination.path())?;
+    if export.content != Content::Events || export.is_exact {
+        check_has_frames(reader)?;
+    }
+    let damage = DamageReport::default();
+    let mut exporter = Exporter { reader, export, format, machine, observer, damage };
+    let progress = machine.install(|| match export.content {
+        Content::Frames => exporter.frames(destination),
+        Content::State(time) => exporter.state(time, destination),
+        Content::Events => exporter.events(destination),
+        Content::Stats => exporter.stats(destination),
+    })?;
+    exporter.damage.finish(reader).map(|()| progress)
+}

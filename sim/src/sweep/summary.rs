@@ -1,0 +1,78 @@
+//! `summary.csv`: a row a run, made from the files alone.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use reprise_formats::export::table::{Cell, Table, columns};
+use reprise_formats::recording::{Reader, RecordingError};
+
+use super::plan::{Job, Sweep};
+use crate::analysis::time_means;
+use crate::error::Error;
+
+impl Sweep {
+    /// Writes the summary, unless a job has yet to end.
+    pub fn summarize(&self, jobs: &[Job]) -> Result<(), Error> {
+        let (folder, axes, discard) = (&self.folder, &self.axes, self.discard);
+        // Processes that end together take turns, so that the last to read the files writes last. On a
+        // file system without locks they still write the same bytes.
+        let lock = File::create(folder.join(".lock"))?;
+        let _ = lock.lock();
+
+        let mut header = columns("file");
+        header.extend(axes.iter().map(|axis| axis.key.clone()));
+        header.extend(columns(&format!("seed,hash,time,{},error", time_means::COLUMNS.join(","))));
+        let mut text = Vec::new();
+        let mut table = Table::csv(&mut text, &header)?;
+        for job in jobs {
+            let ending = match fs::read_to_string(job.failure_path()) {
+                Ok(message) => Err(message),
+                Err(_) => match Reader::open(&job.path) {
+                    Ok(reader) if reader.is_complete() => {
+                        results(&reader, discard).map_err(|error| error.to_string())
+                    }
+                    _ => return Ok(()),
+                },
+            };
+            let name = job.path.file_name().unwrap_or_default().to_string_lossy();
+            let mut cells = vec![Cell::Text(&name)];
+            cells.extend(job.values(axes).map(value_cell));
+            cells.push(Cell::Count(job.seed));
+            if let Ok((hash, numbers)) = &ending {
+                cells.push(Cell::Text(hash));
+                cells.extend(numbers.iter().map(|&number| Cell::from(number)));
+            }
+            cells.resize(header.len() - 1, Cell::Empty);
+            cells.push(ending.as_ref().err().map_or(Cell::Empty, |message| Cell::Text(message)));
+            table.row(cells)?;
+        }
+        table.flush()?;
+        drop(table);
+        let path = folder.join("summary.csv");
+        replace(&path, &text).map_err(Error::in_file(&path))
+    }
+}
+
+/// Writes a file so that no reader sees half of it.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = tempfile::Builder::new()
+        .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+    draft.write_all(content)?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+fn value_cell(value: &str) -> Cell<'_> {
+    match (value.parse(), value.parse::<f64>()) {
+        (Ok(count), _) => Cell::Count(count),
+        (_, Ok(number)) if number.is_finite() => Cell::Number(number),
+        _ => Cell::Text(value.trim_matches('"')),
+    }
+}
+
+/// The last state's hash; then the end time and the means.
+fn results(reader: &Reader, discard: f64) -> Result<(String, Vec<Option<f64>>), RecordingError> {
+    let numbers = [Some(reader.end_time())].into_iter().chain(time_means::since(reader, discard)?);
+    let hash = reader.state_hash(reader.frame_count().saturating_sub(1))?;
+    Ok((format!("{hash:016x}"), numbers.collect()))
+}
