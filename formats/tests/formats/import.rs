@@ -1,7 +1,8 @@
 //! Files of bodies as people save them.
 
+use proptest::prelude::*;
 use reprise_formats::import::{Format, ListedBody, parse};
-use reprise_formats::scenario::Scenario;
+use reprise_formats::scenario::{Layout, Scenario};
 
 const CLEAN: &str = "name,mass,x,y,vx\nÉole,1.5,0.25,-2,1000\nb,2,3,4,-0.125\n";
 
@@ -112,4 +113,63 @@ fn a_row_of_totals_is_no_body() {
     let error = load("a.csv", format!("{CLEAN}Total,3.5,3.25,2,999.875\n").as_bytes()).unwrap_err();
     assert!(error.contains("a.csv:4: this row holds the totals"), "{error}");
     assert_eq!(bodies("a.csv", format!("{CLEAN}Total,1,7,7,0\n").as_bytes()).len(), 3);
+}
+
+/// Any text, and text that the importer of users' files would take for something else.
+fn awkward_name() -> impl Strategy<Value = String> {
+    let known =
+        ["total", "x", "plot|x|y|z|m|r", "a\nx,y,z,vx,mass\n", " a ", "# b", "\"", "'=1", "\r"];
+    prop_oneof!["(?s).{1,8}", proptest::sample::select(known.to_vec()).prop_map(String::from)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn listed_bodies_come_back_from_a_scenario_whatever_their_names(
+        names in proptest::collection::vec(proptest::option::of(awkward_name()), 0..4),
+    ) {
+        // The third x is the sum of the first two, as in a row of totals.
+        let body = |(name, x)| ListedBody {
+            name,
+            position: [f64::from(x), -0.0, 0.1, 0.0],
+            ..ListedBody::default()
+        };
+        let bodies: Vec<ListedBody> = names.into_iter().zip(1u8..).map(body).collect();
+        let mut scenario = load("a.csv", CLEAN.as_bytes()).unwrap();
+        scenario.groups[0].count = bodies.len();
+        scenario.groups[0].layout = Layout::File { bodies: bodies.into() };
+        let again = Scenario::parse(&scenario.to_toml()).unwrap();
+        prop_assert_eq!(format!("{:?}", again.groups), format!("{:?}", scenario.groups));
+    }
+}
+
+#[test]
+fn stored_bodies_are_read_without_guessing() {
+    let stored = |text| parse(text, Format::Stored, 2, "data");
+    assert_eq!(stored("x,y,name\n1.0,2.0, a\n").unwrap()[0].name.as_deref(), Some(" a"));
+    for text in [
+        "title\nx,y\n1,2\n",
+        "X,Y\n1,2\n",
+        "y,x\n1,2\n",
+        "x\n1\n",
+        "x,y\n1\n",
+        "x,y\n1,\n",
+        "x,y\n1,nan\n",
+        "x,y,mass\n1,2,-1\n",
+        "x,y,z\n1,2,3\n",
+        "",
+    ] {
+        assert!(stored(text).is_err(), "{text:?}");
+    }
+}
+
+#[test]
+fn data_that_a_user_typed_is_still_checked_for_totals() {
+    let typed = "dimensions = 2\n[[group]]\nlayout = 'file'\ndata = '''\nx,y,name\n1,0,a\n2,0,b\n3,0,total\n'''";
+    assert!(Scenario::parse(typed).unwrap_err().to_string().contains("totals"));
 }

@@ -25,6 +25,63 @@ fn released_recordings_open_export_and_verify() {
 }
 
 #[test]
+fn released_recordings_resume_and_fork_under_their_own_versions() {
+    let mut continued = 0;
+    for entry in std::fs::read_dir(repository("fixtures/recordings/v1")).unwrap() {
+        let (path, folder) = (entry.unwrap().path(), Folder::new());
+        if path.extension().unwrap() != "bin" || path.ends_with("events.bin") {
+            continue;
+        }
+        for name in ["old.bin", "longer.bin"] {
+            std::fs::copy(&path, folder.path(name)).unwrap();
+        }
+        let end = folder.info("old.bin")["time"].as_f64().unwrap();
+        folder.sim(&format!("resume longer.bin --duration {}", 1.5 * end));
+        folder.sim(&format!("fork longer.bin --at end -o fork.bin --duration {}", 2.0 * end));
+        folder.write("again.toml", folder.sim("info fork.bin --scenario"));
+        folder.sim("run again.toml -o again.bin");
+        for name in ["longer.bin", "fork.bin", "again.bin"] {
+            folder.sim(&format!("verify {name}"));
+            folder.sim(&format!("diff old.bin {name}"));
+            assert_eq!(folder.info(name)["physics_version"], 1, "{path:?} {name}");
+        }
+        assert_eq!(folder.info("fork.bin")["format_version"], 1, "{path:?}");
+        assert_eq!(folder.info("again.bin")["state_hash"], folder.info("fork.bin")["state_hash"]);
+        continued += 1;
+    }
+    assert!(continued >= 6);
+}
+
+#[test]
+fn bodies_named_like_a_header_or_a_total_read_back() {
+    let folder = Folder::new();
+    for (released, dimensions, list, names) in [
+        ("totals", 2, "id,name,x,y\n2,total,3,7\n0,a,1,0\n1,b,2,0", &["a", "b", "total"][..]),
+        (
+            "header",
+            3,
+            "id,name,x,y,z,vx,vy,vz\n0,a,1,0,0,0,0,0\n1,plot|x|y|z|m|r,2,0,0,0,0,0",
+            &["a", "plot|x|y|z|m|r"],
+        ),
+    ] {
+        folder.write("list.csv", list);
+        folder.write(
+            "list.toml",
+            "run.duration = 1\ngroup = [{ layout = 'file', path = 'list.csv' }]",
+        );
+        folder.sim(&format!("run list.toml -o new.bin --set dimensions={dimensions}"));
+        let released = repository(&format!("fixtures/recordings/v1/{released}.bin"));
+        std::fs::copy(released, folder.path("old.bin")).unwrap();
+        for name in ["new.bin", "old.bin"] {
+            folder.write("again.toml", folder.sim(&format!("info {name} --scenario")));
+            folder.sim("run again.toml -o again.bin");
+            let bodies = folder.rows("export again.bin --at 0");
+            assert!(bodies.iter().map(|row| &row["name"]).eq(names), "{name}: {bodies:?}");
+        }
+    }
+}
+
+#[test]
 fn a_fork_parts_from_its_parent_where_it_was_changed() {
     let folder = Folder::new();
     folder.sim("run gas.toml -o a.bin");

@@ -10,6 +10,7 @@ mod analysis;
 mod collisions;
 mod gravity;
 mod inputs;
+mod library;
 mod life;
 mod pair_forces;
 mod recording;

@@ -5,7 +5,7 @@ use std::io::{Seek, SeekFrom, Write};
 use reprise_formats::recording::container::{HEADER_BYTES, Header, Kind, OPTIONAL, PREAMBLE_BYTES};
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_sim::replay::{Replay, verify};
-use reprise_sim::session::{Output, Session};
+use reprise_sim::session::{Fork, Output, Session};
 use reprise_sim::{Scenario, Snapshot};
 
 use super::{Shelf, machine};
@@ -145,6 +145,24 @@ fn a_newer_format_is_refused_by_name_and_other_physics_still_plays() {
             .to_string()
             .contains("physics version 99")
     );
+}
+
+#[test]
+fn a_recording_of_unknown_physics_is_never_continued_under_another() {
+    let shelf = Shelf::new();
+    let bytes = with_versions(small(&shelf), 1, 99);
+    std::fs::write(shelf.path("newer"), &bytes).unwrap();
+    let (scenario, output) = (Scenario::parse(SCENE).unwrap(), Output::new(shelf.path("newer")));
+    for attempt in [
+        Session::resume(shelf.path("newer"), Some(2.0), &machine()),
+        Session::start_or_resume(&scenario, &output, &machine()),
+        Session::fork(shelf.path("newer"), &Fork::at(0.5), &shelf.output("fork"), &machine()),
+    ] {
+        assert!(attempt.err().unwrap().to_string().contains("physics version 99"));
+    }
+    assert!(shelf.bytes("newer") == bytes);
+    let printed = Reader::from_bytes(bytes).unwrap().scenario().unwrap().to_toml();
+    assert!(Scenario::parse(&printed).unwrap_err().to_string().contains("physics is 99"));
 }
 
 #[test]
