@@ -6,6 +6,8 @@
 // A module imports only those above it.
 #[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
+pub mod platform;
 
 #[doc(hidden)]
 pub mod snapshot;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use reprise_formats::platform::{ThreadPool, thread_pool};
 
 use crate::error::Error;
 
@@ -62,9 +62,7 @@ pub struct Machine {
 impl Machine {
     /// A machine with this many threads, or with one for each core.
     pub fn new(threads: Option<usize>) -> Result<Self, Error> {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads.unwrap_or(0))
-            .build()
+        let pool = thread_pool(threads)
             .map_err(|error| Error::Machine(format!("cannot start threads: {error}")))?;
         Ok(Self {
             pool: Arc::new(pool),

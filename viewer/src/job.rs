@@ -1,13 +1,13 @@
 //! Work that is done once, on a thread of its own.
 
-use std::thread::JoinHandle;
+use reprise_formats::platform::{self, JoinHandle};
 
 /// Dropping it leaves the work running, and discards its result.
 pub struct Job<T>(JoinHandle<T>);
 
 impl<T: Send + 'static> Job<T> {
     pub fn spawn(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self(std::thread::spawn(work))
+        Self(platform::spawn(work))
     }
 
     pub fn is_finished(&self) -> bool {

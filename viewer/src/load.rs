@@ -8,7 +8,7 @@ use std::path::Path;
 
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::view::View;
-use reprise_sim::session::{Output, Session};
+use reprise_sim::session::{Fork, Output, Session};
 use reprise_sim::{Machine, Scenario};
 
 use crate::error::Result;
@@ -58,4 +58,14 @@ pub fn new_session(scenario: &Scenario, output: &Output, machine: &Machine) -> R
 pub fn resumed_session(path: &Path, machine: &Machine) -> Result<Session> {
     assert_off_window_thread();
     Ok(Session::resume_live(path, machine)?)
+}
+
+pub fn forked_session(
+    parent: &Path,
+    fork: &Fork,
+    output: &Output,
+    machine: &Machine,
+) -> Result<Session> {
+    assert_off_window_thread();
+    Ok(Session::fork(parent, fork, output, machine)?)
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use reprise_formats::platform::Instant;
 
 const MAX_SHOWN: usize = 4;
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
 use reprise_formats::scenario::view::{ColorBy, View};
 use reprise_sim::Machine;
@@ -90,7 +91,7 @@ impl ViewerState {
             if self.playback.is_settled() {
                 return;
             }
-            std::thread::sleep(Duration::from_millis(1));
+            platform::sleep(Duration::from_millis(1));
         }
     }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use reprise_formats::platform::{self, Instant};
 
 /// Dropping it supersedes the current request and ends the thread.
 pub struct Worker<Request, Response> {
@@ -43,7 +45,7 @@ impl<Request: Send + 'static, Response: Send + 'static> Worker<Request, Response
         let (sender, responses) = channel();
         let counts = Arc::<Counts>::default();
         let shared = Arc::clone(&counts);
-        std::thread::spawn(move || {
+        platform::spawn(move || {
             while let Ok(first) = pending.recv() {
                 let (number, request) = pending.try_iter().last().unwrap_or(first);
                 work(request, &Task { number, counts: &shared, responses: &sender });

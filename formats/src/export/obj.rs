@@ -1,12 +1,12 @@
 //! Wavefront OBJ: bodies as spheres, with lines and surfaces, and a material for each species.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::{Scene, in_3d};
 use crate::import::escape::to_word;
+use crate::platform::{self, File};
 use crate::scenario::Species;
 
 type Vertex = [f64; 3];
@@ -178,8 +178,8 @@ pub fn write_materials(obj_path: &Path, species: &[Species]) -> io::Result<Optio
     let name =
         stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#', "_") + ".mtl";
     let path = obj_path.with_file_name(&name);
-    let is_foreign = std::fs::read(&path).is_ok_and(|text| !text.starts_with(HEADER.as_bytes()));
-    if is_foreign || !obj_path.is_file() {
+    let is_foreign = platform::read(&path).is_ok_and(|text| !text.starts_with(HEADER.as_bytes()));
+    if is_foreign || !platform::is_file(obj_path) {
         return Ok(None);
     }
     let mut out = BufWriter::new(File::create(path)?);

@@ -1,8 +1,9 @@
 //! From bytes to text.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+use crate::platform::File;
 
 /// Reads a text file of at most `limit` bytes. The error names the file.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<String, String> {

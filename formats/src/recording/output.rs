@@ -1,12 +1,12 @@
 //! Locking an output file, and refusing to replace what could not be made again.
 
-use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::container::MAGIC;
 use super::error::{Problem, RecordingError};
 use super::reader::Reader;
+use crate::platform::{self, File, TryLockError};
 
 /// Where a new recording goes, and what it may replace there.
 #[derive(Clone, Debug)]
@@ -32,7 +32,8 @@ impl Output {
 
     /// Refuses to replace what running a scenario again would not bring back.
     fn check(&self) -> Result<(), RecordingError> {
-        let has_content = self.path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let has_content =
+            platform::metadata(&self.path).is_ok_and(|file| file.is_file() && file.len() > 0);
         if self.force || !has_content {
             return Ok(());
         }
@@ -56,12 +57,12 @@ impl Output {
 
     /// Fails now if [`Self::lock`] would, as far as that can be told without making the file.
     pub fn probe(&self) -> Result<(), RecordingError> {
-        if self.path.is_file() || self.path.is_dir() {
+        if platform::metadata(&self.path).is_ok_and(|found| found.is_file() || found.is_dir()) {
             return self.lock().map(drop);
         }
         let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
         folder
-            .map_or(Ok(()), |folder| folder.metadata().map(drop))
+            .map_or(Ok(()), |folder| platform::metadata(folder).map(drop))
             .map_err(|error| RecordingError::new(&self.path, error.into()))
     }
 
@@ -76,7 +77,7 @@ impl Output {
 /// Whether a file starts as a recording does.
 pub fn is_recording(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
-    path.is_file()
+    platform::is_file(path)
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == MAGIC
 }

@@ -1,6 +1,5 @@
 //! Appending records to a file.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use super::error::{Problem, RecordingError};
 use super::output::WriteLock;
 use super::reader::Reader;
 use super::v1;
+use crate::platform::File;
 
 /// The records in the first span. Each later span has one more, so that both a span and the chain
 /// of index records grow only as the square root of a file's length.

@@ -1,9 +1,9 @@
 //! Where an export goes.
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use reprise_formats::platform::File;
 use reprise_formats::recording::is_recording;
 
 use crate::error::Error;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use reprise_formats::platform;
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{self, Action, Scenario};
 
@@ -100,7 +101,7 @@ impl Session {
         let parent = &Reader::open(parent.as_ref())?;
         check_replayable(parent)?;
         let inputs = fork.inputs(parent.dimensions())?;
-        if output.path.canonicalize().ok() == parent.path().canonicalize().ok() {
+        if platform::canonicalize(&output.path).ok() == platform::canonicalize(parent.path()).ok() {
             let path = output.path.display();
             return Err(Error::Refused(format!("{path} is the parent; a fork needs its own file")));
         }

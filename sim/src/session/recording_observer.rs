@@ -1,7 +1,8 @@
 //! The observer that records a simulation's events, and passes them on to the caller's.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use reprise_formats::platform::Instant;
 use reprise_formats::recording::{Recorder, RecordingError};
 use reprise_formats::snapshot::{Event, EventKinds, Happening};
 

@@ -1,13 +1,12 @@
 //! Running the jobs of a sweep.
 
-use std::fs;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use reprise_formats::platform;
 use reprise_formats::recording::{Output, Problem};
 
 use super::plan::{Job, Sweep};
-use super::summary::replace;
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::observer::{Observer, Progress};
@@ -31,7 +30,7 @@ impl Sweep {
         observer_for: impl Fn(&Job) -> O + Sync,
         ended: impl Fn(&Job, Result<Ending, Error>) + Sync,
     ) -> Result<(), Error> {
-        fs::create_dir_all(&self.folder).map_err(Error::in_file(&self.folder))?;
+        platform::create_dir_all(&self.folder).map_err(Error::in_file(&self.folder))?;
         let next = AtomicUsize::new(0);
         let work = |machine: &Machine| {
             while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
@@ -42,7 +41,7 @@ impl Sweep {
                 ended(job, self.run_job(job, machine, &mut observer));
             }
         };
-        std::thread::scope(|scope| {
+        platform::scope(|scope| {
             machines.iter().for_each(|machine| drop(scope.spawn(|| work(machine))));
         });
         Ok(())
@@ -56,8 +55,8 @@ impl Sweep {
         observer: &mut dyn Observer,
     ) -> Result<Ending, Error> {
         let (output, failure) = (Output::new(&job.path).force(self.force), job.failure_path());
-        if failure.exists() {
-            fs::remove_file(&failure).map_err(Error::in_file(&failure))?;
+        if platform::exists(&failure) {
+            platform::remove_file(&failure).map_err(Error::in_file(&failure))?;
         }
         let mut attempt = || {
             let scenario = self.load(job, Some(job.seed))?;
@@ -70,7 +69,7 @@ impl Sweep {
                 Ok(Ending::Locked(error.into()))
             }
             Err(error) => {
-                replace(&failure, error.to_string().as_bytes())
+                platform::write_atomically(&failure, error.to_string().as_bytes())
                     .map_err(Error::in_file(&failure))?;
                 Err(error)
             }

@@ -1,5 +1,7 @@
 //! Which part of a sweep is this process's, from what its launcher put in the environment.
 
+use reprise_formats::platform;
+
 /// The variables for a process's rank and for the number of ranks. MPI comes first, as it may be
 /// started through Slurm. `SLURM_NTASKS` will not do: a batch script has it too, and runs once.
 const LAUNCHERS: [[&str; 2]; 3] = [
@@ -26,8 +28,7 @@ impl Share {
 
     /// The threads of each machine, for as many side by side as there are threads and jobs.
     pub fn threads_by_machine(&self, threads: Option<usize>, jobs: usize) -> Vec<usize> {
-        let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = threads.or(self.threads).unwrap_or_else(all_cores);
+        let threads = threads.or(self.threads).unwrap_or_else(platform::core_count);
         let machines = threads.min(jobs);
         (0..machines).map(|_| threads / machines).collect()
     }

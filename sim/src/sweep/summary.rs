@@ -1,10 +1,7 @@
 //! `summary.csv`: a row a run, made from the files alone.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
-
 use reprise_formats::export::table::{Cell, Table, columns};
+use reprise_formats::platform::{self, File};
 use reprise_formats::recording::{Reader, RecordingError};
 
 use super::plan::{Job, Sweep};
@@ -26,7 +23,7 @@ impl Sweep {
         let mut text = Vec::new();
         let mut table = Table::csv(&mut text, &header)?;
         for job in jobs {
-            let ending = match fs::read_to_string(job.failure_path()) {
+            let ending = match platform::read_to_string(job.failure_path()) {
                 Ok(message) => Err(message),
                 Err(_) => match Reader::open(&job.path) {
                     Ok(reader) if reader.is_complete() => {
@@ -50,16 +47,8 @@ impl Sweep {
         table.flush()?;
         drop(table);
         let path = folder.join("summary.csv");
-        replace(&path, &text).map_err(Error::in_file(&path))
+        platform::write_atomically(&path, &text).map_err(Error::in_file(&path))
     }
-}
-
-/// Writes a file so that no reader sees half of it.
-pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut draft = tempfile::Builder::new()
-        .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
-    draft.write_all(content)?;
-    Ok(draft.persist(path).map(drop)?)
 }
 
 fn value_cell(value: &str) -> Cell<'_> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+use reprise_formats::platform;
 use reprise_formats::recording::is_recording;
 use reprise_formats::scenario::view::View;
 use reprise_sim::Machine;
@@ -114,7 +115,7 @@ fn show(
 ) -> Result<()> {
     let keep_waiting = time_limit(WINDOW_DELAY);
     while !reading.is_finished() && keep_waiting() {
-        std::thread::sleep(Duration::from_millis(1));
+        platform::sleep(Duration::from_millis(1));
     }
     let read: Box<dyn FnOnce() -> Result<Start> + Send> = if reading.is_finished() {
         let start = reading.wait()?;

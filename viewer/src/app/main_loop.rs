@@ -1,7 +1,7 @@
 //! The window's loop, and which scene is in it.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui_macroquad::egui::{self, Context};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
@@ -9,6 +9,7 @@ use macroquad::input::{is_quit_requested, prevent_quit, set_cursor_grab};
 use macroquad::math::DVec2;
 use macroquad::miniquad::window::dpi_scale;
 use macroquad::window::next_frame;
+use reprise_formats::platform::{self, Instant};
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Scenario};
 
@@ -68,7 +69,7 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
     egui_macroquad::cfg(ui::set_style);
     prevent_quit();
     while !is_quit_requested() {
-        std::thread::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
+        platform::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
         let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
         app.queue.pixels_per_point = dpi_scale().into();
         repeat_all_miniquad_input(&mut app.queue, subscriber);

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use reprise_formats::platform;
+
 use crate::error::{Error, Result};
 use crate::playback::source::Motion;
 use crate::render::Renderer;
@@ -31,7 +33,7 @@ pub fn take(
     state.wait_for_frame(motion);
     layers.update(&state.scene, &state.playback);
     while !layers.is_current() {
-        std::thread::sleep(Duration::from_millis(1));
+        platform::sleep(Duration::from_millis(1));
         layers.update(&state.scene, &state.playback);
     }
     let supersampling = if size[0] * size[1] <= MAX_SUPERSAMPLED_PIXELS { 2.0 } else { 1.0 };

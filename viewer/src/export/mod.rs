@@ -5,10 +5,10 @@ pub mod obj;
 pub mod settings;
 pub mod video;
 
-use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
+use reprise_formats::platform::File;
 use reprise_formats::recording::is_recording;
 
 use crate::error::{Error, Result};

@@ -2,8 +2,9 @@
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use reprise_formats::platform::Instant;
 use reprise_sim::replay::SMALL_SCENE;
 use reprise_sim::session::Session;
 use reprise_sim::{Observer, Subscription, Warning};

@@ -74,7 +74,7 @@ impl Live {
         self.open(message, move || {
             earlier.map(Engine::finish).transpose()?;
             let fork = Fork::at(at).live();
-            let mut session = Session::fork(&parent, &fork, &output, &machine)?;
+            let mut session = load::forked_session(&parent, &fork, &output, &machine)?;
             session.advance(at, &mut ())?;
             Ok(session)
         });

@@ -1,8 +1,9 @@
 //! The frame to draw for a recording: exact where a replay is quick enough, blended elsewhere.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use reprise_formats::platform::Instant;
 use reprise_formats::recording::{Problem, Reader};
 use reprise_sim::Machine;
 use reprise_sim::replay::SMALL_SCENE;

@@ -1,8 +1,9 @@
 //! Adding bodies: one at a time, or by the handful with the brush.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use macroquad::math::DVec3;
+use reprise_formats::platform::Instant;
 use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
 use reprise_sim::analysis::forecast::ForecastRequest;
 

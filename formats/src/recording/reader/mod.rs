@@ -5,7 +5,6 @@ mod checkpoints;
 mod events;
 mod frames;
 
-use std::fs::File;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -18,6 +17,7 @@ use super::container::{Kind, PREAMBLE_BYTES, Versions, read_preamble};
 use super::error::{Malformed, Problem, RecordingError};
 use super::frames::Quantizer;
 use super::v1;
+use crate::platform::{self, File};
 use crate::scenario::{Input, Physics, Rules, Scenario};
 use crate::snapshot::{MAX_DIMENSIONS, Names};
 
@@ -42,7 +42,7 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
             // Opening a pipe would wait for its writer.
-            if !path.metadata()?.is_file() {
+            if !platform::metadata(path)?.is_file() {
                 return Err(Problem::NotARecording);
             }
             Self::new(path, Source::new(Box::new(File::open(path)?))?)
@@ -80,7 +80,7 @@ impl Reader {
 
     /// Takes in what a writer has added, and returns whether anything changed.
     pub fn refresh(&mut self) -> Result<bool> {
-        let metadata = self.path().metadata().map_err(|error| self.error(error.into()))?;
+        let metadata = platform::metadata(self.path()).map_err(|error| self.error(error.into()))?;
         if metadata.len() == self.byte_count() {
             return Ok(false);
         }
