@@ -57,8 +57,9 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
             ("boundary", walls.iter().any(|&wall| wall != Wall::Open)),
             ("zone", !rules.zones.is_empty()),
         ];
-        let mut tables = others.into_iter().chain(rules.stepped_forces());
-        if let Some((table, _)) = tables.find(|&(table, is_on)| is_on && table != "gravity") {
+        let others = others.into_iter().filter_map(|(table, is_on)| is_on.then_some(table));
+        if let Some(table) = others.chain(rules.stepped_forces()).find(|&table| table != "gravity")
+        {
             return Err(Fault::sentence(format!(
                 "the integrator {:?} takes only gravity and a field, not [{table}]; use \"leapfrog\"",
                 word_for(run.integrator, INTEGRATORS)
@@ -78,9 +79,8 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
         return Err(Fault::sentence(message.to_owned()).at("method").at("gravity"));
     }
 
-    let stepped = rules.stepped_forces().into_iter().find(|&(_, is_on)| is_on);
-    match stepped {
-        Some((table, _)) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {
+    match rules.stepped_forces().next() {
+        Some(table) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {
             let message =
                 format!("[{table}] acts in steps, so the run needs run.dt from its start");
             Err(Fault::sentence(message).at(table))

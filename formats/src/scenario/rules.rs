@@ -53,18 +53,51 @@ impl Rules {
     }
 
     pub fn has_stepped_force(&self) -> bool {
-        self.stepped_forces().iter().any(|&(_, is_on)| is_on)
+        self.stepped_forces().next().is_some()
     }
 
-    /// The table of each stepped force, and whether the force is on.
-    pub(super) fn stepped_forces(&self) -> [(&'static str, bool); 4] {
-        [
-            ("gravity", self.gravity.is_some()),
-            ("life", self.life.is_some()),
-            ("attractor", !self.attractors.is_empty()),
-            ("friction", self.friction != Friction::default()),
-        ]
+    /// Whether any force can press bodies together.
+    pub fn has_driving_force(&self) -> bool {
+        self.forces().any(|(_, kind)| kind != ForceKind::Drag)
     }
+
+    /// The tables of the forces that are on, and act in steps.
+    pub(super) fn stepped_forces(&self) -> impl Iterator<Item = &'static str> {
+        self.forces().filter(|&(_, kind)| kind != ForceKind::Uniform).map(|(table, _)| table)
+    }
+
+    /// The table and kind of each force that is on.
+    fn forces(&self) -> impl Iterator<Item = (&'static str, ForceKind)> {
+        // Every rule is named, so that a new one must be listed here or ruled out.
+        let Self {
+            field,
+            gravity,
+            life,
+            attractors,
+            friction,
+            boundary: _,
+            collisions: _,
+            species: _,
+            zones: _,
+        } = self;
+        let all = [
+            ("field", ForceKind::Uniform, field.is_some()),
+            ("gravity", ForceKind::Stepped, gravity.is_some()),
+            ("life", ForceKind::Stepped, life.is_some()),
+            ("attractor", ForceKind::Stepped, !attractors.is_empty()),
+            ("friction", ForceKind::Drag, *friction != Friction::default()),
+        ];
+        all.into_iter().filter_map(|(table, kind, is_on)| is_on.then_some((table, kind)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ForceKind {
+    /// The same everywhere, so flights follow it exactly.
+    Uniform,
+    Stepped,
+    /// Stepped too, but it only slows bodies.
+    Drag,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,3 +3,9 @@
 mod import;
 mod overrides;
 mod scenario;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

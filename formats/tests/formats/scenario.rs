@@ -25,11 +25,7 @@ fn a_scenario_with_every_key_survives_a_round_trip() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_float_and_name_come_back_exactly(x in any::<f64>(), name in "(?s).{1,12}") {

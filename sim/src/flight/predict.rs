@@ -5,7 +5,7 @@ use reprise_formats::scenario::CollisionMode;
 
 use crate::math::roots::first_crossing;
 use crate::math::{Vector, greater};
-use crate::world::{Boundary, Motion, World};
+use crate::world::{Boundary, Motion, SLOW_DEPTH, World};
 
 /// A pair touches if `|d|^2 - s^2` is within this fraction of `s^2`. With 0, contacts that are
 /// simultaneous on paper are ordered by round-off.
@@ -21,10 +21,6 @@ const APPROACHING: f64 = 1.0 / (1u64 << 48) as f64;
 
 /// Contacts slower than this many rest speeds happen at [`SLOW_DEPTH`].
 pub(super) const SLOW_CONTACT: f64 = 2.0;
-
-/// The fraction of the contact distance at which slow bodies collide. The slack frees a row that is
-/// wedged between walls.
-const SLOW_DEPTH: f64 = 0.999;
 
 /// One sphere as seen from another, at the later of their last events.
 #[derive(Clone, Copy)]

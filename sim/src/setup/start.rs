@@ -2,11 +2,10 @@
 
 use super::ball::Ball;
 use super::free_space::{FreeSpace, largest_first};
-use crate::world::World;
+use crate::world::{SLOW_DEPTH, World};
 
-/// Slow bodies collide at 0.999 of the contact distance, so a state from a run may overlap that
-/// far.
-pub(crate) const DEEPEST_CONTACT: f64 = 0.999 * (1.0 - 1e-9);
+/// Slow bodies collide a little inside the contact distance, so a state from a run may overlap.
+pub(crate) const DEEPEST_CONTACT: f64 = SLOW_DEPTH * (1.0 - 1e-9);
 
 /// Refuses bodies that are outside the walls, or that bounce and overlap, and returns the space
 /// that they leave free. Bodies that have no position yet are skipped.

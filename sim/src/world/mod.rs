@@ -14,6 +14,7 @@ pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 pub(crate) use columns::NewBody;
 use reprise_formats::scenario::{CollisionMode, Rules};
 use reprise_formats::snapshot::{BodyId, Ledger, Names};
+pub(crate) use rest::SLOW_DEPTH;
 
 use crate::math::Vector;
 

@@ -1,9 +1,13 @@
 //! `rest_speed`: the least speed at which a contact separates, which prevents inelastic collapse.
 
-use reprise_formats::scenario::{CollisionMode, Rules, Wall};
+use reprise_formats::scenario::{CollisionMode, Wall};
 
 use super::World;
 use crate::math::{Vector, greater, lesser};
+
+/// The fraction of the contact distance at which slow bodies collide. The slack frees a row that is
+/// wedged between walls.
+pub(crate) const SLOW_DEPTH: f64 = 0.999;
 
 impl<const D: usize> World<D> {
     /// Whether anything can bounce, off a body or a wall.
@@ -20,23 +24,6 @@ impl<const D: usize> World<D> {
         self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution)
     }
 
-    /// Whether any force can press bodies together, which friction cannot. Every rule is named, so
-    /// that a new one has to be placed on one side.
-    fn has_driving_force(&self) -> bool {
-        let Rules {
-            field,
-            gravity,
-            life,
-            attractors,
-            friction: _,
-            boundary: _,
-            collisions: _,
-            species: _,
-            zones: _,
-        } = &self.rules;
-        field.is_some() || gravity.is_some() || life.is_some() || !attractors.is_empty()
-    }
-
     /// The scenario's own, or else the default for the present rules.
     pub fn rest_speed(&self) -> f64 {
         if let Some(speed) = self.rules.collisions.and_then(|collisions| collisions.rest_speed) {
@@ -46,7 +33,7 @@ impl<const D: usize> World<D> {
             .into_iter()
             .flatten()
             .all(|e| e == 1.0);
-        match (is_elastic, self.has_driving_force()) {
+        match (is_elastic, self.rules.has_driving_force()) {
             (false, _) => self.rest_scale,
             (true, true) => self.rest_scale / 1000.0,
             (true, false) => 0.0,
