@@ -8,8 +8,8 @@ use crate::warning::Warning;
 
 /// Follows a run, and may interrupt it. Observing never changes a result.
 ///
-/// Its methods are called one at a time, on one of the [`Machine`](crate::Machine)'s threads. `()`
-/// ignores everything, and a `Vec<Event>` collects every event.
+/// Its methods are called one at a time, mostly on a thread of the [`Machine`](crate::Machine).
+/// `()` ignores everything, and a `Vec<Event>` collects every event.
 pub trait Observer: Send {
     /// The events to pass to [`Self::event`]. Asked once for each call that advances.
     fn subscription(&self) -> Subscription;

@@ -56,6 +56,7 @@ impl Output {
     }
 
     /// Fails now if [`Self::lock`] would, as far as that can be told without making the file.
+    #[doc(hidden)]
     pub fn probe(&self) -> Result<(), RecordingError> {
         if platform::metadata(&self.path).is_ok_and(|found| found.is_file() || found.is_dir()) {
             return self.lock().map(drop);
@@ -67,6 +68,7 @@ impl Output {
     }
 
     /// Locks the file for a new recording. Nothing in it changes yet.
+    #[doc(hidden)]
     pub fn lock(&self) -> Result<WriteLock, RecordingError> {
         let lock = WriteLock::new(&self.path, true)?;
         self.check()?;
