@@ -60,7 +60,10 @@ pub struct Simulation {
 impl Simulation {
     /// Builds the scene at time 0. A scenario that was changed in code is checked as a file is.
     pub fn new(scenario: &Scenario, machine: &Machine) -> Result<Self, Error> {
-        let mut scenario = scenario.validated()?;
+        Self::from_validated(scenario.validated()?, machine)
+    }
+
+    pub(crate) fn from_validated(mut scenario: Scenario, machine: &Machine) -> Result<Self, Error> {
         scenario.run.physics = Some(scenario.run.physics());
         machine.install(|| {
             let resolved;

@@ -19,12 +19,14 @@ use crate::simulation::Simulation;
 impl Session {
     /// Starts a run that goes to its scenario's end. The file is touched only if the scene builds.
     pub fn start(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Self, Error> {
-        Self::create(scenario, planned_end(scenario)?, output, machine)
+        let scenario = scenario.validated()?;
+        let end = planned_end(&scenario)?;
+        Self::create(scenario, end, output, machine)
     }
 
     /// Starts a run that goes on until [`Self::finish`], whatever its duration.
     pub fn live(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Self, Error> {
-        Self::create(scenario, End::Live, output, machine)
+        Self::create(scenario.validated()?, End::Live, output, machine)
     }
 
     /// Continues the recording of this scenario that is at `output`, or starts it if there is none.
@@ -41,12 +43,15 @@ impl Session {
             Err(error) if is_recording(&output.path) && !output.force => return Err(error.into()),
             Err(_) => return Self::start(scenario, output, machine),
         };
-        planned_end(scenario)?;
+        let mut wanted = scenario.validated()?;
+        planned_end(&wanted)?;
         // A job that is requeued after an upgrade goes on under the physics that began it.
-        let mut wanted = scenario.clone();
         wanted.run.physics.get_or_insert(reader.physics());
         if reader.physics().is_known()
-            && is_same_run(Simulation::new(&wanted, machine)?.scenario(), reader.scenario()?)
+            && is_same_run(
+                Simulation::from_validated(wanted, machine)?.scenario(),
+                reader.scenario()?,
+            )
         {
             Self::resume(&output.path, scenario.run.duration, machine)
         } else if output.force {
@@ -77,14 +82,14 @@ impl Session {
     }
 
     fn create(
-        scenario: &Scenario,
+        validated: Scenario,
         end: End,
         output: &Output,
         machine: &Machine,
     ) -> Result<Self, Error> {
         // Before a large scene is built, and again once the file is locked.
         output.probe()?;
-        let simulation = Simulation::new(scenario, machine)?;
+        let simulation = Simulation::from_validated(validated, machine)?;
         let recorder = Recorder::create(output.lock()?, simulation.scenario())?;
         Self::assemble(simulation, recorder, end, None).begin()
     }

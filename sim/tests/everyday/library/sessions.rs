@@ -36,6 +36,22 @@ fn a_steered_run_verifies_and_its_scenario_gives_it_again() {
 }
 
 #[test]
+fn the_end_of_a_run_is_planned_from_the_checked_scenario() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("run.bin");
+    // No force needs this step, so it must not round the duration to 9.
+    let mut stepped = balls(&[]);
+    stepped.run.dt = Some(3.0);
+    assert_eq!(Recording::create(&path, &stepped, &machine()).unwrap().end_time(), 8.0);
+
+    let mut impossible = balls(&["run.duration=none", "collisions.max_bounces=3"]);
+    impossible.dimensions = 9;
+    for start in [Session::start, Session::start_or_resume, Session::live] {
+        assert_refused(start(&impossible, &Output::new(&path), &machine()), "must be 2, 3 or 4");
+    }
+}
+
+#[test]
 fn a_run_that_is_finished_early_says_when_it_ended() {
     let folder = tempdir().unwrap();
     let output = Output::new(folder.path().join("run.bin"));
