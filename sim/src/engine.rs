@@ -3,6 +3,7 @@
 //! The order within an instant is: events, closing kick, sample, inputs, opening kick.
 
 use reprise_formats::checkpoint::Checkpoint;
+use reprise_formats::export::restart::EngineState;
 use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
 use reprise_formats::snapshot::{Happening, Point, Stats};
 
@@ -18,7 +19,7 @@ use crate::machine::Machine;
 use crate::math::{Vector, greater, lesser};
 use crate::observer::Progress;
 use crate::warning::Warning;
-use crate::world::World;
+use crate::world::{Flags, World};
 use crate::{inputs, setup, totals};
 
 enum Stepper<const D: usize> {
@@ -93,7 +94,7 @@ impl<const D: usize> Engine<D> {
             run,
             seed: scenario.seed,
             input_queue: InputQueue::new(&scenario.inputs, run.dt, world.time),
-            inputs_applied: 0,
+            inputs_applied: run.inputs_before,
             stepper,
             forces: Forces::new(&world, machine)?,
             flight: Flight::new(machine.level),
@@ -139,6 +140,16 @@ impl<const D: usize> Engine<D> {
             } else {
                 Vec::new()
             },
+        }
+    }
+
+    pub fn state_for_restart(&self) -> EngineState {
+        let held = self.world.bodies.iter().filter(|(_, body)| body.flags.has(Flags::HELD));
+        EngineState {
+            held: held.map(|(_, body)| body.id).collect(),
+            next_id: self.world.next_id,
+            inputs_applied: self.inputs_applied,
+            next_input_time: self.input_queue.next_time(),
         }
     }
 

@@ -3,12 +3,7 @@
 use std::collections::BTreeMap;
 
 use reprise_formats::scenario::Input;
-
-/// Rounds a time to the nearest step, if there are steps.
-pub(crate) fn snap(time: f64, dt: Option<f64>) -> f64 {
-    // Adding 0 turns -0 into 0.
-    dt.map_or(time, |dt| (time / dt).round() * dt) + 0.0
-}
+pub(crate) use reprise_formats::scenario::snap;
 
 /// The next step, or without steps the next number.
 pub(crate) fn instant_after(time: f64, dt: Option<f64>) -> f64 {
@@ -42,29 +37,9 @@ impl InputQueue {
     }
 
     fn queue(&mut self, number: u32, input: Input, earliest: f64) {
-        if let Some(time) = self.first_occurrence(&input, earliest) {
-            self.pending.insert((time.to_bits(), number), input);
+        if let Some(time) = input.first_occurrence(earliest, self.dt) {
+            self.pending.insert((snap(time, self.dt).to_bits(), number), input);
         }
-    }
-
-    fn first_occurrence(&self, input: &Input, earliest: f64) -> Option<f64> {
-        let Some(every) = input.every else {
-            return Some(snap(input.time, self.dt)).filter(|&time| time >= earliest);
-        };
-        let time_of = |repeat: u64| input.time + repeat as f64 * every;
-        // The repeats ascend in time, so bisection finds the first that is late enough.
-        let (mut low, mut high) = (0, 1u64 << 53);
-        while low < high {
-            let middle = low + (high - low) / 2;
-            if snap(time_of(middle), self.dt) >= earliest {
-                high = middle
-            } else {
-                low = middle + 1
-            }
-        }
-        // The margin keeps a last repeat that is at `until` in decimals: 3 * 0.1 exceeds 0.3.
-        let is_in_range = input.until.is_none_or(|until| time_of(low) <= until * (1.0 + 1e-12));
-        Some(snap(time_of(low), self.dt)).filter(|&time| is_in_range && time >= earliest)
     }
 
     /// When the next input is due; infinite if there is none.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reprise_formats::checkpoint::Checkpoint;
+use reprise_formats::export::restart::EngineState;
 use reprise_formats::scenario::{self, Rules, Scenario};
 use reprise_formats::snapshot::{Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash};
 
@@ -243,6 +244,10 @@ impl Simulation {
 
     pub fn checkpoint(&self) -> Checkpoint {
         with_engine!(&self.engine, engine => engine.checkpoint())
+    }
+
+    pub fn state_for_restart(&self) -> EngineState {
+        with_engine!(&self.engine, engine => engine.state_for_restart())
     }
 
     pub fn stored_bodies(&self, rows: Range<usize>) -> StoredBodies {

@@ -24,7 +24,7 @@ pub enum Warning {
     },
     /// An export of events lacks those that `record.events` left out. An exact one has them.
     EventsNotRecorded,
-    /// An exported scenario lacks some later inputs, which name by id a body that is not there.
+    /// An exported scenario lacks some later inputs, which could not be applied from its start on.
     #[non_exhaustive]
     InputsLeftOut {
         /// How many.
@@ -42,7 +42,8 @@ impl fmt::Display for Warning {
             Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
             Self::InputsLeftOut { count } => write!(
                 f,
-                "{count} later inputs are left out: they name by id a body that is not there"
+                "later inputs that could do nothing are left out ({count}), such as those for a \
+                 body that is not there or for adding a species that is"
             ),
         }
     }

@@ -20,6 +20,8 @@ pub struct Body {
     pub position: Point,
     pub velocity: Point,
     pub fixed: bool,
+    /// It starts as a `hold` input leaves it.
+    pub held: bool,
     /// In place of position and velocity.
     pub orbit: Option<Orbit>,
     /// Its count of bounces at the start.

@@ -114,6 +114,14 @@ impl Scenario {
     pub fn validated(&self) -> Result<Self, ScenarioError> {
         Ok(validate::scenario(self)?)
     }
+
+    /// The position of the earliest input that the check before a run refuses.
+    pub(crate) fn first_refused_input(&self) -> Option<usize> {
+        match &check::scenario(&mut self.clone()).err()?.path[..] {
+            [list, position, ..] if list == "input" => position.parse().ok(),
+            _ => None,
+        }
+    }
 }
 
 impl Rules {

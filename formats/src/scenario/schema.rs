@@ -38,6 +38,8 @@ pub struct Run {
     pub integrator: Integrator,
     /// For [`Integrator::Adaptive`].
     pub tolerance: f64,
+    /// Inputs that count as applied before the start. The count keys an input's random numbers.
+    pub inputs_before: u64,
     /// The key `physics`, which is at the top of a file. A simulation resolves it.
     pub physics: Option<Physics>,
 }

@@ -105,6 +105,7 @@ fn run(out: TableBuilder, run: &Run) -> TableBuilder {
         .maybe("dt", run.dt)
         .with("integrator", word_for(run.integrator, INTEGRATORS))
         .maybe("tolerance", has_tolerance.then_some(run.tolerance))
+        .maybe("inputs_before", (run.inputs_before > 0).then_some(run.inputs_before as i64))
 }
 
 fn record(out: TableBuilder, record: &Record) -> TableBuilder {
@@ -224,6 +225,7 @@ fn body(out: TableBuilder, body: &Body) -> TableBuilder {
         .vector("position", body.orbit.is_none().then_some(body.position))
         .vector_unless_zero("velocity", body.velocity)
         .maybe("fixed", body.fixed.then_some(true))
+        .maybe("held", body.held.then_some(true))
         .maybe("bounces", (body.bounces > 0).then_some(body.bounces as i64))
         .table("orbit", body.orbit.as_ref(), orbit)
 }

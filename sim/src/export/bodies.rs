@@ -48,7 +48,8 @@ impl Exporter<'_> {
                 start_obj(&mut out, path, rules)?.spheres("", scene, &mut obj::balls(scene))?
             }
             ExportFormat::Toml => {
-                let restart = restart(simulation.scenario(), scene);
+                let restart =
+                    restart(simulation.scenario(), scene, &simulation.state_for_restart());
                 if restart.inputs_left_out > 0 {
                     self.observer
                         .warning(&Warning::InputsLeftOut { count: restart.inputs_left_out });

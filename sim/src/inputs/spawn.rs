@@ -8,7 +8,7 @@ use crate::math::Key;
 use crate::setup::{
     FreeSpace, PendingGroup, add_body, check_size, find_body, move_to_free_spot, new_body, reserve,
 };
-use crate::world::World;
+use crate::world::{Flags, World};
 
 pub(super) fn body<const D: usize>(world: &mut World<D>, body: &Body) -> Result<(), String> {
     let primary = body.orbit.as_ref().map(|orbit| find_body(world, &orbit.primary)).transpose()?;
@@ -20,7 +20,9 @@ pub(super) fn body<const D: usize>(world: &mut World<D>, body: &Body) -> Result<
     }
     refuse_coincidence(world, new.position, new.mass, None)?;
     reserve(world, 1)?;
-    add_body(world, new).map(drop)
+    let slot = add_body(world, new)?;
+    world.bodies.properties[slot].flags.set(Flags::HELD, body.held);
+    Ok(())
 }
 
 pub(super) fn group<const D: usize>(

@@ -26,7 +26,7 @@ pub(crate) use uniform::{bounding_region, scatter};
 
 use crate::error::Error;
 use crate::math::{Key, Purpose, Random};
-use crate::world::World;
+use crate::world::{Flags, World};
 
 /// The world at time 0, and the scenario with every default but `rest_speed` resolved.
 pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Scenario), Error> {
@@ -77,6 +77,7 @@ fn add_bodies<const D: usize>(world: &mut World<D>, scenario: &Scenario) -> Resu
         let new = new_body(world, body, primary.transpose()?)
             .map_err(|reason| format!("body.{number}: {reason}"))?;
         let slot = add_body(world, new)?;
+        world.bodies.properties[slot].flags.set(Flags::HELD, body.held);
         slots_by_name.extend(body.name.as_ref().map(|name| (name, slot)));
     }
     Ok(())

@@ -14,4 +14,5 @@ mod library;
 mod life;
 mod pair_forces;
 mod recording;
+mod restart;
 mod setup;

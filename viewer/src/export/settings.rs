@@ -23,15 +23,14 @@ pub fn write_scenario(
     view: &View,
     has_current_bodies: bool,
 ) -> Result<()> {
-    let original = recording.reader().scenario()?;
-    let mut scenario = match has_current_bodies {
+    let original = &Scenario { view: view.to_table(), ..recording.reader().scenario()?.clone() };
+    let scenario = match has_current_bodies {
         true if !frame.is_exact => {
             return Err(Error::Message("pause until the frame is exact, then save again".into()));
         }
-        true => restart(original, frame.scene()).scenario,
+        true => restart(original, frame.scene(), &frame.engine_state).scenario,
         false => with_current_rules(original, frame),
     };
-    scenario.view = view.to_table();
     let scenario = scenario.validated()?;
     write(path, &scenario.to_toml())
 }

@@ -31,6 +31,7 @@ impl Decoder {
             stats: reader.stats(number).ok(),
             accelerations: None,
             is_exact: false,
+            engine_state: Arc::default(),
         })
     }
 

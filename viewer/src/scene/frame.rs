@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use macroquad::math::DVec3;
 use reprise_formats::export::Scene;
+use reprise_formats::export::restart::EngineState;
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{BodyRef, Rules};
 use reprise_formats::snapshot::{BodyId, Names, Point, Snapshot, Stats};
@@ -20,6 +21,8 @@ pub struct Frame {
     pub accelerations: Option<Arc<Vec<Point>>>,
     /// Whether it comes from the engine, and not from stored frames.
     pub is_exact: bool,
+    /// Known only in an exact frame.
+    pub engine_state: Arc<EngineState>,
 }
 
 impl Frame {
@@ -35,6 +38,7 @@ impl Frame {
             stats: None,
             accelerations: None,
             is_exact: true,
+            engine_state: Arc::new(simulation.state_for_restart()),
         }
     }
 

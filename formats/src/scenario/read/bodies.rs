@@ -30,6 +30,7 @@ pub(super) const BODY_KEYS: &[Key] = &[
     Key::new("position", Vector),
     Key::new("orbit", Table(&[ORBIT_KEYS])),
     Key::value("bounces"),
+    Key::value("held"),
 ];
 pub(super) const GROUP_KEYS: &[Key] = &[
     Key::value("layout"),
@@ -67,6 +68,10 @@ pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
         keys.refuse(["position", "velocity"], "cannot be given with an orbit, which sets it")?;
     }
     let (fixed, velocity) = fixed_and_velocity(keys, dimensions)?;
+    let held = keys.or("held", false, flag)?;
+    if held && (fixed || keys.has("orbit") || velocity != Point::default()) {
+        return Err(Fault::value("is for a body that is at rest and not fixed").at("held"));
+    }
     Ok(Body {
         name: keys.optional("name", name)?,
         species: keys.optional("species", name)?,
@@ -76,6 +81,7 @@ pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
         position: keys.or("position", Point::default(), vector(dimensions))?,
         velocity,
         fixed,
+        held,
         orbit: keys.optional("orbit", |value| orbit(value, dimensions))?,
         bounces: keys.or("bounces", 0, |value| whole(value, 0, u64::MAX))?,
     })

@@ -102,7 +102,14 @@ fn physics(value: &Value) -> Checked<Physics> {
 impl Default for Run {
     fn default() -> Self {
         let integrator = Integrator::Leapfrog;
-        Self { duration: None, dt: None, integrator, tolerance: DEFAULT_TOLERANCE, physics: None }
+        Self {
+            duration: None,
+            dt: None,
+            integrator,
+            tolerance: DEFAULT_TOLERANCE,
+            inputs_before: 0,
+            physics: None,
+        }
     }
 }
 
@@ -111,6 +118,7 @@ const RUN_KEYS: &[Key] = &[
     Key::value("dt").optional(),
     Key::value("integrator"),
     Key::value("tolerance"),
+    Key::value("inputs_before"),
 ];
 
 fn run(value: &Value, default: Run) -> Checked<Run> {
@@ -122,6 +130,7 @@ fn run(value: &Value, default: Run) -> Checked<Run> {
             choice(value, "integrator", INTEGRATORS)
         })?,
         tolerance: keys.or("tolerance", default.tolerance, positive)?,
+        inputs_before: keys.or("inputs_before", 0, |value| whole(value, 0, u64::MAX))?,
         physics: default.physics,
     })
 }

@@ -1,0 +1,74 @@
+//! The times of a run, counted from a restart.
+
+use crate::scenario::{Input, Scenario, snap};
+
+pub(super) struct Clock {
+    now: f64,
+    /// What is subtracted from later times: `now`, to within round-off.
+    origin: f64,
+    dt: Option<f64>,
+    duration: Option<f64>,
+}
+
+impl Clock {
+    pub fn new(original: &Scenario, now: f64) -> Self {
+        let (dt, duration) = (original.run.dt, original.run.duration);
+        // With no more digits than the end time has, it subtracts exactly from round times. So
+        // repeats that coincide with other inputs still do, and keep their order.
+        let has_repeats = original.inputs.iter().any(|input| input.every.is_some());
+        let end = duration.filter(|_| has_repeats && dt.is_none()).unwrap_or(0.0);
+        Self { now, origin: (now + end) - end, dt, duration }
+    }
+
+    fn since(&self, time: f64) -> f64 {
+        if time > self.now && time > self.origin { time - self.origin } else { 0.0 }
+    }
+
+    /// What is left of the run, or its whole length if nothing is.
+    pub fn duration<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a Input>,
+        earliest: f64,
+    ) -> Option<f64> {
+        let end = snap(self.duration?, self.dt);
+        if end <= self.now {
+            return self.duration;
+        }
+        // An input at the very end is not applied, so round-off may not move one before it.
+        let first_too_late = |input: &Input| {
+            let every = input.every.filter(|_| self.dt.is_none())?;
+            let first = input.first_occurrence(earliest, None)?;
+            let repeats = ((input.first_occurrence(end, None)? - first) / every).round();
+            Some(self.since(first) + repeats * every)
+        };
+        Some(inputs.filter_map(first_too_late).fold(self.since(end), lesser))
+    }
+
+    /// The occurrences of an input from `earliest` on, as up to two inputs.
+    pub fn shifted(&self, input: &Input, earliest: f64) -> Vec<Input> {
+        let Some(first) = input.first_occurrence(earliest, self.dt) else { return Vec::new() };
+        if input.every.is_some() && first >= self.now {
+            return vec![self.repeating_from(input, first)];
+        }
+        // A repeat that is rounded up to this step cannot start the others: they would all be late.
+        let once = Input::once(self.since(snap(first, self.dt)), input.action.clone());
+        let next = input.every.and_then(|_| input.first_occurrence(self.now.next_up(), self.dt));
+        [once].into_iter().chain(next.map(|next| self.repeating_from(input, next))).collect()
+    }
+
+    fn repeating_from(&self, input: &Input, first: f64) -> Input {
+        let time = self.since(first);
+        let until = input.until.zip(input.every).map(|(until, every)| {
+            // The count of repeats must survive the subtraction, which magnifies round-off.
+            let too_late = Input { until: None, ..input.clone() }
+                .first_occurrence((until * (1.0 + 1e-12)).next_up(), None);
+            let repeats = too_late.map(|too_late| ((too_late - first) / every).round() - 1.0);
+            repeats.map_or(self.since(until), |repeats| time + repeats * every)
+        });
+        Input { time, until, ..input.clone() }
+    }
+}
+
+fn lesser(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
