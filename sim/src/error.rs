@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-#[cfg(feature = "options")]
-pub(crate) use reprise_formats::recording::Problem;
 use reprise_formats::recording::RecordingError;
+#[cfg(feature = "options")]
+pub(crate) use reprise_formats::recording::{Problem, Remains};
 use reprise_formats::scenario::ScenarioError;
 
 /// Why a run could not start or go on.

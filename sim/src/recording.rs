@@ -177,7 +177,7 @@ impl Recording {
     /// Writes a part of the recording to a file, which may not be a recording itself.
     ///
     /// `observer` gets warnings and progress. Damaged parts are left out, and the result is then
-    /// [`Error::Damaged`].
+    /// [`Error::Damaged`]. After any other error, or an interruption, an earlier file is unchanged.
     pub fn export(
         &self,
         export: &Export,

@@ -4,7 +4,7 @@
 #![allow(clippy::disallowed_methods)]
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::view::View;
@@ -35,9 +35,10 @@ pub fn recording(path: &Path) -> Result<Reader> {
     Ok(Reader::open(path)?)
 }
 
-pub fn scenario_file(path: &Path, overrides: &[String]) -> Result<Scenario> {
+/// The scenario, and the files that were read for it.
+pub fn scenario_file(path: &Path, overrides: &[String]) -> Result<(Scenario, Vec<PathBuf>)> {
     assert_off_window_thread();
-    Ok(Scenario::load(path, overrides)?)
+    Ok(Scenario::load_with_files(path, overrides)?)
 }
 
 pub fn scenario_text(text: &str) -> Result<Scenario> {

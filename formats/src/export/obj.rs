@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Scene, in_3d};
 use crate::import::escape::to_word;
-use crate::platform::{self, File};
+use crate::platform::{self, Draft};
 use crate::scenario::Species;
 
 type Vertex = [f64; 3];
@@ -48,7 +48,7 @@ pub struct Obj<W: Write> {
 }
 
 impl<W: Write> Obj<W> {
-    /// `materials` is what [`write_materials`] returned.
+    /// `materials` is the name that [`write_materials`] returned.
     pub fn new(mut out: W, materials: Option<&str>) -> io::Result<Self> {
         writeln!(out, "{HEADER}")?;
         if let Some(file) = materials {
@@ -170,26 +170,32 @@ impl<W: Write> Obj<W> {
     }
 }
 
-/// Writes the species' colours beside an OBJ file, and returns the name to refer to them by. A
-/// material file from another program is left alone, and the OBJ goes without.
-pub fn write_materials(obj_path: &Path, species: &[Species]) -> io::Result<Option<String>> {
+/// Writes the species' colours beside an OBJ file, and returns the name to refer to them by, and
+/// the draft to commit with the OBJ. A material file from another program is left alone, and the
+/// OBJ goes without.
+pub fn write_materials(
+    obj_path: &Path,
+    species: &[Species],
+) -> io::Result<Option<(String, Draft)>> {
     // `mtllib` takes a list, so a space in the name would split it.
     let stem = obj_path.file_stem().unwrap_or_default().to_string_lossy();
     let name =
         stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#', "_") + ".mtl";
     let path = obj_path.with_file_name(&name);
     let is_foreign = platform::read(&path).is_ok_and(|text| !text.starts_with(HEADER.as_bytes()));
-    if is_foreign || !platform::is_file(obj_path) {
+    if is_foreign || platform::is_stream(obj_path) || platform::is_same_file(obj_path, &path) {
         return Ok(None);
     }
-    let mut out = BufWriter::new(File::create(path)?);
+    let draft = Draft::create(&path)?;
+    let mut out = BufWriter::new(draft.file());
     writeln!(out, "{HEADER}")?;
     for Species { name, color, .. } in species {
         let [r, g, b] = color.map(|channel| f32::from(channel) / 255.0);
         writeln!(out, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nKs 0.3 0.3 0.3\nNs 60", to_word(name))?;
     }
     out.flush()?;
-    Ok(Some(name))
+    drop(out);
+    Ok(Some((name, draft)))
 }
 
 /// The unit sphere: an icosahedron whose triangles are split in four `level` times.

@@ -26,8 +26,8 @@ impl RecordingError {
 pub enum Problem {
     #[error("{0}")]
     Io(#[from] io::Error),
-    #[error("cannot write: {0}; what was written opens")]
-    Write(io::Error),
+    #[error("cannot write: {0}{advice}", advice = .1.describe())]
+    Write(io::Error, Remains),
     #[error("not a Reprise recording")]
     NotARecording,
     #[error("the recording was cut off before its scenario; run it again")]
@@ -42,10 +42,35 @@ pub enum Problem {
     Locked,
     #[error("{0}")]
     Protected(&'static str),
+    #[error("it is the input {}; the output needs a file of its own", .0.display())]
+    IsInput(PathBuf),
     #[error("it is an unfinished recording")]
     Unfinished,
     #[error("it was replaced by another recording")]
     Replaced,
+}
+
+/// What a write that failed has left in the file, which decides how to go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remains {
+    /// Less than the scenario, from which a run would be resumed.
+    Nothing,
+    EarlierFile,
+    Recording,
+    EventLog,
+    /// It is a pipe or a device.
+    Unknown,
+}
+
+impl Remains {
+    fn describe(self) -> &'static str {
+        match self {
+            Self::Nothing => "; nothing was recorded, so run it again where there is room",
+            Self::EarlierFile => "; the earlier file is unchanged",
+            Self::Recording | Self::EventLog => "; what was written opens",
+            Self::Unknown => "",
+        }
+    }
 }
 
 /// Bytes that pass their checksum but make no sense.

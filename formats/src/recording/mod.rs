@@ -23,7 +23,7 @@ mod writer;
 
 mod recorder;
 
-pub use error::{Problem, RecordingError};
-pub use output::{Output, WriteLock, is_recording};
+pub use error::{Problem, RecordingError, Remains};
+pub use output::{Output, WriteLock, check_not_input, is_recording};
 pub use reader::{FrameDecoder, Reader, SavedCheckpoint};
 pub use recorder::Recorder;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::container::MAGIC;
 use super::error::{Problem, RecordingError};
 use super::reader::Reader;
-use crate::platform::{self, File, TryLockError};
+use crate::platform::{self, File};
 
 /// Where a new recording goes, and what it may replace there.
 #[derive(Clone, Debug)]
@@ -42,7 +42,9 @@ impl Output {
         };
         let reason = match Reader::open(&self.path) {
             Err(error) if matches!(error.problem(), Problem::Io(_)) => return Err(error),
+            Err(error) if matches!(error.problem(), Problem::NoStart) => return Ok(()),
             Err(_) if !is_recording(&self.path) => "it exists and is not a recording",
+            Ok(log) if log.is_event_log() && !log.is_complete() => "it is an unfinished event log",
             Ok(reader) if !reader.is_complete() => {
                 return Err(RecordingError::new(&self.path, Problem::Unfinished));
             }
@@ -76,6 +78,19 @@ impl Output {
     }
 }
 
+/// Refuses an output that is one of the files that it is made from, under any name.
+pub fn check_not_input(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), RecordingError> {
+    let is_output =
+        |input: &Path| platform::is_file(input) && platform::is_same_file(input, output);
+    match inputs.into_iter().find(|input| is_output(input.as_ref())) {
+        Some(input) => Err(RecordingError::new(output, Problem::IsInput(input.as_ref().into()))),
+        None => Ok(()),
+    }
+}
+
 /// Whether a file starts as a recording does.
 pub fn is_recording(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
@@ -84,7 +99,7 @@ pub fn is_recording(path: &Path) -> bool {
         && start == MAGIC
 }
 
-/// An exclusive lock on a file. The system releases it when the process ends, even by a kill.
+/// A file that is open for its one writer.
 pub struct WriteLock {
     pub(super) file: File,
     pub(super) path: PathBuf,
@@ -98,14 +113,7 @@ impl WriteLock {
 
     fn new(path: &Path, create: bool) -> Result<Self, RecordingError> {
         let lock = || {
-            let file = File::options().write(true).create(create).truncate(false).open(path)?;
-            // Any number of runs may write to a device such as /dev/null. Some cluster file systems
-            // have no locks, and that is no reason not to run.
-            if file.metadata()?.is_file()
-                && matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-            {
-                return Err(Problem::Locked);
-            }
+            let file = platform::open_locked(path, create)?.ok_or(Problem::Locked)?;
             Ok(Self { file, path: path.to_owned() })
         };
         lock().map_err(|problem| RecordingError::new(path, problem))

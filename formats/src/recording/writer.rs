@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::catalog::{Entry, Totals};
 use super::container::{Header, Kind, PREAMBLE_BYTES, Versions, preamble};
-use super::error::{Problem, RecordingError};
+use super::error::{Problem, RecordingError, Remains};
 use super::output::WriteLock;
 use super::reader::Reader;
 use super::v1;
-use crate::platform::File;
+use crate::platform::{Draft, File};
 
 /// The records in the first span. Each later span has one more, so that both a span and the chain
 /// of index records grow only as the square root of a file's length.
@@ -38,6 +38,9 @@ impl RecordInfo {
 pub(super) struct Writer {
     file: BufWriter<File>,
     path: PathBuf,
+    /// What `file` writes to, until it takes the place of an earlier file.
+    draft: Option<Draft>,
+    remains: Remains,
     offset: u64,
     pub totals: Totals,
     last_index: u64,
@@ -47,16 +50,30 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    /// Empties the file and starts a recording in it.
+    /// Starts a recording with its scenario's record. An earlier file stays until [`Self::commit`].
     pub fn create(
-        mut lock: WriteLock,
+        WriteLock { file, path }: WriteLock,
         versions: Versions,
         start: &v1::Start,
+        scenario: &[u8],
     ) -> Result<Self, RecordingError> {
-        lock.truncate(0)?;
-        let mut writer = Self::new(lock, PREAMBLE_BYTES);
+        let open = || {
+            if file.metadata()?.len() == 0 {
+                return Ok((file, None));
+            }
+            let draft = Draft::replacing(file, &path)?;
+            Ok((draft.file().try_clone()?, Some(draft)))
+        };
+        let (file, draft) = open().map_err(|error| {
+            RecordingError::new(&path, Problem::Write(error, Remains::EarlierFile))
+        })?;
+        let empty = Self::new(WriteLock { file, path }, PREAMBLE_BYTES);
+        let mut writer = Self { draft, remains: Remains::Nothing, ..empty };
         writer.attempt(|file| file.write_all(&preamble(versions)))?;
         writer.append(RecordInfo::new(Kind::Start, 0.0), &v1::to_bytes(start))?;
+        writer.append(RecordInfo::new(Kind::Scenario, 0.0), scenario)?;
+        writer.flush()?;
+        writer.remains = if start.has_frames { Remains::Recording } else { Remains::EventLog };
         Ok(writer)
     }
 
@@ -77,6 +94,8 @@ impl Writer {
         Self {
             file: BufWriter::with_capacity(1 << 16, lock.file),
             path: lock.path,
+            draft: None,
+            remains: Remains::Recording,
             offset,
             totals: Totals::default(),
             last_index: 0,
@@ -90,7 +109,7 @@ impl Writer {
     }
 
     pub fn into_lock(mut self) -> Result<WriteLock, RecordingError> {
-        self.flush()?;
+        self.commit()?;
         Ok(WriteLock { file: self.file.into_parts().0, path: self.path })
     }
 
@@ -130,6 +149,17 @@ impl Writer {
         self.attempt(BufWriter::flush)
     }
 
+    /// Flushes, and replaces the earlier file if there is one.
+    pub fn commit(&mut self) -> Result<(), RecordingError> {
+        self.flush()?;
+        let Some(draft) = self.draft.take() else { return Ok(()) };
+        // Whether the earlier file is still there after a failure depends on where that came.
+        let remains = std::mem::replace(&mut self.remains, Remains::Unknown);
+        self.attempt(|file| draft.commit().map(|in_place| *file.get_mut() = in_place))?;
+        self.remains = remains;
+        Ok(())
+    }
+
     /// Waits for the disk. Network file systems report a full quota only now.
     pub fn sync(&mut self) -> Result<(), RecordingError> {
         self.flush()?;
@@ -148,6 +178,17 @@ impl Writer {
             write(&mut self.file)
         };
         self.has_failed = outcome.is_err();
-        outcome.map_err(|error| RecordingError::new(&self.path, Problem::Write(error)))
+        outcome
+            .map_err(|error| RecordingError::new(&self.path, Problem::Write(error, self.remains())))
+    }
+
+    fn remains(&self) -> Remains {
+        if self.draft.as_ref().is_some_and(Draft::has_earlier) {
+            Remains::EarlierFile
+        } else if self.file.get_ref().metadata().is_ok_and(|found| found.is_file()) {
+            self.remains
+        } else {
+            Remains::Unknown
+        }
     }
 }

@@ -34,7 +34,7 @@ mod validate;
 
 mod balls;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use bodies::*;
 use fault::Fault;
@@ -64,6 +64,16 @@ impl Scenario {
     /// Reads a scenario file, with overrides such as `"run.duration=5"`.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, ScenarioError> {
         Source::file(path)?.scenario(overrides)
+    }
+
+    /// Like [`Self::load`], with the files that were read, which an output must not replace.
+    #[doc(hidden)]
+    pub fn load_with_files(
+        path: &Path,
+        overrides: &[String],
+    ) -> Result<(Self, Vec<PathBuf>), ScenarioError> {
+        let source = Source::file(path)?;
+        Ok((source.scenario(overrides)?, source.into_files()))
     }
 
     /// Reads a scenario from text. Paths in it start from the working directory.
@@ -162,9 +172,13 @@ impl Input {
         Self::list_from(&Source::stored(text), dimensions)
     }
 
-    /// Reads a file of `[[input]]` tables.
-    pub fn load_list(path: &Path, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {
-        Self::list_from(&Source::file(path)?, dimensions)
+    /// Reads a file of `[[input]]` tables, and lists the files that were read.
+    pub fn load_list(
+        path: &Path,
+        dimensions: usize,
+    ) -> Result<(Vec<Self>, Vec<PathBuf>), ScenarioError> {
+        let source = Source::file(path)?;
+        Ok((Self::list_from(&source, dimensions)?, source.into_files()))
     }
 
     fn list_from(source: &Source, dimensions: usize) -> Result<Vec<Self>, ScenarioError> {

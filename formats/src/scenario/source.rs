@@ -1,9 +1,10 @@
 //! A scenario's text and overrides, and which of them an error points at.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
-use toml::Table;
+use toml::{Table, Value};
 
 use super::fault::{Checked, Fault};
 use super::read::Origin;
@@ -16,6 +17,8 @@ pub(super) struct Source<'a> {
     name: String,
     text: Cow<'a, str>,
     pub origin: Origin<'a>,
+    /// Those that were read for it so far: its own, and those that it names.
+    files: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Source<'a> {
@@ -24,6 +27,7 @@ impl<'a> Source<'a> {
             name: path.display().to_string(),
             text: text::read_file(path, MAX_SCENARIO_BYTES).map_err(ScenarioError)?.into(),
             origin: Origin::User { folder: path.parent().unwrap_or(Path::new("")) },
+            files: vec![path.to_owned()].into(),
         })
     }
 
@@ -32,6 +36,7 @@ impl<'a> Source<'a> {
             name: "scenario".into(),
             text: text.into(),
             origin: Origin::User { folder: Path::new("") },
+            files: RefCell::default(),
         }
     }
 
@@ -40,8 +45,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Table) -> Checked<T>) -> Result<T, ScenarioError> {
-        let outcome = read(&self.table()?);
-        outcome.map_err(|fault| self.error(&fault))
+        let root = self.table()?;
+        self.note_files(&root);
+        read(&root).map_err(|fault| self.error(&fault))
     }
 
     pub fn scenario(&self, overrides: &[String]) -> Result<Scenario, ScenarioError> {
@@ -70,6 +76,7 @@ impl<'a> Source<'a> {
                 ));
             }
         }
+        self.note_files(&root);
         let outcome = read::scenario(&root, self.origin).and_then(|mut scenario| {
             let scripted = scenario.inputs.len();
             for (index, (input, assignment)) in first_inputs.into_iter().enumerate() {
@@ -86,6 +93,30 @@ impl<'a> Source<'a> {
                 None => self.error(&fault),
             }
         })
+    }
+
+    pub fn into_files(self) -> Vec<PathBuf> {
+        self.files.into_inner()
+    }
+
+    /// A key that names a file is called `path`, in whichever table it is.
+    fn note_files(&self, table: &Table) {
+        let Origin::User { folder } = self.origin else { return };
+        for (key, value) in table {
+            match value {
+                Value::String(path) if key == "path" => {
+                    self.files.borrow_mut().push(folder.join(path))
+                }
+                Value::Table(inner) => self.note_files(inner),
+                Value::Array(items) => {
+                    items
+                        .iter()
+                        .filter_map(Value::as_table)
+                        .for_each(|inner| self.note_files(inner));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn table(&self) -> Result<Table, ScenarioError> {

@@ -1,6 +1,6 @@
 //! What to type next. The library's messages know nothing of commands and flags.
 
-use crate::error::Problem;
+use crate::error::{Problem, Remains};
 use crate::{Error, RecordingError, Warning};
 
 /// The message for an error, with the flag or command that gets past it, if there is one.
@@ -19,7 +19,8 @@ pub fn describe(error: &Error) -> String {
 
 pub fn describe_recording(error: &RecordingError) -> String {
     let hint = match error.problem() {
-        Problem::Write(_) => ", and `sim resume` continues it",
+        Problem::Write(_, Remains::Recording) => ", and `sim resume` continues it",
+        Problem::Write(_, Remains::EventLog) => ", and the same command with --resume continues it",
         Problem::Unfinished => ", which `sim resume` can continue; use --force to replace it",
         Problem::Protected(_) => "; use --force to replace it",
         _ => "",

@@ -41,11 +41,11 @@ impl Exporter<'_> {
         self.prepare(&mut bodies, &selection, rules);
 
         let scene = Scene { bodies: &bodies, rules, names };
-        let (path, mut out) = (destination.path(), destination.open()?);
+        let (path, mut out) = (destination.path(), self.open(destination)?);
         match self.format {
             ExportFormat::Xyz => xyz::write_frame(&mut out, scene)?,
             ExportFormat::Obj => {
-                start_obj(&mut out, path, rules)?.spheres("", scene, &mut obj::balls(scene))?
+                self.start_obj(&mut out, path, rules)?.spheres("", scene, &mut obj::balls(scene))?
             }
             ExportFormat::Toml => {
                 let restart =
@@ -107,16 +107,16 @@ impl Exporter<'_> {
     }
 
     fn frame_writer<'a>(
-        &self,
+        &mut self,
         destination: Destination<'a>,
         last_frame: Option<usize>,
     ) -> Result<FrameWriter<'a>, Error> {
-        let (reader, path, out) = (self.reader, destination.path(), destination.open()?);
+        let (reader, path, out) = (self.reader, destination.path(), self.open(destination)?);
         Ok(match (self.format, last_frame) {
             (ExportFormat::Xyz, _) => FrameWriter::Xyz(out),
             // Species are only ever added, so the last frame has them all.
             (ExportFormat::Obj, Some(last)) => {
-                FrameWriter::Obj(start_obj(out, path, &reader.rules_at(last)?)?)
+                FrameWriter::Obj(self.start_obj(out, path, &reader.rules_at(last)?)?)
             }
             (ExportFormat::Obj, None) => FrameWriter::Obj(Obj::new(out, None)?),
             _ => {
@@ -133,11 +133,18 @@ impl Exporter<'_> {
             unwrap(bodies, rules);
         }
     }
-}
 
-fn start_obj<W: Write>(out: W, path: Option<&Path>, rules: &Rules) -> io::Result<Obj<W>> {
-    let materials = path.map(|path| obj::write_materials(path, &rules.species)).transpose()?;
-    Obj::new(out, materials.flatten().as_deref())
+    fn start_obj<W: Write>(
+        &mut self,
+        out: W,
+        path: Option<&Path>,
+        rules: &Rules,
+    ) -> io::Result<Obj<W>> {
+        let materials = path.map(|path| obj::write_materials(path, &rules.species)).transpose()?;
+        let (name, draft) = materials.flatten().unzip();
+        self.drafts.extend(draft);
+        Obj::new(out, name.as_deref())
+    }
 }
 
 enum FrameWriter<'a> {

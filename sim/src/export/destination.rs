@@ -3,10 +3,12 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use reprise_formats::platform::File;
+use reprise_formats::platform::Draft;
 use reprise_formats::recording::is_recording;
 
+use super::Exporter;
 use crate::error::Error;
+use crate::observer::Progress;
 
 pub(super) type Stream<'a> = BufWriter<Box<dyn Write + Send + 'a>>;
 
@@ -19,19 +21,34 @@ impl<'a> Destination<'a> {
     pub(super) fn path(&self) -> Option<&'a Path> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
+}
 
-    /// This empties a file, so call it only once the export is known to be valid.
-    pub(super) fn open(self) -> Result<Stream<'a>, Error> {
-        let writer = match self {
-            Self::Writer(writer) => writer,
-            Self::File(path) if is_recording(path) => {
+impl Exporter<'_> {
+    /// A file is written as a draft, for [`Self::commit`].
+    pub(super) fn open<'a>(&mut self, destination: Destination<'a>) -> Result<Stream<'a>, Error> {
+        let writer = match destination {
+            Destination::Writer(writer) => writer,
+            Destination::File(path) if is_recording(path) => {
                 let path = path.display();
                 return Err(Error::Refused(format!(
                     "{path} is a recording; export to another file"
                 )));
             }
-            Self::File(path) => Box::new(File::create(path).map_err(Error::in_file(path))?),
+            Destination::File(path) => {
+                let draft = Draft::create(path)?;
+                let file = draft.file().try_clone()?;
+                self.drafts.push(draft);
+                Box::new(file)
+            }
         };
         Ok(BufWriter::with_capacity(1 << 16, writer))
+    }
+
+    /// Puts the files in place. Those of an interrupted export replace no earlier one.
+    pub(super) fn commit(&mut self, progress: Progress) -> Result<(), Error> {
+        if progress != Progress::Interrupted || !self.drafts.iter().any(Draft::has_earlier) {
+            self.drafts.drain(..).try_for_each(|draft| draft.commit().map(drop))?;
+        }
+        Ok(())
     }
 }

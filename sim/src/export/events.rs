@@ -26,7 +26,7 @@ impl Exporter<'_> {
         let replay =
             is_exact.then(|| Replay::before(reader, selection.from, self.machine)).transpose()?;
 
-        let (out, header) = (destination.open()?, events::header(dimensions, is_exact));
+        let (out, header) = (self.open(destination)?, events::header(dimensions, is_exact));
         let mut table = match self.format {
             ExportFormat::JsonLines => Table::json_lines(out, &header),
             _ => Table::csv(out, &header)?,

@@ -16,6 +16,7 @@ mod stats;
 
 pub(crate) use destination::Destination;
 pub use reprise_formats::export::report::PercentG;
+use reprise_formats::platform::Draft;
 use reprise_formats::recording::Reader;
 use request::Content;
 pub use request::{Export, ExportFormat};
@@ -34,6 +35,8 @@ struct Exporter<'a> {
     machine: &'a Machine,
     observer: &'a mut dyn Observer,
     damage: DamageReport,
+    /// The files that are being written.
+    drafts: Vec<Draft>,
 }
 
 pub(crate) fn write(
@@ -47,13 +50,18 @@ pub(crate) fn write(
     if export.content != Content::Events || export.is_exact {
         check_has_frames(reader)?;
     }
-    let damage = DamageReport::default();
-    let mut exporter = Exporter { reader, export, format, machine, observer, damage };
-    let progress = machine.install(|| match export.content {
+    let (path, damage, drafts) = (destination.path(), DamageReport::default(), Vec::new());
+    let mut exporter = Exporter { reader, export, format, machine, observer, damage, drafts };
+    let written = machine.install(|| match export.content {
         Content::Frames => exporter.frames(destination),
         Content::State(time) => exporter.state(time, destination),
         Content::Events => exporter.events(destination),
         Content::Stats => exporter.stats(destination),
+    });
+    let committed = written.and_then(|progress| exporter.commit(progress).map(|()| progress));
+    let progress = committed.map_err(|error| match (error, path) {
+        (Error::Io(error), Some(path)) => Error::in_file(path)(error),
+        (error, _) => error,
     })?;
     exporter.damage.finish(reader).map(|()| progress)
 }

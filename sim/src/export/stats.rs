@@ -11,7 +11,7 @@ use crate::observer::Progress;
 impl Exporter<'_> {
     pub fn stats(&mut self, destination: Destination) -> Result<Progress, Error> {
         let dimensions = self.reader.dimensions();
-        let mut table = Table::csv(destination.open()?, &stats::header(dimensions))?;
+        let mut table = Table::csv(self.open(destination)?, &stats::header(dimensions))?;
         let (mut progress, mut earlier) = (Progress::Reached, None);
         for frame in 0..self.reader.frame_count() {
             let Some(now) = self.damage.check(self.reader.stats(frame), self.observer) else {

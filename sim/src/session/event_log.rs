@@ -11,7 +11,7 @@ use crate::error::Error;
 /// The output for the events of a run that is recorded to `recording`. Call it before the session
 /// starts, so that a bad path leaves the recording as it is.
 pub fn event_log_output(path: &Path, recording: &Output, resumes: bool) -> Result<Output, Error> {
-    if platform::absolute(path)? == platform::absolute(&recording.path)? {
+    if platform::is_same_file(path, &recording.path) {
         return Err(Error::Refused("the event log needs a file of its own".to_owned()));
     }
     // The log of a stopped run is unfinished, and is written again from the recording.

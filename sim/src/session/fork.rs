@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use reprise_formats::platform;
-use reprise_formats::recording::{Reader, Recorder};
+use reprise_formats::recording::{Reader, Recorder, check_not_input};
 use reprise_formats::scenario::{self, Action, Scenario};
 
 use super::end::check_end;
@@ -72,7 +72,7 @@ impl Fork {
         Self { is_live: true, ..self }
     }
 
-    fn inputs(&self, dimensions: usize) -> Result<Vec<scenario::Input>, Error> {
+    fn inputs(&self, dimensions: usize, output: &Output) -> Result<Vec<scenario::Input>, Error> {
         let mut inputs = Vec::new();
         for change in &self.changes {
             match change {
@@ -80,7 +80,11 @@ impl Fork {
                     inputs.push(scenario::Input::once(self.at, Action::from_assignment(text)?));
                 }
                 Change::Input(time, input) => inputs.push(input.at(*time, dimensions)?),
-                Change::File(path) => inputs.extend(scenario::Input::load_list(path, dimensions)?),
+                Change::File(path) => {
+                    let (listed, files) = scenario::Input::load_list(path, dimensions)?;
+                    check_not_input(&output.path, files)?;
+                    inputs.extend(listed);
+                }
             }
         }
         Ok(inputs)
@@ -100,8 +104,8 @@ impl Session {
     ) -> Result<Self, Error> {
         let parent = &Reader::open(parent.as_ref())?;
         check_replayable(parent)?;
-        let inputs = fork.inputs(parent.dimensions())?;
-        if platform::canonicalize(&output.path).ok() == platform::canonicalize(parent.path()).ok() {
+        let inputs = fork.inputs(parent.dimensions(), output)?;
+        if platform::is_same_file(&output.path, parent.path()) {
             let path = output.path.display();
             return Err(Error::Refused(format!("{path} is the parent; a fork needs its own file")));
         }

@@ -15,7 +15,7 @@ pub use event_log::event_log_output;
 pub use fork::Fork;
 use output_schedule::OutputSchedule;
 use recording_observer::{Flusher, RecordingObserver};
-pub use reprise_formats::recording::Output;
+pub use reprise_formats::recording::{Output, check_not_input};
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{self, Action};
 use reprise_formats::snapshot::{EventKind, Point, Stats};

@@ -38,7 +38,7 @@ impl Session {
         let reader = match Reader::open(&output.path) {
             Ok(reader) => reader,
             Err(error) if matches!(error.problem(), Problem::NoStart) => {
-                return Self::start(scenario, &Output { force: true, ..output.clone() }, machine);
+                return Self::start(scenario, output, machine);
             }
             Err(error) if is_recording(&output.path) && !output.force => return Err(error.into()),
             Err(_) => return Self::start(scenario, output, machine),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use reprise_formats::limits::MAX_SWEEP_RUNS;
+use reprise_formats::recording::check_not_input;
 use reprise_formats::scenario::{Scenario, ScenarioError};
 
 use crate::error::Error;
@@ -92,12 +93,21 @@ impl Job {
 }
 
 impl Sweep {
-    pub(super) fn load(&self, job: &Job, seed: Option<u64>) -> Result<Scenario, ScenarioError> {
+    /// A job's scenario, and the files that were read for it.
+    pub(super) fn load(
+        &self,
+        job: &Job,
+        seed: Option<u64>,
+    ) -> Result<(Scenario, Vec<PathBuf>), ScenarioError> {
         let seed = Vec::from_iter(seed.map(|seed| format!("seed={seed}")));
-        Scenario::load(
+        Scenario::load_with_files(
             &self.scenario,
             &[self.overrides.clone(), job.assignments(&self.axes), seed].concat(),
         )
+    }
+
+    pub fn summary_path(&self) -> PathBuf {
+        self.folder.join("summary.csv")
     }
 
     /// The last axis changes fastest, but for the seed. Fails if no combination is a valid scenario.
@@ -125,10 +135,10 @@ impl Sweep {
             Job { path: folder.join(job.file_name(axes)), ..job }
         };
         let load = |combination| self.load(&job(combination, 0), None);
-        let first_seed = load(0)
-            .or_else(|error| (1..combinations).find_map(|other| load(other).ok()).ok_or(error))?
-            .seed;
-        let seeds = || (0..seeds).map(|offset| first_seed.wrapping_add(offset.into()));
+        let (first, files) = load(0)
+            .or_else(|error| (1..combinations).find_map(|other| load(other).ok()).ok_or(error))?;
+        check_not_input(&self.summary_path(), files)?;
+        let seeds = || (0..seeds).map(|offset| first.seed.wrapping_add(offset.into()));
         Ok((0..combinations)
             .flat_map(|combination| seeds().map(move |seed| job(combination, seed)))
             .collect())

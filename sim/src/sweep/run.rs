@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use reprise_formats::platform;
-use reprise_formats::recording::{Output, Problem};
+use reprise_formats::recording::{Output, Problem, check_not_input};
 
 use super::plan::{Job, Sweep};
 use crate::error::Error;
@@ -59,7 +59,8 @@ impl Sweep {
             platform::remove_file(&failure).map_err(Error::in_file(&failure))?;
         }
         let mut attempt = || {
-            let scenario = self.load(job, Some(job.seed))?;
+            let (scenario, files) = self.load(job, Some(job.seed))?;
+            check_not_input(&job.path, files)?;
             Session::start_or_resume(&scenario, &output, machine)?.run(observer)
         };
         match attempt() {

@@ -2,7 +2,7 @@
 
 use reprise_formats::export::table::{Cell, Table, columns};
 use reprise_formats::platform::{self, File};
-use reprise_formats::recording::{Reader, RecordingError};
+use reprise_formats::recording::{Problem, Reader, RecordingError};
 
 use super::plan::{Job, Sweep};
 use crate::analysis::time_means;
@@ -10,7 +10,10 @@ use crate::error::Error;
 
 impl Sweep {
     /// Writes the summary, unless a job has yet to end.
-    pub fn summarize(&self, jobs: &[Job]) -> Result<(), Error> {
+    ///
+    /// Without `force`, an earlier summary stays if a job that has a finished recording failed, as
+    /// its results would give way to the error. That job is returned.
+    pub fn summarize<'a>(&self, jobs: &'a [Job]) -> Result<Option<&'a Job>, Error> {
         let (folder, axes, discard) = (&self.folder, &self.axes, self.discard);
         // Processes that end together take turns, so that the last to read the files writes last. On a
         // file system without locks they still write the same bytes.
@@ -22,6 +25,8 @@ impl Sweep {
         header.extend(columns(&format!("seed,hash,time,{},error", time_means::COLUMNS.join(","))));
         let mut text = Vec::new();
         let mut table = Table::csv(&mut text, &header)?;
+        let path = self.summary_path();
+        let keeps_earlier = !self.force && platform::is_file(&path);
         for job in jobs {
             let ending = match platform::read_to_string(job.failure_path()) {
                 Ok(message) => Err(message),
@@ -29,9 +34,12 @@ impl Sweep {
                     Ok(reader) if reader.is_complete() => {
                         results(&reader, discard).map_err(|error| error.to_string())
                     }
-                    _ => return Ok(()),
+                    _ => return Ok(None),
                 },
             };
+            if ending.is_err() && keeps_earlier && may_have_results(job) {
+                return Ok(Some(job));
+            }
             let name = job.path.file_name().unwrap_or_default().to_string_lossy();
             let mut cells = vec![Cell::Text(&name)];
             cells.extend(job.values(axes).map(value_cell));
@@ -46,8 +54,15 @@ impl Sweep {
         }
         table.flush()?;
         drop(table);
-        let path = folder.join("summary.csv");
-        platform::write_atomically(&path, &text).map_err(Error::in_file(&path))
+        platform::write_atomically(&path, &text).map_err(Error::in_file(&path))?;
+        Ok(None)
+    }
+}
+
+fn may_have_results(job: &Job) -> bool {
+    match Reader::open(&job.path) {
+        Ok(reader) => reader.is_complete(),
+        Err(error) => platform::is_file(&job.path) && matches!(error.problem(), Problem::Io(_)),
     }
 }
 

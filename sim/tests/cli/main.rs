@@ -2,7 +2,11 @@
 
 mod balls;
 mod exports;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod mandatory_locks;
 mod manual;
+#[cfg(unix)]
+mod overwriting;
 mod recordings;
 #[cfg(unix)]
 mod safety;
@@ -64,6 +68,12 @@ impl Folder {
         // A command that refuses its arguments reads nothing.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         child.wait_with_output().unwrap()
+    }
+
+    /// Runs a script in which `$0` is the program.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Output {
+        Command::new("sh").args(["-c", script, SIM]).current_dir(&self.0).output().unwrap()
     }
 
     /// The standard output of a command that succeeds.

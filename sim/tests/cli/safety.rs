@@ -2,7 +2,7 @@ use std::io::Read;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Folder, SIM, text};
+use super::{Folder, text};
 
 const LONG: &str = "--set run.duration=1e6 --set record.interval=1";
 
@@ -31,12 +31,7 @@ fn a_signal_leaves_a_file_that_resumes() {
 fn a_full_disk_is_an_error_and_what_was_written_resumes() {
     let folder = Folder::new();
     folder.sim("run gas.toml -o whole.bin");
-    let limited = "ulimit -f 24; exec \"$0\" run gas.toml -o cut.bin";
-    let output = Command::new("sh")
-        .args(["-c", limited, SIM])
-        .current_dir(folder.path(""))
-        .output()
-        .unwrap();
+    let output = folder.shell("ulimit -f 24; exec \"$0\" run gas.toml -o cut.bin");
     assert_eq!(output.status.code(), Some(1));
     assert!(text(&output.stderr).contains("cannot write"), "{}", text(&output.stderr));
     assert_eq!(folder.info("cut.bin")["complete"], false);

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use reprise_formats::platform::{is_same_file, is_stream};
+use reprise_formats::recording::check_not_input;
 use reprise_formats::scenario::view::MeshMode;
 use reprise_sim::cli::options::Instant;
 
@@ -20,10 +22,15 @@ const MAX_VIDEO_FRAMES: f64 = 1e7;
 
 impl Arguments {
     pub(super) fn export(self, mut state: ViewerState) -> Result<()> {
-        [&self.obj, &self.screenshot, &self.video]
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| check_target(path))?;
+        let outputs: Vec<_> =
+            [&self.obj, &self.screenshot, &self.video].into_iter().flatten().collect();
+        for (place, path) in outputs.iter().enumerate() {
+            check_target(path)?;
+            check_not_input(path, &self.view)?;
+            if !is_stream(path) && outputs[..place].iter().any(|other| is_same_file(path, other)) {
+                return Err(Error::writing(path, "each output needs a file of its own"));
+            }
+        }
         self.video.as_ref().map_or(Ok(()), |_| Encoder::probe())?;
         state.warn_if_unfinished();
         if let Some(path) = &self.obj {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use reprise_formats::platform;
-use reprise_formats::recording::is_recording;
+use reprise_formats::recording::{check_not_input, is_recording};
 use reprise_formats::scenario::view::View;
 use reprise_sim::Machine;
 use reprise_sim::session::Output;
@@ -55,11 +55,12 @@ impl Arguments {
     }
 
     fn read_scenario(self, path: &Path, machine: Machine) -> Result<Start> {
-        let (view, scenario) = (self.load_view()?, load::scenario_file(path, &self.set)?);
+        let (view, (scenario, files)) = (self.load_view()?, load::scenario_file(path, &self.set)?);
         let output = self.output.clone().map_or_else(
             || main_loop::new_session(path),
             |path| Output::new(path).force(self.force),
         );
+        check_not_input(&output.path, files.iter().chain(&self.view))?;
         output.probe()?;
         Ok(Box::new(move || {
             let mut state = ViewerState::start_live(&scenario, &output, &machine)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reprise_formats::platform;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::playback::source::Motion;
 use crate::render::Renderer;
 use crate::render::layers::Layers;
@@ -42,12 +42,11 @@ pub fn take(
 }
 
 pub fn write_png(path: &Path, [width, height]: [u32; 2], pixels: &[u8]) -> Result<()> {
-    let mut encoder = png::Encoder::new(super::create(path)?, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    let write = || {
+    super::write_file(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(pixels)?;
-        writer.finish()
-    };
-    write().map_err(|error| Error::writing(path, error))
+        Ok(writer.finish()?)
+    })
 }

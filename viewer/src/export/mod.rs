@@ -5,10 +5,10 @@ pub mod obj;
 pub mod settings;
 pub mod video;
 
-use std::io::BufWriter;
+use std::io::{self, BufWriter};
 use std::path::Path;
 
-use reprise_formats::platform::File;
+use reprise_formats::platform::{Draft, File};
 use reprise_formats::recording::is_recording;
 
 use crate::error::{Error, Result};
@@ -19,8 +19,19 @@ pub fn check_target(path: &Path) -> Result<()> {
     if is_recording(path) { Err(Error::writing(path, "it is a recording")) } else { Ok(()) }
 }
 
-fn create(path: &Path) -> Result<BufWriter<File>> {
+/// Replaces an earlier file only if `write` succeeds.
+fn write_file<T>(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<T>,
+) -> Result<T> {
     assert_off_window_thread();
     check_target(path)?;
-    File::create(path).map(BufWriter::new).map_err(|error| Error::writing(path, error))
+    let attempt = || {
+        let draft = Draft::create(path)?;
+        let mut out = BufWriter::new(draft.file());
+        let outcome = write(&mut out)?;
+        out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        draft.commit().map(|_| outcome)
+    };
+    attempt().map_err(|error| Error::writing(path, error))
 }

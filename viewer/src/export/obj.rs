@@ -36,9 +36,9 @@ pub fn write(
     style: Style,
     has_forces: bool,
 ) -> Result<()> {
-    let out = super::create(path)?;
-    let write = || {
-        let mut obj = Obj::new(out, write_materials(path, &frame.rules.species)?.as_deref())?;
+    let materials = super::write_file(path, |out| {
+        let (name, materials) = write_materials(path, &frame.rules.species)?.unzip();
+        let mut obj = Obj::new(out, name.as_deref())?;
         write_bodies(&mut obj, frame, projection, style)?;
         if has_forces {
             obj.lines(
@@ -48,9 +48,11 @@ pub fn write(
                     .map(|line| [line.from.into(), line.to.into()]),
             )?;
         }
-        obj.flush()
-    };
-    write().map_err(|error| Error::writing(path, error))
+        Ok(materials)
+    })?;
+    materials
+        .map_or(Ok(()), |draft| draft.commit().map(drop))
+        .map_err(|error| Error::writing(path, error))
 }
 
 fn write_bodies(

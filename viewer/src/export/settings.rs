@@ -62,8 +62,5 @@ fn with_current_rules(original: &Scenario, frame: &Frame) -> Scenario {
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
-    let mut out = super::create(path)?;
-    out.write_all(text.as_bytes())
-        .and_then(|()| out.flush())
-        .map_err(|error| Error::writing(path, error))
+    super::write_file(path, |out| out.write_all(text.as_bytes()))
 }

@@ -11,8 +11,8 @@ use crate::scenario::Scenario;
 use crate::snapshot::Happening;
 
 pub(super) fn belongs_in_event_log(kind: Kind) -> bool {
-    use Kind::{Duration, End, Events, Input, Names, Scenario};
-    matches!(kind, Scenario | Names | Events | Input | Duration | End)
+    use Kind::{Duration, End, Events, Input, Names};
+    matches!(kind, Names | Events | Input | Duration | End)
 }
 
 /// Visits the records that start at or before an offset, in order.
@@ -31,14 +31,15 @@ impl Recorder {
         self.flush()?;
         let reader = Reader::open(self.path())?;
         let start = v1::Start { has_frames: false, ..reader.start() };
-        let mut log = Writer::create(lock, reader.versions(), &start)?;
+        let scenario = reader.payload(&reader.entry(Kind::Scenario, 0)?)?;
+        let mut log = Writer::create(lock, reader.versions(), &start, &scenario)?;
         for_each_until(&reader, u64::MAX, |entry| {
             if belongs_in_event_log(entry.kind) {
                 log.append(RecordInfo::of(entry), &reader.payload(entry)?)?;
             }
             Ok(())
         })?;
-        log.flush()?;
+        log.commit()?;
         self.event_log = Some(log);
         Ok(())
     }

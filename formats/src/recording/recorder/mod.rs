@@ -60,9 +60,8 @@ impl Recorder {
             precision: scenario.record.precision.expect("the scenario is resolved"),
             scenario_hash: xxh3_64(text.as_bytes()),
         };
-        let mut writer = Writer::create(lock, Versions { format, physics }, &start)?;
-        writer.append(RecordInfo::new(Kind::Scenario, 0.0), &v1::Text::encode(text))?;
-        writer.flush()?;
+        let writer =
+            Writer::create(lock, Versions { format, physics }, &start, &v1::Text::encode(text))?;
         let quantizer = Quantizer { dimensions: scenario.dimensions, precision: start.precision };
         Ok(Self::new(writer, quantizer, scenario.record.velocities))
     }
@@ -217,7 +216,11 @@ impl Recorder {
     }
 
     /// Writes all whole records to the file, where readers see them and a kill cannot lose them.
+    /// With its first checkpoint, a recording takes the place of the earlier file.
     pub fn flush(&mut self) -> Result {
+        if self.writer.totals.count(Kind::Checkpoint) > 0 {
+            self.writer.commit()?;
+        }
         [&mut self.writer].into_iter().chain(&mut self.event_log).try_for_each(Writer::flush)
     }
 

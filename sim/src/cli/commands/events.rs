@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::arguments::Selection;
 use super::failure::Outcome;
-use super::print;
+use super::write_export::write_export;
 use crate::cli::options::MachineOptions;
 use crate::{EventKind, Export, ExportFormat, Recording};
 
@@ -62,6 +62,6 @@ impl Events {
                 Format::Jsonl => ExportFormat::JsonLines,
             });
         }
-        Ok(print::export(&recording, &export, self.output.as_deref(), &self.machine.build()?)?)
+        write_export(&recording, &export, self.output.as_deref(), &self.machine.build()?)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::Selection;
 use super::failure::Outcome;
-use super::print;
+use super::write_export::write_export;
 use crate::cli::options::{Instant, MachineOptions};
 use crate::{ExportFormat, Recording};
 
@@ -79,6 +79,6 @@ impl Export {
         if let Some(primary) = self.elements {
             export = export.elements(primary);
         }
-        Ok(print::export(&recording, &export, self.output.as_deref(), &self.machine.build()?)?)
+        write_export(&recording, &export, self.output.as_deref(), &self.machine.build()?)
     }
 }

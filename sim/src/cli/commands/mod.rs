@@ -6,6 +6,8 @@ mod print;
 
 mod progress;
 
+mod write_export;
+
 mod check;
 mod diff;
 mod events;

@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::Path;
 
 use crate::cli::hints::describe_warning;
-use crate::{Error, Export, Machine, Observer, Recording, Subscription, Warning};
+use crate::{Observer, Subscription, Warning};
 
 pub fn stdout() -> BufWriter<Stdout> {
     BufWriter::with_capacity(1 << 16, io::stdout())
@@ -35,18 +34,4 @@ impl Observer for Warnings {
             _ => warning(describe_warning(it)),
         }
     }
-}
-
-/// Exports to a file, or for none or `-` to standard output.
-pub fn export(
-    recording: &Recording,
-    export: &Export,
-    path: Option<&Path>,
-    machine: &Machine,
-) -> Result<(), Error> {
-    match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => recording.export(export, path, machine, &mut Warnings),
-        None => recording.export_to(export, io::stdout(), machine, &mut Warnings),
-    }
-    .map(drop)
 }

@@ -7,7 +7,8 @@ use super::failure::Outcome;
 use super::print;
 use crate::cli::options::MachineOptions;
 use crate::export::report;
-use crate::{Output, Recording, Scenario};
+use crate::session::check_not_input;
+use crate::{Error, Output, Recording, Scenario};
 
 /// Print every body after every event, as text
 #[derive(clap::Args)]
@@ -59,6 +60,9 @@ impl Balls {
         let limit = limit.ok_or_else(|| {
             format!("MAX_BOUNCES must be a positive whole number, not {:?}", self.max_bounces)
         })?;
+        if let Some(path) = &self.output {
+            check_not_input(path, ["/dev/stdin"]).map_err(Error::from)?;
+        }
         if io::stdin().is_terminal() {
             print::message("type a ball a line: mass radius x y z vx vy vz name. End with Ctrl-D.");
         }

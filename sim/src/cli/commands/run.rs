@@ -12,8 +12,8 @@ use super::print;
 use super::progress::{Interrupt, Monitor};
 use crate::cli::options::{Instant, MachineOptions, time};
 use crate::export::PercentG;
-use crate::session::event_log_output;
-use crate::{Output, Progress, Recording, Session};
+use crate::session::{check_not_input, event_log_output};
+use crate::{Error, Output, Progress, Recording, Scenario, Session};
 
 /// Run a scenario and record it
 #[derive(clap::Args)]
@@ -39,7 +39,11 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let (scenario, machine) = (self.scenario.load()?, self.machine.build()?);
+        let (scenario, files) = Scenario::load_with_files(&self.scenario.path, &self.scenario.set)?;
+        for path in [&self.output].into_iter().chain(&self.events) {
+            check_not_input(path, &files).map_err(Error::from)?;
+        }
+        let machine = self.machine.build()?;
         let output = Output::new(self.output).force(self.force);
         let log =
             self.events.map(|path| event_log_output(&path, &output, self.resume)).transpose()?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::failure::Outcome;
-use super::print;
+use super::write_export::write_export;
 use crate::{Export, Machine, Recording};
 
 /// Print energy, momentum, pressure and score as CSV, a row a frame
@@ -20,6 +20,6 @@ pub struct Stats {
 impl Stats {
     pub fn execute(self) -> Outcome {
         let (recording, machine) = (Recording::open(&self.recording)?, Machine::new(Some(1))?);
-        Ok(print::export(&recording, &Export::stats(), self.output.as_deref(), &machine)?)
+        write_export(&recording, &Export::stats(), self.output.as_deref(), &machine)
     }
 }

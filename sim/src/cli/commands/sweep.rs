@@ -84,7 +84,14 @@ impl Sweep {
         if interrupt.is_set() {
             return Err("interrupted; the same command continues the sweep".to_owned().into());
         }
-        sweep.summarize(&jobs)?;
+        if let Some(job) = sweep.summarize(&jobs)? {
+            print::warning(format!(
+                "{} is left as it was, as an error would replace the results of {}; use --force \
+                 to replace it",
+                sweep.summary_path().display(),
+                job.label(&sweep.axes)
+            ));
+        }
         let failed = failures.into_inner();
         let message = format!("{failed} of {} runs failed", mine.len());
         match failed {

@@ -1,16 +1,24 @@
 //! Files, the clock and threads. All three crates reach them only through this module, so a build
 //! for a browser has one thing to replace.
 
-pub use std::fs::{
-    File, TryLockError, canonicalize, create_dir_all, metadata, read, read_to_string, remove_file,
-};
-use std::io::{self, Write};
+// A module imports only those above it.
+mod identity;
+
+mod lock;
+
+mod draft;
+
+pub use std::fs::{File, create_dir_all, metadata, read, read_to_string, remove_file};
+use std::io;
 use std::path::Path;
-pub use std::path::absolute;
 pub use std::thread::{JoinHandle, scope, sleep, spawn};
 pub use std::time::Instant;
 
+pub use draft::{Draft, write_atomically};
+pub use identity::is_same_file;
+pub use lock::open_locked;
 pub use rayon::ThreadPool;
+pub use tempfile::TempDir;
 
 pub fn exists(path: &Path) -> bool {
     metadata(path).is_ok()
@@ -21,12 +29,9 @@ pub fn is_file(path: &Path) -> bool {
     metadata(path).is_ok_and(|found| found.is_file())
 }
 
-/// Writes a file so that no reader sees half of it.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut draft = tempfile::Builder::new()
-        .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
-    draft.write_all(content)?;
-    Ok(draft.persist(path).map(drop)?)
+/// Whether it is a pipe, a device or an open descriptor, and so has no folder for other files.
+pub fn is_stream(path: &Path) -> bool {
+    exists(path) && !(is_file(path) && identity::resolve(path).is_some())
 }
 
 /// The cores that this process may use.
