@@ -18,6 +18,8 @@ const SYNC: [u8; 2] = [0xff, b'R'];
 pub const OPTIONAL: u8 = 1;
 /// The frame can be decoded without earlier ones.
 pub(super) const KEY_FRAME: u8 = 2;
+/// The rules have life's tables as changes to those of the record before.
+pub(super) const CHANGED_ENTRIES: u8 = 4;
 
 /// What the preamble says. A file keeps both for life, and passes them on to its forks.
 #[derive(Clone, Copy)]

@@ -14,6 +14,7 @@ mod catalog;
 mod checkpoints;
 mod events;
 mod frames;
+mod rules;
 
 mod reader;
 

@@ -4,6 +4,7 @@ mod check;
 mod checkpoints;
 mod events;
 mod frames;
+mod rules;
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use super::error::{Malformed, Problem, RecordingError};
 use super::frames::Quantizer;
 use super::v1;
 use crate::platform::{self, File};
-use crate::scenario::{Input, Physics, Rules, Scenario};
+use crate::scenario::{Input, Physics, Scenario};
 use crate::snapshot::{MAX_DIMENSIONS, Names};
 
 type Result<T> = std::result::Result<T, RecordingError>;
@@ -191,19 +192,6 @@ impl Reader {
             })?);
         }
         Ok(self.0.names.get_or_init(|| Arc::new(names)))
-    }
-
-    /// The rules in force at a frame. This parses them: see [`Self::rules_number_at`].
-    pub fn rules_at(&self, frame: usize) -> Result<Rules> {
-        self.read(Kind::Rules, self.rules_number_at(frame), |payload, _| {
-            Ok(Rules::parse(&v1::Text::decode(payload)?, self.dimensions())?)
-        })
-    }
-
-    /// A number that two frames share if no input changed the rules between them.
-    pub fn rules_number_at(&self, frame: usize) -> u64 {
-        let time = self.frame_time(frame);
-        self.catalog().count_while(Kind::Rules, |since| since <= time).saturating_sub(1)
     }
 
     pub(super) fn catalog(&self) -> &Catalog {

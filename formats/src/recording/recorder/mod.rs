@@ -17,6 +17,7 @@ use super::error::RecordingError;
 use super::events::{BLOCK_EVENTS, EventBlock};
 use super::frames::{DeltaCodec, Quantizer, Scratch};
 use super::output::WriteLock;
+use super::rules::RulesEncoder;
 use super::v1;
 use super::writer::{RecordInfo, Writer};
 use crate::checkpoint::Checkpoint;
@@ -41,8 +42,7 @@ pub struct Recorder {
     events: EventBlock,
     /// After a resume: the events that will come again and are in the file already.
     events_to_skip: u64,
-    /// The rules as last written, and their text.
-    rules: (Option<Rules>, String),
+    rules: RulesEncoder,
     last_named: Option<BodyId>,
 }
 
@@ -77,7 +77,7 @@ impl Recorder {
             frames_since_key: 0,
             events: EventBlock::default(),
             events_to_skip: 0,
-            rules: (None, String::new()),
+            rules: RulesEncoder::default(),
             last_named: None,
         }
     }
@@ -88,6 +88,11 @@ impl Recorder {
 
     pub fn frame_count(&self) -> u64 {
         self.writer.totals.count(Kind::Frame)
+    }
+
+    /// The events in the blocks that are written.
+    pub fn event_count(&self) -> u64 {
+        self.writer.totals.count(Kind::Events)
     }
 
     pub fn last_frame_time(&self) -> Option<f64> {
@@ -150,14 +155,12 @@ impl Recorder {
     }
 
     fn write_rules_if_changed(&mut self, rules: &Rules, time: f64) -> Result {
-        if self.rules.0.as_ref() != Some(rules) {
-            let text = rules.to_toml(self.quantizer.dimensions);
-            if text != self.rules.1 {
-                self.append(RecordInfo::new(Kind::Rules, time), &v1::Text::encode(text.clone()))?;
-            }
-            self.rules = (Some(rules.clone()), text);
-        }
-        Ok(())
+        let number = self.writer.totals.count(Kind::Rules);
+        let Some((flags, payload)) = self.rules.encode(rules, number, self.quantizer.dimensions)
+        else {
+            return Ok(());
+        };
+        self.append(RecordInfo { flags, ..RecordInfo::new(Kind::Rules, time) }, &payload)
     }
 
     fn write_new_names(&mut self, names: &Names, time: f64) -> Result {

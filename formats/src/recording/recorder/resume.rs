@@ -4,7 +4,7 @@ use super::{Recorder, Result};
 use crate::recording::container::Kind;
 use crate::recording::output::WriteLock;
 use crate::recording::reader::{FrameDecoder, Reader, SavedCheckpoint};
-use crate::recording::v1;
+use crate::recording::rules::RulesEncoder;
 use crate::recording::writer::Writer;
 
 impl Recorder {
@@ -49,7 +49,7 @@ impl Recorder {
         recorder.events_to_skip = reader.event_count() - events_before;
         recorder.last_named = reader.names()?.keys().next_back().copied();
         if let Some(last) = reader.count(Kind::Rules).checked_sub(1) {
-            recorder.rules.1 = reader.read(Kind::Rules, last, |text, _| v1::Text::decode(text))?;
+            recorder.rules = RulesEncoder::after(&reader.rules(last)?, reader.dimensions());
         }
         let frames = reader.count(Kind::Frame);
         if frames > frames_before {

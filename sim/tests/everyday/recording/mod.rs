@@ -3,6 +3,7 @@
 mod damage;
 mod frames;
 mod released;
+mod rules;
 mod travel;
 
 use std::path::{Path, PathBuf};
