@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{BodyId, SpeciesId};
+use super::{BodyId, Point, SpeciesId};
 
 /// The bodies at one instant, in id order, as columns.
 ///
@@ -126,6 +126,11 @@ pub trait Sample: Sync {
 
     /// Replaces everything in `into` by these rows, reusing its memory.
     fn read(&self, rows: Range<usize>, into: &mut Snapshot);
+
+    /// The size of the box along periodic axes, and 0 along the others. Only a running scene knows.
+    fn periods(&self) -> Option<Point> {
+        None
+    }
 
     fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::default();

@@ -9,5 +9,7 @@ pub mod recording_size;
 pub mod time_means;
 pub mod timeline_summary;
 mod typed_time;
+mod unwrap;
 
 pub(crate) use typed_time::{earliest_meant, latest_meant};
+pub(crate) use unwrap::Unwrapper;

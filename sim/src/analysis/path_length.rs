@@ -1,10 +1,13 @@
 //! How far a body has travelled.
 
-use reprise_formats::recording::{FrameDecoder, Reader};
-use reprise_formats::snapshot::{BodyId, Event, Point, Sample, Snapshot};
+use std::array::from_fn;
 
-use super::position::position_of;
+use reprise_formats::recording::{FrameDecoder, Reader};
+use reprise_formats::snapshot::{BodyId, Event, EventKind, Point, Sample, Snapshot};
+
+use super::unwrap::{ResizeTimes, whole_periods};
 use crate::error::Error;
+use crate::math::greater;
 use crate::observer::{Observer, StateView, Subscription};
 use crate::replay::Replay;
 
@@ -21,12 +24,62 @@ pub struct Distance {
     pub by_axis: Point,
 }
 
+/// Where a body is, and how often it has crossed the periodic walls since they were last resized.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    position: Point,
+    images: Point,
+    periods: Point,
+}
+
+impl Place {
+    fn of(body: BodyId, state: &dyn Sample, periods: Point) -> Option<Self> {
+        let body = state.body(body)?;
+        let position = from_fn(|axis| body.positions.get(axis).copied().unwrap_or(0.0));
+        let images = from_fn(|axis| body.images.get(axis).map_or(0.0, |&image| image.into()));
+        Some(Self { position, images, periods })
+    }
+
+    /// The step to a later place. A resize drops the crossings that came before it, so those are
+    /// the ones that bring the step nearest to `expected`.
+    fn step_to(&self, next: &Self, expected: Point) -> Point {
+        from_fn(|axis| {
+            let (old, new) = (self.periods[axis], next.periods[axis]);
+            let step = next.position[axis] - self.position[axis] + next.images[axis] * new;
+            if old == new {
+                step - self.images[axis] * old
+            } else {
+                step + whole_periods(expected[axis] - step, old)
+            }
+        })
+    }
+
+    /// The step to the nearest image of a later place.
+    fn shortest_step_to(&self, next: &Self) -> Point {
+        from_fn(|axis| {
+            let step = next.position[axis] - self.position[axis];
+            step - whole_periods(step, next.periods[axis])
+        })
+    }
+}
+
+impl Distance {
+    fn after(self, step: Point) -> Self {
+        Self {
+            total: self.total + step.iter().map(|x| x * x).sum::<f64>().sqrt(),
+            by_axis: from_fn(|axis| self.by_axis[axis] + step[axis].abs()),
+        }
+    }
+}
+
 /// A point of a body's path, and the distance travelled up to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Waypoint {
     body: BodyId,
     time: f64,
-    position: Point,
+    place: Place,
+    /// The mean since the waypoint before.
+    velocity: Point,
     distance: Distance,
 }
 
@@ -34,18 +87,13 @@ impl Waypoint {
     /// The distance up to here, plus the straight line to where the body is in `state`. `periods`
     /// has the length of each periodic axis, and 0 for the others.
     pub fn distance_to(&self, state: &dyn Sample, periods: Point) -> Option<Distance> {
-        Some(self.distance_via_nearest_image(position_of(state, self.body)?, periods))
+        Some(
+            self.distance.after(self.step_to(&Place::of(self.body, state, periods)?, state.time())),
+        )
     }
 
-    fn distance_via_nearest_image(&self, position: Point, periods: Point) -> Distance {
-        let step: Point = std::array::from_fn(|axis| {
-            let (step, period) = (position[axis] - self.position[axis], periods[axis]);
-            if period > 0.0 { step - (step / period).round() * period } else { step }
-        });
-        Distance {
-            total: self.distance.total + step.iter().map(|x| x * x).sum::<f64>().sqrt(),
-            by_axis: std::array::from_fn(|axis| self.distance.by_axis[axis] + step[axis].abs()),
-        }
+    fn step_to(&self, place: &Place, time: f64) -> Point {
+        self.place.step_to(place, self.velocity.map(|speed| speed * (time - self.time)))
     }
 }
 
@@ -55,14 +103,22 @@ pub struct PathLength {
     frames_done: usize,
     replay: Option<Replay>,
     decoder: FrameDecoder,
+    /// The number of the rules that were read last, and their periods.
+    rules: (Option<u64>, Point),
 }
 
 impl PathLength {
     /// With a `replay` at time 0, the path has a corner at each of the body's events. Without one,
     /// or once it fails, the path is straight from each stored frame to the next.
     pub fn new(body: BodyId, replay: Option<Replay>) -> Self {
-        let path = Path { body, periods: Point::default(), waypoints: Vec::new() };
-        Self { path, frames_done: 0, replay, decoder: FrameDecoder::default() }
+        let path = Path { body, waypoints: Vec::new() };
+        Self {
+            path,
+            frames_done: 0,
+            replay,
+            decoder: FrameDecoder::default(),
+            rules: Default::default(),
+        }
     }
 
     /// The body that is measured.
@@ -85,29 +141,38 @@ impl PathLength {
     ) -> Option<Waypoint> {
         // The frame after `time` is needed too, for the events up to it.
         let needed = reader.frame_at(time).map_or(0, |frame| frame + 2).min(reader.frame_count());
-        if let Ok(rules) = reader.rules_at(self.frames_done.min(needed.saturating_sub(1))) {
-            self.path.periods = rules.periods();
-        }
-        let mut bodies = Snapshot::default();
+        let (mut bodies, mut resizes) = (Snapshot::default(), None);
         while self.frames_done < needed {
             if !keep_going() {
                 return None;
             }
             let frame = self.frames_done;
-            self.replay.take_if(|replay| self.path.replay_to(replay, reader, frame).is_err());
+            self.replay.take_if(|replay| {
+                self.path.replay_to(replay, reader, frame, &mut resizes).is_err()
+            });
             if self.replay.is_none() && self.decoder.read(reader, frame, &mut bodies).is_ok() {
-                self.path.extend(&bodies);
+                let periods = self.periods_at(reader, frame);
+                self.path.extend(&bodies, periods);
             }
             self.frames_done += 1;
         }
         let waypoints = &self.path.waypoints;
         waypoints[..waypoints.partition_point(|waypoint| waypoint.time <= time)].last().copied()
     }
+
+    fn periods_at(&mut self, reader: &Reader, frame: usize) -> Point {
+        let number = Some(reader.rules_number_at(frame));
+        if number != self.rules.0
+            && let Ok(rules) = reader.rules_at(frame)
+        {
+            self.rules = (number, rules.periods());
+        }
+        self.rules.1
+    }
 }
 
 struct Path {
     body: BodyId,
-    periods: Point,
     waypoints: Vec<Waypoint>,
 }
 
@@ -117,19 +182,50 @@ impl Path {
         replay: &mut Replay,
         reader: &Reader,
         frame: usize,
+        resizes: &mut Option<ResizeTimes>,
     ) -> Result<(), Error> {
         replay.follow(reader)?;
-        replay.advance(reader.frame_time(frame), self)?;
-        self.extend(replay.simulation().sample());
-        Ok(())
+        let (scenario, end) = (reader.scenario()?, reader.frame_time(frame));
+        let resizes =
+            resizes.get_or_insert_with(|| ResizeTimes::since(scenario, replay.simulation().time()));
+        loop {
+            let resize = resizes.next_before(end);
+            replay.advance(resize.unwrap_or(end), self)?;
+            self.extend(replay.simulation().sample(), replay.simulation().rules().periods());
+            let Some(time) = resize else { return Ok(()) };
+            resizes.pass(time);
+        }
     }
 
-    fn extend(&mut self, state: &dyn Sample) {
-        let Some(position) = position_of(state, self.body) else { return };
-        let last = self.waypoints.last();
-        let distance = last.map(|last| last.distance_via_nearest_image(position, self.periods));
-        let (time, distance) = (state.time(), distance.unwrap_or_default());
-        self.waypoints.push(Waypoint { body: self.body, time, position, distance });
+    fn extend(&mut self, state: &dyn Sample, periods: Point) {
+        let Some(place) = Place::of(self.body, state, periods) else { return };
+        let step = self.waypoints.last().map(|last| last.step_to(&place, state.time()));
+        self.push(state.time(), place, step.unwrap_or_default());
+    }
+
+    /// Call after each input. One that resized the box has moved the body by whole periods, or to
+    /// the nearest free spot.
+    fn follow_resize(&mut self, state: &dyn Sample, periods: Point) {
+        if let Some(last) = self.waypoints.last().filter(|last| last.place.periods != periods)
+            && let Some(place) = Place::of(self.body, state, periods)
+        {
+            // The state at this very instant is the one before its inputs.
+            self.push(state.time().next_up(), place, last.place.shortest_step_to(&place));
+        }
+    }
+
+    fn push(&mut self, time: f64, place: Place, step: Point) {
+        let (body, velocity, distance) = (self.body, Point::default(), Distance::default());
+        let first = Waypoint { body, time, place, velocity, distance };
+        let last = self.waypoints.last().copied().unwrap_or(first);
+        let (time, span) = (greater(time, last.time), time - last.time);
+        let velocity = if span > 0.0 { step.map(|x| x / span) } else { velocity };
+        self.waypoints.push(Waypoint {
+            time,
+            velocity,
+            distance: last.distance.after(step),
+            ..first
+        });
         if self.waypoints.len() > MAX_WAYPOINTS {
             let mut index = 0;
             self.waypoints.retain(|_| {
@@ -146,10 +242,12 @@ impl Observer for Path {
     }
 
     fn event(&mut self, event: &Event, state: Option<StateView>) {
-        if let Some(StateView(state)) = state
-            && event.what.bodies().contains(&Some(self.body))
-        {
-            self.extend(state);
+        let Some(StateView(state)) = state else { return };
+        let periods = state.periods().unwrap_or_default();
+        if event.what.kind() == EventKind::Input {
+            self.follow_resize(state, periods);
+        } else if event.what.bodies().contains(&Some(self.body)) {
+            self.extend(state, periods);
         }
     }
 }

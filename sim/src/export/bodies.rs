@@ -7,7 +7,7 @@ use reprise_formats::export::bodies::{self, ExtraColumns};
 use reprise_formats::export::obj::{self, Obj};
 use reprise_formats::export::restart::restart;
 use reprise_formats::export::table::Table;
-use reprise_formats::export::{Scene, unwrap, xyz};
+use reprise_formats::export::{Scene, xyz};
 use reprise_formats::recording::FrameDecoder;
 use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::Snapshot;
@@ -16,13 +16,14 @@ use super::Exporter;
 use super::destination::{Destination, Stream};
 use super::request::ExportFormat;
 use super::selection::{Selection, ids_of};
+use crate::analysis::Unwrapper;
 use crate::analysis::elements::Primary;
 use crate::error::Error;
 use crate::observer::{Progress, ProgressOnly};
 use crate::replay::Replay;
 use crate::warning::Warning;
 
-impl Exporter<'_> {
+impl<'e> Exporter<'e> {
     pub fn state(&mut self, time: f64, destination: Destination) -> Result<Progress, Error> {
         let selection = Selection::new(self.export, self.reader)?;
         let mut replay = Replay::start(self.reader, time, self.machine)?;
@@ -38,7 +39,12 @@ impl Exporter<'_> {
             Primary::new(&bodies, row.ok_or_else(|| Error::Refused(absent()))?, rules)
         });
         let primary = primary.transpose()?;
-        self.prepare(&mut bodies, &selection, rules);
+        selection.keep_bodies(&mut bodies);
+        if let Some(mut unwrapper) = self.unwrapper()?
+            && unwrapper.unwrap(&mut bodies, rules, self.observer)? == Progress::Interrupted
+        {
+            return Ok(Progress::Interrupted);
+        }
 
         let scene = Scene { bodies: &bodies, rules, names };
         let (path, mut out) = (destination.path(), self.open(destination)?);
@@ -76,7 +82,7 @@ impl Exporter<'_> {
         let (mut rules_number, mut rules) = (None, reader.scenario()?.rules.clone());
         let mut writer = self.frame_writer(destination, frames.clone().last())?;
         let (mut decoder, mut bodies) = (FrameDecoder::default(), Snapshot::default());
-        let mut progress = Progress::Reached;
+        let (mut progress, mut unwrapper) = (Progress::Reached, self.unwrapper()?);
         for frame in frames.step_by(self.export.every) {
             if !self.observer.keep_going(reader.frame_time(frame)) {
                 progress = Progress::Interrupted;
@@ -99,7 +105,13 @@ impl Exporter<'_> {
                 };
                 (rules_number, rules) = (number, changed);
             }
-            self.prepare(&mut bodies, &selection, &rules);
+            selection.keep_bodies(&mut bodies);
+            if let Some(unwrapper) = &mut unwrapper
+                && unwrapper.unwrap(&mut bodies, &rules, self.observer)? == Progress::Interrupted
+            {
+                progress = Progress::Interrupted;
+                break;
+            }
             writer.write(frame, Scene { bodies: &bodies, rules: &rules, names })?;
         }
         writer.flush()?;
@@ -127,11 +139,9 @@ impl Exporter<'_> {
         })
     }
 
-    fn prepare(&self, bodies: &mut Snapshot, selection: &Selection, rules: &Rules) {
-        selection.keep_bodies(bodies);
-        if self.export.is_unwrapped && self.format != ExportFormat::Toml {
-            unwrap(bodies, rules);
-        }
+    fn unwrapper(&self) -> Result<Option<Unwrapper<'e>>, Error> {
+        let is_wanted = self.export.is_unwrapped && self.format != ExportFormat::Toml;
+        is_wanted.then(|| Unwrapper::new(self.reader, self.machine)).transpose()
     }
 
     fn start_obj<W: Write>(

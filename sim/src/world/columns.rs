@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use reprise_formats::snapshot::{BodyId, Sample, Snapshot, SpeciesId, StoredBodies};
+use reprise_formats::snapshot::{BodyId, Point, Sample, Snapshot, SpeciesId, StoredBodies};
 
 use super::{BodyProperties, Flags, Motion, World};
 use crate::math::Vector;
@@ -177,6 +177,10 @@ impl<const D: usize> Sample for World<D> {
 
     fn row_of(&self, id: BodyId) -> Option<usize> {
         self.bodies.row_of(id)
+    }
+
+    fn periods(&self) -> Option<Point> {
+        Some(self.rules.periods())
     }
 
     fn read(&self, rows: Range<usize>, into: &mut Snapshot) {

@@ -180,3 +180,37 @@ fn a_damaged_frame_is_reported_and_the_others_are_exported() {
         super::rows(&text(&output.stdout)).iter().map(|row| number(row, "time")).collect();
     assert_eq!((output.status.code(), times[0], times[times.len() - 1]), (Some(1), 0.0, 1.0));
 }
+
+#[test]
+fn unwrapping_goes_on_across_a_resize() {
+    let folder = Folder::new();
+    // The second body crosses between a frame and the resize, and a small box leaves it outside.
+    let scene = "dimensions = 2\nrun.duration = 40
+        record = { interval = 10, checkpoint_interval = 7 }
+        boundary = { size = 10, walls = 'periodic' }
+        body = [{ velocity = [1, 0] }, { position = [-4.5, 1], velocity = [-1.5, 0.3] }]";
+    let set = |time: &str, key: &str, value: &str| {
+        format!("{{ time = {time}, action = 'set', key = 'boundary.{key}', value = {value} }}")
+    };
+    for inputs in [
+        vec![set("21", "size", "10.01")],
+        vec![set("20", "size", "3"), set("23", "size", "[17, 3]")],
+        vec![set("21", "size", "3"), set("21", "size", "10")],
+        vec![set("1, every = 4", "size", "7"), set("2, every = 4", "size", "9")],
+        vec![set("11", "walls", "'open'"), set("33", "walls", "'periodic'")],
+    ] {
+        folder.write("resize.toml", format!("{scene}\ninput = [{}]", inputs.join(",")));
+        folder.sim("run resize.toml -o run.bin");
+        for (options, count) in [("", 10), (" --exact", 10), (" --from 30", 4), (" --at 37", 2)] {
+            let rows = folder.rows(&format!("export run.bin --unwrap{options}"));
+            assert_eq!(rows.len(), count);
+            for row in rows {
+                let t = if row.contains_key("time") { number(&row, "time") } else { 37.0 };
+                let [x, y] =
+                    if row["id"] == "0" { [t, 0.0] } else { [-4.5 - 1.5 * t, 1.0 + 0.3 * t] };
+                let error = (number(&row, "x") - x).abs() + (number(&row, "y") - y).abs();
+                assert!(error < 2e-4, "{inputs:?}{options}: {row:?}");
+            }
+        }
+    }
+}

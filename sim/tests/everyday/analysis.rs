@@ -116,6 +116,26 @@ fn a_path_goes_on_through_periodic_walls() {
 }
 
 #[test]
+fn a_path_goes_on_across_a_resize_and_whole_periods_between_frames() {
+    let resized = |size: f64| {
+        record(&format!(
+            "dimensions = 2\nrun.duration = 40\nrecord.interval = 10
+             boundary = {{ size = 10, walls = 'periodic' }}\nbody = [{{ velocity = [1, 0] }}]
+             input = [{{ time = 27, action = 'set', key = 'boundary.size', value = {size} }}]"
+        ))
+    };
+    for size in [10.01, 3.0] {
+        let (_folder, reader) = resized(size);
+        let mut path = replayed_path(&reader);
+        for time in [40.0, 19.0, 27.0, 28.0] {
+            assert_near(distance(&mut path, &reader, time).total, time, 1e-12);
+        }
+    }
+    let (_folder, reader) = resized(10.01);
+    assert_near(distance(&mut PathLength::new(BALL, None), &reader, 40.0).total, 40.0, 1e-3);
+}
+
+#[test]
 fn a_path_stays_exact_after_an_input_to_a_growing_recording() {
     let (_folder, mut session) = live(&bouncing(9.0, 1.0));
     let reader = grow(&mut session, 1.5);
