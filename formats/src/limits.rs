@@ -18,6 +18,12 @@ pub const MAX_STEPS: f64 = 1e15;
 /// More is surely a mistake: even with one body, they would take 30 GB.
 pub const MAX_FRAMES: f64 = 1e8;
 
+/// Checkpoints of a new run. A checkpoint is larger than a frame.
+pub const MAX_CHECKPOINTS: f64 = 1e8;
+
+/// The least tolerance of a new adaptive run, which then takes 4 million steps to a free-fall time.
+pub const MIN_TOLERANCE: f64 = 1e-50;
+
 /// Repeats of one input.
 pub const MAX_REPEATS: f64 = 1e9;
 

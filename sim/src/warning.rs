@@ -22,6 +22,32 @@ pub enum Warning {
         /// The file, the record and its offset.
         reason: String,
     },
+    /// A recording that is resumed has damage that does not keep the run from going on.
+    #[non_exhaustive]
+    ResumedDamaged {
+        /// The file, the first damaged record and its offset.
+        reason: String,
+        /// How many records are damaged.
+        count: usize,
+    },
+    /// The frames that are still to be recorded will take over a gigabyte.
+    #[non_exhaustive]
+    HugeFrames {
+        /// An estimate.
+        bytes: f64,
+    },
+    /// The checkpoints that `record.checkpoint_interval` asks for will take over a gigabyte.
+    #[non_exhaustive]
+    HugeCheckpoints {
+        /// An estimate.
+        bytes: f64,
+    },
+    /// At their rate so far, the recorded events will take over a gigabyte.
+    #[non_exhaustive]
+    HugeEventLog {
+        /// An estimate.
+        bytes: f64,
+    },
     /// An export of events lacks those that `record.events` left out. An exact one has them.
     EventsNotRecorded,
     /// An exported scenario lacks some later inputs, which could not be applied from its start on.
@@ -39,6 +65,28 @@ impl fmt::Display for Warning {
                 write!(f, "input {number} at t = {time} did nothing: {reason}")
             }
             Self::Damaged { reason } => f.write_str(reason),
+            Self::ResumedDamaged { reason, count } => write!(
+                f,
+                "{reason} (damaged records: {count}); the run goes on from its last sound \
+                 checkpoint, and damage before that stays in the file"
+            ),
+            Self::HugeFrames { bytes } => write!(
+                f,
+                "the frames will take about {:.1} GB; a longer record.interval makes fewer",
+                bytes / 1e9
+            ),
+            Self::HugeCheckpoints { bytes } => write!(
+                f,
+                "the checkpoints will take about {:.1} GB; a longer record.checkpoint_interval \
+                 makes fewer",
+                bytes / 1e9
+            ),
+            Self::HugeEventLog { bytes } => write!(
+                f,
+                "at the starting rate, the event log will be huge: about {:.1} GB; \
+                 record.events = false leaves the events out",
+                bytes / 1e9
+            ),
             Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
             Self::InputsLeftOut { count } => write!(
                 f,

@@ -3,6 +3,7 @@
 
 // A module imports only those above it.
 mod identity;
+mod memory;
 
 mod lock;
 
@@ -17,6 +18,7 @@ pub use std::time::Instant;
 pub use draft::{Draft, write_atomically};
 pub use identity::is_same_file;
 pub use lock::open_locked;
+pub use memory::{ExitingAllocator, has_memory_for};
 pub use rayon::ThreadPool;
 pub use tempfile::TempDir;
 

@@ -8,7 +8,9 @@ use super::{
     Action, Body, BodyRef, GravityMethod, Group, Input, Integrator, Layout, Matrix, Rules, Run,
     Scenario, Shape, Wall, change,
 };
-use crate::limits::{MAX_BODIES, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
+use crate::limits::{
+    MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS, MIN_TOLERANCE,
+};
 use crate::snapshot::AXES;
 
 /// Checks a scenario as a whole, tries its scripted inputs, and drops a `dt` that nothing needs.
@@ -37,6 +39,31 @@ pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {
     at_most(duration, scenario.run.dt, MAX_STEPS, "steps").map_err(|f| f.under("run.dt"))?;
     at_most(duration, scenario.record.interval, MAX_FRAMES, "frames")
         .map_err(|fault| fault.under("record.interval"))
+}
+
+/// Refuses settings with which a run would never end. Recordings may hold them, and must still open.
+pub(super) fn new_run(scenario: &Scenario) -> Checked<()> {
+    let Scenario { run, record, rules, inputs, .. } = scenario;
+    // A run without a duration must at least reach its second frame.
+    let span = run.duration.or(record.interval).unwrap_or(0.0);
+    let spacing = record
+        .checkpoint_interval
+        .map(|interval| run.dt.filter(|&dt| dt > interval).unwrap_or(interval));
+    at_most(span, spacing, MAX_CHECKPOINTS, "checkpoints")
+        .map_err(|fault| fault.under("record.checkpoint_interval"))?;
+
+    let sets_gravity =
+        |input: &Input| matches!(&input.action, Action::Set { key, .. } if key.contains("gravity"));
+    let has_steps = run.integrator == Integrator::Adaptive
+        && run.duration != Some(0.0)
+        && (rules.gravity.is_some() || inputs.iter().any(sets_gravity));
+    if has_steps && run.tolerance < MIN_TOLERANCE {
+        return Err(Fault::value(format!(
+            "must be at least {MIN_TOLERANCE:e}, or the steps are too short for the run to end"
+        ))
+        .under("run.tolerance"));
+    }
+    Ok(())
 }
 
 fn at_most(span: f64, spacing: Option<f64>, limit: f64, what: &str) -> Checked<()> {

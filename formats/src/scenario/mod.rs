@@ -125,6 +125,12 @@ impl Scenario {
         Ok(validate::scenario(self)?)
     }
 
+    /// The checks that a scenario from a recording is spared. Resolved defaults make them stricter.
+    #[doc(hidden)]
+    pub fn check_new_run(&self) -> Result<(), ScenarioError> {
+        Ok(check::new_run(self)?)
+    }
+
     /// The position of the earliest input that the check before a run refuses.
     pub(crate) fn first_refused_input(&self) -> Option<usize> {
         match &check::scenario(&mut self.clone()).err()?.path[..] {

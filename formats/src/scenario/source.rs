@@ -11,6 +11,11 @@ use super::read::Origin;
 use super::{Action, Input, Scenario, ScenarioError, check, dotted, read};
 use crate::import::text::{self, line_at};
 use crate::limits::MAX_SCENARIO_BYTES;
+use crate::platform::has_memory_for;
+
+/// Less than `[[body]]` tables were measured to take, so that no text that fits is refused.
+const BYTES_PER_TABLE: u64 = 1000;
+const BYTES_PER_KEY: u64 = 400;
 
 pub(super) struct Source<'a> {
     /// What errors call it.
@@ -51,6 +56,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn scenario(&self, overrides: &[String]) -> Result<Scenario, ScenarioError> {
+        if let Origin::User { .. } = self.origin {
+            self.check_memory()?;
+        }
         self.with_overrides(self.table()?, overrides)
     }
 
@@ -83,7 +91,11 @@ impl<'a> Source<'a> {
                 overridden.push((vec!["input".into(), (scripted + index).to_string()], assignment));
                 scenario.inputs.push(input);
             }
-            check::scenario(&mut scenario).map(|()| scenario)
+            check::scenario(&mut scenario)?;
+            if let Origin::User { .. } = self.origin {
+                check::new_run(&scenario)?;
+            }
+            Ok(scenario)
         });
         drop(root);
         outcome.map_err(|fault| {
@@ -117,6 +129,26 @@ impl<'a> Source<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Refuses a text with more tables and keys than fit in memory once parsed.
+    fn check_memory(&self) -> Result<(), ScenarioError> {
+        let lines = self.text.lines().filter_map(|line| line.split('#').next());
+        let (mut tables, mut keys) = (0, 0);
+        for line in lines {
+            tables += (line.matches("[[").count() + line.matches('{').count()) as u64;
+            keys += line.matches('=').count() as u64;
+        }
+        let bytes = tables * BYTES_PER_TABLE + keys * BYTES_PER_KEY;
+        if has_memory_for(bytes) {
+            return Ok(());
+        }
+        Err(ScenarioError(format!(
+            "{}: there is not enough memory for its {tables} tables, which need over {} MB; bodies \
+             take far less as CSV, in a group with layout = \"file\"",
+            self.name,
+            bytes / 1_000_000
+        )))
     }
 
     fn table(&self) -> Result<Table, ScenarioError> {

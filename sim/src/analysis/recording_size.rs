@@ -1,44 +1,66 @@
-//! How large a recording will be, estimated before the run.
+//! Warnings that a recording will be huge.
 
 use reprise_formats::snapshot::{Event, EventKinds};
 
 use crate::error::Error;
+use crate::math::greater;
 use crate::observer::{Observer, Progress, StateView, Subscription};
 use crate::simulation::Simulation;
+use crate::warning::Warning;
 
-pub const BYTES_PER_EVENT: f64 = 10.0;
-const BYTES_PER_COORDINATE: f64 = 1.5;
+const HUGE_BYTES: f64 = 1e9;
+
+const BYTES_PER_EVENT: f64 = 10.0;
+/// The headers and statistics of a frame, or the headers and rules of a checkpoint.
+const BYTES_PER_STOP: f64 = 290.0;
+const BYTES_PER_FRAME_COORDINATE: f64 = 1.5;
+/// A position and a velocity.
+const BYTES_PER_CHECKPOINT_COORDINATE: f64 = 16.0;
 
 /// The reports of progress to sample: steps, or a few thousand events each.
 const SAMPLED_REPORTS: u32 = 100;
 
-/// The bytes of all frames; 0 if the run has no duration.
-pub fn frame_bytes(simulation: &Simulation) -> f64 {
+/// The warnings for a run that has not started. It is simulated briefly, for its rate of events.
+pub fn before_run(mut simulation: Simulation, observer: &mut dyn Observer) -> Result<(), Error> {
     let scenario = simulation.scenario();
-    let frames = scenario
-        .run
-        .duration
-        .zip(scenario.record.interval)
-        .map_or(0.0, |(end, interval)| end / interval);
-    let coordinates = (1 + usize::from(scenario.record.velocities)) * scenario.dimensions;
-    frames * (simulation.sample().body_count() as f64 * coordinates as f64) * BYTES_PER_COORDINATE
-}
-
-/// The events that will be recorded if they keep their rate at the start. None if there are no
-/// bounces or no duration, or if the sample reaches the end.
-pub fn event_count(mut simulation: Simulation) -> Result<Option<u64>, Error> {
-    let scenario = simulation.scenario();
-    let Some(duration) = scenario.run.duration.filter(|_| scenario.rules.has_bounces()) else {
-        return Ok(None);
-    };
-    let limit = scenario.rules.collisions.and_then(|collisions| collisions.max_bounces);
-    let most = limit
-        .map_or(u64::MAX, |limit| limit.saturating_mul(simulation.sample().body_count() as u64));
+    let Some(end) = scenario.run.duration else { return Ok(()) };
+    of_schedule(&simulation, end).iter().for_each(|warning| observer.warning(warning));
+    if !scenario.rules.has_bounces() {
+        return Ok(());
+    }
     let mut counter =
         EventCounter { kinds: scenario.record.events, events: 0, reports_left: SAMPLED_REPORTS };
-    let is_sample = simulation.advance_with(duration, &mut counter)? == Progress::Interrupted;
-    let events = counter.events as f64 * duration / simulation.time();
-    Ok((is_sample && simulation.time() > 0.0).then_some((events as u64).min(most)))
+    if simulation.advance_with(end, &mut counter)? == Progress::Interrupted {
+        of_events(&simulation, counter.events, end).inspect(|warning| observer.warning(warning));
+    }
+    Ok(())
+}
+
+/// For the frames and checkpoints from now to `end`.
+pub(crate) fn of_schedule(simulation: &Simulation, end: f64) -> Vec<Warning> {
+    let scenario = simulation.scenario();
+    let coordinates = simulation.sample().body_count() as f64 * scenario.dimensions as f64;
+    let huge_bytes = |interval: Option<f64>, per_coordinate: f64| {
+        let count = (end - simulation.time()) / greater(interval?, scenario.run.dt.unwrap_or(0.0));
+        let bytes = count * (BYTES_PER_STOP + coordinates * per_coordinate);
+        (bytes > HUGE_BYTES).then_some(bytes)
+    };
+    let record = scenario.record;
+    let vectors = if record.velocities { 2.0 } else { 1.0 };
+    let frames = huge_bytes(record.interval, vectors * BYTES_PER_FRAME_COORDINATE);
+    let checkpoints = huge_bytes(record.checkpoint_interval, BYTES_PER_CHECKPOINT_COORDINATE);
+    let frames = frames.map(|bytes| Warning::HugeFrames { bytes });
+    frames.into_iter().chain(checkpoints.map(|bytes| Warning::HugeCheckpoints { bytes })).collect()
+}
+
+/// For the events up to `end`, if they go on at the rate of those so far.
+pub(crate) fn of_events(simulation: &Simulation, so_far: u64, end: f64) -> Option<Warning> {
+    let limit = simulation.rules().collisions.and_then(|collisions| collisions.max_bounces);
+    let bodies = simulation.sample().body_count() as u64;
+    let most = limit.map_or(u64::MAX, |limit| limit.saturating_mul(bodies).saturating_add(so_far));
+    let events = ((so_far as f64 * end / simulation.time()) as u64).min(most);
+    let bytes = events as f64 * BYTES_PER_EVENT;
+    (simulation.time() > 0.0 && bytes > HUGE_BYTES).then_some(Warning::HugeEventLog { bytes })
 }
 
 struct EventCounter {

@@ -30,6 +30,7 @@ pub fn describe_recording(error: &RecordingError) -> String {
 
 pub fn describe_warning(warning: &Warning) -> String {
     let hint = match warning {
+        Warning::HugeEventLog { .. } => ", and `sim events --exact` still finds them",
         Warning::EventsNotRecorded => "; --exact finds them by replay",
         _ => "",
     };

@@ -7,4 +7,4 @@ pub mod options;
 mod commands;
 
 #[cfg(feature = "cli")]
-pub use commands::main;
+pub use commands::{exit_out_of_memory, main};

@@ -2,6 +2,7 @@
 
 mod end;
 mod event_log;
+mod file_warnings;
 mod fork;
 mod open;
 mod output_schedule;
@@ -12,6 +13,7 @@ use std::path::Path;
 use end::End;
 pub use end::check_end;
 pub use event_log::event_log_output;
+use file_warnings::FileWarnings;
 pub use fork::Fork;
 use output_schedule::OutputSchedule;
 use recording_observer::{Flusher, RecordingObserver};
@@ -38,6 +40,7 @@ pub struct Session {
     recorder: Recorder,
     schedule: OutputSchedule,
     flusher: Flusher,
+    file_warnings: FileWarnings,
     end: End,
     /// The next time for a frame, a checkpoint or the end.
     next_stop: f64,
@@ -88,6 +91,7 @@ impl Session {
         if time.is_nan() {
             return Err(Error::Refused(format!("cannot advance to t = {time}")));
         }
+        self.file_warnings.report(observer);
         let time = self.simulation.snap(lesser(time, self.end_time().unwrap_or(f64::MAX)));
         let machine = self.simulation.machine().clone();
         let outcome = machine.install(|| self.advance_through_stops(time, observer));
@@ -144,6 +148,14 @@ impl Session {
         self.simulation.accelerations()
     }
 
+    /// Advances without an observer, and keeps the warnings about the file for the next one.
+    pub fn skip_to(&mut self, time: f64) -> Result<(), Error> {
+        let kept = std::mem::take(&mut self.file_warnings);
+        let outcome = self.advance(time, &mut ());
+        self.file_warnings = kept;
+        outcome.map(drop)
+    }
+
     /// Writes an interactive input for the present instant, then queues it. Returns its number.
     pub fn push_input(&mut self, action: Action) -> Result<u32, Error> {
         self.catch_up(&mut ())?;
@@ -180,6 +192,8 @@ impl Session {
             let now = self.simulation.time();
             if now >= self.next_stop {
                 self.stop()?;
+                let end = self.end_time();
+                self.file_warnings.check_events(&self.simulation, &self.recorder, end, observer);
             }
             if now < time && !observer.keep_going(now) {
                 return Ok(Progress::Interrupted);

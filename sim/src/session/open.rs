@@ -8,9 +8,11 @@ use reprise_formats::recording::{
 use reprise_formats::scenario::{Run, Scenario};
 
 use super::end::{End, planned_end, resumed_end};
+use super::file_warnings::{FileWarnings, damage_in};
 use super::output_schedule::OutputSchedule;
 use super::recording_observer::Flusher;
 use super::{Output, Session};
+use crate::analysis::recording_size;
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::replay::{check_replayable, restore};
@@ -90,6 +92,7 @@ impl Session {
         // Before a large scene is built, and again once the file is locked.
         output.probe()?;
         let simulation = Simulation::from_validated(validated, machine)?;
+        simulation.scenario().check_new_run()?;
         let recorder = Recorder::create(output.lock()?, simulation.scenario())?;
         Self::assemble(simulation, recorder, end, None).begin()
     }
@@ -104,6 +107,7 @@ impl Session {
         let mut reader = Reader::open(path)?;
         check_replayable(&reader)?;
         let end = if live { End::Live } else { resumed_end(&reader, duration)? };
+        let damage = damage_in(&reader);
         Recorder::truncate_torn_tail(&mut lock, &mut reader)?;
         let last = reader.checkpoint_count().checked_sub(1);
         let saved = last.map(|number| reader.checkpoint(number)).transpose()?;
@@ -119,6 +123,7 @@ impl Session {
         let mut session = Self::assemble(simulation, recorder, end, saved.as_ref());
         let next_frame = saved.map_or(0, |saved| saved.frames_before());
         session.is_complete = is_complete;
+        session.file_warnings.waiting.extend(damage);
         session.known_frames = (next_frame < reader.frame_count()).then_some((reader, next_frame));
         session.begin()
     }
@@ -139,6 +144,7 @@ impl Session {
             simulation,
             recorder,
             flusher: Flusher::new(),
+            file_warnings: FileWarnings::default(),
             end,
             next_stop: 0.0,
             known_frames: None,
@@ -151,6 +157,9 @@ impl Session {
     fn begin(mut self) -> Result<Self, Error> {
         self.simulation.machine().clone().install(|| self.stop())?;
         self.recorder.flush()?;
+        if let Some(end) = self.end_time() {
+            self.file_warnings.waiting.extend(recording_size::of_schedule(&self.simulation, end));
+        }
         Ok(self)
     }
 }

@@ -7,6 +7,7 @@ mod free_space;
 mod group;
 mod lattice;
 pub(crate) mod matrix;
+mod memory;
 mod occupancy;
 pub mod orbit;
 mod plummer;
@@ -41,7 +42,9 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
             PendingGroup::check_packing(&world, group, key(number)).map_err(label(number))?;
         }
         let counts = scenario.groups.iter().map(|group| group.count);
-        reserve(&mut world, counts.fold(scenario.bodies.len(), usize::saturating_add))?;
+        let count = counts.fold(scenario.bodies.len(), usize::saturating_add);
+        memory::check::<D>(&world.rules, count)?;
+        reserve(&mut world, count)?;
         add_bodies(&mut world, scenario)?;
         let mut pending_groups = Vec::new();
         for (number, group) in scenario.groups.iter().enumerate() {

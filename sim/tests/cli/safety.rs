@@ -2,7 +2,7 @@ use std::io::Read;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Folder, text};
+use super::{Folder, rows, text};
 
 const LONG: &str = "--set run.duration=1e6 --set record.interval=1";
 
@@ -57,5 +57,28 @@ fn a_closed_pipe_ends_quietly() {
             (Some(0), String::new()),
             "{command}"
         );
+    }
+}
+
+#[test]
+fn continuing_a_damaged_recording_says_so() {
+    let folder = Folder::new();
+    let scenario = "gas.toml --set record.checkpoint_interval=0.2";
+    folder.sim(&format!("sweep {scenario} -o out"));
+    let file = format!("out/{}", rows(&text(&folder.read("out/summary.csv")))[0]["file"]);
+    let mut bytes = folder.read(&file);
+    let hash = folder.info(&file)["state_hash"].clone();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    for command in [
+        format!("resume {file}"),
+        format!("run {scenario} -o {file} --resume"),
+        format!("sweep {scenario} -o out"),
+    ] {
+        for length in [bytes.len() - 100, bytes.len()] {
+            folder.write(&file, &bytes[..length]);
+            folder.fails(&command, 0, "is damaged at offset");
+            assert_eq!(folder.info(&file)["state_hash"], hash);
+        }
     }
 }

@@ -94,7 +94,7 @@ impl Live {
                 (format!("Continuing {}", path.display()), playback.recording().reached_time());
             self.open(message, move || {
                 let mut session = load::resumed_session(&path, &machine)?;
-                session.advance(reached, &mut ())?;
+                session.skip_to(reached)?;
                 Ok(session)
             });
         }

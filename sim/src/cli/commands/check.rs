@@ -2,19 +2,18 @@
 
 use std::io::Write;
 
-use indicatif::{DecimalBytes, HumanCount};
+use indicatif::HumanCount;
 
 use super::arguments::ScenarioFile;
 use super::failure::Outcome;
 use super::print;
 use crate::Simulation;
-use crate::analysis::recording_size::{self, BYTES_PER_EVENT};
+use crate::analysis::recording_size;
 use crate::cli::options::MachineOptions;
 use crate::session::check_end;
 
 /// Longer lists of bodies are counted, not shown.
 const MAX_SHOWN_BODIES: usize = 20;
-const HUGE_BYTES: f64 = 1e9;
 
 /// Validate a scenario, and show its resolved settings
 #[derive(clap::Args)]
@@ -29,6 +28,7 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Outcome {
         let simulation = Simulation::new(&self.scenario.load()?, &self.machine.build()?)?;
+        simulation.scenario().check_new_run()?;
         let mut shown = simulation.scenario().clone();
         let count = simulation.sample().body_count();
         let mut out = print::stdout();
@@ -53,29 +53,9 @@ impl Check {
         if let Err(endless) = check_end(simulation.scenario()) {
             print::warning(endless);
         }
-        warn_of_size(simulation);
-        Ok(())
-    }
-}
-
-fn warn_of_size(simulation: Simulation) {
-    let bytes = recording_size::frame_bytes(&simulation);
-    if bytes > HUGE_BYTES {
-        let size = DecimalBytes(bytes as u64);
-        print::warning(format!(
-            "the frames will take about {size}; a longer record.interval makes fewer"
-        ));
-    }
-    match recording_size::event_count(simulation) {
-        Err(error) => print::warning(error),
-        Ok(Some(events)) if events as f64 * BYTES_PER_EVENT > HUGE_BYTES => {
-            print::warning(format!(
-                "at the starting rate, the event log will be huge: {} events, about {}; \
-             record.events = false leaves them out, and `sim events --exact` still finds them",
-                HumanCount(events),
-                DecimalBytes((events as f64 * BYTES_PER_EVENT) as u64),
-            ))
+        if let Err(stopped) = recording_size::before_run(simulation, &mut print::Warnings) {
+            print::warning(stopped);
         }
-        Ok(_) => {}
+        Ok(())
     }
 }

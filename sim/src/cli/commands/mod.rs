@@ -84,6 +84,17 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Ends the process with a message, where Rust would abort. It allocates nothing.
+pub fn exit_out_of_memory(bytes: usize) -> ! {
+    // The lock is kept, so that of several threads that fail only one speaks.
+    let _stderr = io::stderr().lock();
+    print::message(format_args!(
+        "there is not enough memory: {bytes} more bytes were refused; use fewer bodies, or allow \
+         more memory"
+    ));
+    std::process::exit(1)
+}
+
 fn print_completions(shell: clap_complete::Shell) -> Outcome {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();

@@ -2,7 +2,11 @@
 
 use reprise_formats::recording::container::{Header, Kind, PREAMBLE_BYTES};
 
-use super::{files_in, fixture_folder};
+use reprise_formats::recording::{Reader, Recorder};
+use reprise_sim::replay::verify;
+use reprise_sim::{Fork, Scenario, Session};
+
+use super::{Shelf, files_in, fixture_folder, machine};
 
 #[test]
 fn the_fixtures_of_version_1_have_every_kind_of_record() {
@@ -15,4 +19,27 @@ fn the_fixtures_of_version_1_have_every_kind_of_record() {
         }
     }
     assert_eq!(missing, []);
+}
+
+#[test]
+fn a_stored_scenario_is_spared_the_refusals_of_a_new_run() {
+    let mut scenario = Scenario::parse(
+        "run = { duration = 1e-10, integrator = 'adaptive' }\ngravity = {}
+         record = { interval = 5e-11, precision = 1e-6 }\nbody = [{}, { position = [1, 0, 0] }]",
+    )
+    .unwrap();
+    scenario.run.tolerance = 1e-90;
+    let (shelf, machine) = (Shelf::new(), machine());
+    let refusal = Session::start(&scenario, &shelf.output("old"), &machine).err().unwrap();
+    assert!(refusal.to_string().contains("run.tolerance"), "{refusal}");
+
+    Recorder::create(shelf.output("old").lock().unwrap(), &scenario).unwrap();
+    Session::resume(shelf.path("old"), Some(2e-10), &machine).unwrap().run(&mut ()).unwrap();
+    let fork = Session::fork(shelf.path("old"), &Fork::at(5e-11), &shelf.output("fork"), &machine);
+    fork.unwrap().run(&mut ()).unwrap();
+    for name in ["old", "fork"] {
+        let reader = Reader::open(&shelf.path(name)).unwrap();
+        verify(&reader, &machine, &mut ()).unwrap();
+        assert_eq!(reader.end_time(), 2e-10);
+    }
 }
