@@ -2,8 +2,9 @@
 
 // A module imports only those above it.
 mod error;
-mod machine;
 mod warning;
+
+mod machine;
 
 mod observer;
 
@@ -60,7 +61,7 @@ pub mod cli;
 pub use error::Error;
 pub use export::{Export, ExportFormat};
 pub use input_builder::Input;
-pub use machine::{Device, Machine, Neighbors, SimdLevel};
+pub use machine::{Device, GpuInfo, Machine, Neighbors, SimdLevel};
 pub use observer::{Observer, Progress, StateView, Subscription};
 pub use recording::Recording;
 pub use replay::{Comparison, Difference, Distance};

@@ -48,6 +48,12 @@ pub enum Warning {
         /// An estimate.
         bytes: f64,
     },
+    /// The GPU is a program that runs on the CPU, and far slower than the CPU's own code.
+    #[non_exhaustive]
+    SoftwareGpu {
+        /// The adapter.
+        name: String,
+    },
     /// An export of events lacks those that `record.events` left out. An exact one has them.
     EventsNotRecorded,
     /// An exported scenario lacks some later inputs, which could not be applied from its start on.
@@ -86,6 +92,11 @@ impl fmt::Display for Warning {
                 "at the starting rate, the event log will be huge: about {:.1} GB; \
                  record.events = false leaves the events out",
                 bytes / 1e9
+            ),
+            Self::SoftwareGpu { name } => write!(
+                f,
+                "the GPU, {name}, is emulated in software, and particle life takes 50 times \
+                 as long on it or more; run on the CPU instead"
             ),
             Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
             Self::InputsLeftOut { count } => write!(

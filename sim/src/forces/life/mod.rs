@@ -36,11 +36,19 @@ impl<const D: usize> LifeSolver<D> {
             #[cfg(feature = "gpu")]
             Device::Gpu => Ok(Self(Processor::Gpu(Box::new(gpu::Gpu::new(machine)?)))),
             #[cfg(not(feature = "gpu"))]
-            Device::Gpu => Err(Error::Machine(
-                "this build has no GPU support; run on the CPU, or build with the `gpu` feature"
-                    .to_owned(),
-            )),
+            Device::Gpu => Err(crate::machine::no_gpu_support()),
         }
+    }
+
+    /// Like [`Self::new`], but fails at once if the device cannot hold this many bodies.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
+    pub fn for_bodies(count: usize, machine: &Machine) -> Result<Self, Error> {
+        let solver = Self::new(machine)?;
+        #[cfg(feature = "gpu")]
+        if let Processor::Gpu(gpu) = &solver.0 {
+            gpu.check_capacity(count)?;
+        }
+        Ok(solver)
     }
 
     /// Overwrites `accelerations`, by row.

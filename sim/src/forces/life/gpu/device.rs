@@ -1,5 +1,6 @@
 //! The GPU through wgpu: its shaders, its buffers, and what can go wrong with it.
 
+use std::mem::offset_of;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use reprise_formats::limits::MAX_SPECIES;
 use wgpu::{BufferUsages, ComputePipeline};
 
+use super::submissions::{self, MAX_ITERATIONS, Stage};
 use crate::error::Error;
+use crate::machine::GpuInfo;
+use crate::machine::adapter::{self, BODY_BYTES};
 
 const WORKGROUP: u32 = 64;
 
@@ -21,19 +25,13 @@ pub(super) struct Uniforms {
     pub buckets: u32,
     pub cutoff_squared: f32,
     pub zero: u32,
+    pub first: u32,
+    pub padding: [u32; 3],
 }
 
-/// The entry points of forces.wgsl.
-#[derive(Clone, Copy)]
-pub(super) enum Stage {
-    Count,
-    Reserve,
-    Bin,
-    Accumulate,
-    Probe,
-}
+const UNIFORM_BYTES: u64 = size_of::<Uniforms>() as u64;
 
-// The bindings of forces.wgsl, then the buffer that results are read from.
+// The bindings of forces.wgsl, then the two staging buffers.
 const UNIFORMS: usize = 0;
 const WORDS: usize = 1;
 const LAW: usize = 2;
@@ -41,21 +39,20 @@ const BUCKETS: usize = 3;
 const CURSORS: usize = 5;
 const RESULTS: usize = 6;
 const READBACK: usize = 7;
-
-/// The bytes of `Body` in forces.wgsl, which is the most that any buffer takes for one body.
-const BODY_BYTES: u64 = 48;
+/// The uniforms and then the words. It is mapped between runs.
+const UPLOAD: usize = 8;
 
 /// The bytes of `Results` before its sums.
 const HEADER_BYTES: u64 = 8;
 
 struct Memory {
     bodies: usize,
-    buffers: [wgpu::Buffer; 8],
+    buffers: [wgpu::Buffer; 9],
     bindings: wgpu::BindGroup,
 }
 
 pub(super) struct Device<const D: usize> {
-    pub name: String,
+    info: GpuInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
@@ -66,21 +63,12 @@ pub(super) struct Device<const D: usize> {
 }
 
 impl<const D: usize> Device<D> {
-    pub fn open() -> Result<Self, Error> {
-        let no_gpu = |cause: &dyn std::fmt::Display| {
-            Error::Machine(format!("found no usable GPU ({cause}); run on the CPU instead"))
-        };
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let power_preference =
-            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| no_gpu(&"no Vulkan, Metal or Direct3D 12 driver offers one"))?;
+    pub fn open(number: Option<usize>) -> Result<Self, Error> {
+        let adapter = adapter::open(number)?;
         let descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| no_gpu(&error))?;
+            .map_err(adapter::unusable)?;
 
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
@@ -91,7 +79,18 @@ impl<const D: usize> Device<D> {
         let layout = bind_group_layout(&device);
         let pipelines = compile::<D>(&device, &layout);
         let memory = Memory::new::<D>(&device, &layout, 1);
-        Ok(Self { name: adapter.get_info().name, device, queue, layout, pipelines, memory, fault })
+        Ok(Self { info: adapter::describe(&adapter), device, queue, layout, pipelines, memory, fault })
+    }
+
+    pub fn check_capacity(&self, bodies: usize) -> Result<(), Error> {
+        let GpuInfo { name, max_bodies, .. } = &self.info;
+        if bodies <= *max_bodies {
+            return Ok(());
+        }
+        Err(Error::Machine(format!(
+            "the GPU, {name}, holds at most {max_bodies} bodies, and the scene has {bodies}; run on \
+             the CPU instead"
+        )))
     }
 
     /// Makes room for this many bodies. Returns whether the buffers are new, and so hold no law.
@@ -99,13 +98,9 @@ impl<const D: usize> Device<D> {
         if bodies <= self.memory.bodies {
             return Ok(false);
         }
-        let limits = self.device.limits();
-        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        let most = usize::try_from(bytes / BODY_BYTES).unwrap_or(usize::MAX);
-        if bodies > most {
-            return Err(self.failure(&format!("it holds {most} bodies and the scene has {bodies}")));
-        }
-        self.memory = Memory::new::<D>(&self.device, &self.layout, most.min(bodies + bodies / 8));
+        self.check_capacity(bodies)?;
+        let room = self.info.max_bodies.min(bodies + bodies / 8);
+        self.memory = Memory::new::<D>(&self.device, &self.layout, room);
         Ok(true)
     }
 
@@ -123,18 +118,27 @@ impl<const D: usize> Device<D> {
         read: impl FnOnce(&[[u32; 2]]) -> T,
     ) -> Result<T, Error> {
         let buffers = &self.memory.buffers;
-        self.queue.write_buffer(&buffers[UNIFORMS], 0, bytemuck::bytes_of(uniforms));
-        self.queue.write_buffer(&buffers[WORDS], 0, bytemuck::cast_slice(words));
-        let bytes = HEADER_BYTES + u64::from(uniforms.count) * D as u64 * 8;
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut encoder = self.upload(uniforms, words)?;
         for buffer in [BUCKETS, CURSORS, RESULTS] {
             encoder.clear_buffer(&buffers[buffer], 0, None);
         }
+        let bytes = HEADER_BYTES + u64::from(uniforms.count) * D as u64 * 8;
+        let threads = |&stage: &Stage| {
+            (stage, if stage == Stage::Reserve { uniforms.buckets } else { uniforms.count })
+        };
+        let mut first = uniforms.first;
         loop {
-            for &stage in stages {
-                let threads =
-                    if matches!(stage, Stage::Reserve) { uniforms.buckets } else { uniforms.count };
-                self.dispatch(&mut encoder, stage, threads);
+            for (number, submission) in submissions::split(stages.iter().map(threads)).iter().enumerate() {
+                if number > 0 {
+                    self.queue.submit([std::mem::replace(&mut encoder, self.encoder()).finish()]);
+                }
+                if std::mem::replace(&mut first, submission.first) != first {
+                    let offset = offset_of!(Uniforms, first) as u64;
+                    self.queue.write_buffer(&buffers[UNIFORMS], offset, bytemuck::bytes_of(&first));
+                }
+                for &(stage, threads) in &submission.dispatches {
+                    self.dispatch(&mut encoder, stage, threads);
+                }
             }
             encoder.copy_buffer_to_buffer(&buffers[RESULTS], 0, &buffers[READBACK], 0, bytes);
             encoder.clear_buffer(&buffers[RESULTS], 0, Some(HEADER_BYTES));
@@ -150,17 +154,41 @@ impl<const D: usize> Device<D> {
             drop(view);
             buffers[READBACK].unmap();
             stages = &stages[stages.len() - 1..];
-            encoder = self.device.create_command_encoder(&Default::default());
+            encoder = self.encoder();
         }
     }
 
+    fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Fills the staging buffer, and starts an encoder that copies from it and maps it again.
+    ///
+    /// `Queue::write_buffer` would allocate one for each step, and `StagingBelt` panics if the
+    /// device is lost.
+    fn upload(&self, uniforms: &Uniforms, words: &[i32]) -> Result<wgpu::CommandEncoder, Error> {
+        let (buffers, bytes) = (&self.memory.buffers, size_of_val(words) as u64);
+        let (upload, mut encoder) = (&buffers[UPLOAD], self.encoder());
+        let parts = [
+            (UNIFORMS, 0..UNIFORM_BYTES, bytemuck::bytes_of(uniforms)),
+            (WORDS, UNIFORM_BYTES..UNIFORM_BYTES + bytes, bytemuck::cast_slice(words)),
+        ];
+        for (target, range, content) in parts {
+            let view = upload.get_mapped_range_mut(range.clone());
+            view.map_err(|error| self.mapping_failure(&error))?.copy_from_slice(content);
+            let size = range.end - range.start;
+            encoder.copy_buffer_to_buffer(upload, range.start, &buffers[target], 0, size);
+        }
+        upload.unmap();
+        encoder.map_buffer_on_submit(upload, wgpu::MapMode::Write, .., self.on_mapped());
+        Ok(encoder)
+    }
+
     fn dispatch(&self, encoder: &mut wgpu::CommandEncoder, stage: Stage, threads: u32) {
-        let groups = threads.div_ceil(WORKGROUP);
-        let lines = groups.div_ceil(u16::MAX.into());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipelines[stage as usize]);
         pass.set_bind_group(0, &self.memory.bindings, &[]);
-        pass.dispatch_workgroups(groups.div_ceil(lines), lines, 1);
+        pass.dispatch_workgroups(threads.div_ceil(WORKGROUP), 1, 1);
     }
 
     fn submit_and_read(
@@ -169,27 +197,40 @@ impl<const D: usize> Device<D> {
         bytes: u64,
     ) -> Result<wgpu::BufferView, Error> {
         self.queue.submit([encoder.finish()]);
-        let (readback, fault) = (&self.memory.buffers[READBACK], Arc::clone(&self.fault));
-        readback.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {
+        let readback = &self.memory.buffers[READBACK];
+        readback.map_async(wgpu::MapMode::Read, ..bytes, self.on_mapped());
+        self.wait()?;
+        readback.get_mapped_range(..bytes).map_err(|error| self.mapping_failure(&error))
+    }
+
+    fn on_mapped(&self) -> impl FnOnce(Result<(), wgpu::BufferAsyncError>) + use<D> {
+        let fault = Arc::clone(&self.fault);
+        move |outcome| {
             if outcome.is_err() {
                 _ = fault.set("the device was lost".to_owned());
             }
-        });
+        }
+    }
+
+    fn wait(&self) -> Result<(), Error> {
         // wgpu panics if the driver loses the device during the wait.
         let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
         match (catch_unwind(wait), self.fault.get()) {
             (_, Some(fault)) => Err(self.failure(fault)),
-            (Ok(Ok(_)), None) => {
-                readback.get_mapped_range(..bytes).map_err(|error| self.failure(&error.to_string()))
-            }
+            (Ok(Ok(_)), None) => Ok(()),
             (_, None) => Err(self.failure("the device was lost")),
         }
+    }
+
+    /// Waiting brings out the cause, such as a lost device or a lack of memory.
+    fn mapping_failure(&self, error: &dyn std::error::Error) -> Error {
+        self.wait().err().unwrap_or_else(|| self.failure(&error.to_string()))
     }
 
     pub fn failure(&self, cause: &str) -> Error {
         let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
         let cause = cause.trim_end_matches('.');
-        Error::Machine(format!("the GPU {:?} failed: {cause}; continue on the CPU", self.name))
+        Error::Machine(format!("the GPU, {}, failed: {cause}; continue on the CPU", self.info.name))
     }
 
     #[cfg(test)]
@@ -206,13 +247,10 @@ impl Memory {
     ) -> Self {
         let storage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
         let (count, axes) = (bodies as u64, D as u64);
+        let word_bytes = count * (2 * axes + 2) * 4;
         let buffers = [
-            (
-                "uniforms",
-                size_of::<Uniforms>() as u64,
-                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            ),
-            ("words", count * (2 * axes + 2) * 4, storage),
+            ("uniforms", UNIFORM_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
+            ("words", word_bytes, storage),
             ("law", (MAX_SPECIES * MAX_SPECIES * 4 * 4) as u64, storage),
             ("buckets", count.next_power_of_two() * 8, storage),
             ("binned", count * BODY_BYTES, storage),
@@ -223,13 +261,14 @@ impl Memory {
                 HEADER_BYTES + count * axes * 8,
                 BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             ),
+            ("upload", UNIFORM_BYTES + word_bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC),
         ]
         .map(|(label, size, usage)| {
             device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some(label),
                 size,
                 usage,
-                mapped_at_creation: false,
+                mapped_at_creation: usage.contains(BufferUsages::MAP_WRITE),
             })
         });
         let entries: [_; READBACK] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
@@ -271,7 +310,7 @@ fn compile<const D: usize>(
     layout: &wgpu::BindGroupLayout,
 ) -> [ComputePipeline; 5] {
     let source = format!(
-        "const D = {D}u;\nconst WORKGROUP = {WORKGROUP}u;\n{}{}",
+        "const D = {D}u;\nconst WORKGROUP = {WORKGROUP}u;\nconst MAX_ITERATIONS = {MAX_ITERATIONS}u;\n{}{}",
         include_str!("arithmetic.wgsl"),
         include_str!("forces.wgsl")
     );

@@ -1,6 +1,6 @@
 // Particle life in four stages: `count_bodies`, `reserve` and `bin` sort the bodies into hashed
 // cells, and `accumulate` adds up the pairs. Their order within a cell varies from run to run,
-// which does not change an integer sum. The host defines D and WORKGROUP.
+// which does not change an integer sum. The host defines D, WORKGROUP and MAX_ITERATIONS.
 
 struct Uniforms {
     // The cells in a period and the low bits of its steps; 0 along axes that are not periodic.
@@ -11,6 +11,8 @@ struct Uniforms {
     buckets: u32,
     cutoff_squared: f32,
     zero: u32,
+    // The number of the first thread: a large stage takes several dispatches.
+    first: u32,
 }
 
 struct Body {
@@ -60,19 +62,15 @@ const ATTRACTION = 3;
 const AXES = vec4(1, 1, i32(D > 2u), i32(D > 3u));
 const NEAR_CELLS = u32(9 * (1 + 2 * AXES.z) * (1 + 2 * AXES.w));
 
-// Drivers stop a shader that runs for long, so a dense cluster takes several passes of this length.
-const MAX_ITERATIONS = 8192u;
-
 // Adding 1.5 * 2^23 rounds to the nearest integer, and leaves it in the last bits.
 const ROUNDER = vec4(12582912.0f);
 
 struct Thread {
     @builtin(global_invocation_id) id: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
 }
 
 fn number(thread: Thread) -> u32 {
-    return thread.id.y * thread.groups.x * WORKGROUP + thread.id.x;
+    return uniforms.first + thread.id.x;
 }
 
 fn vector_at(start: u32) -> vec4<i32> {
@@ -163,6 +161,7 @@ fn add(sum: Int64, low: vec4<u32>, high: vec4<u32>) -> Int64 {
     return Int64(new_low, sum.high + high + vec4<u32>(new_low < low));
 }
 
+// Drivers stop a shader that runs for long, so a dense cluster takes several passes.
 @compute @workgroup_size(WORKGROUP)
 fn accumulate(thread: Thread) {
     let index = number(thread);

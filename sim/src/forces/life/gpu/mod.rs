@@ -3,6 +3,8 @@
 //! Shaders have no f64, so the CPU snaps the positions and scales the sums. The shaders bin the
 //! bodies and add up the pairs.
 
+mod submissions;
+
 mod device;
 mod self_check;
 #[cfg(test)]
@@ -20,7 +22,8 @@ use crate::forces::life::neighbors::{BodyColumns, Lattice, low_bits};
 use crate::machine::{BODIES_PER_TASK, Machine};
 use crate::math::{Vector, greater, lesser};
 use crate::world::Bodies;
-use device::{Device, Stage, Uniforms};
+use device::{Device, Uniforms};
+use submissions::Stage;
 
 /// In steps. It keeps the cells of the longest period countable in an i32.
 const NARROWEST_CELL: f64 = (1 << 22) as f64;
@@ -44,13 +47,17 @@ impl<const D: usize> Gpu<D> {
     pub fn new(machine: &Machine) -> Result<Self, Error> {
         let mut gpu = Self {
             level: machine.level,
-            device: Device::open()?,
+            device: Device::open(machine.gpu_number)?,
             body_columns: BodyColumns::default(),
             law: Law::default(),
             words: Vec::new(),
         };
         machine.install(|| self_check::run(&mut gpu, machine))?;
         Ok(gpu)
+    }
+
+    pub fn check_capacity(&self, bodies: usize) -> Result<(), Error> {
+        self.device.check_capacity(bodies)
     }
 
     pub fn set_accelerations(
@@ -114,7 +121,7 @@ impl<const D: usize> Gpu<D> {
             count: positions.len() as u32,
             buckets: positions.len().next_power_of_two() as u32,
             cutoff_squared: (lattice.cutoff * lattice.cutoff) as f32,
-            zero: 0,
+            ..Uniforms::default()
         }
     }
 

@@ -6,7 +6,8 @@ use reprise_formats::scenario::{Boundary, ByPair, Life, Matrix, Region, Rules, S
 use reprise_formats::snapshot::SpeciesId;
 
 use super::Gpu;
-use super::device::{Stage, Uniforms};
+use super::device::Uniforms;
+use super::submissions::Stage;
 use crate::error::Error;
 use crate::forces::life::cpu::Cpu;
 use crate::forces::life::neighbors::Lattice;

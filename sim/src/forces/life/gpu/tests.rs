@@ -66,3 +66,33 @@ fn a_lost_device_is_an_error_that_says_how_to_go_on() {
         );
     }
 }
+
+/// More bodies than one submission takes, with a dense cluster that takes several passes.
+#[test]
+#[ignore = "needs a GPU"]
+fn a_scene_that_is_split_into_submissions_gives_the_same_bits() {
+    let text = "dimensions = 2
+        run.dt = 1
+        boundary = { size = 400, walls = 'periodic' }
+        life = { radius = 1, matrix = [[1]] }
+        group = [{ count = 280000 }, { count = 4200, region = { size = 0.5 } }]";
+    let world = crate::setup::build(&Scenario::parse(text).unwrap()).unwrap().0;
+    let [mut on_cpu, mut on_gpu] =
+        [Device::Cpu, Device::Gpu].map(|device| LifeSolver::new(&machine(device)).unwrap());
+    // The small scene follows, in the same buffers.
+    for world in [world, clusters()] {
+        let expected = accelerations(&mut on_cpu, &world).unwrap();
+        assert!(expected.iter().filter(|&&it| it != Vector::ZERO).count() > expected.len() / 2);
+        assert!(accelerations(&mut on_gpu, &world).unwrap() == expected);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn more_bodies_than_the_stated_limit_are_refused() {
+    let machine = machine(Device::Cpu).with_gpu("0").unwrap();
+    let limit = machine.gpu().unwrap().max_bodies;
+    assert!(LifeSolver::<2>::for_bodies(limit, &machine).is_ok());
+    let message = LifeSolver::<2>::for_bodies(limit + 1, &machine).err().unwrap().to_string();
+    assert!(message.contains(&format!("holds at most {limit} bodies")), "{message}");
+}

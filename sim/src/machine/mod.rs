@@ -1,11 +1,15 @@
 //! How a run uses the computer. Nothing here changes a result.
 
+#[cfg(feature = "gpu")]
+pub(crate) mod adapter;
+
 use std::sync::Arc;
 
 use fearless_simd::Level;
 use reprise_formats::platform::{ThreadPool, thread_pool};
 
 use crate::error::Error;
+use crate::warning::Warning;
 
 /// Bodies in one task of a parallel loop: enough work to be worth waking a thread for.
 pub(crate) const BODIES_PER_TASK: usize = 2048;
@@ -50,6 +54,30 @@ pub enum Device {
     Gpu,
 }
 
+/// The GPU of a [`Machine`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GpuInfo {
+    /// The card, and the graphics API through which it is used.
+    pub name: String,
+    /// The most bodies that its buffers can address. Its memory may hold fewer.
+    pub max_bodies: usize,
+    is_software: bool,
+}
+
+impl GpuInfo {
+    /// What the user should know before a run on it.
+    pub fn warning(&self) -> Option<Warning> {
+        self.is_software.then(|| Warning::SoftwareGpu { name: self.name.clone() })
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+pub(crate) fn no_gpu_support() -> Error {
+    let message = "this build has no GPU support; run on the CPU, or build with the `gpu` feature";
+    Error::Machine(message.to_owned())
+}
+
 /// The threads, instructions and devices that simulations run on. Clones share their threads.
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -57,6 +85,9 @@ pub struct Machine {
     pub(crate) level: Level,
     pub(crate) neighbors: Neighbors,
     pub(crate) device: Device,
+    /// A position in the driver's list. Without it, the GPU that should be fastest.
+    #[cfg(feature = "gpu")]
+    pub(crate) gpu_number: Option<usize>,
 }
 
 impl Machine {
@@ -69,6 +100,8 @@ impl Machine {
             level: Level::new(),
             neighbors: Neighbors::default(),
             device: Device::default(),
+            #[cfg(feature = "gpu")]
+            gpu_number: None,
         })
     }
 
@@ -99,6 +132,30 @@ impl Machine {
     #[must_use]
     pub fn with_device(self, device: Device) -> Self {
         Self { device, ..self }
+    }
+
+    /// Computes life forces on the GPU that has this number, from 0, or this in its name. If there
+    /// is none or several, the error lists them all.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
+    pub fn with_gpu(self, choice: &str) -> Result<Self, Error> {
+        #[cfg(feature = "gpu")]
+        return Ok(Self { device: Device::Gpu, gpu_number: Some(adapter::find(choice)?), ..self });
+        #[cfg(not(feature = "gpu"))]
+        Err(no_gpu_support())
+    }
+
+    /// The GPU that computes life forces, if one was asked for and there is one.
+    pub fn gpu(&self) -> Option<GpuInfo> {
+        match self.device {
+            #[cfg(feature = "gpu")]
+            Device::Gpu => adapter::open(self.gpu_number).ok().as_ref().map(adapter::describe),
+            _ => None,
+        }
+    }
+
+    /// The same instructions and devices, with threads of its own.
+    pub(crate) fn with_threads(&self, threads: usize) -> Result<Self, Error> {
+        Ok(Self { pool: Self::new(Some(threads))?.pool, ..self.clone() })
     }
 
     /// Runs `work` so that its parallel loops use this machine's threads.
