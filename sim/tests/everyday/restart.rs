@@ -125,6 +125,7 @@ fn repeats_keep_their_phase_their_order_and_their_count() {
             input = [
                 {{ time = 0, every = 0.1, action = 'spawn' }},
                 {{ time = 0.004, every = 0.333, until = 2.002, action = 'spawn' }},
+                {{ time = 0.005, every = 0.115, action = 'spawn' }},
                 {{ time = 0, every = 0.5, action = 'set_body', body = 0, velocity = [1, 0, 0] }},
                 {{ time = 0, every = 1, action = 'set_body', body = 0, velocity = [0, 1, 0] }},
             ]"

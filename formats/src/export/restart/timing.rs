@@ -1,6 +1,11 @@
 //! The times of a run, counted from a restart.
 
+use std::iter::successors;
+
 use crate::scenario::{Input, Scenario, snap};
+
+/// Round-off decides the step of a repeat that is halfway between two. This many are kept on theirs.
+const MAX_CHECKED: usize = 1000;
 
 pub(super) struct Clock {
     now: f64,
@@ -44,16 +49,41 @@ impl Clock {
         Some(inputs.filter_map(first_too_late).fold(self.since(end), lesser))
     }
 
-    /// The occurrences of an input from `earliest` on, as up to two inputs.
+    /// The occurrences of an input from `earliest` on. Those that the shift would move to another
+    /// step become inputs of their own.
     pub fn shifted(&self, input: &Input, earliest: f64) -> Vec<Input> {
-        let Some(first) = input.first_occurrence(earliest, self.dt) else { return Vec::new() };
-        if input.every.is_some() && first >= self.now {
-            return vec![self.repeating_from(input, first)];
+        let after = |time: &f64| input.first_occurrence(snap(*time, self.dt).next_up(), self.dt);
+        let times = successors(input.first_occurrence(earliest, self.dt), after).enumerate();
+        let mut pieces = Vec::new();
+        // The input that is repeating, and its last occurrence so far.
+        let mut current: Option<(Input, f64)> = None;
+        for (count, time) in times {
+            let is_past_end = self.duration.is_some_and(|end| time > end);
+            if current.is_some() && (self.dt.is_none() || is_past_end || count > MAX_CHECKED) {
+                break;
+            }
+            let step = snap(self.since(snap(time, self.dt)), self.dt);
+            let is_on_step = |time: &f64| snap(*time, self.dt) == step;
+            if let Some((repeating, last)) = current.take() {
+                match repeating.first_occurrence(snap(last, self.dt).next_up(), self.dt) {
+                    Some(next) if is_on_step(&next) => {
+                        current = Some((repeating, next));
+                        continue;
+                    }
+                    _ => pieces.push(Input { until: Some(last), ..repeating }),
+                }
+            }
+            // One that is rounded up to the start cannot lead the others: they would all be late.
+            let can_lead =
+                time >= self.now && (is_on_step(&self.since(time)) || count > MAX_CHECKED);
+            if input.every.is_some() && can_lead {
+                current = Some((self.repeating_from(input, time), self.since(time)));
+            } else {
+                pieces.push(Input::once(step, input.action.clone()));
+            }
         }
-        // A repeat that is rounded up to this step cannot start the others: they would all be late.
-        let once = Input::once(self.since(snap(first, self.dt)), input.action.clone());
-        let next = input.every.and_then(|_| input.first_occurrence(self.now.next_up(), self.dt));
-        [once].into_iter().chain(next.map(|next| self.repeating_from(input, next))).collect()
+        pieces.extend(current.map(|(repeating, _)| repeating));
+        pieces
     }
 
     fn repeating_from(&self, input: &Input, first: f64) -> Input {
