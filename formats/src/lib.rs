@@ -8,6 +8,11 @@
 pub mod limits;
 #[doc(hidden)]
 pub mod platform;
+#[doc(hidden)]
+pub mod printable;
+
+#[doc(hidden)]
+pub mod spelling;
 
 #[doc(hidden)]
 pub mod snapshot;

@@ -64,6 +64,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// Names the file that a scene came from, in an error from building it. A [`Scenario`] does not
+    /// know its file. Errors about anything else stay as they are.
+    ///
+    /// [`Scenario`]: crate::Scenario
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_scenario(self, path: &Path) -> Self {
+        let named = |reason| format!("{}: {reason}", path.display());
+        match self {
+            Self::Scenario(ScenarioError(reason)) => ScenarioError(named(reason)).into(),
+            Self::Refused(reason) => Self::Refused(named(reason)),
+            Self::Stopped { time, reason } => Self::Stopped { time, reason: named(reason) },
+            other => other,
+        }
+    }
+
     /// For `map_err`, so that the message names the file.
     pub(crate) fn in_file(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::Io(io::Error::new(error.kind(), format!("{}: {error}", path.display())))

@@ -2,6 +2,8 @@
 
 // A module imports only those above it.
 mod error;
+#[cfg(feature = "options")]
+mod text;
 mod warning;
 
 mod machine;

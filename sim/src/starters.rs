@@ -1,5 +1,9 @@
 //! The scenarios that `sim new` prints and the viewer offers.
 
+use reprise_formats::spelling;
+
+use crate::error::Error;
+
 pub struct Starter {
     pub name: &'static str,
     /// Commented TOML, whose first line says what it is.
@@ -45,4 +49,10 @@ pub const STARTERS: &[Starter] = starters![
 
 pub fn find(name: &str) -> Option<&'static Starter> {
     STARTERS.iter().find(|starter| starter.name.eq_ignore_ascii_case(name))
+}
+
+/// Like [`find`], with an error that helps to choose.
+pub fn named(name: &str) -> Result<&'static Starter, Error> {
+    let names = STARTERS.iter().map(|starter| starter.name);
+    find(name).ok_or_else(|| Error::Refused(spelling::unknown("starter", name, names)))
 }

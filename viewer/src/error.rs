@@ -21,6 +21,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Names the file of the scene, if the error is about that.
+    pub fn in_scenario(self, path: &Path) -> Self {
+        match self {
+            Self::Engine(error) => error.in_scenario(path).into(),
+            other => other,
+        }
+    }
+
     pub fn writing(path: &Path, cause: impl Display) -> Self {
         Self::Message(format!("cannot write {}: {cause}", path.display()))
     }

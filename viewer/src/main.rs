@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use reprise_sim::cli::usage;
 use reprise_viewer::app::Arguments;
 use reprise_viewer::messages;
 
 fn main() -> ExitCode {
-    match Arguments::parse().execute() {
+    match usage::parse::<Arguments>().execute() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             messages::log(&format!("viewer: {error}"));

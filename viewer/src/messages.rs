@@ -61,5 +61,5 @@ impl Messages {
 
 /// Prints a line on standard error. Unlike `eprintln!`, it survives a closed terminal.
 pub fn log(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(std::io::stderr(), "{}", reprise_formats::printable::line(line));
 }

@@ -26,7 +26,7 @@ pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -
         cells.extend([
             Cell::Count(bodies.ids[row].0.into()),
             Cell::Text(scene.name(row)),
-            Cell::Text(scene.species(row)),
+            Cell::Trimmed(scene.species(row)),
             Cell::Number(bodies.masses[row]),
             Cell::Number(bodies.radii[row]),
         ]);
@@ -56,7 +56,7 @@ pub fn write_frame(table: &mut Table<impl Write>, scene: Scene) -> io::Result<()
         let start = [
             Cell::Number(bodies.time),
             Cell::Count(bodies.ids[row].0.into()),
-            Cell::Text(scene.species(row)),
+            Cell::Trimmed(scene.species(row)),
             Cell::Number(bodies.radii[row]),
         ];
         let motion = bodies.position(row).iter().chain(bodies.velocity(row).unwrap_or_default());

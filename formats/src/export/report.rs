@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use super::Scene;
+use crate::printable::is_control;
 use crate::scenario::Shape;
 use crate::snapshot::{BodyId, Event, Happening, Names, Snapshot};
 
@@ -72,7 +73,7 @@ struct Name<'a>(BodyId, &'a Names);
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.1.get(&self.0) {
-            Some(name) if name.contains(char::is_control) => write!(f, "{name:?}"),
+            Some(name) if name.contains(is_control) => write!(f, "{name:?}"),
             Some(name) => f.write_str(name),
             None => write!(f, "{}", self.0.0),
         }

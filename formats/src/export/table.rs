@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use serde_json::Value;
 
-use crate::import::escape::to_cell;
+use crate::import::escape::{to_cell, to_trimmed_cell};
+use crate::printable;
 use crate::snapshot::AXES;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,8 +15,10 @@ pub enum Cell<'a> {
     Count(u64),
     /// Written with the fewest digits that read back to the same bits.
     Number(f64),
-    /// A spreadsheet will not run it as a formula.
+    /// Neither a spreadsheet nor a terminal will run it.
     Text(&'a str),
+    /// Text for a column whose cells are trimmed on import, so spaces at its ends are escaped too.
+    Trimmed(&'a str),
 }
 
 impl From<Option<f64>> for Cell<'_> {
@@ -76,8 +79,10 @@ impl<W: Write> Table<W> {
                         Cell::Empty => Value::Null,
                         Cell::Count(count) => count.into(),
                         Cell::Number(number) => number.into(),
-                        Cell::Text(text) => text.into(),
+                        Cell::Text(text) | Cell::Trimmed(text) => text.into(),
                     };
+                    let value = value.to_string();
+                    let value = printable::json(&value);
                     write!(out, "{}{key}:{value}", if column == 0 { '{' } else { ',' })?;
                 }
                 writeln!(out, "}}")
@@ -106,6 +111,7 @@ fn csv_row<'a>(
             Cell::Count(count) => write!(digits, "{count}"),
             Cell::Number(number) => write!(digits, "{number:?}"),
             Cell::Text(text) => digits.write_str(&to_cell(text)),
+            Cell::Trimmed(text) => digits.write_str(&to_trimmed_cell(text)),
         };
         writer.write_field(&*digits)?;
     }

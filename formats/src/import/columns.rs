@@ -133,12 +133,14 @@ impl Rows {
     }
 
     fn ends_with_totals(&self) -> bool {
-        let Some(((_, body), above)) = self.bodies.split_last() else { return false };
+        let Some(((id, body), above)) = self.bodies.split_last() else { return false };
         let is_sum = |axis: usize| {
             let sum: f64 = above.iter().map(|(_, body)| body.position[axis]).sum();
             (body.position[axis] - sum).abs() < 1e-3 * sum.abs()
         };
-        body.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("total"))
+        // An export gives each body an id and a species, which a row of totals has no use for.
+        (id.is_none() || body.species.is_none())
+            && body.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("total"))
             && (is_sum(0) || is_sum(1))
     }
 

@@ -11,6 +11,9 @@ use crate::snapshot::AXES;
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
+/// How the header of an exported state starts.
+const EXPORTED_HEADER: &str = "id,name,species,mass,radius,x,y,";
+
 /// Lines of title and comment that may stand above the header.
 const MAX_LINES_ABOVE: usize = 100;
 
@@ -79,6 +82,10 @@ fn cells(record: &StringRecord, separator: u8, is_padded: bool) -> Vec<&str> {
 /// The line, offset and separator of the header: of the lines near the top that name an x and a y
 /// column, the first that names the most columns.
 fn find_header(text: &str) -> Result<(usize, usize, u8), LineError> {
+    // The names in an export may look like a better header.
+    if text.starts_with(EXPORTED_HEADER) {
+        return Ok((1, 0, b','));
+    }
     let mut best: Option<(usize, (usize, usize, u8))> = None;
     let mut start = 0;
     for (number, line) in lines(text).take(MAX_LINES_ABOVE + 1) {

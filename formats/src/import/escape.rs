@@ -2,35 +2,62 @@
 
 use std::borrow::Cow;
 
+use crate::printable::{is_control, replace};
+
 /// A spreadsheet runs a cell that starts with one of these, but for the apostrophe that stops it.
 const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
-/// A CSV cell that a spreadsheet will not run.
-pub(crate) fn to_cell(text: &str) -> Cow<'_, str> {
+/// Text that a spreadsheet will not run.
+pub(super) fn to_literal(text: &str) -> Cow<'_, str> {
     if text.starts_with(FORMULA_STARTS) { format!("'{text}").into() } else { text.into() }
 }
 
-pub(super) fn from_cell(cell: &str) -> Cow<'_, str> {
+pub(super) fn from_literal(cell: &str) -> Cow<'_, str> {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(cell).into()
+}
+
+/// A CSV cell that neither a spreadsheet nor a terminal will run. CSV has no escapes, so text with
+/// control characters other than tabs and line feeds is an apostrophe and then percent-encoded.
+pub(crate) fn to_cell(text: &str) -> Cow<'_, str> {
+    if has_control(text) { encoded_cell(text).into() } else { to_literal(text) }
+}
+
+/// Like [`to_cell`], for a column whose cells are trimmed when they are read.
+pub(crate) fn to_trimmed_cell(text: &str) -> Cow<'_, str> {
+    if text.trim() != text { encoded_cell(text).into() } else { to_cell(text) }
+}
+
+/// Undoes both. Any other cell is the text that it seems to be.
+pub(super) fn from_cell(cell: &str) -> Cow<'_, str> {
+    let decoded = cell.strip_prefix('\'').map(from_word);
+    decoded.filter(|text| to_trimmed_cell(text) == cell).unwrap_or_else(|| from_literal(cell))
+}
+
+fn has_control(text: &str) -> bool {
+    text.contains(|character| is_control(character) && !matches!(character, '\t' | '\n'))
+}
+
+fn encoded_cell(text: &str) -> String {
+    // After the apostrophe, a dash would mark a literal.
+    format!("'{}", percent_encoded(text, "_."))
 }
 
 /// Text as one field of XYZ or OBJ: percent-encoded, and a dash if it is empty.
 pub(crate) fn to_word(text: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-.".contains(c);
     match text {
         "" => "-".into(),
         "-" => "%2D".into(),
-        _ if text.chars().all(is_plain) => text.into(),
-        _ => {
-            let encoded = |c: char| -> String {
-                c.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("%{byte:02X}")).collect()
-            };
-            text.chars()
-                .map(|c| if is_plain(c) { c.into() } else { encoded(c) })
-                .collect::<String>()
-                .into()
-        }
+        _ => percent_encoded(text, "_-."),
     }
+}
+
+/// Leaves letters, digits and the `plain` characters as they are.
+fn percent_encoded<'a>(text: &'a str, plain: &str) -> Cow<'a, str> {
+    replace(
+        text,
+        |character| !character.is_alphanumeric() && !plain.contains(character),
+        |character| character.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect(),
+    )
 }
 
 /// Undoes percent-encoding. A dash alone is no text.

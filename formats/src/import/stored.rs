@@ -18,7 +18,8 @@ fn all_columns(dimensions: usize) -> impl Iterator<Item = Column> {
 /// CSV that reads back as the same bodies, with only the columns that hold a value.
 pub(crate) fn write(bodies: &[ListedBody], dimensions: usize) -> String {
     let cell = |body: &ListedBody, column: Column| {
-        let text = |text: &Option<String>| text.as_deref().map(|text| escape::to_cell(text).into());
+        let text =
+            |text: &Option<String>| text.as_deref().map(|text| escape::to_literal(text).into());
         let number = |number: f64| format!("{number:?}");
         match column {
             Column::Position(axis) => Some(number(body.position[axis])),
@@ -85,8 +86,9 @@ pub(super) fn read(text: &str, dimensions: usize) -> Result<Vec<ListedBody>, Lin
 fn read_cell(cell: &str, column: Column, body: &mut ListedBody) -> Option<()> {
     let number = || cell.parse().ok().filter(|number: &f64| number.abs() <= MAX_MAGNITUDE);
     let size = || number().filter(|&size| size >= 0.0);
-    let name =
-        || Some(escape::from_cell(cell).into_owned()).filter(|name| name.len() <= MAX_NAME_BYTES);
+    let name = || {
+        Some(escape::from_literal(cell).into_owned()).filter(|name| name.len() <= MAX_NAME_BYTES)
+    };
     match column {
         Column::Position(axis) => body.position[axis] = number()?,
         _ if cell.is_empty() => {}

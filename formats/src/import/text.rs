@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::platform::File;
+pub(crate) use crate::printable::quoted;
 
 /// Reads a text file of at most `limit` bytes. The error names the file.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<String, String> {
@@ -49,14 +50,6 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn line_end(text: &str) -> char {
     if text.contains('\n') { '\n' } else { '\r' }
-}
-
-/// Users' text as messages quote it: escaped, and cut if it is long.
-pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
 }
 
 fn too_large(origin: &str, limit: u64) -> String {

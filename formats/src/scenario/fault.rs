@@ -2,7 +2,8 @@
 
 use toml::de::{DeTable, DeValue};
 
-use crate::import::text::{line_at, quoted};
+use crate::import::text::line_at;
+use crate::{printable, spelling};
 
 pub(super) type Checked<T> = Result<T, Fault>;
 
@@ -26,34 +27,13 @@ impl Fault {
         Self { needs_subject: false, ..Self::value(message) }
     }
 
-    /// A `word` that is not among the `known` ones, with the nearest of them.
+    /// A `word` that is not among the `known` ones.
     pub fn unknown<S: AsRef<str>>(
         kind: &str,
         word: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        let typed: String = word.chars().take(64).flat_map(char::to_lowercase).collect();
-        let mut choices: Vec<(usize, S)> = known
-            .into_iter()
-            .map(|choice| {
-                let lowered = choice.as_ref().to_lowercase();
-                let is_related = lowered.len().min(typed.len()) > 2
-                    && (lowered.contains(&typed) || typed.contains(&lowered));
-                let distance = strsim::osa_distance(&typed, &lowered);
-                (if is_related { distance.min(2) } else { distance }, choice)
-            })
-            .collect();
-        let mut message = format!("unknown {kind} {}", quoted(word));
-        let all: Vec<&str> = choices.iter().take(25).map(|(_, choice)| choice.as_ref()).collect();
-        let all = (all.len() < 25).then(|| all.join(", "));
-        choices.sort_by_key(|(distance, _)| *distance);
-        if let Some((distance, nearest)) = choices.first() {
-            message += &format!("; did you mean {}?", quoted(nearest.as_ref()));
-            if let Some(all) = all.filter(|_| *distance > 2 && choices.len() > 1) {
-                message += &format!(" The choices are: {all}");
-            }
-        }
-        Self::sentence(message)
+        Self::sentence(spelling::unknown(kind, word, known))
     }
 
     /// Puts the fault under a key or a list position.
@@ -68,11 +48,8 @@ impl Fault {
     }
 
     pub fn describe(&self) -> String {
-        if self.needs_subject {
-            format!("{} {}", self.path.join("."), self.message)
-        } else {
-            self.message.clone()
-        }
+        let subject = if self.needs_subject { self.path.join(".") + " " } else { String::new() };
+        printable::line(&(subject + &self.message)).into_owned()
     }
 
     /// The line of the key, or of the innermost table around it that the text has.

@@ -102,7 +102,7 @@ impl Scenario {
 
     /// Text that parses back to an equal scenario, and needs no other file.
     pub fn to_toml(&self) -> String {
-        write::scenario_table(self).to_string()
+        crate::printable::toml(write::scenario_table(self).to_string())
     }
 
     /// The text for a recording, whose preamble holds the physics version.

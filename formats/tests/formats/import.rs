@@ -145,6 +145,15 @@ proptest! {
 }
 
 #[test]
+fn only_what_an_export_would_encode_is_decoded() {
+    let cells = ["'a%1Bb", "'a%41", "a%1Bb", "'a%1bb", "'tis"];
+    let text = cells.map(|cell| format!("0,0,{cell}\n")).concat();
+    let listed = parse(&format!("x,y,name\n{text}"), Format::Csv, 2, "file").unwrap();
+    let names: Vec<String> = listed.into_iter().filter_map(|body| body.name).collect();
+    assert_eq!(names, ["a\u{1b}b", "'a%41", "a%1Bb", "'a%1bb", "'tis"]);
+}
+
+#[test]
 fn stored_bodies_are_read_without_guessing() {
     let stored = |text| parse(text, Format::Stored, 2, "data");
     assert_eq!(stored("x,y,name\n1.0,2.0, a\n").unwrap()[0].name.as_deref(), Some(" a"));

@@ -1,6 +1,8 @@
 //! The command line: parsing arguments and printing. The work is done by the modules above.
 
 pub mod hints;
+pub mod usage;
+
 pub mod options;
 
 #[cfg(feature = "cli")]

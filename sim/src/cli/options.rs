@@ -1,7 +1,10 @@
 //! Command-line options that `sim` and `viewer` share.
 
 use clap::Args;
+use clap::builder::ArgPredicate;
 
+use super::hints::describe_warning;
+use super::usage::say;
 use crate::error::Error;
 use crate::machine::{Device, Machine, Neighbors, SimdLevel};
 
@@ -19,7 +22,11 @@ pub struct MachineOptions {
     neighbors: Neighbors,
     /// Where particle life's forces are computed
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(default_value_if("gpu", ArgPredicate::IsPresent, "gpu"))]
     device: Device,
+    /// The GPU to use, by its number from 0 or a part of its name; implies --device gpu
+    #[arg(long, value_name = "CARD")]
+    gpu: Option<String>,
 }
 
 impl MachineOptions {
@@ -27,9 +34,21 @@ impl MachineOptions {
         self.with_threads(self.threads.map(usize::from))
     }
 
+    /// Names the GPU on standard error, if one is used.
     pub fn with_threads(&self, threads: Option<usize>) -> Result<Machine, Error> {
         let machine = Machine::new(threads)?.with_simd(self.simd)?;
-        Ok(machine.with_neighbors(self.neighbors).with_device(self.device))
+        let machine = machine.with_neighbors(self.neighbors);
+        let machine = match (&self.gpu, self.device) {
+            (None, device) => machine.with_device(device),
+            (Some(choice), Device::Gpu) => machine.with_gpu(choice)?,
+            (Some(_), _) => return Err(Error::Machine("--gpu is for --device gpu".into())),
+        };
+        if let Some(gpu) = machine.gpu() {
+            let (name, limit) = (&gpu.name, gpu.max_bodies);
+            say(&format!("particle life runs on {name}, which holds at most {limit} bodies"));
+            gpu.warning().iter().for_each(|it| say(&format!("warning: {}", describe_warning(it))));
+        }
+        Ok(machine)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use reprise_formats::printable;
 use reprise_formats::recording::Reader;
 use serde_json::{Value, json};
 
@@ -19,13 +20,13 @@ pub fn write(
     let mut damage = DamageReport::default();
     let facts = facts(reader, &mut damage, observer)?;
     if as_json {
-        writeln!(out, "{facts:#}")?;
+        writeln!(out, "{}", printable::json(&format!("{facts:#}")))?;
     } else {
         for (key, value) in facts.as_object().into_iter().flatten() {
             let text = match value {
                 Value::Null => continue,
-                Value::String(text) if !text.contains(char::is_control) => text.clone(),
-                other => other.to_string(),
+                Value::String(text) if printable::line(text) == **text => text.clone(),
+                other => printable::json(&other.to_string()).into_owned(),
             };
             writeln!(out, "{:16} {text}", key.replace('_', " "))?;
         }

@@ -29,7 +29,12 @@ impl<const D: usize> Forces<D> {
     pub fn new(world: &World<D>, machine: &Machine) -> Result<Self, Error> {
         Ok(Self {
             machine: machine.clone(),
-            life: world.rules.life.as_ref().map(|_| LifeSolver::for_bodies(world.bodies.len(), machine)).transpose()?,
+            life: world
+                .rules
+                .life
+                .as_ref()
+                .map(|_| LifeSolver::for_bodies(world.bodies.len(), machine))
+                .transpose()?,
             gravity: GravitySolver::new(machine),
             accelerations: Vec::new(),
             is_current: false,

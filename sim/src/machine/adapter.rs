@@ -98,7 +98,8 @@ fn choose(cards: &[Card], choice: &str) -> Result<usize, String> {
         }
         _ => "several GPUs match",
     };
-    let list: Vec<_> = (0..).zip(cards).map(|(number, card)| format!("{number} is {card}")).collect();
+    let list: Vec<_> =
+        (0..).zip(cards).map(|(number, card)| format!("{number} is {card}")).collect();
     Err(format!("{problem} {choice:?}; {}", list.join("; ")))
 }
 

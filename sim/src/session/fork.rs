@@ -89,6 +89,26 @@ impl Fork {
         }
         Ok(inputs)
     }
+
+    /// Checks the inputs together. An error names the file of inputs without which they would pass.
+    fn check<T>(
+        &self,
+        inputs: &[scenario::Input],
+        reread: impl Fn(&Self) -> Result<Vec<scenario::Input>, Error>,
+        check: impl Fn(&[scenario::Input]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        check(inputs).map_err(|error| {
+            for (position, change) in self.changes.iter().enumerate() {
+                let Change::File(path) = change else { continue };
+                let mut others = self.clone();
+                others.changes.remove(position);
+                if reread(&others).is_ok_and(|inputs| check(&inputs).is_ok()) {
+                    return error.in_scenario(path);
+                }
+            }
+            error
+        })
+    }
 }
 
 impl Session {
@@ -104,19 +124,21 @@ impl Session {
     ) -> Result<Self, Error> {
         let parent = &Reader::open(parent.as_ref())?;
         check_replayable(parent)?;
-        let inputs = fork.inputs(parent.dimensions(), output)?;
+        let read = |fork: &Fork| fork.inputs(parent.dimensions(), output);
+        let inputs = read(fork)?;
         if platform::is_same_file(&output.path, parent.path()) {
             let path = output.path.display();
             return Err(Error::Refused(format!("{path} is the parent; a fork needs its own file")));
         }
         output.probe()?;
         let at = instant(parent, fork.at)?;
-        let (scenario, input_numbers) = forked_scenario(parent, &inputs, fork.duration, at)?;
+        let (scenario, input_numbers) =
+            fork.check(&inputs, read, |inputs| forked_scenario(parent, inputs, fork.duration, at))?;
         if !fork.is_live {
             check_end(&scenario)?;
         }
         parent.check_until(at)?;
-        check_settings(parent, &inputs, at, machine)?;
+        fork.check(&inputs, read, |inputs| check_settings(parent, inputs, at, machine))?;
         let lock = Recorder::fork(output.lock()?, &scenario, parent, at, &input_numbers)?;
         let session = Self::reopen(lock, &output.path, None, fork.is_live, machine)?;
         Ok(Self { fork_time: at, ..session })

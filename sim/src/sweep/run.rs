@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use reprise_formats::platform;
-use reprise_formats::recording::{Output, Problem, check_not_input};
+use reprise_formats::recording::{Output, Problem, Reader, check_not_input};
 
 use super::plan::{Job, Sweep};
 use crate::error::Error;
@@ -47,6 +47,12 @@ impl Sweep {
         Ok(())
     }
 
+    /// Whether a job has neither finished nor failed, which holds the summary back.
+    pub fn is_waiting(jobs: &[Job]) -> bool {
+        let is_finished = |job: &Job| Reader::open(&job.path).is_ok_and(|it| it.is_complete());
+        jobs.iter().any(|job| !platform::exists(&job.failure_path()) && !is_finished(job))
+    }
+
     /// Runs, resumes or skips a job. A failure is left in a file, for whoever writes the summary.
     fn run_job(
         &self,
@@ -61,7 +67,8 @@ impl Sweep {
         let mut attempt = || {
             let (scenario, files) = self.load(job, Some(job.seed))?;
             check_not_input(&job.path, files)?;
-            Session::start_or_resume(&scenario, &output, machine)?.run(observer)
+            let session = Session::start_or_resume(&scenario, &output, machine);
+            session.map_err(|error| error.in_scenario(&self.scenario))?.run(observer)
         };
         match attempt() {
             Ok(Progress::Interrupted) => Ok(Ending::Interrupted),

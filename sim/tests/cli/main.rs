@@ -6,6 +6,7 @@ mod limits;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod mandatory_locks;
 mod manual;
+mod names;
 #[cfg(unix)]
 mod overwriting;
 mod recordings;

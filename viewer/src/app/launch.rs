@@ -62,8 +62,10 @@ impl Arguments {
         );
         check_not_input(&output.path, files.iter().chain(&self.view))?;
         output.probe()?;
+        let path = path.to_owned();
         Ok(Box::new(move || {
-            let mut state = ViewerState::start_live(&scenario, &output, &machine)?;
+            let mut state = ViewerState::start_live(&scenario, &output, &machine)
+                .map_err(|error| error.in_scenario(&path))?;
             view.into_iter().for_each(|view| state.apply_view(view));
             self.adjust(&mut state)?;
             Ok(Player::new(state))

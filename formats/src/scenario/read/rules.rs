@@ -226,9 +226,6 @@ fn all_species(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Vec<S
     let listed = keys.tables("species", MAX_SPECIES, |value| {
         let keys = Keys::of(value, SPECIES_KEYS)?;
         let name = keys.or("name", format!("species{}", names.len()), name)?;
-        if name.trim() != name {
-            return Err(Fault::value("cannot start or end with a space").at("name"));
-        }
         if names.contains(&name) {
             return Err(Fault::value(format!("{name:?} is taken already")).at("name"));
         }

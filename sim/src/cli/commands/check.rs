@@ -7,10 +7,10 @@ use indicatif::HumanCount;
 use super::arguments::ScenarioFile;
 use super::failure::Outcome;
 use super::print;
-use crate::Simulation;
 use crate::analysis::recording_size;
 use crate::cli::options::MachineOptions;
 use crate::session::check_end;
+use crate::{Error, Simulation};
 
 /// Longer lists of bodies are counted, not shown.
 const MAX_SHOWN_BODIES: usize = 20;
@@ -27,8 +27,10 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let simulation = Simulation::new(&self.scenario.load()?, &self.machine.build()?)?;
-        simulation.scenario().check_new_run()?;
+        let in_file = |error: Error| error.in_scenario(&self.scenario.path);
+        let simulation =
+            Simulation::new(&self.scenario.load()?, &self.machine.build()?).map_err(in_file)?;
+        simulation.scenario().check_new_run().map_err(|error| in_file(error.into()))?;
         let mut shown = simulation.scenario().clone();
         let count = simulation.sample().body_count();
         let mut out = print::stdout();
@@ -51,7 +53,7 @@ impl Check {
         out.flush()?;
 
         if let Err(endless) = check_end(simulation.scenario()) {
-            print::warning(endless);
+            print::warning(in_file(endless));
         }
         if let Err(stopped) = recording_size::before_run(simulation, &mut print::Warnings) {
             print::warning(stopped);

@@ -26,6 +26,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use failure::Outcome;
 
+use super::usage;
+
 /// Reprise: a deterministic record/replay particle engine
 #[derive(Parser)]
 #[command(name = "sim", version, max_term_width = 100)]
@@ -58,7 +60,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match usage::parse() {
         Command::New(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Run(command) => command.execute(),

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::failure::Outcome;
 use super::print;
-use crate::starters::{STARTERS, find};
+use crate::starters::{STARTERS, named};
 
 /// Print a commented starter scenario, or list them
 #[derive(clap::Args)]
@@ -18,11 +18,7 @@ impl New {
     pub fn execute(self) -> Outcome {
         let mut out = print::stdout();
         if let Some(name) = self.starter {
-            let starter = find(&name).ok_or_else(|| {
-                let names: Vec<&str> = STARTERS.iter().map(|starter| starter.name).collect();
-                format!("there is no starter {name:?}; choose from {}", names.join(", "))
-            })?;
-            out.write_all(starter.text.as_bytes())?;
+            out.write_all(named(&name)?.text.as_bytes())?;
         } else {
             for starter in STARTERS {
                 writeln!(out, "{:17} {}", starter.name, starter.summary())?;

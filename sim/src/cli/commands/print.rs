@@ -1,18 +1,18 @@
 //! Standard output and standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Stdout};
 
 use crate::cli::hints::describe_warning;
+use crate::cli::usage::say;
 use crate::{Observer, Subscription, Warning};
 
 pub fn stdout() -> BufWriter<Stdout> {
     BufWriter::with_capacity(1 << 16, io::stdout())
 }
 
-/// Unlike `eprintln!`, this survives a closed standard error.
 pub fn message(message: impl Display) {
-    let _ = writeln!(io::stderr(), "sim: {message}");
+    say(&message.to_string());
 }
 
 pub fn warning(warning: impl Display) {

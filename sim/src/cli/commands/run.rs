@@ -49,7 +49,8 @@ impl Run {
             self.events.map(|path| event_log_output(&path, &output, self.resume)).transpose()?;
         let interrupt = Interrupt::on_signals()?;
         let start = if self.resume { Session::start_or_resume } else { Session::start };
-        let mut session = start(&scenario, &output, &machine)?;
+        let mut session = start(&scenario, &output, &machine)
+            .map_err(|error| error.in_scenario(&self.scenario.path))?;
         if let Some(log) = &log {
             session.log_events_to(log)?;
         }

@@ -8,6 +8,7 @@ use super::print;
 use super::progress::{Interrupt, Monitor};
 use crate::Recording;
 use crate::cli::options::MachineOptions;
+use crate::text::printable;
 
 /// Check every checksum, then simulate again and compare every hash
 #[derive(clap::Args)]
@@ -40,6 +41,6 @@ impl Verify {
         if !recording.is_complete() {
             print::warning(format!("{path} is unfinished at t = {end}; `sim resume` continues it"));
         }
-        Ok(writeln!(io::stdout(), "{path}: {verdict}")?)
+        Ok(writeln!(io::stdout(), "{}: {verdict}", printable(&path.to_string()))?)
     }
 }

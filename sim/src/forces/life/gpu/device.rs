@@ -67,8 +67,8 @@ impl<const D: usize> Device<D> {
         let adapter = adapter::open(number)?;
         let descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(adapter::unusable)?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(adapter::unusable)?;
 
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
@@ -79,7 +79,15 @@ impl<const D: usize> Device<D> {
         let layout = bind_group_layout(&device);
         let pipelines = compile::<D>(&device, &layout);
         let memory = Memory::new::<D>(&device, &layout, 1);
-        Ok(Self { info: adapter::describe(&adapter), device, queue, layout, pipelines, memory, fault })
+        Ok(Self {
+            info: adapter::describe(&adapter),
+            device,
+            queue,
+            layout,
+            pipelines,
+            memory,
+            fault,
+        })
     }
 
     pub fn check_capacity(&self, bodies: usize) -> Result<(), Error> {
@@ -128,7 +136,9 @@ impl<const D: usize> Device<D> {
         };
         let mut first = uniforms.first;
         loop {
-            for (number, submission) in submissions::split(stages.iter().map(threads)).iter().enumerate() {
+            for (number, submission) in
+                submissions::split(stages.iter().map(threads)).iter().enumerate()
+            {
                 if number > 0 {
                     self.queue.submit([std::mem::replace(&mut encoder, self.encoder()).finish()]);
                 }
@@ -261,7 +271,11 @@ impl Memory {
                 HEADER_BYTES + count * axes * 8,
                 BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             ),
-            ("upload", UNIFORM_BYTES + word_bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC),
+            (
+                "upload",
+                UNIFORM_BYTES + word_bytes,
+                BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            ),
         ]
         .map(|(label, size, usage)| {
             device.create_buffer(&wgpu::BufferDescriptor {
