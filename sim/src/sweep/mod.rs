@@ -9,4 +9,4 @@ mod summary;
 
 pub use plan::{Axis, Job, Sweep};
 pub use run::Ending;
-pub use share::Share;
+pub use share::{Part, Share};

@@ -83,3 +83,26 @@ fn any_value_makes_a_safe_file_name_and_stays_text() {
     );
     assert!(!rows[1]["file"].eq_ignore_ascii_case(&rows[2]["file"]));
 }
+
+#[test]
+fn a_share_is_announced_and_can_be_chosen() {
+    let folder = Folder::new();
+    let sweep = |options: &str| {
+        let mut command = folder.command(&format!("sweep gas.toml --seeds 3 -o {options}"));
+        let rank = [("SLURM_PROCID", "0"), ("SLURM_STEP_NUM_TASKS", "8")];
+        let output = command.envs(rank).output().unwrap();
+        assert!(output.status.success());
+        text(&output.stderr)
+    };
+    assert_eq!(
+        sweep("out"),
+        "sim: taking share 0/8, by SLURM_PROCID: 1 of 3 runs; --share 0/1 takes all\n\
+         sim: other shares have runs left; the last to end writes the summary\n"
+    );
+    assert!(sweep("out --share 1/2").starts_with("sim: taking share 1/2: 1 of 3 runs\n"));
+    assert!(!folder.path("out/summary.csv").exists());
+    assert_eq!(sweep("out --share 2/3"), "sim: taking share 2/3: 1 of 3 runs\n");
+    assert_eq!(sweep("all --share 0/1"), "sim: taking share 0/1: 3 of 3 runs\n");
+    assert!(folder.read("out/summary.csv") == folder.read("all/summary.csv"));
+    folder.fails("sweep gas.toml -o out --share 2/2", 2, "I from 0 to N - 1");
+}

@@ -1,5 +1,6 @@
 //! `sim sweep`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,11 +11,11 @@ use super::print;
 use super::progress::{self, Interrupt, Monitor};
 use crate::cli::hints::describe;
 use crate::cli::options::{MachineOptions, time};
-use crate::sweep::{self, Axis, Ending, Job, Share};
+use crate::sweep::{self, Axis, Ending, Job, Part, Share};
 
 /// Run every combination of some settings, with several seeds, and summarise them
 ///
-/// Under mpirun, srun or a Slurm job array, each process takes its share. Running the same command
+/// Under mpirun, srun or a Slurm job array, each process takes its share, and says which. Running the same command
 /// again skips the finished runs and resumes the others.
 #[derive(clap::Args)]
 #[command(
@@ -35,6 +36,9 @@ pub struct Sweep {
     /// Leave the time before this out of the means
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = time)]
     discard: f64,
+    /// Take every Nth run, starting at number I from 0, whatever the launcher says; 0/1 is all
+    #[arg(long, value_name = "I/N", value_parser = Part::parse)]
+    share: Option<Part>,
     /// Replace recordings of another scenario
     #[arg(long)]
     force: bool,
@@ -44,7 +48,9 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn execute(self) -> Outcome {
-        let share = Share::from_environment(|name| std::env::var(name).ok())?;
+        let share =
+            Share::new(self.share, io::stdin().is_terminal(), |name| std::env::var(name).ok())
+                .map_err(|reason| format!("{reason}; --share overrides the launcher"))?;
         let sweep = sweep::Sweep {
             scenario: self.scenario.path,
             overrides: self.scenario.set,
@@ -56,8 +62,13 @@ impl Sweep {
         };
         let jobs = sweep.jobs()?;
         let mine = share.of(&jobs);
+        if let Some(description) = share.describe(&jobs) {
+            let hint = if share.is_from_launcher() { "; --share 0/1 takes all" } else { "" };
+            print::message(format!("{description}{hint}"));
+        }
+        let machine = self.machine.with_threads(Some(1))?;
         let threads = share.threads_by_machine(self.machine.threads.map(usize::from), mine.len());
-        let machines = threads.into_iter().map(|threads| self.machine.with_threads(Some(threads)));
+        let machines = threads.into_iter().map(|threads| machine.with_threads(threads));
         let machines = machines.collect::<Result<Vec<_>, _>>()?;
 
         let (interrupt, failures) = (Interrupt::on_signals()?, AtomicUsize::new(0));
@@ -91,6 +102,9 @@ impl Sweep {
                 sweep.summary_path().display(),
                 job.label(&sweep.axes)
             ));
+        }
+        if mine.len() < jobs.len() && sweep::Sweep::is_waiting(&jobs) {
+            print::message("other shares have runs left; the last to end writes the summary");
         }
         let failed = failures.into_inner();
         let message = format!("{failed} of {} runs failed", mine.len());
