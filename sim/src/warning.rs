@@ -101,8 +101,8 @@ impl fmt::Display for Warning {
             Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
             Self::InputsLeftOut { count } => write!(
                 f,
-                "later inputs that could do nothing are left out ({count}), such as those for a \
-                 body that is not there or for adding a species that is"
+                "later inputs are left out ({count}), as they could do nothing: they name a body \
+                 that is gone, add a species that exists, or no longer suit the rules"
             ),
         }
     }

@@ -154,6 +154,7 @@ impl Machine {
     }
 
     /// The same instructions and devices, with threads of its own.
+    #[cfg(feature = "cli")]
     pub(crate) fn with_threads(&self, threads: usize) -> Result<Self, Error> {
         Ok(Self { pool: Self::new(Some(threads))?.pool, ..self.clone() })
     }
