@@ -240,7 +240,10 @@ impl FrameSource {
         }
         let others: Vec<_> = numbers.iter().map_while(|&number| self.cache.get(number)).collect();
         self.is_blended = others.len() == numbers.len();
-        let others: Vec<&Frame> = others.iter().map_while(|other| other.as_ref().ok()).collect();
+        // A resize starts the counts of crossings anew, so there is no path from frame to frame.
+        let has_same_box = |other: &&Frame| other.rules.periods() == base.rules.periods();
+        let others: Vec<&Frame> =
+            others.iter().map_while(|other| other.as_ref().ok().filter(has_same_box)).collect();
         self.shown = match others.is_empty() {
             true => base,
             false => {

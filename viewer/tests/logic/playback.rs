@@ -96,3 +96,19 @@ fn a_slice_shows_the_bodies_near_its_w() {
     });
     assert_eq!(radii, [Some(800_000.0), None]);
 }
+
+#[test]
+fn frames_are_not_blended_across_a_resize_of_a_periodic_box() {
+    let scenario = "
+        dimensions = 2
+        run.duration = 4
+        record.interval = 0.1
+        boundary = { size = 1, walls = 'periodic' }
+        body = [{ velocity = [1, 0] }]
+        group = [{ count = 3000 }]
+        input = [{ time = 3.07, action = 'set', key = 'boundary.size', value = 1.01 }]";
+    let (_folder, mut state) = state_at(scenario, 3.05);
+    state.wait_for_frame(Motion::Filming(1.0));
+    let frame = state.scene.frame();
+    assert!(!frame.is_exact && frame.bodies.positions[0].abs() < 0.06, "{}", frame.time());
+}
