@@ -50,6 +50,8 @@ fn a_failure_is_one_message_and_damages_no_file() {
         ("run.bin --screenshot notes.txt", "no display"),
         ("run.bin --video out.mp4", "needs ffmpeg"),
         ("run.bin --obj run.bin", "is a recording"),
+        ("pair.toml -o pair.toml --force", "is the input"),
+        ("run.bin --obj notes.txt --screenshot ./notes.txt", "a file of its own"),
         ("run.bin --at 5 --obj notes.txt", "no t = 5"),
         ("run.bin --slice 1", "4 dimensions"),
         ("notes.txt", "not a Reprise recording"),
@@ -66,4 +68,19 @@ fn a_failure_is_one_message_and_damages_no_file() {
         std::fs::read(&path).unwrap() == before
             && std::fs::read(folder.path().join("notes.txt")).unwrap() == b"precious"
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_leaves_the_earlier_files() {
+    let (folder, _) = record(PAIR);
+    assert_eq!(viewer(folder.path(), "run.bin --obj out.obj").0, Some(0));
+    let read =
+        || ["out.obj", "out.mtl"].map(|name| std::fs::read(folder.path().join(name)).unwrap());
+    let before = read();
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run.bin --at 1 --obj out.obj";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_viewer")]).current_dir(&folder);
+    assert_eq!(shell.output().unwrap().status.code(), Some(1));
+    assert!(read() == before && folder.path().read_dir().unwrap().count() == 3);
 }

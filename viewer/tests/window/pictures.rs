@@ -52,9 +52,14 @@ fn every_look_gives_another_picture() {
 fn a_video_has_the_frames_that_were_asked_for() {
     let desktop = Desktop::new();
     desktop.record("run.bin", ROLL);
-    desktop.export("run.bin --video=-a:b.mp4 --from 2 --to 6 --speed 2 --fps 5 --size 161x120");
-    let probe = "-v error -show_entries stream=width,nb_frames -of csv=p=0 file:-a:b.mp4";
-    assert_eq!(desktop.command("ffprobe", probe).output().unwrap().stdout, b"162,10\n");
+    // The second replaces the first.
+    for (fps, expected) in [(5, b"162,10\n"), (6, b"162,12\n")] {
+        desktop.export(&format!(
+            "run.bin --video=-a:b.mp4 --from 2 --to 6 --speed 2 --fps {fps} --size 161x120"
+        ));
+        let probe = "-v error -show_entries stream=width,nb_frames -of csv=p=0 file:-a:b.mp4";
+        assert_eq!(&desktop.command("ffprobe", probe).output().unwrap().stdout, expected);
+    }
 }
 
 #[test]
