@@ -19,6 +19,7 @@ pub struct Checkpoint {
     pub rest_scale: f64,
     pub names: Names,
     pub ledger: Ledger,
-    /// What the adaptive integrator carries from step to step; empty for the others.
+    /// What the adaptive integrator carries from step to step. With any other, what the Rest rules
+    /// remember of contacts.
     pub stepper: Vec<f64>,
 }

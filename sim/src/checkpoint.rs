@@ -1,6 +1,7 @@
 //! Restoring a world from a checkpoint.
 
 use reprise_formats::checkpoint::Checkpoint;
+use reprise_formats::scenario::{Integrator, Run};
 use reprise_formats::snapshot::StoredBodies;
 
 use crate::error::Error;
@@ -18,12 +19,14 @@ fn invalid(what: &str) -> Error {
 pub(crate) fn restore_world<const D: usize>(
     checkpoint: &Checkpoint,
     chunks: BodyChunks,
+    run: &Run,
 ) -> Result<World<D>, Error> {
     let is_non_negative = |value: f64| value.is_finite() && value.is_sign_positive();
     if !is_non_negative(checkpoint.time) || !is_non_negative(checkpoint.rest_scale) {
         return Err(invalid("its time or rest speed is impossible"));
     }
     let mut world = World::new(checkpoint.rules.clone());
+    world.physics = run.physics();
     world.time = checkpoint.time;
     world.names = checkpoint.names.clone();
     world.ledger = checkpoint.ledger;
@@ -34,6 +37,10 @@ pub(crate) fn restore_world<const D: usize>(
     }
     if world.bodies.len() as u64 != checkpoint.body_count {
         return Err(invalid("bodies are missing"));
+    }
+    if run.integrator != Integrator::Adaptive {
+        let histories = world.restore_histories(&checkpoint.stepper);
+        histories.ok_or_else(|| invalid("its record of contacts is impossible"))?;
     }
     Ok(world)
 }

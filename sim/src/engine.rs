@@ -1,6 +1,7 @@
 //! Advances a world through steps, events and inputs.
 //!
-//! The order within an instant is: events, closing kick, sample, inputs, opening kick.
+//! The order within an instant is: events, closing kick, sample, inputs, mergers and
+//! captures of bodies that overlap, opening kick.
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::export::restart::EngineState;
@@ -10,7 +11,7 @@ use reprise_formats::snapshot::{Happening, Point, Stats};
 use crate::checkpoint::{BodyChunks, restore_world};
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::flight::Flight;
+use crate::flight::{Flight, check_respawn_points};
 use crate::forces::Forces;
 use crate::input_queue::{InputQueue, snap};
 use crate::integrators::adaptive::Adaptive;
@@ -18,6 +19,7 @@ use crate::integrators::fixed::FixedSteps;
 use crate::machine::Machine;
 use crate::math::{Vector, greater, lesser};
 use crate::observer::Progress;
+use crate::self_check::EncounterCheck;
 use crate::warning::Warning;
 use crate::world::{Flags, World};
 use crate::{inputs, setup, totals};
@@ -38,6 +40,7 @@ pub(crate) struct Engine<const D: usize> {
     stepper: Stepper<D>,
     forces: Forces<D>,
     flight: Flight<D>,
+    encounters: EncounterCheck<D>,
     /// The present instant or step may have events left.
     is_interrupted: bool,
 }
@@ -46,6 +49,9 @@ impl<const D: usize> Engine<D> {
     /// The engine at time 0, and the resolved scenario.
     pub fn start(scenario: &Scenario, machine: &Machine) -> Result<(Self, Scenario), Error> {
         let (world, scenario) = setup::build::<D>(scenario)?;
+        if world.physics.checks_respawn_spots() {
+            check_respawn_points::<D>(&world.rules).map_err(Error::Refused)?;
+        }
         let mut engine = Self::assemble(world, &scenario, &[], machine)?;
         engine.world.check_all_finite()?;
         if engine.world.rules.gravity.is_some() {
@@ -63,7 +69,7 @@ impl<const D: usize> Engine<D> {
         machine: &Machine,
     ) -> Result<Self, Error> {
         let engine = Self::assemble(
-            restore_world(checkpoint, chunks)?,
+            restore_world(checkpoint, chunks, &scenario.run)?,
             scenario,
             &checkpoint.stepper,
             machine,
@@ -98,6 +104,7 @@ impl<const D: usize> Engine<D> {
             stepper,
             forces: Forces::new(&world, machine)?,
             flight: Flight::new(machine.level),
+            encounters: EncounterCheck::default(),
             is_interrupted: false,
             world,
         })
@@ -120,6 +127,7 @@ impl<const D: usize> Engine<D> {
             stepper,
             forces: Forces::new(&self.world, machine)?,
             flight: Flight::new(machine.level),
+            encounters: EncounterCheck::default(),
             ..*self
         })
     }
@@ -138,7 +146,7 @@ impl<const D: usize> Engine<D> {
             stepper: if let Stepper::Adaptive(adaptive) = &self.stepper {
                 adaptive.save()
             } else {
-                Vec::new()
+                world.store_histories().collect()
             },
         }
     }
@@ -189,22 +197,27 @@ impl<const D: usize> Engine<D> {
                 self.world.time
             )));
         }
+        sink.checks.crawl.end = greater(until, self.run.duration.unwrap_or(0.0));
+        let progress = self.advance_to(until, sink)?;
+        if let Some(warning) = sink.checks.rest.judge(&self.world) {
+            sink.warn(warning);
+        }
+        Ok(progress)
+    }
+
+    fn advance_to(&mut self, until: f64, sink: &mut EventSink) -> Result<Progress, Error> {
         while self.world.time < until || self.is_interrupted {
             self.apply_due_inputs(sink)?;
             let stop = lesser(until, self.input_queue.next_time());
             let progress = match &mut self.stepper {
                 Stepper::None => self.fly(stop, sink)?,
                 Stepper::Fixed(steps) => {
-                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, sink)?
+                    let (world, forces) = (&mut self.world, &mut self.forces);
+                    steps.step(world, forces, &mut self.flight, &mut self.encounters, sink)?
                 }
                 Stepper::Adaptive(adaptive) => {
                     self.forces.invalidate();
-                    adaptive.advance(
-                        &mut self.world,
-                        &mut self.forces.gravity,
-                        stop,
-                        sink.observer,
-                    )?
+                    adaptive.advance(&mut self.world, &mut self.forces.gravity, stop, sink)?
                 }
             };
             self.is_interrupted = progress == Progress::Interrupted;
@@ -251,6 +264,7 @@ impl<const D: usize> Engine<D> {
         let applied_before = self.inputs_applied;
         while let Some((number, input)) = self.input_queue.pop_due(now) {
             happenings.clear();
+            let species_before = inputs::SpeciesSizes::of(&self.world);
             if let Err(error) = inputs::apply(
                 &mut self.world,
                 &input.action,
@@ -264,13 +278,16 @@ impl<const D: usize> Engine<D> {
                 continue;
             }
             self.inputs_applied += 1;
+            let repeats = inputs::dropped_repeats(&input, number, self.run.dt, now);
+            let unchanged = species_before.unchanged_bodies(&self.world, number);
+            repeats.into_iter().chain(unchanged).for_each(|warning| sink.warn(warning));
             self.world.bodies.drop_removed_rows();
             let before = std::mem::replace(
                 &mut energy,
                 totals::total_energy(&self.world, &mut self.forces.gravity),
             );
             if let (Some(before), Some(after)) = (before, energy) {
-                self.world.ledger.dissipated += before - after;
+                self.world.dissipate(before - after);
             }
             for happening in [Happening::Input { number }].into_iter().chain(happenings.drain(..)) {
                 sink.emit(&mut self.world, happening);
@@ -281,8 +298,12 @@ impl<const D: usize> Engine<D> {
         }
         self.flight.invalidate();
         self.forces.invalidate();
-        if let Stepper::Adaptive(adaptive) = &mut self.stepper {
-            **adaptive = Adaptive::start(&self.world, self.run.tolerance);
+        match &mut self.stepper {
+            Stepper::None => {}
+            Stepper::Fixed(steps) => steps.expect_overlaps(),
+            Stepper::Adaptive(adaptive) => {
+                **adaptive = Adaptive::start(&self.world, self.run.tolerance);
+            }
         }
         self.measure_rest_scale()
     }

@@ -1,18 +1,21 @@
-//! Passes the events of a world to an observer that subscribes to them.
+//! Passes the events and warnings of a world to an observer.
 
 use reprise_formats::snapshot::{Event, Happening};
 
 use crate::observer::{Observer, StateView, Subscription};
+use crate::self_check::SelfCheck;
+use crate::warning::Warning;
 use crate::world::World;
 
 pub(crate) struct EventSink<'a> {
     pub observer: &'a mut dyn Observer,
     pub subscription: Subscription,
+    pub checks: &'a mut SelfCheck,
 }
 
 impl<'a> EventSink<'a> {
-    pub fn new(observer: &'a mut dyn Observer) -> Self {
-        Self { subscription: observer.subscription(), observer }
+    pub fn new(observer: &'a mut dyn Observer, checks: &'a mut SelfCheck) -> Self {
+        Self { subscription: observer.subscription(), observer, checks }
     }
 
     #[inline(always)]
@@ -27,6 +30,14 @@ impl<'a> EventSink<'a> {
             &Event { time: world.time, what },
             self.subscription.state.then_some(StateView(world)),
         );
+    }
+
+    /// Passes a warning on, unless its concern has been reported before.
+    #[cold]
+    pub fn warn(&mut self, warning: Warning) {
+        if !matches!(warning, Warning::Suspect { concern, .. } if !self.checks.report(concern)) {
+            self.observer.warning(&warning);
+        }
     }
 
     pub fn keep_going(&mut self, time: f64) -> bool {

@@ -22,6 +22,8 @@ mod setup;
 
 mod forces;
 
+mod self_check;
+
 mod event_sink;
 
 mod flight;
@@ -74,4 +76,4 @@ pub use reprise_formats::snapshot::{
 };
 pub use session::{Fork, Output, Session};
 pub use simulation::Simulation;
-pub use warning::Warning;
+pub use warning::{Concern, Warning};

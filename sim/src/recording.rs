@@ -13,6 +13,7 @@ use crate::export::{self, Destination, Export};
 use crate::machine::Machine;
 use crate::observer::{Observer, Progress, WarningLog};
 use crate::replay::{self, Comparison, Replay};
+use crate::self_check::LedgerCheck;
 use crate::session::{Output, Session};
 use crate::simulation::Simulation;
 use crate::warning::Warning;
@@ -129,6 +130,12 @@ impl Recording {
         (0..self.frame_count()).map(|number| Ok(self.reader.stats(number)?))
     }
 
+    /// The largest drift of kinetic, potential and dissipated energy together over all frames, as
+    /// a share of their first total. A run with life has none.
+    pub fn energy_error(&self) -> Option<f64> {
+        LedgerCheck::of(&self.reader).error
+    }
+
     /// The recorded events in order.
     pub fn events(&self) -> impl Iterator<Item = Result<Event, Error>> + '_ {
         self.reader.events(0.0, f64::INFINITY).map(|event| Ok(event?))
@@ -153,7 +160,8 @@ impl Recording {
     }
 
     /// Checks every checksum, then simulates the run again and compares every hash, frame, event
-    /// and checkpoint. A difference is [`Error::Diverged`]. `observer` gets damage and progress.
+    /// and checkpoint. A difference is [`Error::Diverged`]. `observer` gets damage, progress, and
+    /// the warnings that the run gave of itself.
     pub fn verify(
         &self,
         machine: &Machine,

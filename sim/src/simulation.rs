@@ -15,6 +15,7 @@ use crate::input_builder::{Input, RefusalCheck};
 use crate::input_queue::{instant_after, snap};
 use crate::machine::{Device, Machine};
 use crate::observer::{Observer, Progress, WarningLog};
+use crate::self_check::SelfCheck;
 use crate::warning::Warning;
 
 enum AnyEngine {
@@ -56,6 +57,7 @@ pub struct Simulation {
     /// The last advance was interrupted, perhaps in the middle of a step or an instant.
     was_interrupted: bool,
     log: WarningLog,
+    checks: SelfCheck,
 }
 
 impl Simulation {
@@ -78,7 +80,10 @@ impl Simulation {
     }
 
     fn assemble(engine: AnyEngine, scenario: Arc<Scenario>, machine: Machine) -> Self {
-        Self { engine, scenario, machine, was_interrupted: false, log: WarningLog::default() }
+        let mut checks = SelfCheck::default();
+        checks.rest.is_first_window = with_engine!(&engine, engine => engine.world.time == 0.0);
+        let log = WarningLog::default();
+        Self { engine, scenario, machine, was_interrupted: false, log, checks }
     }
 
     /// The scenario with every default resolved. Inputs that were added later are not in it.
@@ -109,15 +114,16 @@ impl Simulation {
         time: f64,
         observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
-        let progress = self.machine.install(|| {
-            with_engine!(&mut self.engine, engine => engine.advance(time, &mut EventSink::new(observer)))
-        })?;
+        let sink = &mut EventSink::new(observer, &mut self.checks);
+        let progress = self
+            .machine
+            .install(|| with_engine!(&mut self.engine, engine => engine.advance(time, sink)))?;
         self.was_interrupted = progress == Progress::Interrupted;
         Ok(progress)
     }
 
-    /// What [`Self::advance`] has warned of so far, such as scripted inputs that were refused. An
-    /// input that repeats is listed once.
+    /// What [`Self::advance`] has warned of so far, such as a step that is too long, or scripted
+    /// inputs that were refused. An input that repeats is listed once.
     pub fn warnings(&self) -> &[Warning] {
         &self.log.warnings
     }
@@ -212,7 +218,8 @@ impl Simulation {
     /// Applies the inputs of the present instant, which advancing would do first. The state is then
     /// no longer "the state at t": take no frame or checkpoint before advancing.
     pub fn apply_due_inputs(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
-        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.apply_due_inputs(&mut EventSink::new(observer))))
+        let sink = &mut EventSink::new(observer, &mut self.checks);
+        self.machine.install(|| with_engine!(&mut self.engine, it => it.apply_due_inputs(sink)))
     }
 
     pub fn sample(&self) -> &dyn Sample {

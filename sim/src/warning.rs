@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use reprise_formats::export::report::PercentG;
+use reprise_formats::snapshot::BodyId;
+
 /// Something that did not go as the user may expect. `Display` gives a sentence for it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14,6 +17,18 @@ pub enum Warning {
         /// When it was due.
         time: f64,
         /// Why it was refused.
+        reason: String,
+    },
+    /// The run's checks on itself found a reason not to trust it. Each concern is reported once.
+    #[non_exhaustive]
+    Suspect {
+        /// Which check it was.
+        concern: Concern,
+        /// When it was found.
+        time: f64,
+        /// The bodies that show it, where some do.
+        bodies: Vec<BodyId>,
+        /// What was found, and what to change.
         reason: String,
     },
     /// A part of a recording cannot be read, and was passed over.
@@ -64,12 +79,48 @@ pub enum Warning {
     },
 }
 
+/// A reason not to trust a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Concern {
+    /// Kinetic, potential and dissipated energy together have changed by over 1%.
+    EnergyDrift,
+    /// `run.dt` is too long for a close encounter.
+    LongStep,
+    /// The rest speed adds energy to many contacts that are in no pile.
+    RestRules,
+    /// The run advances so slowly that it will hardly end.
+    Crawl,
+    /// A body touches two opposite walls, and loses its motion between them.
+    Wedged,
+    /// The heaviest body of a gravitating system has left through a wall.
+    HeaviestRemoved,
+    /// A body could not respawn.
+    NoRespawn,
+    /// An input repeats more often than `run.dt`, and only one repeat in each step is applied.
+    DroppedRepeats,
+    /// A species' mass, radius or density was set, which changes none of its present bodies.
+    BodiesUnchanged,
+}
+
+impl Warning {
+    pub(crate) fn suspect(
+        concern: Concern,
+        time: f64,
+        bodies: impl IntoIterator<Item = BodyId>,
+        reason: String,
+    ) -> Self {
+        Self::Suspect { concern, time, bodies: bodies.into_iter().collect(), reason }
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::InputRefused { number, time, reason } => {
                 write!(f, "input {number} at t = {time} did nothing: {reason}")
             }
+            Self::Suspect { time, reason, .. } => write!(f, "at t = {}, {reason}", PercentG(*time)),
             Self::Damaged { reason } => f.write_str(reason),
             Self::ResumedDamaged { reason, count } => write!(
                 f,

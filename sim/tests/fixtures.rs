@@ -72,6 +72,11 @@ fn every_fixture_gives_its_stored_results_on_every_machine() {
         let name = path.display();
         let expected = fs::read_to_string(&path)
             .unwrap_or_else(|error| panic!("{name}: {error}; see fixtures/README.md"));
+        if scenario.run.physics.is_none() {
+            let mut first = scenario.clone();
+            first.set(["physics=1"]).unwrap();
+            assert_eq!(results(&first, &machines[0].1), expected, "{name} in physics version 1");
+        }
         for (description, machine) in &machines {
             assert_eq!(results(&scenario, machine), expected, "{name} on {description}");
             if scenario.rules.life.is_some() {

@@ -56,6 +56,11 @@ impl Rules {
         self.stepped_forces().next().is_some()
     }
 
+    /// Whether a force grows without bound towards a point, so that close passes need short steps.
+    pub fn has_point_forces(&self) -> bool {
+        self.gravity.is_some() || !self.attractors.is_empty()
+    }
+
     /// Whether any force can press bodies together.
     pub fn has_driving_force(&self) -> bool {
         self.forces().any(|(_, kind)| kind != ForceKind::Drag)
@@ -152,6 +157,8 @@ pub struct Gravity {
     pub softening: f64,
     pub method: GravityMethod,
     pub theta: f64,
+    /// Start in the frame of the centre of mass.
+    pub center: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -174,6 +174,7 @@ fn gravity(out: TableBuilder, gravity: &Gravity) -> TableBuilder {
         .with("softening", gravity.softening)
         .with("method", word_for(gravity.method, GRAVITY_METHODS))
         .with("theta", gravity.theta)
+        .maybe("center", gravity.center.then_some(true))
 }
 
 fn life(out: TableBuilder, life: &Life) -> TableBuilder {

@@ -6,6 +6,7 @@ pub mod pair_forces;
 pub mod path_length;
 mod position;
 pub mod recording_size;
+pub mod review;
 pub mod time_means;
 pub mod timeline_summary;
 mod typed_time;

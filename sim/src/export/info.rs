@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::damage::DamageReport;
 use crate::error::Error;
 use crate::observer::Observer;
+use crate::self_check::LedgerCheck;
 
 /// Writes it as JSON, or as a line for each fact that is known.
 pub fn write(
@@ -64,5 +65,6 @@ fn facts(
         "precision": reader.precision(),
         "bytes": reader.byte_count(),
         "state_hash": hash.map(|hash| format!("{hash:016x}")),
+        "energy_error": LedgerCheck::of(reader).error,
     }))
 }

@@ -6,32 +6,34 @@ mod event_queue;
 mod obstacles;
 mod predict;
 mod predictor;
+mod respawn;
 mod respond;
+mod rest;
 mod scan;
 mod stall;
+mod surprises;
 
 use fearless_simd::Level;
 
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::forces::gravity::TreeSnapshot;
+use crate::forces::StepContext;
 use crate::observer::Progress;
 use crate::world::World;
 use event_loop::EventLoop;
+pub(crate) use respawn::check_respawn_points;
 
 /// All that flight keeps between events. It is a cache: no result depends on it.
 pub(crate) struct Flight<const D: usize> {
     level: Level,
     /// Made when it is first needed after an input.
     event_loop: Option<EventLoop<D>>,
-    /// The gravity tree from the start of this step, to find the potential energy that a merger
-    /// changes.
-    pub tree_snapshot: Option<TreeSnapshot<D>>,
+    pub step: StepContext<D>,
 }
 
 impl<const D: usize> Flight<D> {
     pub fn new(level: Level) -> Self {
-        Self { level, event_loop: None, tree_snapshot: None }
+        Self { level, event_loop: None, step: StepContext::default() }
     }
 
     /// Call when bodies or rules have changed in any way.
@@ -57,7 +59,7 @@ impl<const D: usize> Flight<D> {
     ) -> Result<Progress, Error> {
         let event_loop = self.event_loop.get_or_insert_with(|| EventLoop::new(world, self.level));
         let progress = if event_loop.predictor.has_events() {
-            event_loop.run(world, until, next_kick, self.tree_snapshot.as_ref(), sink)
+            event_loop.run(world, until, next_kick, &self.step, sink)
         } else {
             Ok(Progress::Reached)
         };

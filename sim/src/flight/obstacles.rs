@@ -1,7 +1,7 @@
 //! When a body meets a wall, a zone or an attractor.
 
 use super::predict::{ROUND_OFF, Relative, earliest_image};
-use crate::math::lesser;
+use crate::math::{Vector, lesser};
 use crate::world::{Absorber, Flags, World};
 
 /// When a body touches an absorber. A time after `horizon` may be left out.
@@ -23,6 +23,30 @@ pub(super) fn absorber_contact<const D: usize>(
         relative.delay_to_touch(distance)
     })
     .map(|contact| contact.time)
+}
+
+/// A body is in a wall if it reaches this share of the boundary's width into it. That is far more
+/// than the round-off of a bounce.
+const IN_WALL: f64 = 1e-10;
+
+/// The axis of a solid wall that a body has grown into, and the shortest way out. A sphere counts
+/// as axis 0.
+pub(super) fn way_out_of_wall<const D: usize>(
+    world: &World<D>,
+    slot: usize,
+) -> Option<(usize, Vector<D>)> {
+    let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
+    let offset = motion.position - boundary.center;
+    let axes = 0..if boundary.sphere.is_some() { 1 } else { D };
+    axes.filter(|&axis| boundary.walls[axis].is_solid()).find_map(|axis| {
+        let (low, high) = (boundary.low[axis], boundary.high[axis]);
+        let along =
+            |other| if other == axis || boundary.sphere.is_some() { offset[other] } else { 0.0 };
+        let (outward, width) = (Vector::from_fn(along), high - low);
+        let depth = outward.norm() + motion.radius - 0.5 * width;
+        let tolerance = IN_WALL * width + 4.0 * ROUND_OFF * (low.abs() + high.abs());
+        (depth > tolerance).then(|| (axis, outward * (-depth / outward.norm())))
+    })
 }
 
 /// When a body next meets a solid wall, and that wall's axis. A sphere counts as axis 0.

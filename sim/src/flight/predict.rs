@@ -223,6 +223,11 @@ pub(super) fn pair_contact<const D: usize>(
     if distance == 0.0 || flags.iter().all(|flags| flags.is_immovable()) {
         return None;
     }
+    // Only a collapse needs the slack of a slow contact.
+    let is_collapsing = |slot| world.bodies.history(slot).is_collapsing();
+    let has_slack =
+        !world.rests_only_in_collapse() || is_collapsing(first) || is_collapsing(second);
+    let rest_speed = if has_slack { rest_speed } else { 0.0 };
     let since = greater(motion[first].time, motion[second].time);
     let acceleration = world.acceleration(flags[1]) - world.acceleration(flags[0]);
     let relative = Relative::new(

@@ -6,7 +6,7 @@ use reprise_formats::scenario::Collisions;
 use super::broad_phase::SweptBvh;
 use super::broad_phase::{NeighborLists, exit_time};
 use super::event_queue::{PackedTarget, Prediction};
-use super::obstacles::{absorber_contact, next_wall};
+use super::obstacles::{absorber_contact, next_wall, way_out_of_wall};
 use super::predict::{TRAVEL_PER_PERIOD, pair_contact};
 use super::scan::{Limits, Scan, scan};
 use crate::math::{Vector, lesser};
@@ -19,6 +19,8 @@ pub(super) struct Predictor<const D: usize> {
     pub rest_speed: f64,
     pub absorbers: Vec<Absorber<D>>,
     has_walls: bool,
+    /// A merger can leave a body partly in a wall, and that is an event.
+    pub clears_walls: bool,
     limits: Limits,
     /// With `[collisions]`, one of these two is present.
     pub neighbor_lists: Option<NeighborLists<D>>,
@@ -35,6 +37,7 @@ impl<const D: usize> Predictor<D> {
             rest_speed,
             absorbers: world.absorbers().collect(),
             has_walls: world.boundary.has_solid_walls(),
+            clears_walls: world.has_mergers() && world.physics.keeps_mergers_inside_walls(),
             limits: Limits::new(world, rest_speed),
             neighbor_lists: collisions
                 .filter(|_| bvh.is_none())
@@ -56,7 +59,10 @@ impl<const D: usize> Predictor<D> {
         }
         let mut prediction = Prediction::new(self.horizon(world, slot), PackedTarget::HORIZON);
         if self.has_walls {
-            let (time, axis) = next_wall(world, slot);
+            let (time, axis) = match self.clears_walls.then(|| way_out_of_wall(world, slot)) {
+                Some(Some((axis, _))) => (world.bodies.motion[slot].time, axis),
+                _ => next_wall(world, slot),
+            };
             if time < prediction.time {
                 prediction = Prediction::new(time, PackedTarget::wall(axis));
             }

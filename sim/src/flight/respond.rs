@@ -2,14 +2,10 @@
 
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use crate::forces::gravity::TreeSnapshot;
-use crate::forces::{energy_before_merging, energy_of, own_energy};
+use super::rest::{RestRules, Touch};
+use crate::forces::{StepContext, energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
-use crate::setup::move_to_free_spot;
 use crate::world::{BodyProperties, Flags, NewBody, World};
-
-/// Contacts slower than this many rest speeds are the jitter of a pile: neither logged nor counted.
-const JITTER: f64 = 4.0;
 
 /// Bounces two bodies off each other with an impulse along `separation`, the vector from the first
 /// to the second. Returns whether the bounce is logged and counted.
@@ -19,7 +15,7 @@ pub(super) fn bounce<const D: usize>(
     slots: [usize; 2],
     separation: Vector<D>,
     restitution: f64,
-    rest_speed: f64,
+    rest: RestRules,
 ) -> bool {
     let [first, second] = slots.map(|slot| world.bodies.properties[slot]);
     let [before_first, before_second] =
@@ -27,7 +23,8 @@ pub(super) fn bounce<const D: usize>(
     let distance = separation.norm();
     let normal = separation / distance;
     let approach = (before_first - before_second).dot(normal);
-    let change = greater(0.0, approach + greater(restitution * approach, rest_speed));
+    let rule = rest.rule(world, Touch { slots, normal, approach });
+    let change = greater(0.0, approach + greater(restitution * approach, rule.speed));
     // Each body's change of velocity is in proportion to the other's mass.
     let (shares, reduced_mass) = if first.flags.is_immovable() {
         ([0.0, 1.0], second.mass)
@@ -37,7 +34,7 @@ pub(super) fn bounce<const D: usize>(
         let total = first.mass + second.mass;
         ([-second.mass / total, first.mass / total], first.mass * (second.mass / total))
     };
-    let is_counted = approach >= JITTER * rest_speed;
+    let is_counted = approach >= rule.least_counted;
     for (slot, share) in slots.into_iter().zip(shares) {
         world.bodies.properties[slot].bounces += u64::from(is_counted);
         // An immovable body keeps its time, so that other predictions against it stay valid.
@@ -60,30 +57,33 @@ pub(super) fn bounce<const D: usize>(
 pub(super) struct WallHit {
     pub is_counted: bool,
     pub rests: bool,
+    /// It came from the opposite wall, which it touches too, and has lost that motion.
+    pub is_wedged: bool,
 }
 
 pub(super) fn bounce_off_wall<const D: usize>(
     world: &mut World<D>,
     slot: usize,
     axis: usize,
-    rest_speed: f64,
+    rest: RestRules,
 ) -> WallHit {
     world.bring_up_to_date(slot);
-    let boundary = &world.boundary;
-    let (motion, properties) = (&mut world.bodies.motion[slot], &mut world.bodies.properties[slot]);
-    let from_center = motion.position - boundary.center;
-    let outward = match boundary.sphere {
+    let from_center = world.bodies.motion[slot].position - world.boundary.center;
+    let outward = match world.boundary.sphere {
         Some(_) => from_center / from_center.norm(),
         None => Vector::from_fn(
             |other| if other == axis { 1f64.copysign(from_center[axis]) } else { 0.0 },
         ),
     };
-    let approach = motion.velocity.dot(outward);
+    let approach = world.bodies.motion[slot].velocity.dot(outward);
+    let rule = rest.rule(world, Touch { slots: [slot; 2], normal: outward, approach });
+    let boundary = &world.boundary;
+    let (motion, properties) = (&mut world.bodies.motion[slot], &mut world.bodies.properties[slot]);
     let is_pressed = boundary.sphere.is_none() && world.field.dot(outward) > 0.0;
     let rests = is_pressed
-        && boundary.restitution * approach <= rest_speed
+        && boundary.restitution * approach <= rule.speed
         && !properties.flags.has(Flags::STRUCK);
-    let rebound = if rests { 0.0 } else { greater(boundary.restitution * approach, rest_speed) };
+    let rebound = if rests { 0.0 } else { greater(boundary.restitution * approach, rule.speed) };
 
     let mut sliding = motion.velocity - outward * approach;
     let mut lost = approach * approach - rebound * rebound;
@@ -98,11 +98,20 @@ pub(super) fn bounce_off_wall<const D: usize>(
     motion.velocity = sliding - outward * rebound;
     world.ledger.dissipated += 0.5 * properties.mass * lost;
 
-    let is_counted = approach > 0.0 && approach >= JITTER * rest_speed;
+    let is_counted = approach > 0.0 && approach >= rule.least_counted;
     properties.bounces += u64::from(is_counted);
     properties.flags.set(Flags::STRUCK, false);
     properties.flags.set(Flags::resting_on(axis), rests);
-    WallHit { is_counted, rests }
+    let width = boundary.high[axis] - boundary.low[axis];
+    let is_wedged = approach < 0.0 && 2.0 * motion.radius >= width * (1.0 - 1e-9);
+    WallHit { is_counted, rests, is_wedged }
+}
+
+/// Moves a body that is up to date, and books the potential energy that this changes.
+pub(super) fn shift<const D: usize>(world: &mut World<D>, slot: usize, by: Vector<D>) {
+    let before = energy_of(world, slot);
+    world.bodies.motion[slot].position += by;
+    world.ledger.dissipated += before - energy_of(world, slot);
 }
 
 /// Merges two bodies, given in id order with the vector from the first to the second. Returns the
@@ -111,7 +120,7 @@ pub(super) fn merge<const D: usize>(
     world: &mut World<D>,
     slots: [usize; 2],
     separation: Vector<D>,
-    tree_snapshot: Option<&TreeSnapshot<D>>,
+    step: &StepContext<D>,
 ) -> ([usize; 2], Happening) {
     let priority = |slot: usize| {
         (world.bodies.properties[slot].flags.is_immovable(), world.bodies.properties[slot].mass)
@@ -133,7 +142,7 @@ pub(super) fn merge<const D: usize>(
         0.5
     };
     let position = kept.position + separation * share;
-    let energy = energy_before_merging(world, slots, position, tree_snapshot);
+    let energy = energy_before_merging(world, slots, share, position, step);
     world.bodies.remove(slots[1]);
 
     let cube = |radius: f64| radius * radius * radius;
@@ -160,13 +169,13 @@ pub(super) fn merge<const D: usize>(
     (slots, happening)
 }
 
-/// Removes a body and scores it. Returns the body to put back, if its species respawns.
+/// Removes a body and scores it. If its species respawns, returns it at its respawn point.
 pub(super) fn remove<const D: usize>(
     world: &mut World<D>,
     slot: usize,
     cause: RemovalCause,
 ) -> Option<NewBody<D>> {
-    world.ledger.dissipated += energy_of(world, slot);
+    world.dissipate(energy_of(world, slot));
     world.bodies.remove(slot);
     let species = &world.rules.species[world.bodies.properties[slot].species.index()];
     if matches!(cause, RemovalCause::Zone(_)) {
@@ -174,9 +183,9 @@ pub(super) fn remove<const D: usize>(
     }
     // The bounce limit is there to end a run, so nothing comes back from it.
     let respawn_point = species.respawn.filter(|_| cause != RemovalCause::BounceLimit)?;
-    let mut body = world.respawn_of(slot, Vector::from_slice(&respawn_point));
+    let body = world.respawn_of(slot, Vector::from_slice(&respawn_point));
     world.bodies.drop_removed_rows();
-    move_to_free_spot(world, &mut body).then_some(body)
+    Some(body)
 }
 
 /// Adds a body with a new id, and returns its slot.

@@ -99,17 +99,41 @@ pub(crate) fn own_energy<const D: usize>(world: &World<D>, slot: usize) -> f64 {
     kinetic + potential
 }
 
-/// The energy that the world loses when two bodies become one at `position`, plus that one's
-/// [`own_energy`].
+/// What the ledger of a merger needs to know of the present step.
+#[derive(Default)]
+pub(crate) struct StepContext<const D: usize> {
+    /// The gravity tree from the start of the step.
+    pub tree_snapshot: Option<TreeSnapshot<D>>,
+    /// The middle of a leapfrog step. Velocities in flight are those of that time, so only a
+    /// potential energy of that time adds up with them to the second order.
+    pub middle: Option<f64>,
+}
+
+/// The energy that the world loses when two bodies become one, plus that one's [`own_energy`]. It
+/// lies `share` of the way from the first to the second, which is now at `position`.
 pub(crate) fn energy_before_merging<const D: usize>(
-    world: &World<D>,
+    world: &mut World<D>,
     slots: [usize; 2],
+    share: f64,
     position: Vector<D>,
-    tree_snapshot: Option<&TreeSnapshot<D>>,
+    step: &StepContext<D>,
 ) -> f64 {
-    own_energy(world, slots[0])
-        + own_energy(world, slots[1])
-        + gravity_in_ledger(world).map_or(0.0, |rules| {
-            gravity::potential_lost_by_merging(world, &rules, slots, position, tree_snapshot)
-        })
+    let own = own_energy(world, slots[0]) + own_energy(world, slots[1]);
+    let Some(rules) = gravity_in_ledger(world) else { return own + 0.0 };
+    let snapshot = step.tree_snapshot.as_ref();
+    let Some(middle) = step.middle else {
+        return own
+            + gravity::potential_lost_by_merging(world, &rules, slots, position, 0.0, snapshot);
+    };
+    let positions = |time| slots.map(|slot| world.motion_at(slot, time).position);
+    let (now, [first, second], [first_now, second_now]) =
+        (world.time, positions(middle), positions(world.time));
+    let position = first + (second - first) * share;
+    // Paths that are carried on past their contact may cross.
+    let closest = 0.5 * (second_now - first_now).norm();
+    world.time = middle;
+    let lost =
+        gravity::potential_lost_by_merging(world, &rules, slots, position, closest, snapshot);
+    world.time = now;
+    own + lost
 }

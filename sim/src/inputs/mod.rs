@@ -3,9 +3,11 @@
 mod bodies;
 mod settings;
 mod spawn;
+mod surprises;
 
 use reprise_formats::scenario::{Action, Run};
 use reprise_formats::snapshot::{BodyId, Happening, RemovalCause};
+pub(crate) use surprises::{SpeciesSizes, dropped_repeats};
 
 use crate::error::Error;
 use crate::math::Key;
@@ -76,9 +78,10 @@ fn all_or_nothing<const D: usize>(
     change(world).inspect_err(|_| *world = before)
 }
 
-/// Makes now the time of a body's last event, and clears its contact flags.
+/// Makes now the time of a body's last event, and forgets its contacts.
 fn restart_flight<const D: usize>(world: &mut World<D>, slot: usize) {
     world.bring_up_to_date(slot);
+    world.bodies.clear_history(slot);
     let flags = &mut world.bodies.properties[slot].flags;
     flags.set(Flags::RESTING, false);
     flags.set(Flags::STRUCK, false);

@@ -4,6 +4,7 @@ use reprise_formats::scenario::{Rules, Run, Species};
 
 use super::bodies::{move_to_free_spots, set_position};
 use super::{all_or_nothing, restart_flight, slots_in_id_order};
+use crate::flight::check_respawn_points;
 use crate::math::{Key, Purpose, Random};
 use crate::setup::{Ball, DEEPEST_CONTACT, FreeSpace, check_size, largest_first, matrix};
 use crate::world::{Flags, World};
@@ -18,6 +19,7 @@ pub(super) fn add_species<const D: usize>(
     key: Key,
 ) -> Result<(), String> {
     let mut rules = world.rules.with_species(species).map_err(|error| error.0)?;
+    check_new_rules(world, &rules)?;
     matrix::draw_newest(&mut rules, &mut Random::new(key, Purpose::Matrix));
     world.set_rules(rules);
     Ok(())
@@ -31,6 +33,7 @@ pub(super) fn set<const D: usize>(
     key: Key,
 ) -> Result<(), String> {
     let mut rules = world.rules.with_setting(setting, value, run, D).map_err(|error| error.0)?;
+    check_new_rules(world, &rules).map_err(|reason| format!("cannot set {setting}: {reason}"))?;
     matrix::generate(&mut rules, &mut Random::new(key, Purpose::Matrix));
     let starts_bouncing = rules.has_bounces() && !world.rules.has_bounces();
     if rules.boundary != world.rules.boundary || starts_bouncing {
@@ -48,6 +51,13 @@ pub(super) fn set<const D: usize>(
     }
     world.set_rules(rules);
     Ok(())
+}
+
+fn check_new_rules<const D: usize>(world: &World<D>, rules: &Rules) -> Result<(), String> {
+    if rules.gravity.is_some_and(|gravity| gravity.center) {
+        return Err("gravity.center acts only at the start of a run".into());
+    }
+    if world.physics.checks_respawn_spots() { check_respawn_points::<D>(rules) } else { Ok(()) }
 }
 
 /// Adopts rules under which bodies may be outside or overlapping, and moves those that are.

@@ -6,13 +6,25 @@ use super::kick::{Kick, bring_all_up_to_date, drift};
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::flight::Flight;
-use crate::forces::Forces;
+use crate::forces::{Forces, StepContext};
 use crate::observer::Progress;
+use crate::self_check::EncounterCheck;
+use crate::warning::Concern;
 use crate::world::World;
 
 /// Yoshida's outer weight, `1 / (2 - 2^(1/3))`. Three leapfrog steps of `w`, `1 - 2 w` and `w`
 /// cancel each other's third-order errors.
 const YOSHIDA_WEIGHT: f64 = 1.351_207_191_959_657_8;
+
+/// Where a step goes on. It can be interrupted in either flight.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// At time 0 and after inputs, when bodies may overlap what they merge with or are captured by.
+    BeforeOverlaps,
+    InOverlaps,
+    BeforeKick,
+    InFlight,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct FixedSteps {
@@ -20,12 +32,18 @@ pub(crate) struct FixedSteps {
     dt: f64,
     /// Whole steps so far. Times are `steps * dt`, never a running sum.
     steps: u64,
-    is_in_flight: bool,
+    phase: Phase,
 }
 
 impl FixedSteps {
     pub fn new(integrator: Integrator, dt: f64, time: f64) -> Self {
-        Self { integrator, dt, steps: (time / dt).round() as u64, is_in_flight: false }
+        let phase = if time == 0.0 { Phase::BeforeOverlaps } else { Phase::BeforeKick };
+        Self { integrator, dt, steps: (time / dt).round() as u64, phase }
+    }
+
+    /// Call after inputs.
+    pub fn expect_overlaps(&mut self) {
+        self.phase = Phase::BeforeOverlaps;
     }
 
     /// Takes a step, or the rest of an interrupted one.
@@ -34,13 +52,27 @@ impl FixedSteps {
         world: &mut World<D>,
         forces: &mut Forces<D>,
         flight: &mut Flight<D>,
+        encounters: &mut EncounterCheck<D>,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = (self.steps + 1) as f64 * self.dt;
-        if self.integrator == Integrator::Yoshida4 {
+        if matches!(self.phase, Phase::BeforeOverlaps | Phase::InOverlaps)
+            && self.resolve_overlaps(world, forces, flight, end, sink)? == Progress::Interrupted
+        {
+            return Ok(Progress::Interrupted);
+        }
+        if self.phase == Phase::BeforeKick {
             // Computed before the time moves on, while it still matches the bodies. The first kick
             // reuses the result.
-            forces.accelerations(world)?;
+            let accelerations = forces.accelerations(world)?;
+            if world.rules.has_point_forces()
+                && !sink.checks.has_reported(Concern::LongStep)
+                && let Some(warning) = encounters.before_step(world, accelerations, self.dt)
+            {
+                sink.warn(warning);
+            }
+        }
+        if self.integrator == Integrator::Yoshida4 {
             world.time = end;
             for weight in [YOSHIDA_WEIGHT, 1.0 - 2.0 * YOSHIDA_WEIGHT, YOSHIDA_WEIGHT] {
                 leapfrog_without_events(world, forces, weight * self.dt)?;
@@ -48,18 +80,23 @@ impl FixedSteps {
         } else {
             let is_leapfrog = self.integrator == Integrator::Leapfrog;
             let duration = if is_leapfrog { 0.5 * self.dt } else { self.dt };
-            if !self.is_in_flight {
+            if self.phase == Phase::BeforeKick {
                 let accelerations = forces.accelerations(world)?;
                 Kick::opening(world, duration).apply(world, accelerations)?;
+                world.note_accelerations(accelerations);
                 forces.invalidate();
                 flight.invalidate_predictions();
-                flight.tree_snapshot = forces.gravity.take_snapshot(world);
+                let has_mid_step = is_leapfrog && world.physics.books_mergers_at_mid_step();
+                flight.step = StepContext {
+                    tree_snapshot: forces.gravity.take_snapshot(world),
+                    middle: has_mid_step.then_some(world.time + duration),
+                };
+                self.phase = Phase::InFlight;
             }
-            self.is_in_flight = flight.run(world, end, end, sink)? == Progress::Interrupted;
-            if self.is_in_flight {
+            if flight.run(world, end, end, sink)? == Progress::Interrupted {
                 return Ok(Progress::Interrupted);
             }
-            forces.gravity.recycle(flight.tree_snapshot.take());
+            self.end_flight(forces, flight);
             world.time = end;
             bring_all_up_to_date(world)?;
             if is_leapfrog {
@@ -70,6 +107,42 @@ impl FixedSteps {
         self.steps += 1;
         world.ledger.work += world.bodies.len().max(1) as u64;
         Ok(Progress::Reached)
+    }
+
+    /// Runs the events of the present instant. A kick would first fling bodies that overlap at a
+    /// speed that no force gives them.
+    #[cold]
+    fn resolve_overlaps<const D: usize>(
+        &mut self,
+        world: &mut World<D>,
+        forces: &mut Forces<D>,
+        flight: &mut Flight<D>,
+        end: f64,
+        sink: &mut EventSink,
+    ) -> Result<Progress, Error> {
+        if self.phase == Phase::BeforeOverlaps {
+            let may_overlap = world.has_mergers() || world.has_body_in_absorber();
+            if !(may_overlap && world.physics.merges_overlaps_before_kick()) {
+                self.phase = Phase::BeforeKick;
+                return Ok(Progress::Reached);
+            }
+            let accelerations = forces.accelerations(world)?;
+            world.note_accelerations(accelerations);
+            let tree_snapshot = forces.gravity.take_snapshot(world);
+            flight.step = StepContext { tree_snapshot, middle: None };
+            forces.invalidate();
+            self.phase = Phase::InOverlaps;
+        }
+        let progress = flight.run(world, world.time, end, sink)?;
+        if progress != Progress::Interrupted {
+            self.end_flight(forces, flight);
+        }
+        Ok(progress)
+    }
+
+    fn end_flight<const D: usize>(&mut self, forces: &mut Forces<D>, flight: &mut Flight<D>) {
+        forces.gravity.recycle(flight.step.tree_snapshot.take());
+        self.phase = Phase::BeforeKick;
     }
 }
 

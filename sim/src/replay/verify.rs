@@ -7,10 +7,12 @@ use super::{check_frame, diverged, restore};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::observer::{Observer, Progress, StateView, Subscription};
+use crate::self_check::LedgerCheck;
 use crate::simulation::Simulation;
+use crate::warning::Warning;
 
-/// Compares every hash, frame, event and checkpoint with a replay from the start. Of `observer`,
-/// only `keep_going` is used.
+/// Compares every hash, frame, event and checkpoint with a replay from the start. `observer` gets
+/// no events, but the progress and the warnings that the run gave of itself.
 pub fn verify(
     reader: &Reader,
     machine: &Machine,
@@ -18,6 +20,9 @@ pub fn verify(
 ) -> Result<Progress, Error> {
     let first = (reader.checkpoint_count() > 0).then(|| reader.checkpoint(0)).transpose()?;
     let simulation = restore(reader, first.as_ref(), machine)?;
+    if let Some(drift) = LedgerCheck::of(reader).warning() {
+        observer.warning(&drift);
+    }
     let kinds = simulation.scenario().record.events.with(EventKind::Input);
     let stored = Box::new(reader.events(0.0, f64::INFINITY));
     let events = EventCheck { reader, kinds, stored, failure: None, observer };
@@ -133,6 +138,12 @@ impl Observer for EventCheck<'_> {
         };
         let what = format!("the replay has the event {event:?} where the recording has {stored}");
         self.failure = Some(diverged(self.reader, event.time, &what));
+    }
+
+    fn warning(&mut self, warning: &Warning) {
+        if let Warning::Suspect { .. } = warning {
+            self.observer.warning(warning);
+        }
     }
 
     fn keep_going(&mut self, time: f64) -> bool {

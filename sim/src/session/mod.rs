@@ -28,6 +28,7 @@ use crate::input_queue::instant_after;
 use crate::math::{greater, lesser};
 use crate::observer::{Observer, Progress};
 use crate::replay::check_frame;
+use crate::self_check::LedgerCheck;
 use crate::simulation::Simulation;
 
 /// A simulation that is being recorded.
@@ -41,6 +42,8 @@ pub struct Session {
     schedule: OutputSchedule,
     flusher: Flusher,
     file_warnings: FileWarnings,
+    /// Over the frames so far; none once it has warned.
+    ledger_check: Option<LedgerCheck>,
     end: End,
     /// The next time for a frame, a checkpoint or the end.
     next_stop: f64,
@@ -81,6 +84,7 @@ impl Session {
         let progress = self.advance(f64::MAX, observer)?;
         if progress != Progress::Interrupted {
             self.finish()?;
+            self.report_drift(observer);
         }
         Ok(progress)
     }
@@ -194,6 +198,7 @@ impl Session {
                 self.stop()?;
                 let end = self.end_time();
                 self.file_warnings.check_events(&self.simulation, &self.recorder, end, observer);
+                self.report_drift(observer);
             }
             if now < time && !observer.keep_going(now) {
                 return Ok(Progress::Interrupted);
@@ -266,6 +271,7 @@ impl Session {
             if self.recorder.last_frame_time() != Some(now) && (is_end || now >= self.next_frame())
             {
                 let stats = self.simulation.stats();
+                self.ledger_check.iter_mut().for_each(|check| check.add(&stats));
                 let simulation = &self.simulation;
                 let (rules, names) = (simulation.rules(), simulation.names());
                 self.recorder.frame(simulation.sample(), &stats, rules, names)?;
@@ -276,6 +282,13 @@ impl Session {
         let ahead = times.into_iter().chain(self.end_time()).filter(|&time| time > now);
         self.next_stop = ahead.fold(f64::MAX, lesser);
         Ok(())
+    }
+
+    fn report_drift(&mut self, observer: &mut dyn Observer) {
+        if let Some(warning) = self.ledger_check.as_ref().and_then(LedgerCheck::warning) {
+            observer.warning(&warning);
+            self.ledger_check = None;
+        }
     }
 
     fn next_frame(&self) -> f64 {

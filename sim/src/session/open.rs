@@ -16,6 +16,7 @@ use crate::analysis::recording_size;
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::replay::{check_replayable, restore};
+use crate::self_check::LedgerCheck;
 use crate::simulation::Simulation;
 
 impl Session {
@@ -124,6 +125,7 @@ impl Session {
         let next_frame = saved.map_or(0, |saved| saved.frames_before());
         session.is_complete = is_complete;
         session.file_warnings.waiting.extend(damage);
+        session.ledger_check = Some(LedgerCheck::of(&reader));
         session.known_frames = (next_frame < reader.frame_count()).then_some((reader, next_frame));
         session.begin()
     }
@@ -145,6 +147,7 @@ impl Session {
             recorder,
             flusher: Flusher::new(),
             file_warnings: FileWarnings::default(),
+            ledger_check: Some(LedgerCheck::default()),
             end,
             next_stop: 0.0,
             known_frames: None,

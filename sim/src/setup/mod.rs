@@ -2,6 +2,7 @@
 
 mod ball;
 mod body;
+mod center;
 mod defaults;
 mod free_space;
 mod group;
@@ -36,6 +37,7 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
     let mut rules = scenario.rules.clone();
     matrix::generate(&mut rules, &mut Random::new(key(0), Purpose::Matrix));
     let mut world = World::new(rules);
+    world.physics = scenario.run.physics();
 
     let mut populate = || -> Result<(), String> {
         for (number, group) in scenario.groups.iter().enumerate() {
@@ -61,9 +63,15 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
         })
     };
     populate().map_err(Error::Refused)?;
+    let rules = world.rules.clone();
+    // It is done once, so a scenario that is exported later must not ask for it again.
+    if world.rules.gravity.as_mut().is_some_and(|gravity| std::mem::take(&mut gravity.center)) {
+        center::move_to_center_of_mass(&mut world)
+            .map_err(|reason| Error::Refused(format!("gravity.center: {reason}")))?;
+    }
 
     let record = defaults::record(&world, scenario);
-    let resolved = Scenario { record, rules: world.rules.clone(), ..scenario.clone() };
+    let resolved = Scenario { record, rules, ..scenario.clone() };
     Ok((world, resolved))
 }
 

@@ -7,6 +7,7 @@ use reprise_formats::recording::{Problem, Reader, RecordingError};
 use super::plan::{Job, Sweep};
 use crate::analysis::time_means;
 use crate::error::Error;
+use crate::self_check::LedgerCheck;
 
 impl Sweep {
     /// Writes the summary, unless a job has yet to end.
@@ -22,16 +23,21 @@ impl Sweep {
 
         let mut header = columns("file");
         header.extend(axes.iter().map(|axis| axis.key.clone()));
-        header.extend(columns(&format!("seed,hash,time,{},error", time_means::COLUMNS.join(","))));
+        header.extend(columns(&format!(
+            "seed,hash,time,{},error,energy_error",
+            time_means::COLUMNS.join(",")
+        )));
         let mut text = Vec::new();
         let mut table = Table::csv(&mut text, &header)?;
         let path = self.summary_path();
         let keeps_earlier = !self.force && platform::is_file(&path);
         for job in jobs {
+            let mut energy_error = None;
             let ending = match platform::read_to_string(job.failure_path()) {
                 Ok(message) => Err(message),
                 Err(_) => match Reader::open(&job.path) {
                     Ok(reader) if reader.is_complete() => {
+                        energy_error = LedgerCheck::of(&reader).error;
                         results(&reader, discard).map_err(|error| error.to_string())
                     }
                     _ => return Ok(None),
@@ -48,8 +54,9 @@ impl Sweep {
                 cells.push(Cell::Text(hash));
                 cells.extend(numbers.iter().map(|&number| Cell::from(number)));
             }
-            cells.resize(header.len() - 1, Cell::Empty);
+            cells.resize(header.len() - 2, Cell::Empty);
             cells.push(ending.as_ref().err().map_or(Cell::Empty, |message| Cell::Text(message)));
+            cells.push(Cell::from(energy_error));
             table.row(cells)?;
         }
         table.flush()?;

@@ -28,4 +28,14 @@ impl<const D: usize> World<D> {
             cause,
         })
     }
+
+    /// Whether a body that can move overlaps one of them, as of its last event.
+    pub fn has_body_in_absorber(&self) -> bool {
+        self.absorbers().any(|absorber| {
+            self.bodies.iter().any(|(motion, properties)| {
+                let distance = self.boundary.shortest(motion.position - absorber.position).norm();
+                distance < absorber.radius + motion.radius && !properties.flags.is_immovable()
+            })
+        })
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::TryReserveError;
 
 use reprise_formats::snapshot::{BodyId, SpeciesId};
 
+use super::contact_history::ContactHistory;
 use crate::math::Vector;
 
 /// Where a body is stored. Flight moves bodies between slots to keep neighbours close in memory,
@@ -100,6 +101,8 @@ pub(crate) struct Bodies<const D: usize> {
     pub properties: Vec<BodyProperties>,
     /// Net periodic crossings, as of the body's last event.
     pub images: Vec<[i32; D]>,
+    /// Grown on demand, so that scenes without Rest rules do not pay for it.
+    histories: Vec<ContactHistory<D>>,
     rows: Vec<Slot>,
     has_removed_rows: bool,
     is_out_of_order: bool,
@@ -143,6 +146,25 @@ impl<const D: usize> Bodies<D> {
 
     pub fn slot_of(&self, id: BodyId) -> Option<usize> {
         self.row_of(id).map(|row| self.rows[row] as usize)
+    }
+
+    #[inline(always)]
+    pub fn history(&self, slot: usize) -> &ContactHistory<D> {
+        self.histories.get(slot).unwrap_or(&ContactHistory::NONE)
+    }
+
+    #[inline(always)]
+    pub fn history_mut(&mut self, slot: usize) -> &mut ContactHistory<D> {
+        if slot >= self.histories.len() {
+            self.histories.resize(self.motion.len(), ContactHistory::NONE);
+        }
+        &mut self.histories[slot]
+    }
+
+    pub fn clear_history(&mut self, slot: usize) {
+        if let Some(history) = self.histories.get_mut(slot) {
+            *history = ContactHistory::NONE;
+        }
     }
 
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
@@ -197,6 +219,10 @@ impl<const D: usize> Bodies<D> {
         }
         self.rows.iter_mut().for_each(|slot| *slot = destinations[*slot as usize]);
         self.is_out_of_order = !self.rows.is_sorted();
+        let has_histories = !self.histories.is_empty();
+        if has_histories {
+            self.histories.resize(self.motion.len(), ContactHistory::NONE);
+        }
         // In place, because a second copy of the bodies would set the peak memory of a large run.
         for slot in 0..destinations.len() {
             while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {
@@ -204,11 +230,15 @@ impl<const D: usize> Bodies<D> {
                 self.motion.swap(slot, destination);
                 self.properties.swap(slot, destination);
                 self.images.swap(slot, destination);
+                if has_histories {
+                    self.histories.swap(slot, destination);
+                }
                 destinations.swap(slot, destination);
             }
         }
         self.motion.truncate(self.rows.len());
         self.properties.truncate(self.rows.len());
         self.images.truncate(self.rows.len());
+        self.histories.truncate(self.rows.len());
     }
 }

@@ -6,15 +6,17 @@ mod boundary;
 mod cache_line;
 mod checks;
 mod columns;
+mod contact_history;
 mod rest;
 
 pub(crate) use absorbers::Absorber;
 pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 pub(crate) use columns::NewBody;
-use reprise_formats::scenario::{CollisionMode, Rules};
+pub(crate) use contact_history::ContactHistory;
+use reprise_formats::scenario::{CollisionMode, Physics, Rules};
 use reprise_formats::snapshot::{BodyId, Ledger, Names};
-pub(crate) use rest::SLOW_DEPTH;
+pub(crate) use rest::{SLOW_DEPTH, hop_speed};
 
 use crate::math::Vector;
 
@@ -22,6 +24,7 @@ use crate::math::Vector;
 pub(crate) struct World<const D: usize> {
     /// Now. Each body is stored as of its own last event, which is no later.
     pub time: f64,
+    pub physics: Physics,
     pub bodies: Bodies<D>,
     /// Change them through [`Self::set_rules`], which also updates `boundary` and `field`.
     pub rules: Rules,
@@ -36,10 +39,11 @@ pub(crate) struct World<const D: usize> {
 }
 
 impl<const D: usize> World<D> {
-    /// A world with no bodies, at time 0.
+    /// A world with no bodies, at time 0, under the newest physics.
     pub fn new(rules: Rules) -> Self {
         Self {
             time: 0.0,
+            physics: Physics::NEWEST,
             bodies: Bodies::default(),
             boundary: Boundary::new(rules.boundary.as_ref()),
             field: rules.field.map_or(Vector::ZERO, |field| Vector::from_slice(&field)),
@@ -98,10 +102,26 @@ impl<const D: usize> World<D> {
         self.bodies.motion[slot] = motion;
     }
 
+    /// Books energy that a removal or an input takes out. Where that cancels all that was booked,
+    /// the round-off that is left would be the whole ledger, and look like a gross error.
+    pub fn dissipate(&mut self, energy: f64) {
+        let sum = self.ledger.dissipated + energy;
+        let is_round_off =
+            sum.abs() < 1e-13 * energy.abs() && self.physics.clears_ledger_round_off();
+        self.ledger.dissipated = if is_round_off { 0.0 } else { sum };
+    }
+
     /// A body as messages name it.
     pub fn describe(&self, id: BodyId) -> String {
         self.names
             .get(&id)
             .map_or_else(|| format!("body {id}"), |name| format!("body {id} ({name:?})"))
+    }
+
+    /// Several bodies, as in "body 1, body 2 and body 3".
+    pub fn describe_all(&self, ids: &[BodyId]) -> String {
+        let mut names: Vec<String> = ids.iter().map(|&id| self.describe(id)).collect();
+        let last = names.pop().unwrap_or_default();
+        if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
     }
 }

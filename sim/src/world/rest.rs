@@ -9,6 +9,12 @@ use crate::math::{Vector, greater, lesser};
 /// wedged between walls.
 pub(crate) const SLOW_DEPTH: f64 = 0.999;
 
+/// A hop at this speed, against an acceleration, is a five-hundredth of `radius` high.
+#[inline(always)]
+pub(crate) fn hop_speed(acceleration: f64, radius: f64) -> f64 {
+    (acceleration * radius).sqrt() / 16.0
+}
+
 impl<const D: usize> World<D> {
     /// Whether anything can bounce, off a body or a wall.
     pub fn needs_rest_speed(&self) -> bool {
@@ -24,9 +30,20 @@ impl<const D: usize> World<D> {
         self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution)
     }
 
+    pub fn given_rest_speed(&self) -> Option<f64> {
+        self.rules.collisions?.rest_speed
+    }
+
+    /// Whether the Rest rules act only on collapsing bodies. [`Self::rest_speed`] is then their
+    /// upper limit.
+    #[inline(always)]
+    pub fn rests_only_in_collapse(&self) -> bool {
+        self.physics.rests_only_in_collapse() && self.given_rest_speed().is_none()
+    }
+
     /// The scenario's own, or else the default for the present rules.
     pub fn rest_speed(&self) -> f64 {
-        if let Some(speed) = self.rules.collisions.and_then(|collisions| collisions.rest_speed) {
+        if let Some(speed) = self.given_rest_speed() {
             return speed;
         }
         let is_elastic = [self.body_restitution(), self.wall_restitution()]
@@ -40,8 +57,8 @@ impl<const D: usize> World<D> {
         }
     }
 
-    /// Under forces, `sqrt(a r) / 16`: a hop at that speed is a five-hundredth of the smallest
-    /// radius high. Without them, a thousandth of the RMS speed about the mean.
+    /// Under forces, the [`hop_speed`] of the smallest body. Without them, a thousandth of the RMS
+    /// speed about the mean.
     pub fn natural_rest_scale(&self, largest_acceleration: f64) -> f64 {
         let movable = || {
             let slots = self.bodies.rows().iter().map(|&slot| slot as usize);
@@ -52,9 +69,7 @@ impl<const D: usize> World<D> {
         if largest_acceleration > 0.0 {
             let smallest =
                 movable().map(|motion| motion.radius).filter(|&radius| radius > 0.0).reduce(lesser);
-            return (largest_acceleration * smallest.unwrap_or_else(|| self.extent() / 1000.0))
-                .sqrt()
-                / 16.0;
+            return hop_speed(largest_acceleration, smallest.unwrap_or_else(|| self.point_size()));
         }
         let count = movable().count().max(1) as f64;
         let rms_about = |mean: Vector<D>| {
@@ -69,8 +84,9 @@ impl<const D: usize> World<D> {
         1e-3 * if spread > 1e-12 * speed { spread } else { speed }
     }
 
-    /// The longest side of the boundary, or else of the box around the bodies.
-    fn extent(&self) -> f64 {
+    /// The length that stands in for the radius of a point: a thousandth of the longest side of
+    /// the boundary, or else of the box around the bodies.
+    pub fn point_size(&self) -> f64 {
         let side = |axis: usize| {
             if self.rules.boundary.is_some() {
                 return self.boundary.high[axis] - self.boundary.low[axis];
@@ -79,6 +95,6 @@ impl<const D: usize> World<D> {
             coordinates().fold(f64::NEG_INFINITY, greater)
                 - coordinates().fold(f64::INFINITY, lesser)
         };
-        (0..D).map(side).fold(0.0, greater)
+        (0..D).map(side).fold(0.0, greater) / 1000.0
     }
 }

@@ -14,6 +14,7 @@ mod recordings;
 mod safety;
 mod sweep;
 mod usage;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::io::Write;

@@ -1,19 +1,44 @@
 //! The fast engine equals the reference engine to the bit.
 
 use crate::reference::roots::first_crossing;
-use crate::support::agreement::{check_agreement, check_random_scenes};
+use crate::support::agreement::{Agreed, check_agreement, check_random_scenes};
 use crate::support::random_scene::TestRng;
 use crate::support::{gas, start};
 
 #[test]
 fn random_scenes_equal_the_reference() {
-    assert!(check_random_scenes(0..150) > 5000);
+    assert!(check_random_scenes(0..150).events > 5000);
+}
+
+#[test]
+fn respawns_onto_a_crowded_spot_equal_the_reference() {
+    let scenes = [
+        "boundary = { size = 8, walls = 'remove' }\ncollisions = {}",
+        "boundary = { size = 8, walls = ['periodic', 'remove'] }\ncollisions.restitution = 0.3
+         field.acceleration = [0, -9]",
+        "boundary = { shape = 'sphere', radius = 5 }\ncollisions.mode = 'merge'
+         zone = [{ position = [0, 1.5], radius = 1 }]",
+        "boundary.size = 8\ncollisions.restitution = 0.8\nrun.dt = 0.02
+         attractor = [{ position = [1, -1], strength = 20, radius = 0.8 }]",
+    ];
+    for scene in scenes {
+        let mut agreed = Agreed::default();
+        for seed in 0..8 {
+            let text = format!(
+                "dimensions = 2\nseed = {seed}\n{scene}
+                 species = [{{ name = 'ball', respawn = [0, 2] }}]
+                 group = [{{ count = 16, radius = [0.05, 0.2], temperature = 8 }}]"
+            );
+            agreed += check_agreement(&mut start(&text), 2.0, &mut TestRng::new(seed), &text);
+        }
+        assert!(agreed.respawns > 20, "{agreed:?} in {scene}");
+    }
 }
 
 #[test]
 fn a_gas_with_many_cells_equals_the_reference() {
     let text = gas(256, 0.3, "lattice", 1.0);
-    assert!(check_agreement(&mut start(&text), 0.4, &mut TestRng::new(1), &text) > 300);
+    assert!(check_agreement(&mut start(&text), 0.4, &mut TestRng::new(1), &text).events > 300);
 }
 
 #[test]

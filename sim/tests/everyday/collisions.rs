@@ -1,6 +1,6 @@
 //! Small collision scenes with known answers.
 
-use reprise_sim::{BodyId, Error, Event, Happening, RemovalCause};
+use reprise_sim::{BodyId, Error, Event, Happening, RemovalCause, starters};
 
 use crate::support::{assert_near, events_until, ledger_total, start, try_start};
 
@@ -209,6 +209,13 @@ fn galperins_blocks_count_the_digits_of_pi() {
     );
     run.advance(1e5).unwrap();
     assert_eq!(run.snapshot().bounces[0], 314_159);
+}
+
+#[test]
+fn the_pi_starter_runs_to_its_last_bounce() {
+    let mut run = start(starters::find("pi").unwrap().text);
+    run.advance(run.scenario().run.duration.unwrap()).unwrap();
+    assert_eq!(run.snapshot().bounces[0], 3141);
 }
 
 #[test]

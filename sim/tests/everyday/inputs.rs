@@ -275,13 +275,14 @@ fn random_action(rng: &mut TestRng, scenario: &Scenario) -> String {
 
 #[test]
 fn any_input_works_in_any_scene_and_equals_the_reference() {
-    let mut applied = 0;
+    let (mut applied, mut by_reference) = (0, 0);
     for seed in 1000..1120 {
         let (mut text, rng) = (random_scene(seed), &mut TestRng::new(seed + 1));
         let scenario = Scenario::parse(&text).unwrap();
         for turn in 0..10 {
             let (time, action) = (f64::from(turn) * 0.1, random_action(rng, &scenario));
-            let longer = format!("{text}[[input]]\ntime = {time}\naction = {action}\n");
+            let every = if (seed + turn as u64).is_multiple_of(8) { "every = 0.35" } else { "" };
+            let longer = format!("{text}[[input]]\ntime = {time}\n{every}\naction = {action}\n");
             if Scenario::parse(&longer).is_ok() {
                 text = longer;
             }
@@ -290,10 +291,10 @@ fn any_input_works_in_any_scene_and_equals_the_reference() {
             Err(Error::Refused(_)) => continue,
             other => other.expect(&text),
         };
-        check_agreement(&mut simulation, 1.2, rng, &text);
+        by_reference += check_agreement(&mut simulation, 1.2, rng, &text).inputs;
         applied += simulation.checkpoint().inputs_applied;
     }
-    assert!(applied > 600, "{applied}");
+    assert!(applied > 600 && by_reference > 400, "{applied} {by_reference}");
 }
 
 #[test]

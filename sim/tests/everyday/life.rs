@@ -207,7 +207,7 @@ fn each_boundary_deals_with_a_cloud_that_blows_apart() {
         let mut simulation = start(&text);
         let events = events_until(&mut simulation, 0.8);
         let bodies = simulation.snapshot();
-        check_geometry(&bodies, simulation.rules(), &text);
+        check_geometry(&simulation, &text);
         let outside = bodies.positions.chunks(3).filter(|x| x.iter().any(|x| x.abs() > 0.5));
         let hits = events.iter().filter(|event| matches!(event.what, Happening::Wall { .. }));
         let crossed = bodies.images.chunks(3).filter(|image| *image != [0; 3]);
@@ -243,7 +243,7 @@ fn hard_particles_never_overlap_however_life_presses_them() {
     let mut simulation = start(text);
     for step in 1..=40 {
         simulation.advance(0.02 * f64::from(step)).unwrap();
-        check_geometry(&simulation.snapshot(), simulation.rules(), text);
+        check_geometry(&simulation, text);
     }
     let stats = simulation.stats();
     assert!(stats.collisions > 500 && stats.bodies < 200, "{stats:?}");

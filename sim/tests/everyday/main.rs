@@ -14,5 +14,8 @@ mod library;
 mod life;
 mod pair_forces;
 mod recording;
+mod respawn;
+mod rest;
 mod restart;
+mod self_check;
 mod setup;

@@ -1,7 +1,7 @@
 //! Flight: find the first event of all, do it, and look again.
 
 use reprise_formats::scenario::{CollisionMode, Shape, Wall};
-use reprise_formats::snapshot::{Event, Happening, RemovalCause};
+use reprise_formats::snapshot::{Happening, RemovalCause};
 
 use super::contact::{Path, flat_wall};
 use super::vector::Vector;
@@ -77,13 +77,16 @@ impl<const D: usize> Reference<D> {
                 let delay = if collisions.mode == CollisionMode::Merge {
                     path.touch(s)
                 } else {
-                    path.bounce(s, self.rest_speed)
+                    path.bounce(s, self.slack_speed([body, other]))
                 };
                 contacts.extend(delay.map(|delay| (since + delay, Target::Body { index, shift })));
             }
         }
         if body.immovable {
             return contacts;
+        }
+        if let Some((axis, _)) = self.wall_to_leave(body) {
+            contacts.push((body.time, Target::Wall { axis }));
         }
         for axis in 0..D {
             contacts.extend(
@@ -129,7 +132,7 @@ impl<const D: usize> Reference<D> {
             ];
         }
         let (walls, x, v, a) = (
-            self.walls(axis).0,
+            self.bounds(axis),
             body.position[axis],
             body.velocity[axis],
             self.acceleration(body)[axis],
@@ -140,8 +143,14 @@ impl<const D: usize> Reference<D> {
         ]
     }
 
-    fn log(&mut self, what: Happening) {
-        self.events.push(Event { time: self.time, what });
+    /// A wall that the body has grown into, and the way out.
+    fn wall_to_leave(&self, body: &Body<D>) -> Option<(usize, Vector<D>)> {
+        let applies = self.merges() && self.run.physics().keeps_mergers_inside_walls();
+        self.way_out((body.position, body.radius)).filter(|_| applies)
+    }
+
+    pub(super) fn merges(&self) -> bool {
+        self.rules.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Merge)
     }
 
     fn collide(&mut self, i: usize, j: usize, shift: Vector<D>) {
@@ -158,8 +167,10 @@ impl<const D: usize> Reference<D> {
         }
         let normal = d / d.norm();
         let u = (a.velocity - b.velocity).dot(normal);
-        let change = at_least(u + at_least(self.rest_speed, collisions.restitution * u), 0.0);
-        let counts = u >= 4.0 * self.rest_speed;
+        let mut pair = [a, b];
+        let (rest_speed, counts) = self.rest_rule(&mut pair, normal, u);
+        let [a, b] = pair;
+        let change = at_least(u + at_least(rest_speed, collisions.restitution * u), 0.0);
         for (index, body, other, sign) in [(i, a, b, -1.0), (j, b, a, 1.0)] {
             if !body.immovable {
                 let share =
@@ -216,6 +227,9 @@ impl<const D: usize> Reference<D> {
         if boundary.walls[axis] == Wall::Remove {
             return self.remove(i, RemovalCause::Wall);
         }
+        if let Some((_, way_out)) = self.wall_to_leave(&self.bodies[i]) {
+            return self.bodies[i].position += way_out;
+        }
         let mut body = self.wrapped(self.at(&self.bodies[i], self.time));
         let from_center = body.position - Vector::from_slice(&boundary.region.center);
         let is_flat = matches!(boundary.region.shape, Shape::Box { .. });
@@ -225,11 +239,12 @@ impl<const D: usize> Reference<D> {
             outward[axis] = from_center[axis].signum();
         }
         let u = body.velocity.dot(outward);
+        let (rest_speed, counts) = self.rest_rule(std::slice::from_mut(&mut body), outward, u);
         let rests = is_flat
             && self.field().dot(outward) > 0.0
-            && boundary.restitution * u <= self.rest_speed
+            && boundary.restitution * u <= rest_speed
             && !body.struck;
-        let rebound = if rests { 0.0 } else { at_least(self.rest_speed, boundary.restitution * u) };
+        let rebound = if rests { 0.0 } else { at_least(rest_speed, boundary.restitution * u) };
         let mut along = body.velocity - outward * u;
         if boundary.friction > 0.0 {
             let speed_loss = boundary.friction * at_least(u + rebound, 0.0);
@@ -238,7 +253,7 @@ impl<const D: usize> Reference<D> {
         }
         body.velocity = along - outward * rebound;
         (body.struck, body.resting[axis]) = (false, rests);
-        if u > 0.0 && u >= 4.0 * self.rest_speed {
+        if u > 0.0 && counts {
             body.bounces += 1;
             self.log(Happening::Wall { body: body.id });
         }
@@ -259,8 +274,11 @@ impl<const D: usize> Reference<D> {
         is_at_limit
     }
 
-    fn remove(&mut self, i: usize, cause: RemovalCause) {
-        let body = self.bodies.remove(i).id;
-        self.log(Happening::Remove { body, cause });
+    pub(super) fn remove(&mut self, i: usize, cause: RemovalCause) {
+        let gone = self.bodies.remove(i);
+        self.log(Happening::Remove { body: gone.id, cause });
+        if !matches!(cause, RemovalCause::BounceLimit | RemovalCause::Input) {
+            self.respawn(gone);
+        }
     }
 }

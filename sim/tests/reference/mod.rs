@@ -4,19 +4,28 @@
 mod contact;
 mod flight;
 pub mod gravity;
+mod inputs;
 pub mod life;
+mod placement;
+mod rest;
 mod step;
 
 // Only arithmetic is shared with the fast engine, and that has tests of its own.
+#[allow(dead_code)]
+#[path = "../../src/math/random.rs"]
+mod random;
 #[path = "../../src/math/roots.rs"]
 pub mod roots;
 #[allow(dead_code)]
 #[path = "../../src/math/vector.rs"]
 mod vector;
 
-use reprise_formats::scenario::{Rules, Run, Shape, Wall};
-use reprise_formats::snapshot::{BodyId, Event, Snapshot, SpeciesId};
+use std::cell::Cell;
+
+use reprise_formats::scenario::{Input, Rules, Run, Shape, Wall};
+use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot, SpeciesId};
 use reprise_sim::Simulation;
+use rest::History;
 use vector::Vector;
 
 /// A body as of its last event.
@@ -31,26 +40,46 @@ struct Body<const D: usize> {
     velocity: Vector<D>,
     image: [i32; D],
     bounces: u64,
+    fixed: bool,
+    /// Fixed or held.
     immovable: bool,
     /// Its last event was with a body.
     struck: bool,
     resting: [bool; D],
+    history: History,
+    /// The acceleration of its last opening kick.
+    kicked_by: Vector<D>,
 }
 
+#[derive(Clone)]
 pub struct Reference<const D: usize> {
     time: f64,
     /// In id order.
     bodies: Vec<Body<D>>,
     rules: Rules,
     run: Run,
-    rest_speed: f64,
+    inputs: Vec<Input>,
+    next_id: u32,
+    rest_scale: f64,
+    /// No kick has come since time 0 or the last input.
+    may_overlap: bool,
     pub events: Vec<Event>,
+    /// It has met a choice that is the fast engine's own, such as a random position.
+    pub is_unsure: Cell<bool>,
 }
 
 impl<const D: usize> Reference<D> {
     /// Takes over the present state of a simulation, and goes on alone.
     pub fn from(simulation: &Simulation) -> Self {
         let stored = simulation.stored_bodies(0..simulation.sample().body_count());
+        let checkpoint = simulation.checkpoint();
+        let history =
+            |id: BodyId| match checkpoint.stepper.chunks(5).find(|it| it[0] == f64::from(id.0)) {
+                Some(&[_, time, load, speed, quick]) => {
+                    History { time: Some(time), load, speed, quick_contacts: quick as u32 }
+                }
+                _ => History::default(),
+            };
         let body = |row: usize| Body {
             id: stored.ids[row],
             species: stored.species[row],
@@ -61,20 +90,79 @@ impl<const D: usize> Reference<D> {
             velocity: Vector::from_slice(&stored.velocities[row * D..]),
             image: std::array::from_fn(|axis| stored.images[row * D + axis]),
             bounces: stored.bounces[row],
+            fixed: stored.flags[row] & 1 != 0,
             immovable: stored.flags[row] & 3 != 0,
             struck: stored.flags[row] & 4 != 0,
             resting: std::array::from_fn(|axis| stored.flags[row] & (16 << axis) != 0),
+            history: history(stored.ids[row]),
+            kicked_by: Vector::ZERO,
         };
-        Self {
+        let mut reference = Self {
             time: simulation.time(),
             bodies: (0..stored.ids.len()).map(body).collect(),
             rules: simulation.rules().clone(),
             run: simulation.scenario().run,
-            rest_speed: simulation.rest_speed(),
+            inputs: simulation.scenario().inputs.clone(),
+            next_id: checkpoint.next_id,
+            rest_scale: checkpoint.rest_scale,
+            may_overlap: false,
             events: Vec::new(),
+            is_unsure: Cell::new(false),
+        };
+        if reference.time == 0.0 {
+            reference.begin();
         }
+        reference
     }
 
+    /// The same, for a simulation that has just applied inputs.
+    pub fn after_inputs(simulation: &Simulation) -> Self {
+        let mut reference = Self::from(simulation);
+        reference.begin();
+        reference
+    }
+
+    /// What time 0 and inputs are followed by.
+    fn begin(&mut self) {
+        self.measure_rest_scale();
+        self.may_overlap = true;
+    }
+
+    fn log(&mut self, what: Happening) {
+        self.events.push(Event { time: self.time, what });
+    }
+
+    fn add(
+        &mut self,
+        species: SpeciesId,
+        mass: f64,
+        (position, radius): (Vector<D>, f64),
+        velocity: Vector<D>,
+    ) {
+        let id = BodyId(self.next_id);
+        self.next_id += 1;
+        let body = self.wrapped(Body {
+            id,
+            species,
+            mass,
+            radius,
+            time: self.time,
+            position,
+            velocity,
+            image: [0; D],
+            bounces: 0,
+            fixed: false,
+            immovable: false,
+            struck: false,
+            resting: [false; D],
+            history: History::default(),
+            kicked_by: Vector::ZERO,
+        });
+        self.bodies.push(Body { image: [0; D], ..body });
+        self.log(Happening::Spawn { body: id });
+    }
+
+    /// Runs events and steps, but no inputs.
     pub fn advance(&mut self, until: f64) {
         match self.run.dt {
             None => self.fly(until),
@@ -126,24 +214,28 @@ impl<const D: usize> Reference<D> {
         Body { time, ..self.after(body, time - body.time) }
     }
 
-    /// The low and high walls of a box along an axis, and their distance if they are periodic.
-    fn walls(&self, axis: usize) -> ([f64; 2], f64) {
-        let Some(boundary) = self.rules.boundary else { return ([0.0; 2], 0.0) };
-        let Shape::Box { size } = boundary.region.shape else { return ([0.0; 2], 0.0) };
-        let (center, size) = (boundary.region.center[axis], size[axis]);
-        (
-            [center - size * 0.5, center + size * 0.5],
-            if boundary.walls[axis] == Wall::Periodic { size } else { 0.0 },
-        )
+    /// The low and high end of the boundary along an axis.
+    fn bounds(&self, axis: usize) -> [f64; 2] {
+        let Some(boundary) = self.rules.boundary else { return [0.0; 2] };
+        let half = match boundary.region.shape {
+            Shape::Box { size } => size[axis] * 0.5,
+            Shape::Sphere { radius } => radius,
+        };
+        [boundary.region.center[axis] - half, boundary.region.center[axis] + half]
     }
 
     fn period(&self) -> Vector<D> {
-        Vector::from_fn(|axis| self.walls(axis).1)
+        Vector::from_fn(|axis| {
+            match self.rules.boundary.map(|it| (it.walls[axis], it.region.shape)) {
+                Some((Wall::Periodic, Shape::Box { size })) => size[axis],
+                _ => 0.0,
+            }
+        })
     }
 
     fn wrapped(&self, mut body: Body<D>) -> Body<D> {
         for axis in 0..D {
-            let ([low, high], period) = self.walls(axis);
+            let ([low, high], period) = (self.bounds(axis), self.period()[axis]);
             if period > 0.0 && !(low..high).contains(&body.position[axis]) {
                 let crossings = ((body.position[axis] - low) / period).floor();
                 body.position[axis] -= crossings * period;

@@ -20,6 +20,11 @@ impl<const D: usize> Reference<D> {
             }
             return;
         }
+        if std::mem::take(&mut self.may_overlap) && self.resolves_overlaps() {
+            self.note_accelerations();
+            self.fly(self.time);
+        }
+        self.note_accelerations();
         let is_leapfrog = self.run.integrator == Integrator::Leapfrog;
         self.kick(if is_leapfrog { 0.5 * dt } else { dt }, true);
         self.fly(end);
@@ -29,23 +34,46 @@ impl<const D: usize> Reference<D> {
         }
     }
 
-    fn kick(&mut self, h: f64, is_opening: bool) {
+    fn resolves_overlaps(&self) -> bool {
+        let is_captured = |body: &Body<D>| {
+            let mut absorbers = self.absorbers().into_iter();
+            absorbers
+                .any(|(at, radius)| self.shortest(body.position - at).norm() < radius + body.radius)
+        };
+        self.run.physics().merges_overlaps_before_kick()
+            && (self.merges() || self.bodies.iter().filter(|body| !body.immovable).any(is_captured))
+    }
+
+    fn note_accelerations(&mut self) {
+        for (a, body) in self.stepped_accelerations().into_iter().zip(&mut self.bodies) {
+            body.kicked_by = a;
+        }
+    }
+
+    pub(super) fn stepped_accelerations(&self) -> Vec<Vector<D>> {
         let snapshot = self.snapshot();
         let by_life = self.rules.life.as_ref().map(|_| life::accelerations(&self.rules, &snapshot));
         let by_gravity = gravity::accelerations(&self.rules, &snapshot);
+        let of = |(i, body): (usize, &Body<D>)| {
+            let mut a =
+                by_life.as_ref().map_or(Vector::ZERO, |by_life| Vector::from_slice(&by_life[i]));
+            a += Vector::from_slice(&by_gravity[i]);
+            self.add_attraction(body.position, &mut a);
+            a
+        };
+        self.bodies.iter().enumerate().map(of).collect()
+    }
+
+    fn kick(&mut self, h: f64, is_opening: bool) {
         let drag =
             self.rules.friction.half_life.map_or(1.0, |half_life| libm::exp2(-h / half_life));
         let speed_loss = self.rules.friction.deceleration * h;
         let field = self.field();
-        for i in 0..self.bodies.len() {
+        for (i, mut a) in self.stepped_accelerations().into_iter().enumerate() {
             let mut body = self.bodies[i];
             if body.immovable {
                 continue;
             }
-            let mut a =
-                by_life.as_ref().map_or(Vector::ZERO, |by_life| Vector::from_slice(&by_life[i]));
-            a += Vector::from_slice(&by_gravity[i]);
-            self.add_attraction(&body, &mut a);
             for axis in 0..D {
                 body.resting[axis] &= (field[axis] + a[axis]) * field[axis] > 0.0;
                 if body.resting[axis] {
@@ -69,12 +97,9 @@ impl<const D: usize> Reference<D> {
         }
     }
 
-    fn add_attraction(&self, body: &Body<D>, a: &mut Vector<D>) {
+    pub(super) fn add_attraction(&self, position: Vector<D>, a: &mut Vector<D>) {
         for attractor in &self.rules.attractors {
-            let mut d = Vector::<D>::from_slice(&attractor.position) - body.position;
-            for axis in (0..D).filter(|&axis| self.period()[axis] > 0.0) {
-                d[axis] -= (d[axis] / self.period()[axis]).round() * self.period()[axis];
-            }
+            let d = self.shortest(Vector::from_slice(&attractor.position) - position);
             let r = d.norm();
             if r > 0.0 && r < attractor.reach {
                 *a += d * (attractor.strength / (r * r * r));

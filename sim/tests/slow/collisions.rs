@@ -5,7 +5,7 @@ use crate::support::{assert_near, gas, ledger_total, start};
 
 #[test]
 fn many_random_scenes_equal_the_reference() {
-    assert!(check_random_scenes(1000..2500) > 50_000);
+    assert!(check_random_scenes(1000..2500).events > 50_000);
 }
 
 /// Z from Pieprzyk et al., Phys. Chem. Chem. Phys. 21, 6886 (2019); the rate is 6 (Z - 1) / sqrt(pi).
@@ -51,7 +51,7 @@ fn an_elastic_gas_keeps_its_energy_and_momentum_over_ten_million_collisions() {
     let energy = run.stats().kinetic;
     while run.stats().collisions < 10_000_000 {
         run.advance(run.time() + 50.0).unwrap();
-        check_geometry(&run.snapshot(), run.rules(), &text);
+        check_geometry(&run, &text);
     }
     assert_near(run.stats().kinetic / energy, 1.0, 1e-10);
     run.stats().momentum.into_iter().for_each(|component| assert_near(component, 0.0, 1e-9));
@@ -68,7 +68,7 @@ fn a_pile_settles_without_stalling() {
         let mut run = start(&text);
         let energy = ledger_total(&mut run);
         run.advance(4.0).unwrap();
-        check_geometry(&run.snapshot(), run.rules(), &text);
+        check_geometry(&run, &text);
         let rms_speed = (2.0 * run.stats().kinetic / 200.0).sqrt();
         assert!(rms_speed < 2.0 * run.rest_speed(), "the pile still moves at {rms_speed}");
         assert!(run.snapshot().positions.chunks(2).all(|position| position[1] < -0.7));

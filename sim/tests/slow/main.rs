@@ -10,3 +10,4 @@ mod support;
 mod collisions;
 mod gravity;
 mod life;
+mod starters;

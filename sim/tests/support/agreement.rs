@@ -1,15 +1,34 @@
 //! Runs the fast engine beside the reference engine, and checks what must hold in any scene.
 
-use reprise_formats::scenario::{CollisionMode, Rules, Shape, Wall};
-use reprise_sim::{Error, Event, Happening, Machine, Scenario, SimdLevel, Simulation, Snapshot};
+use std::ops::{AddAssign, Range};
+
+use reprise_formats::scenario::{CollisionMode, Shape, Wall};
+use reprise_sim::{Error, Event, EventKind, Machine, Scenario, SimdLevel, Simulation};
 
 use super::ledger_total;
 use super::random_scene::{TestRng, random_scene};
 use crate::reference::Reference;
 
-/// Checks the random scenes with these seeds, and returns how many events they had.
-pub fn check_random_scenes(seeds: std::ops::Range<u64>) -> usize {
-    let check = |seed| {
+/// What the reference engine got right by itself.
+#[derive(Debug, Default)]
+pub struct Agreed {
+    pub events: usize,
+    pub respawns: usize,
+    pub inputs: usize,
+}
+
+impl AddAssign for Agreed {
+    fn add_assign(&mut self, other: Self) {
+        self.events += other.events;
+        self.respawns += other.respawns;
+        self.inputs += other.inputs;
+    }
+}
+
+/// Checks the random scenes with these seeds.
+pub fn check_random_scenes(seeds: Range<u64>) -> Agreed {
+    let mut agreed = Agreed::default();
+    for seed in seeds {
         let text = random_scene(seed);
         let simd = [SimdLevel::Auto, SimdLevel::Baseline, SimdLevel::Avx2][seed as usize % 3];
         let machine = Machine::new(Some(1)).unwrap();
@@ -17,22 +36,22 @@ pub fn check_random_scenes(seeds: std::ops::Range<u64>) -> usize {
         let mut simulation = match Simulation::new(&Scenario::parse(&text).expect(&text), &machine)
         {
             // A crowded draw may find no room; the callers' event counts keep that rare.
-            Err(Error::Refused(_)) => return 0,
+            Err(Error::Refused(_)) => continue,
             other => other.expect(&text),
         };
-        check_agreement(&mut simulation, 2.0, &mut TestRng::new(!seed), &text)
-    };
-    seeds.map(check).sum()
+        agreed += check_agreement(&mut simulation, 2.0, &mut TestRng::new(!seed), &text);
+    }
+    agreed
 }
 
-/// Advances both engines in uneven strides. The reference takes over again after each input, so
-/// what is checked there is that the fast engine keeps nothing stale.
+/// Advances both engines in uneven strides. The reference goes on by itself, except after a random
+/// placement, where it takes over the state.
 pub fn check_agreement(
     simulation: &mut Simulation,
     duration: f64,
     rng: &mut TestRng,
     text: &str,
-) -> usize {
+) -> Agreed {
     match simulation.scenario().dimensions {
         2 => check_in::<2>(simulation, duration, rng, text),
         3 => check_in::<3>(simulation, duration, rng, text),
@@ -45,47 +64,44 @@ fn check_in<const D: usize>(
     duration: f64,
     rng: &mut TestRng,
     text: &str,
-) -> usize {
-    let mut input_times: Vec<f64> =
-        simulation.scenario().inputs.iter().map(|input| simulation.snap(input.time)).collect();
-    input_times.sort_by(|a, b| b.total_cmp(a));
+) -> Agreed {
     let has_exact_energy = simulation.scenario().run.dt.is_none();
     let energy = has_exact_energy.then(|| ledger_total(simulation));
     let mut reference = Reference::<D>::from(simulation);
-    let (mut count, work_before) = (0, simulation.work());
+    let (mut agreed, work_before) = (Agreed::default(), simulation.work());
     // Piles have far more events than gases, and each costs the reference a test of every pair.
     while simulation.time() < duration && simulation.work() - work_before < 2500 {
-        if input_times.last() == Some(&simulation.time()) {
-            input_times.retain(|&time| time != simulation.time());
-            simulation.apply_due_inputs(&mut ()).unwrap();
-            reference = Reference::from(simulation);
-        }
-        let stride = simulation.snap(simulation.time() + rng.between(0.03, 0.2));
-        let until = input_times.last().copied().filter(|&time| time < stride).unwrap_or(stride);
         let mut events: Vec<Event> = Vec::new();
+        simulation.apply_due_inputs(&mut events).unwrap();
+        reference.apply_due_inputs();
+        if !reference.is_unsure.get() {
+            compare(simulation, &events, &mut reference, text);
+            agreed.inputs += events.iter().filter(|it| it.what.kind() == EventKind::Input).count();
+        } else if events.is_empty() {
+            reference = Reference::from(simulation);
+        } else {
+            reference = Reference::after_inputs(simulation);
+        }
+        let until =
+            reference.next_stop(simulation.snap(simulation.time() + rng.between(0.03, 0.2)));
+        events.clear();
         match simulation.advance_with(until, &mut events) {
             Err(Error::Stopped { reason, .. }) if reason.contains("by merging") => break,
             other => other.expect(text),
         };
         reference.advance(until);
-        let expected = std::mem::take(&mut reference.events);
-        let difference = events.iter().zip(&expected).find(|(a, b)| a != b);
-        assert!(
-            difference.is_none() && events.len() == expected.len(),
-            "fast and reference events: {difference:?}\n{text}"
-        );
-        let snapshot = simulation.snapshot();
-        // The text of a float tells -0 from 0, which `==` does not.
-        assert!(
-            format!("{snapshot:?}") == format!("{:?}", reference.snapshot()),
-            "states differ at {until}\n{text}"
-        );
         assert_eq!(simulation.time(), until);
         if simulation.scenario().inputs.is_empty() {
-            check_geometry(&snapshot, simulation.rules(), text);
+            check_geometry(simulation, text);
         }
-        count +=
-            events.iter().filter(|event| !matches!(event.what, Happening::Rest { .. })).count();
+        if reference.is_unsure.get() {
+            reference = Reference::from(simulation);
+            continue;
+        }
+        compare(simulation, &events, &mut reference, text);
+        let count = |kind| events.iter().filter(|event| event.what.kind() == kind).count();
+        agreed.events += events.len() - count(EventKind::Rest);
+        agreed.respawns += count(EventKind::Spawn);
     }
     if let Some(energy) = energy {
         let (now, scale) =
@@ -95,17 +111,42 @@ fn check_in<const D: usize>(
             "the ledger went from {energy} to {now}\n{text}"
         );
     }
-    count
+    agreed
+}
+
+fn compare<const D: usize>(
+    simulation: &Simulation,
+    events: &[Event],
+    reference: &mut Reference<D>,
+    text: &str,
+) {
+    let expected = std::mem::take(&mut reference.events);
+    let difference = events.iter().zip(&expected).find(|(a, b)| a != b);
+    assert!(
+        difference.is_none() && events.len() == expected.len(),
+        "fast and reference events: {difference:?}\n{text}"
+    );
+    // The text of a float tells -0 from 0, which `==` does not.
+    assert!(
+        format!("{:?}", simulation.snapshot()) == format!("{:?}", reference.snapshot()),
+        "states differ at {}\n{text}",
+        simulation.time()
+    );
 }
 
 /// No overlap and no escape, beyond the 0.1% that slow contacts may take.
-pub fn check_geometry(bodies: &Snapshot, rules: &Rules, text: &str) {
+pub fn check_geometry(simulation: &Simulation, text: &str) {
+    let (bodies, rules) = (simulation.snapshot(), simulation.rules());
     let mode = rules.collisions.map(|collisions| collisions.mode);
+    // A fixed body may grow into a wall, and in physics version 1 any may.
+    let merges = mode == Some(CollisionMode::Merge);
+    let keeps_old_walls = !simulation.scenario().run.physics().keeps_mergers_inside_walls();
     let axes = 0..bodies.dimensions;
     let mut period = [0.0; 4];
-    // A merger may reach into a wall.
     if let Some(boundary) = rules.boundary {
-        for row in (0..bodies.len()).filter(|_| mode != Some(CollisionMode::Merge)) {
+        for row in
+            (0..bodies.len()).filter(|&row| !(merges && (bodies.fixed[row] || keeps_old_walls)))
+        {
             let offset =
                 |axis: usize| (bodies.position(row)[axis] - boundary.region.center[axis]).abs();
             let excess = |axis: usize| match boundary.region.shape {

@@ -40,7 +40,7 @@ fn check<const D: usize>(mut simulations: [Simulation; 2], text: &str) -> usize 
         let mut events: Vec<Event> = Vec::new();
         simulations[0].apply_due_inputs(&mut events).expect(text);
         if !events.is_empty() {
-            reference = Reference::from(&simulations[0]);
+            reference = Reference::after_inputs(&simulations[0]);
         }
         applied += events.iter().filter(|it| matches!(it.what, Happening::Input { .. })).count();
         reference.advance(f64::from(step) * DT);

@@ -39,6 +39,14 @@ pub fn random_scene(seed: u64) -> String {
     let origin = rng.pick(&[0.0, 0.0, 0.0, 3.7, 1e4]);
     let center = vec![origin; dimensions];
     let mut text = format!("dimensions = {dimensions}\nseed = {seed}\n");
+    // Drawn from a stream of their own, which leaves the rest of each seed's scene alone.
+    let extra = &mut TestRng::new(seed + (1 << 32));
+    text += extra.pick(&["", "", "", "physics = 1\n"]);
+    if extra.chance(0.5) {
+        let point = extra.vector(dimensions, origin - 0.5 * side, origin + 0.5 * side);
+        text += &format!("species = [{{ name = 'default', respawn = {point:?} }}]\n");
+    }
+    let rest_speed = extra.pick(&["", "", "", "", ", rest_speed = 0.05"]);
     let mut line = |line: String| writeln!(text, "{line}").unwrap();
 
     let (mut is_periodic, mut region) = (false, String::new());
@@ -70,7 +78,7 @@ pub fn random_scene(seed: u64) -> String {
     let collisions = rng.pick(&["bounce", "bounce", "bounce", "bounce", "merge", "none"]);
     match collisions {
         "bounce" => line(format!(
-            "collisions = {{ restitution = {}{limit} }}",
+            "collisions = {{ restitution = {}{limit}{rest_speed} }}",
             rng.pick(&[1.0, 1.0, 0.9, 0.5, 0.0])
         )),
         "merge" if count > 3 => line("collisions = { mode = 'merge' }".into()),

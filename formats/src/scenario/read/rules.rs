@@ -8,8 +8,8 @@ use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::key::Key;
 use crate::scenario::key::Kind::{PerAxis, PerPair, Table, Tables, Text, Vector};
 use crate::scenario::values::{
-    Keys, choice, expected, fraction, list, name, non_negative, number, number_that, positive, rgb,
-    table, vector, vector_of, whole,
+    Keys, choice, expected, flag, fraction, list, name, non_negative, number, number_that,
+    positive, rgb, table, vector, vector_of, whole,
 };
 use crate::scenario::{
     Attractor, Boundary, ByPair, CollisionMode, Collisions, DEFAULT_THETA, Friction, Gravity,
@@ -145,8 +145,13 @@ fn friction(value: &Value) -> Checked<Friction> {
     })
 }
 
-const GRAVITY_KEYS: &[Key] =
-    &[Key::value("g"), Key::value("softening"), Key::value("method"), Key::value("theta")];
+const GRAVITY_KEYS: &[Key] = &[
+    Key::value("g"),
+    Key::value("softening"),
+    Key::value("method"),
+    Key::value("theta"),
+    Key::value("center"),
+];
 
 fn gravity(value: &Value) -> Checked<Gravity> {
     let keys = Keys::of(value, GRAVITY_KEYS)?;
@@ -161,6 +166,7 @@ fn gravity(value: &Value) -> Checked<Gravity> {
         theta: keys.or("theta", DEFAULT_THETA, |value| {
             number_that(value, "from 0 to 2", |theta| (0.0..=2.0).contains(&theta))
         })?,
+        center: keys.or("center", false, flag)?,
     })
 }
 

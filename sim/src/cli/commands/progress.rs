@@ -91,10 +91,11 @@ impl Observer for Monitor {
         if let Warning::Damaged { .. } = warning {
             return self.bar.suspend(|| print::Warnings.warning(warning));
         }
-        self.warnings = self.warnings.saturating_add(1);
-        if self.warnings <= MAX_WARNINGS {
-            let more =
-                if self.warnings == MAX_WARNINGS { "; no more of these are shown" } else { "" };
+        let is_repeatable = matches!(warning, Warning::InputRefused { .. });
+        self.warnings = self.warnings.saturating_add(is_repeatable.into());
+        if !is_repeatable || self.warnings <= MAX_WARNINGS {
+            let is_last = is_repeatable && self.warnings == MAX_WARNINGS;
+            let more = if is_last { "; no more of these are shown" } else { "" };
             let message = format!("{}{}{more}", self.prefix, describe_warning(warning));
             self.bar.suspend(|| print::warning(message));
         }

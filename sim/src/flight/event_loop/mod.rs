@@ -11,7 +11,7 @@ use super::predictor::Predictor;
 use super::stall::StallGuard;
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::forces::gravity::TreeSnapshot;
+use crate::forces::StepContext;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::lesser;
 use crate::observer::Progress;
@@ -50,14 +50,14 @@ impl<const D: usize> EventLoop<D> {
         world: &mut World<D>,
         until: f64,
         next_kick: f64,
-        tree_snapshot: Option<&TreeSnapshot<D>>,
+        step: &StepContext<D>,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = lesser(next_kick, f64::MAX);
         let mut last_event = world.time;
         let is_large = world.bodies.len() >= PREFETCH_FROM;
         loop {
-            for _ in 0..EVENTS_PER_POLL {
+            for left in (0..EVENTS_PER_POLL).rev() {
                 if self.end.is_none()
                     || self.queue.needs_reset()
                     || self
@@ -76,7 +76,13 @@ impl<const D: usize> EventLoop<D> {
                     self.prefetch_upcoming(world);
                 }
                 world.time = entry.time();
-                if self.resolve(world, &entry, end, tree_snapshot, sink)? {
+                if left == 0
+                    && let Some(warning) =
+                        sink.checks.crawl.sample_flight(world, entry.slot as usize)
+                {
+                    sink.warn(warning);
+                }
+                if self.resolve(world, &entry, end, step, sink)? {
                     last_event = world.time;
                     world.ledger.work += 1;
                 }

@@ -7,10 +7,13 @@ use super::EventLoop;
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::flight::event_queue::{Entry, Prediction, Target};
+use crate::flight::obstacles::way_out_of_wall;
 use crate::flight::predict::{pair_contact, single_image_distance};
-use crate::flight::respond;
-use crate::forces::gravity::TreeSnapshot;
+use crate::flight::rest::RestRules;
+use crate::flight::{respawn, respond, surprises};
+use crate::forces::StepContext;
 use crate::math::Vector;
+use crate::warning::Concern;
 use crate::world::{Flags, World};
 
 impl<const D: usize> EventLoop<D> {
@@ -22,7 +25,7 @@ impl<const D: usize> EventLoop<D> {
         world: &mut World<D>,
         entry: &Entry,
         end: f64,
-        tree_snapshot: Option<&TreeSnapshot<D>>,
+        step: &StepContext<D>,
         sink: &mut EventSink,
     ) -> Result<bool, Error> {
         let slot = entry.slot as usize;
@@ -34,7 +37,7 @@ impl<const D: usize> EventLoop<D> {
                 slots = std::hint::select_unpredictable(is_first, [slot, partner], [partner, slot]);
                 match collisions.mode {
                     CollisionMode::Bounce => self.bounce(world, slots, &collisions, end, sink)?,
-                    CollisionMode::Merge => self.merge(world, slots, end, tree_snapshot, sink)?,
+                    CollisionMode::Merge => self.merge(world, slots, end, step, sink)?,
                 }
             }
             (Target::Body(_), _) => {
@@ -92,7 +95,7 @@ impl<const D: usize> EventLoop<D> {
             slots,
             separation,
             collisions.restitution,
-            self.predictor.rest_speed,
+            RestRules { speed: self.predictor.rest_speed, check: &mut sink.checks.rest },
         );
         for slot in slots {
             world.check_finite(slot)?;
@@ -130,21 +133,16 @@ impl<const D: usize> EventLoop<D> {
         world: &mut World<D>,
         slots: [usize; 2],
         end: f64,
-        tree_snapshot: Option<&TreeSnapshot<D>>,
+        step: &StepContext<D>,
         sink: &mut EventSink,
     ) -> Result<(), Error> {
         let separation = self.separation(world, slots, CollisionMode::Merge);
-        let ([survivor, absorbed], happening) =
-            respond::merge(world, slots, separation, tree_snapshot);
+        let ([survivor, absorbed], happening) = respond::merge(world, slots, separation, step);
         self.unregister(world, absorbed);
         world.check_finite(survivor)?;
         world.check_fits(survivor)?;
         sink.emit(world, happening);
-        self.queue.invalidate(survivor);
-        if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
-            neighbor_lists.renew(world, survivor, 0.0);
-        }
-        self.repredict(world, survivor, end);
+        self.repredict_displaced(world, survivor, end);
         if world.bodies.properties[survivor].flags.is_immovable() {
             // An immovable body predicts nothing, so its neighbours must account for its new size.
             let around = match (&self.predictor.neighbor_lists, &self.predictor.bvh) {
@@ -154,6 +152,15 @@ impl<const D: usize> EventLoop<D> {
             around.into_iter().for_each(|other| self.repredict(world, other as usize, end));
         }
         Ok(())
+    }
+
+    /// For a body whose position or size has jumped.
+    fn repredict_displaced(&mut self, world: &World<D>, slot: usize, end: f64) {
+        self.queue.invalidate(slot);
+        if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
+            neighbor_lists.renew(world, slot, 0.0);
+        }
+        self.repredict(world, slot, end);
     }
 
     fn hit_wall(
@@ -168,12 +175,24 @@ impl<const D: usize> EventLoop<D> {
             self.remove(world, slot, RemovalCause::Wall, end, sink);
             return Ok(());
         }
-        let hit = respond::bounce_off_wall(world, slot, axis, self.predictor.rest_speed);
+        if self.predictor.clears_walls
+            && let Some((_, way_out)) = way_out_of_wall(world, slot)
+        {
+            respond::shift(world, slot, way_out);
+            world.check_finite(slot)?;
+            self.repredict_displaced(world, slot, end);
+            return Ok(());
+        }
+        let rest = RestRules { speed: self.predictor.rest_speed, check: &mut sink.checks.rest };
+        let hit = respond::bounce_off_wall(world, slot, axis, rest);
         world.check_finite(slot)?;
         self.queue.invalidate(slot);
         let body = world.bodies.properties[slot].id;
         if hit.is_counted {
             sink.emit(world, Happening::Wall { body });
+        }
+        if hit.is_wedged && !sink.checks.has_reported(Concern::Wedged) {
+            sink.warn(surprises::wedged(world, body, axis));
         }
         if hit.rests {
             sink.emit(world, Happening::Rest { body });
@@ -194,10 +213,18 @@ impl<const D: usize> EventLoop<D> {
         let body = world.bodies.properties[slot].id;
         // Reported first, so that the observer's state still holds the body.
         sink.emit(world, Happening::Remove { body, cause });
+        if cause == RemovalCause::Wall
+            && let Some(warning) = surprises::heaviest_removed(world, slot)
+        {
+            sink.warn(warning);
+        }
         let respawning = respond::remove(world, slot, cause);
         self.unregister(world, slot);
-        if let Some(body) = respawning {
-            let slot = respond::respawn(world, body);
+        if let Some(mut new) = respawning {
+            if let Err(reason) = respawn::place(world, &mut new) {
+                return sink.warn(surprises::no_respawn(world, body, reason));
+            }
+            let slot = respond::respawn(world, new);
             self.queue.add_slot();
             if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
                 neighbor_lists.add(world, slot);

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, f64x8};
 use reprise_formats::scenario::Gravity;
 
 use super::{Particle, TreeSnapshot};
-use crate::math::Vector;
+use crate::math::{Vector, greater};
 use crate::world::World;
 
 /// Sources gathered before the vector loop reads them. A multiple of its eight lanes.
@@ -29,18 +29,21 @@ pub(crate) fn potential_energy_of<const D: usize>(
 }
 
 /// The potential energy lost when two bodies, the survivor first, become one at `position`.
+/// They count as no less than `closest` apart.
 pub(crate) fn potential_lost_by_merging<const D: usize>(
     world: &World<D>,
     gravity: &Gravity,
     slots: [usize; 2],
     position: Vector<D>,
+    closest: f64,
     tree_snapshot: Option<&TreeSnapshot<D>>,
 ) -> f64 {
     let [a, b] = slots.map(|slot| Particle::in_slot(world, slot));
     if b.mass <= 0.0 {
         return 0.0;
     }
-    let squared = (b.position - a.position).norm_squared() + gravity.softening * gravity.softening;
+    let squared = greater((b.position - a.position).norm_squared(), closest * closest)
+        + gravity.softening * gravity.softening;
     let mutual = if squared > 0.0 { -gravity.g * a.mass * (b.mass / squared.sqrt()) } else { 0.0 };
     let probes = [a, b, Particle { position, mass: a.mass + b.mass }];
     let [a, b, merged] = match tree_snapshot {

@@ -17,6 +17,8 @@ pub(super) struct ForceParameters<const D: usize> {
     pub g: f64,
     pub softening_squared: f64,
     pub field: Vector<D>,
+    /// Whether steps are shortened for bodies that move towards or away from each other.
+    pub has_radial_timescale: bool,
     /// The rows that exert gravity, ascending.
     pub sources: Vec<usize>,
 }
@@ -27,7 +29,13 @@ impl<const D: usize> ForceParameters<D> {
             world.rules.gravity.map_or((0.0, 0.0), |rules| (rules.g, rules.softening));
         let is_source = |&row: &usize| g != 0.0 && world.bodies.row(row).1.mass > 0.0;
         let sources = (0..world.bodies.len()).filter(is_source).collect();
-        Self { g, softening_squared: softening * softening, field: world.field, sources }
+        Self {
+            g,
+            softening_squared: softening * softening,
+            field: world.field,
+            has_radial_timescale: world.physics.has_unbiased_adaptive(),
+            sources,
+        }
     }
 }
 

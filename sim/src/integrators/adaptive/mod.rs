@@ -13,9 +13,10 @@ use std::array::from_fn;
 use fearless_simd::{Level, dispatch};
 
 use crate::error::Error;
+use crate::event_sink::EventSink;
 use crate::forces::gravity::GravitySolver;
 use crate::math::Vector;
-use crate::observer::{Observer, Progress};
+use crate::observer::Progress;
 use crate::world::World;
 use accelerations::ForceParameters;
 use radau::AtNodes;
@@ -60,7 +61,7 @@ impl<const D: usize> Adaptive<D> {
             bodies: world.bodies.rows().iter().map(body).collect(),
             parameters: ForceParameters::of(world),
             fraction: step_size::fraction_for(tolerance),
-            stepper: Stepper::new(world.bodies.len(), tolerance),
+            stepper: Stepper::new(world.bodies.len(), tolerance, world.physics),
             copy: Vec::new(),
         }
     }
@@ -72,7 +73,7 @@ impl<const D: usize> Adaptive<D> {
         world: &mut World<D>,
         gravity: &mut GravitySolver<D>,
         until: f64,
-        observer: &mut dyn Observer,
+        sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let level = gravity.level();
         loop {
@@ -96,7 +97,10 @@ impl<const D: usize> Adaptive<D> {
             );
             (self.time, self.last_step) = (end, length);
             world.ledger.work += iterations * self.bodies.len() as u64;
-            if !observer.keep_going(end.value) {
+            if let Some(warning) = sink.checks.crawl.count_step(world, end.value, shortest.rows) {
+                sink.warn(warning);
+            }
+            if !sink.keep_going(end.value) {
                 write(&self.bodies, end.value, world)?;
                 return Ok(Progress::Interrupted);
             }

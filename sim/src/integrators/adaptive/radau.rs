@@ -47,7 +47,92 @@ pub(super) const WEIGHTS: [f64; 8] = [
 ];
 
 /// `DRIFT[k]` is the double integral of node k's Lagrange polynomial from the start to each node.
-pub(super) const DRIFT: [AtNodes; 8] = {
+/// Each is the exact value for the nodes above, rounded once: any more error biases the energy.
+pub(super) static DRIFT: [AtNodes; 8] = [
+    AtNodes([
+        0.0,
+        0.0008735365016976088,
+        0.0028292347051319094,
+        0.0054894889207087435,
+        0.00857507324928001,
+        0.011443861864242942,
+        0.013859447520773142,
+        0.015254770539488647,
+    ]),
+    AtNodes([
+        0.0,
+        0.0008428108701389099,
+        0.01135120972861137,
+        0.027551960716640025,
+        0.04541727563967785,
+        0.06290709132815149,
+        0.07676914182447953,
+        0.08542896713192025,
+    ]),
+    AtNodes([
+        0.0,
+        -0.0001933735380283166,
+        0.0023453013456999823,
+        0.025871749150114337,
+        0.0559645410060269,
+        0.0841159600740749,
+        0.10731541047639487,
+        0.12117311393235514,
+    ]),
+    AtNodes([
+        0.0,
+        9.15686185251006e-5,
+        -0.000388598643658253,
+        0.003623500412603598,
+        0.03613389997625838,
+        0.07205253185001262,
+        0.10015053714352107,
+        0.11772429326840347,
+    ]),
+    AtNodes([
+        0.0,
+        -4.9211436419278185e-5,
+        0.00015572234983542453,
+        -0.0004807410303165229,
+        0.003932960881331408,
+        0.036129590740306416,
+        0.06640578082997767,
+        0.08415933198660745,
+    ]),
+    AtNodes([
+        0.0,
+        2.6182406364877387e-5,
+        -7.250247776732354e-5,
+        0.00016113046343799802,
+        -0.0004221735378296727,
+        0.0030975490934718303,
+        0.02585983108301579,
+        0.042340745979270185,
+    ]),
+    AtNodes([
+        0.0,
+        -1.203699125958821e-5,
+        3.117899412080813e-5,
+        -5.96690834399549e-5,
+        0.00011054428293927755,
+        -0.0002527243010321957,
+        0.0016115518718575132,
+        0.01134325746987361,
+    ]),
+    AtNodes([
+        0.0,
+        3.261428066101096e-6,
+        -8.192523077188377e-6,
+        1.4676009823223411e-5,
+        -2.3576094345616788e-5,
+        3.843151411423555e-5,
+        -7.511129398304148e-5,
+        0.0003487946606992272,
+    ]),
+];
+
+/// [`DRIFT`] by quadrature in `f64`, as physics version 1 has it.
+pub(super) static SUMMED_DRIFT: [AtNodes; 8] = {
     let mut drift = [AtNodes([0.0; 8]); 8];
     let mut index = 0;
     while index < 8 * 8 * 8 {
@@ -105,4 +190,17 @@ pub(super) fn combine<S: Simd>(simd: S, columns: &[AtNodes; 8], values: &AtNodes
         terms[k] = columns[k].load(simd) * values.0[k];
     }
     (terms[1] + (terms[2] + terms[3])) + ((terms[4] + terms[5]) + (terms[6] + terms[7]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{DRIFT, SUMMED_DRIFT};
+
+    #[test]
+    fn the_table_of_integrals_agrees_with_their_quadrature() {
+        let numbers = |table: &[super::AtNodes; 8]| table.map(|nodes| nodes.0).concat();
+        for (exact, summed) in numbers(&DRIFT).into_iter().zip(numbers(&SUMMED_DRIFT)) {
+            assert!((exact - summed).abs() < 3e-16, "{exact} {summed}");
+        }
+    }
 }

@@ -3,9 +3,10 @@
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use reprise_formats::scenario::Physics;
 
 use super::accelerations::{ForceParameters, NodePositions};
-use super::radau::{AtNodes, DRIFT, NODES, WEIGHTS, combine, extrapolation};
+use super::radau::{AtNodes, DRIFT, NODES, SUMMED_DRIFT, WEIGHTS, combine, extrapolation};
 use super::state::Body;
 use crate::math::greater;
 
@@ -16,15 +17,17 @@ const MAX_ITERATIONS: u64 = 12;
 pub(super) struct Stepper<const D: usize> {
     /// The relative change of an acceleration below which it has converged.
     threshold: f64,
+    drift: &'static [AtNodes; 8],
     displacements: Vec<[AtNodes; D]>,
     accelerations: Vec<[AtNodes; D]>,
 }
 
 impl<const D: usize> Stepper<D> {
-    pub fn new(count: usize, tolerance: f64) -> Self {
+    pub fn new(count: usize, tolerance: f64, physics: Physics) -> Self {
         let zeros = vec![[AtNodes::default(); D]; count];
         let threshold = (1e3 * tolerance * tolerance).clamp(8.0 * f64::EPSILON, 1e-6);
-        Self { threshold, displacements: zeros.clone(), accelerations: zeros }
+        let drift = if physics.has_unbiased_adaptive() { &DRIFT } else { &SUMMED_DRIFT };
+        Self { threshold, drift, displacements: zeros.clone(), accelerations: zeros }
     }
 
     /// Advances the bodies by `length`, which is `ratio` times their last step. Returns the number
@@ -59,7 +62,7 @@ impl<const D: usize> Stepper<D> {
         for (displacement, body) in self.displacements.iter_mut().zip(bodies) {
             for axis in 0..D {
                 let curvature =
-                    combine(simd, &DRIFT, &body.acceleration.change[axis]) * (length * length);
+                    combine(simd, self.drift, &body.acceleration.change[axis]) * (length * length);
                 let velocity =
                     times * (0.5 * body.acceleration.start[axis]) + body.velocity[axis].value;
                 displacement[axis]

@@ -65,7 +65,8 @@ impl ShortestTimescale {
     }
 }
 
-/// The greatest of `(v/r)^4`, `(g M/r^3)^2` and, where the field moves only one, `(field/r)^2`.
+/// The greatest of `(v/r)^4`, `(2 v_r/r)^4`, `(g M/r^3)^2` and, where the field moves only one,
+/// `(field/r)^2`.
 #[inline(always)]
 fn rate<const D: usize>(parameters: &ForceParameters<D>, a: &Body<D>, b: &Body<D>) -> f64 {
     let mass = if a.moves { b.mass } else { 0.0 } + if b.moves { a.mass } else { 0.0 };
@@ -75,7 +76,13 @@ fn rate<const D: usize>(parameters: &ForceParameters<D>, a: &Body<D>, b: &Body<D
     let d = Vector::<D>::from_fn(|axis| b.position[axis].value - a.position[axis].value);
     let v = Vector::<D>::from_fn(|axis| b.velocity[axis].value - a.velocity[axis].value);
     let inverse = 1.0 / (d.norm_squared() + parameters.softening_squared);
-    let (flyby, free_fall) = (v.norm_squared() * inverse, parameters.g * mass * inverse);
+    let (mut flyby, free_fall) = (v.norm_squared() * inverse, parameters.g * mass * inverse);
+    if parameters.has_radial_timescale {
+        // A falling body speeds up, and arrives sooner than `r/v`. Steps that ignore this make the
+        // energy of an eccentric orbit drift.
+        let radial = 2.0 * d.dot(v) * inverse;
+        flyby = greater(flyby, radial * radial);
+    }
     let by_field = if a.moves == b.moves { 0.0 } else { parameters.field.norm_squared() };
     greater((free_fall * free_fall + by_field) * inverse, flyby * flyby)
 }

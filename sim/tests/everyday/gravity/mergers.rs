@@ -78,10 +78,54 @@ fn fast_small_bodies_merge_between_steps() {
 fn overlapping_bodies_merge_before_gravity_flings_them_apart() {
     let bodies = [("a", 1.0, 0.0, 0.0), ("b", 1.0, 1e-3, 0.0), ("c", 1.0, 3e-3, 0.0)];
     let mut simulation = row("run.dt = 0.01\ngravity = {}", &bodies);
-    let times: Vec<f64> =
-        events_until(&mut simulation, 1.0).iter().map(|event| event.time).collect();
-    assert_eq!((times, simulation.snapshot().masses), (vec![0.0; 2], vec![3.0]));
+    let energy = ledger_total(&mut simulation);
+    let events = events_until(&mut simulation, 1.0);
+    assert_eq!((events.len(), simulation.snapshot().masses), (2, vec![3.0]));
+    for event in events {
+        assert!(matches!(event.what, Happening::Merge { speed: 0.0, .. }) && event.time == 0.0);
+    }
     assert_near(simulation.stats().kinetic, 0.0, 1e-12);
+    assert_near(ledger_total(&mut simulation), energy, 1e-9);
+}
+
+#[test]
+fn overlaps_that_an_input_makes_or_that_start_in_an_attractor_are_not_kicked_either() {
+    for text in [
+        "gravity = {}
+         body = [{ radius = 0.1 }, { radius = 0.1, position = [1e-3, 0, 0] }]
+         input = [{ time = 0, action = 'set', key = 'collisions.mode', value = 'merge' }]",
+        "attractor = [{ position = [0, 0, 0], strength = 1, radius = 0.1 }]
+         body = [{ position = [1e-3, 0, 0] }]",
+    ] {
+        let mut simulation = start(&format!("run.dt = 0.01\n{text}"));
+        simulation.advance(0.02).unwrap();
+        assert_near(simulation.stats().dissipated.unwrap(), -1000.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_merged_body_is_moved_out_of_a_wall_or_removed_by_it() {
+    let scene = |boundary: &str| {
+        start(&format!(
+            "dimensions = 2
+             boundary = {{ {boundary} }}
+             field.acceleration = [0, 1e-3]
+             collisions.mode = 'merge'
+             body = [{{ radius = 1, position = [-1, -3.85], velocity = [0.1, 0] }},
+                     {{ radius = 1, position = [1, -3.85], velocity = [-0.1, 0] }}]"
+        ))
+    };
+    for shape in ["size = 10", "shape = 'sphere', radius = 5"] {
+        let mut simulation = scene(shape);
+        let energy = ledger_total(&mut simulation);
+        assert_eq!(events_until(&mut simulation, 1e-6).len(), 1);
+        assert_near(simulation.snapshot().positions[1], libm::cbrt(2.0) - 5.0, 1e-12);
+        assert_near(ledger_total(&mut simulation), energy, 1e-15);
+
+        let mut simulation = scene(&format!("{shape}, walls = 'remove'"));
+        assert_eq!(events_until(&mut simulation, 1e-6).len(), 2);
+        assert!(simulation.snapshot().is_empty());
+    }
 }
 
 fn collapse(count: usize, dt: f64, more: &str) -> String {
@@ -95,9 +139,9 @@ fn collapse(count: usize, dt: f64, more: &str) -> String {
 
 #[test]
 fn the_ledger_balances_through_mergers_with_other_bodies_near() {
-    let imbalance = |dt| {
-        let rules = "gravity.softening = 0.01\ncollisions.mode = 'merge'";
-        let mut simulation = start(&collapse(120, dt, rules));
+    let imbalance = |seed: u64, dt| {
+        let rules = format!("seed = {seed}\ngravity.softening = 0.01\ncollisions.mode = 'merge'");
+        let mut simulation = start(&collapse(120, dt, &rules));
         let before = ledger_total(&mut simulation);
         assert!(events_until(&mut simulation, 1.2).len() > 30);
         let stats = simulation.stats();
@@ -106,9 +150,10 @@ fn the_ledger_balances_through_mergers_with_other_bodies_near() {
         assert!(stats.dissipated.unwrap().abs() > 1e-2);
         (ledger_total(&mut simulation) - before).abs()
     };
-    let (coarse, fine) = (imbalance(2e-3), imbalance(1e-4));
-    // A merger between two kicks costs an error of the first order in the step.
-    assert!(fine < coarse / 20.0 && fine < 5e-4, "{coarse} {fine}");
+    for seed in 0..6 {
+        let (coarse, fine) = (imbalance(seed, 2e-3), imbalance(seed, 1e-4));
+        assert!(fine < coarse / 20.0 && fine < 5e-4, "seed {seed}: {coarse} {fine}");
+    }
 }
 
 #[test]
@@ -176,7 +221,8 @@ fn mergers_in_a_moving_crowd_equal_the_reference() {
         let mut reference_events = 0;
         for stride in 1..=5 {
             let rng = &mut TestRng::new(stride);
-            reference_events += check_agreement(&mut simulation, 0.1 * stride as f64, rng, &text);
+            reference_events +=
+                check_agreement(&mut simulation, 0.1 * stride as f64, rng, &text).events;
         }
         assert!(reference_events > 40, "{reference_events} events in\n{text}");
     }
