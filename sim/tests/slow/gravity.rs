@@ -84,7 +84,7 @@ fn many_mergers_under_a_tree_are_the_same_on_one_thread_and_four() {
 }
 
 #[test]
-fn the_adaptive_integrators_energy_drifts_by_under_an_epsilon_a_period() {
+fn the_adaptive_integrators_energy_does_not_drift() {
     for e in [0.05, 0.9] {
         let mut simulation = start(&format!(
             "run.integrator = 'adaptive'
@@ -93,7 +93,10 @@ fn the_adaptive_integrators_energy_drifts_by_under_an_epsilon_a_period() {
                      {{ orbit = {{ primary = 0, a = 1, e = {e}, anomaly = 180 }} }}]"
         ));
         let energy = ledger_total(&mut simulation);
-        simulation.advance(TAU * 50_000.0).unwrap();
-        assert_near(ledger_total(&mut simulation) / energy, 1.0, 50_000.0 * f64::EPSILON);
+        // Round-off adds up as the root of the time, where a bias would give ten times the error.
+        for (periods, bound) in [(50_000.0, 1e-12), (500_000.0, 1e-12 * 10f64.sqrt())] {
+            simulation.advance(TAU * periods).unwrap();
+            assert_near(ledger_total(&mut simulation) / energy, 1.0, bound);
+        }
     }
 }

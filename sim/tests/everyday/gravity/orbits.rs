@@ -47,8 +47,8 @@ fn the_lightest_body_escapes_from_the_pythagorean_problem() {
     assert!(distance(bodies.position(0), bodies.position(1)) > 90.0);
     assert!(distance(bodies.position(1), bodies.position(2)) < 1.2);
     let velocity = bodies.velocity(0).unwrap();
-    // The problem is chaotic: two sound integrators end 0.4 apart, 70 from the centre.
-    assert_near(libm::atan2(velocity[1], velocity[0]).to_degrees(), 71.3, 0.3);
+    // The direction in which IAS15 has it leave.
+    assert_near(libm::atan2(velocity[1], velocity[0]).to_degrees(), 71.401, 0.01);
     assert_near(ledger_total(&mut simulation), -769.0 / 60.0, 1e-10);
 }
 
