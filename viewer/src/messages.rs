@@ -54,7 +54,9 @@ impl Messages {
         if self.shown.len() == MAX_SHOWN {
             self.shown.pop_front();
         }
-        let until = Instant::now() + Duration::from_secs(if is_warning { 10 } else { 4 });
+        // A long warning takes a while to read.
+        let seconds = if is_warning { (text.len() as u64 / 8).clamp(10, 30) } else { 4 };
+        let until = Instant::now() + Duration::from_secs(seconds);
         self.shown.push_back(Message { text, is_warning, until });
     }
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
 use reprise_formats::scenario::view::{ColorBy, View};
-use reprise_sim::Machine;
+use reprise_sim::analysis::review;
 use reprise_sim::session::Output;
+use reprise_sim::{Machine, Warning};
 
 use crate::error::Result;
 use crate::job::{Job, take_finished};
@@ -18,6 +19,9 @@ use crate::playback::Playback;
 use crate::playback::source::{Derivatives, FrameSource, Motion};
 use crate::scene::scene_view::SceneView;
 
+/// For how long a recording that is opened is replayed, to find what its run warned of.
+const REVIEW_EFFORT: Duration = Duration::from_secs(3);
+
 /// Keeps its parts in step. Tools, panels and the renderer take only the parts that they need.
 pub struct ViewerState {
     pub playback: Playback,
@@ -26,6 +30,7 @@ pub struct ViewerState {
     pub messages: Messages,
     /// Opens the new run that has replaced the file.
     reopening: Option<Job<Result<Self>>>,
+    review: Option<Job<Vec<Warning>>>,
 }
 
 impl ViewerState {
@@ -43,6 +48,7 @@ impl ViewerState {
             live: Live::default(),
             messages,
             reopening: None,
+            review: None,
         })
     }
 
@@ -53,6 +59,12 @@ impl ViewerState {
         state.playback.timeline.is_playing = true;
         state.live = Live::start(session);
         Ok(state)
+    }
+
+    /// Shows what the run warned of, once that has been found. A live run warns as it goes.
+    pub fn start_review(&mut self) {
+        let recording = self.playback.recording().clone();
+        self.review = Some(Job::spawn(move || review::warnings(recording.reader(), REVIEW_EFFORT)));
     }
 
     pub fn warn_if_unfinished(&mut self) {
@@ -72,6 +84,7 @@ impl ViewerState {
         let Self { live, playback, messages, .. } = self;
         let is_switched = live.update(playback, messages, accelerations, wants_engine_copy);
         let is_reopened = self.refresh();
+        take_finished(&mut self.review).into_iter().flatten().for_each(|it| self.messages.warn(it));
         let derivatives = self.derivatives();
         if !self.live.is_opening() {
             self.playback.advance(seconds, derivatives, &mut self.messages);
@@ -125,6 +138,7 @@ impl ViewerState {
         // Until the new run has a frame it does not open, and the next refresh tries again.
         let Some(Ok(mut fresh)) = take_finished(&mut self.reopening) else { return false };
         fresh.messages.info(format!("{} has changed", path.display()));
+        fresh.start_review();
         fresh.playback.timeline.is_playing = true;
         fresh.scene.camera.set_viewport(self.scene.camera.viewport);
         *self = fresh;

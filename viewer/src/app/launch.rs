@@ -80,6 +80,7 @@ impl Arguments {
                 state.live.continue_from_end(&mut state.playback);
             } else {
                 state.warn_if_unfinished();
+                state.start_review();
             }
             Ok(Player::new(state))
         }))
