@@ -1,7 +1,7 @@
 //! Advances a world through steps, events and inputs.
 //!
-//! The order within an instant is: events, closing kick, sample, inputs, mergers and
-//! captures of bodies that overlap, opening kick.
+//! The order within an instant is: events, closing kick, sample, inputs, mergers and captures of
+//! bodies that overlap, opening kick.
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::export::restart::EngineState;
@@ -19,7 +19,6 @@ use crate::integrators::fixed::FixedSteps;
 use crate::machine::Machine;
 use crate::math::{Vector, greater, lesser};
 use crate::observer::Progress;
-use crate::self_check::EncounterCheck;
 use crate::warning::Warning;
 use crate::world::{Flags, World};
 use crate::{inputs, setup, totals};
@@ -40,7 +39,6 @@ pub(crate) struct Engine<const D: usize> {
     stepper: Stepper<D>,
     forces: Forces<D>,
     flight: Flight<D>,
-    encounters: EncounterCheck<D>,
     /// The present instant or step may have events left.
     is_interrupted: bool,
 }
@@ -104,7 +102,6 @@ impl<const D: usize> Engine<D> {
             stepper,
             forces: Forces::new(&world, machine)?,
             flight: Flight::new(machine.level),
-            encounters: EncounterCheck::default(),
             is_interrupted: false,
             world,
         })
@@ -127,7 +124,6 @@ impl<const D: usize> Engine<D> {
             stepper,
             forces: Forces::new(&self.world, machine)?,
             flight: Flight::new(machine.level),
-            encounters: EncounterCheck::default(),
             ..*self
         })
     }
@@ -212,8 +208,7 @@ impl<const D: usize> Engine<D> {
             let progress = match &mut self.stepper {
                 Stepper::None => self.fly(stop, sink)?,
                 Stepper::Fixed(steps) => {
-                    let (world, forces) = (&mut self.world, &mut self.forces);
-                    steps.step(world, forces, &mut self.flight, &mut self.encounters, sink)?
+                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, sink)?
                 }
                 Stepper::Adaptive(adaptive) => {
                     self.forces.invalidate();

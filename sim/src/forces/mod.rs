@@ -4,14 +4,15 @@
 pub(crate) mod external;
 pub(crate) mod gravity;
 pub(crate) mod life;
+mod sum;
 
 use gravity::{GravitySolver, TreeSnapshot};
 use life::LifeSolver;
-use rayon::prelude::*;
 use reprise_formats::scenario::Gravity;
+use sum::{Change, Sum};
 
 use crate::error::Error;
-use crate::machine::{BODIES_PER_TASK, Machine};
+use crate::machine::Machine;
 use crate::math::Vector;
 use crate::world::World;
 
@@ -23,6 +24,12 @@ pub(crate) struct Forces<const D: usize> {
     pub gravity: GravitySolver<D>,
     accelerations: Vec<Vector<D>>,
     is_current: bool,
+    /// The world's at the last sum. With the same count of bodies too, the rows are the same.
+    next_id: u32,
+    /// Whether each sum is compared with the one before it.
+    pub finds_change: bool,
+    /// What the last sum found. With life, or after bodies have come or gone, it finds nothing.
+    pub largest_change: Option<Change>,
 }
 
 impl<const D: usize> Forces<D> {
@@ -38,6 +45,9 @@ impl<const D: usize> Forces<D> {
             gravity: GravitySolver::new(machine),
             accelerations: Vec::new(),
             is_current: false,
+            next_id: 0,
+            finds_change: false,
+            largest_change: None,
         })
     }
 
@@ -53,6 +63,10 @@ impl<const D: usize> Forces<D> {
             return Ok(&self.accelerations);
         }
         let accelerations = &mut self.accelerations;
+        let has_same_rows =
+            (accelerations.len(), self.next_id) == (world.bodies.len(), world.next_id);
+        let compares = self.finds_change && has_same_rows && world.rules.life.is_none();
+        (self.next_id, self.largest_change) = (world.next_id, None);
         accelerations.resize(world.bodies.len(), Vector::ZERO);
         if let Some(life) = &world.rules.life {
             let solver = match &mut self.life {
@@ -60,18 +74,22 @@ impl<const D: usize> Forces<D> {
                 none => none.insert(LifeSolver::new(&self.machine)?),
             };
             solver.set_accelerations(world, life, accelerations)?;
-        } else {
-            accelerations.fill(Vector::ZERO);
         }
         if let Some(gravity) = &world.rules.gravity {
-            self.gravity.add_accelerations(world, gravity, accelerations)?;
+            self.gravity.compute(world, gravity);
         }
-        if !world.rules.attractors.is_empty() {
-            accelerations.par_iter_mut().enumerate().with_min_len(BODIES_PER_TASK).for_each(
-                |(row, acceleration)| {
-                    external::add_attraction(world, world.bodies.row(row).0.position, acceleration);
-                },
-            );
+        if world.rules.has_point_forces() {
+            let sum = Sum { world, gravity: &self.gravity };
+            let outcome = if compares {
+                sum.write::<true>(accelerations)
+            } else {
+                sum.write::<false>(accelerations)
+            };
+            let change =
+                outcome.map_err(|row| self.gravity.explain_infinite_acceleration(world, row))?;
+            self.largest_change = compares.then_some(change);
+        } else if world.rules.life.is_none() {
+            accelerations.fill(Vector::ZERO);
         }
         self.is_current = true;
         Ok(&self.accelerations)

@@ -33,12 +33,19 @@ pub(crate) struct FixedSteps {
     /// Whole steps so far. Times are `steps * dt`, never a running sum.
     steps: u64,
     phase: Phase,
+    encounters: EncounterCheck,
 }
 
 impl FixedSteps {
     pub fn new(integrator: Integrator, dt: f64, time: f64) -> Self {
         let phase = if time == 0.0 { Phase::BeforeOverlaps } else { Phase::BeforeKick };
-        Self { integrator, dt, steps: (time / dt).round() as u64, phase }
+        Self {
+            integrator,
+            dt,
+            steps: (time / dt).round() as u64,
+            phase,
+            encounters: EncounterCheck::default(),
+        }
     }
 
     /// Call after inputs.
@@ -52,7 +59,6 @@ impl FixedSteps {
         world: &mut World<D>,
         forces: &mut Forces<D>,
         flight: &mut Flight<D>,
-        encounters: &mut EncounterCheck<D>,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
         let end = (self.steps + 1) as f64 * self.dt;
@@ -64,10 +70,10 @@ impl FixedSteps {
         if self.phase == Phase::BeforeKick {
             // Computed before the time moves on, while it still matches the bodies. The first kick
             // reuses the result.
-            let accelerations = forces.accelerations(world)?;
+            forces.accelerations(world)?;
             if world.rules.has_point_forces()
                 && !sink.checks.has_reported(Concern::LongStep)
-                && let Some(warning) = encounters.before_step(world, accelerations, self.dt)
+                && let Some(warning) = self.encounters.before_step(world, forces, self.dt)
             {
                 sink.warn(warning);
             }

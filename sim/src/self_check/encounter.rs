@@ -6,12 +6,13 @@
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::BodyId;
 
+use crate::forces::Forces;
 use crate::math::{Vector, greater};
 use crate::warning::{Concern, Warning};
 use crate::world::World;
 
 /// Steps left out after a comparison that found little. An encounter shows for longer than this.
-const IDLE_STEPS: u32 = 2;
+const IDLE_STEPS: u32 = 3;
 
 /// The relative change of an acceleration in one step from which a body's pairs are tested, and
 /// that from which no step is left out.
@@ -33,13 +34,9 @@ const ADVISED_STEP: f64 = 0.02;
 /// No step is advised for a periapsis that takes less than this share of the present one.
 const HEAD_ON: f64 = 1e-6;
 
-#[derive(Default)]
-pub(crate) struct EncounterCheck<const D: usize> {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct EncounterCheck {
     idle_steps: u32,
-    /// The accelerations one step ago, by row; empty if that step was left out.
-    earlier: Vec<Vector<D>>,
-    /// The world's at that step. With the same count of bodies too, the rows are the same.
-    next_id: u32,
 }
 
 /// What a body passes, as seen from that body.
@@ -55,50 +52,23 @@ struct Partner<const D: usize> {
     contact: f64,
 }
 
-impl<const D: usize> EncounterCheck<D> {
-    /// Call before each step, with the accelerations by row.
+impl EncounterCheck {
+    /// Call before each step, once the forces are computed.
     #[inline]
-    pub fn before_step(
+    pub fn before_step<const D: usize>(
         &mut self,
         world: &World<D>,
-        accelerations: &[Vector<D>],
+        forces: &mut Forces<D>,
         dt: f64,
     ) -> Option<Warning> {
-        if self.idle_steps > 0 {
-            self.idle_steps -= 1;
-            return None;
-        }
-        let has_same_rows =
-            self.earlier.len() == accelerations.len() && self.next_id == world.next_id;
-        let mut warning = None;
-        if has_same_rows {
-            let (change_squared, row) = largest_change(&self.earlier, accelerations);
-            warning = row.and_then(|row| test_pairs(world, row, dt));
-            if change_squared < FOLLOWED_CHANGE * FOLLOWED_CHANGE {
-                self.earlier.clear();
-                self.idle_steps = IDLE_STEPS;
-                return warning;
-            }
-        }
-        accelerations.clone_into(&mut self.earlier);
-        self.next_id = world.next_id;
+        let change = forces.largest_change.take();
+        let exceeds = |limit: f64| change.filter(|it| it.relative_squared > limit * limit);
+        let is_calm = change.is_some() && exceeds(FOLLOWED_CHANGE).is_none();
+        self.idle_steps = if is_calm { IDLE_STEPS } else { self.idle_steps.saturating_sub(1) };
+        let warning = exceeds(TESTED_CHANGE).and_then(|it| test_pairs(world, it.row, dt));
+        forces.finds_change = self.idle_steps == 0 && warning.is_none();
         warning
     }
-}
-
-/// The square of the largest relative change, and its row if it is worth a test.
-fn largest_change<const D: usize>(
-    earlier: &[Vector<D>],
-    now: &[Vector<D>],
-) -> (f64, Option<usize>) {
-    let (mut largest, mut found) = (TESTED_CHANGE * TESTED_CHANGE, None);
-    for (row, (&earlier, &now)) in earlier.iter().zip(now).enumerate() {
-        let (change, size) = ((now - earlier).norm_squared(), now.norm_squared());
-        if change > largest * size && size > 0.0 {
-            (largest, found) = (change / size, Some(row));
-        }
-    }
-    (largest, found)
 }
 
 #[inline(never)]

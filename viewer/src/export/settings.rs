@@ -37,6 +37,10 @@ pub fn write_scenario(
 
 fn with_current_rules(original: &Scenario, frame: &Frame) -> Scenario {
     let mut scenario = Scenario { rules: (*frame.rules).clone(), ..original.clone() };
+    // A run's rules no longer have it, as it acts only on the bodies at the start.
+    if let Some((now, first)) = scenario.rules.gravity.as_mut().zip(original.rules.gravity) {
+        now.center = first.center;
+    }
     scenario.inputs.retain(|input| {
         let is_in_rules =
             input.time <= frame.time() && matches!(input.action, Action::AddSpecies(_));

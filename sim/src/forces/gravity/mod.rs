@@ -41,6 +41,7 @@ pub(crate) struct GravitySolver<const D: usize> {
     unit_accelerations: Vec<Vector<D>>,
     potential_terms: Vec<f64>,
     tree: Tree<D>,
+    has_tree_accelerations: bool,
 }
 
 impl<const D: usize> GravitySolver<D> {
@@ -52,6 +53,7 @@ impl<const D: usize> GravitySolver<D> {
             unit_accelerations: Vec::new(),
             potential_terms: Vec::new(),
             tree: Tree::new(machine.level),
+            has_tree_accelerations: false,
         }
     }
 
@@ -59,26 +61,29 @@ impl<const D: usize> GravitySolver<D> {
         self.level
     }
 
-    /// Adds gravity to the accelerations of the bodies that can move, by row.
-    pub fn add_accelerations(
-        &mut self,
-        world: &World<D>,
-        gravity: &Gravity,
-        accelerations: &mut [Vector<D>],
-    ) -> Result<(), Error> {
+    /// Computes each row's [`Self::unit_acceleration`].
+    pub fn compute(&mut self, world: &World<D>, gravity: &Gravity) {
         self.load(world);
-        let failed_row = if self.uses_tree(gravity) {
+        self.has_tree_accelerations = self.uses_tree(gravity);
+        if self.has_tree_accelerations {
             self.tree.build(&self.particles, &self.sources, gravity.theta);
             self.tree.compute_accelerations(&self.particles, gravity.softening);
-            add_scaled(world, gravity.g, accelerations, |row| self.tree.acceleration(row))
         } else {
             let Self { level, particles, sources, unit_accelerations, .. } = self;
             unit_accelerations.resize(particles.len(), Vector::ZERO);
             Direct { level: *level, particles, sources, softening: gravity.softening }
                 .accelerations(unit_accelerations);
-            add_scaled(world, gravity.g, accelerations, |row| unit_accelerations[row])
-        };
-        failed_row.map_or(Ok(()), |row| Err(self.explain_infinite_acceleration(world, row)))
+        }
+    }
+
+    /// A row's acceleration for `g = 1`.
+    #[inline(always)]
+    pub fn unit_acceleration(&self, row: usize) -> Vector<D> {
+        if self.has_tree_accelerations {
+            self.tree.acceleration(row)
+        } else {
+            self.unit_accelerations[row]
+        }
     }
 
     /// The potential energy of all pairs, except coincident ones without softening.
@@ -145,35 +150,8 @@ impl<const D: usize> GravitySolver<D> {
     }
 
     #[cold]
-    fn explain_infinite_acceleration(&self, world: &World<D>, row: usize) -> Error {
+    pub fn explain_infinite_acceleration(&self, world: &World<D>, row: usize) -> Error {
         let reason = Particle::explain_infinite_acceleration(world, &self.particles, row);
         Error::Stopped { time: world.time, reason }
-    }
-}
-
-/// Adds `g` times each row's unit acceleration. Returns the first row where that is not finite.
-#[inline(always)]
-fn add_scaled<const D: usize>(
-    world: &World<D>,
-    g: f64,
-    accelerations: &mut [Vector<D>],
-    unit_acceleration: impl Fn(usize) -> Vector<D> + Sync,
-) -> Option<usize> {
-    let add = |(task, accelerations): (usize, &mut [Vector<D>])| {
-        for (acceleration, row) in accelerations.iter_mut().zip(task * ROWS_PER_TASK..) {
-            if !world.bodies.row(row).1.flags.is_immovable() {
-                let gain = unit_acceleration(row) * g;
-                if !gain.is_finite() {
-                    return Some(row);
-                }
-                *acceleration += gain;
-            }
-        }
-        None
-    };
-    if accelerations.len() <= ROWS_PER_TASK {
-        add((0, accelerations))
-    } else {
-        accelerations.par_chunks_mut(ROWS_PER_TASK).enumerate().filter_map(add).min()
     }
 }
