@@ -27,8 +27,12 @@ fn released_recordings_open_export_and_verify() {
 #[test]
 fn released_recordings_resume_and_fork_under_their_own_versions() {
     let mut continued = 0;
-    for entry in std::fs::read_dir(repository("fixtures/recordings/v1")).unwrap() {
-        let (path, folder) = (entry.unwrap().path(), Folder::new());
+    let folders = [("v1", 1), ("physics-2", 2)].into_iter().flat_map(|(name, physics)| {
+        let files = std::fs::read_dir(repository("fixtures/recordings").join(name)).unwrap();
+        files.map(move |file| (file.unwrap().path(), physics))
+    });
+    for (path, physics) in folders {
+        let folder = Folder::new();
         if path.extension().unwrap() != "bin" || path.ends_with("events.bin") {
             continue;
         }
@@ -43,13 +47,13 @@ fn released_recordings_resume_and_fork_under_their_own_versions() {
         for name in ["longer.bin", "fork.bin", "again.bin"] {
             folder.sim(&format!("verify {name}"));
             folder.sim(&format!("diff old.bin {name}"));
-            assert_eq!(folder.info(name)["physics_version"], 1, "{path:?} {name}");
+            assert_eq!(folder.info(name)["physics_version"], physics, "{path:?} {name}");
         }
         assert_eq!(folder.info("fork.bin")["format_version"], 1, "{path:?}");
         assert_eq!(folder.info("again.bin")["state_hash"], folder.info("fork.bin")["state_hash"]);
         continued += 1;
     }
-    assert!(continued >= 6);
+    assert!(continued >= 9);
 }
 
 #[test]
