@@ -102,3 +102,18 @@ fn a_saved_scenario_has_the_present_settings() {
     }
     state.live.finish().unwrap();
 }
+
+#[test]
+fn a_saved_scenario_is_centered_only_if_it_has_the_first_bodies() {
+    let text = "run = { duration = 1, dt = 0.1 }
+        gravity.center = true
+        body = [{}, { mass = 0.5, orbit = { primary = 0, a = 4 } }]";
+    let (folder, state) = super::state_at(text, 0.5);
+    for has_current_bodies in [false, true] {
+        let (path, view) = (folder.path().join("saved.toml"), state.current_view());
+        let (recording, frame) = (state.playback.recording(), state.scene.frame());
+        write_scenario(&path, recording, frame, &view, has_current_bodies).unwrap();
+        let saved = Scenario::load(&path, &[]).unwrap();
+        assert_eq!(saved.rules.gravity.unwrap().center, !has_current_bodies);
+    }
+}

@@ -37,3 +37,16 @@ fn a_file_that_is_replaced_by_another_run_is_opened_again() {
     play_until(&mut state, |state| state.playback.timeline.end() == 1.0);
     assert!(state.messages.current().any(|message| message.text.ends_with("has changed")));
 }
+
+#[test]
+fn what_a_run_warned_of_is_shown_when_its_recording_is_opened() {
+    let comet = "run = { duration = 4, dt = 0.001 }
+        gravity = {}
+        body = [{}, { mass = 0, orbit = { primary = 0, a = 1, e = 0.995, anomaly = 180 } }]";
+    let (_folder, mut state) = state_at(comet, 0.0);
+    mark_window_thread();
+    state.start_review();
+    play_until(&mut state, |state| state.messages.current().count() == 1);
+    let message = state.messages.current().next().unwrap();
+    assert!(message.is_warning && message.text.contains("too long"), "{}", message.text);
+}
