@@ -53,14 +53,15 @@ impl<const D: usize> Sum<'_, D> {
         let (g, has_life) = (rules.gravity.map(|gravity| gravity.g), rules.life.is_some());
         let has_attractors = !rules.attractors.is_empty();
         let mut largest = Change::default();
-        let slots = &world.bodies.rows()[first..];
+        let (slots, properties) = (&world.bodies.rows()[first..], &world.bodies.properties[..]);
         for ((stored, &slot), row) in accelerations.iter_mut().zip(slots).zip(first..) {
             let mut sum = if has_life { *stored } else { Vector::ZERO };
             if let Some(g) = g
-                && !world.bodies.properties[slot as usize].flags.is_immovable()
+                && !properties[slot as usize].flags.is_immovable()
             {
                 let gain = self.gravity.unit_acceleration(row) * g;
-                if !gain.is_finite() {
+                // The first test is the quicker, but its sum may overflow.
+                if !gain.abs_sum().is_finite() && !gain.is_finite() {
                     return Err(row);
                 }
                 sum += gain;
