@@ -22,7 +22,7 @@ pub fn warnings(reader: &Reader, effort: Duration) -> Vec<Warning> {
         // A recording that cannot be replayed says so when an exact state is asked for.
         let _ = review.replay(reader);
     }
-    review.warnings.extend(LedgerCheck::of(reader).warning());
+    review.warnings.extend(LedgerCheck::warning_of(reader));
     review.warnings
 }
 

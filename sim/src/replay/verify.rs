@@ -20,7 +20,7 @@ pub fn verify(
 ) -> Result<Progress, Error> {
     let first = (reader.checkpoint_count() > 0).then(|| reader.checkpoint(0)).transpose()?;
     let simulation = restore(reader, first.as_ref(), machine)?;
-    if let Some(drift) = LedgerCheck::of(reader).warning() {
+    if let Some(drift) = LedgerCheck::warning_of(reader) {
         observer.warning(&drift);
     }
     let kinds = simulation.scenario().record.events.with(EventKind::Input);

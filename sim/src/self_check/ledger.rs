@@ -1,6 +1,7 @@
 //! How far `kinetic + potential + dissipated` drifts from its first value.
 
 use reprise_formats::recording::Reader;
+use reprise_formats::scenario::{Integrator, Scenario};
 use reprise_formats::snapshot::Stats;
 
 use crate::math::greater;
@@ -57,12 +58,23 @@ impl LedgerCheck {
         }
     }
 
-    pub fn warning(&self) -> Option<Warning> {
+    /// The warning for a whole recording.
+    pub fn warning_of(reader: &Reader) -> Option<Warning> {
+        Self::of(reader).warning(reader.scenario().ok()?)
+    }
+
+    pub fn warning(&self, scenario: &Scenario) -> Option<Warning> {
         let [time, error] = self.excess?;
+        let remedy = match (scenario.run.integrator, scenario.rules.gravity) {
+            (Integrator::Adaptive, _) => "a smaller run.tolerance",
+            (_, Some(_)) => {
+                "a smaller run.dt, more gravity.softening, or under the tree a smaller gravity.theta"
+            }
+            (_, None) => "a smaller run.dt",
+        };
         let reason = format!(
             "the energy is off by {:.1}%, beyond what contacts, friction and inputs account for; \
-             use a smaller run.dt, or for close encounters gravity.softening or the integrator \
-             \"adaptive\"",
+             use {remedy}",
             100.0 * error
         );
         Some(Warning::suspect(Concern::EnergyDrift, time, [], reason))

@@ -285,7 +285,9 @@ impl Session {
     }
 
     fn report_drift(&mut self, observer: &mut dyn Observer) {
-        if let Some(warning) = self.ledger_check.as_ref().and_then(LedgerCheck::warning) {
+        if let Some(warning) =
+            self.ledger_check.and_then(|it| it.warning(self.simulation.scenario()))
+        {
             observer.warning(&warning);
             self.ledger_check = None;
         }
