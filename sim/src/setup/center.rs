@@ -2,12 +2,12 @@
 
 use super::start;
 use crate::math::Vector;
-use crate::world::{Flags, World};
+use crate::world::World;
 
 /// Brings the centre of mass to rest at the boundary's centre, or without one at the origin.
 pub(super) fn move_to_center_of_mass<const D: usize>(world: &mut World<D>) -> Result<(), String> {
-    if let Some((_, fixed)) = world.bodies.iter().find(|(_, body)| body.flags.has(Flags::FIXED)) {
-        return Err(format!("{} is fixed, so it sets the frame", world.describe(fixed.id)));
+    if let Some((_, fixed)) = world.bodies.iter().find(|(_, body)| body.flags.is_immovable()) {
+        return Err(format!("{} is fixed or held, so it sets the frame", world.describe(fixed.id)));
     }
     let (mut mass, mut position, mut velocity) = (0.0, Vector::ZERO, Vector::ZERO);
     for (motion, properties) in world.bodies.iter() {

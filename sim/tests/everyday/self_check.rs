@@ -208,8 +208,11 @@ fn a_sun_that_drifts_into_the_wall_is_named_and_centering_keeps_it_in_place() {
 
 #[test]
 fn centering_is_refused_where_it_has_no_meaning() {
-    for (bodies, words) in [("{ fixed = true }", "is fixed"), ("{ mass = 0 }", "no body has mass")]
-    {
+    for (bodies, words) in [
+        ("{ fixed = true }", "is fixed"),
+        ("{ held = true }", "held"),
+        ("{ mass = 0 }", "no body has mass"),
+    ] {
         let text = format!("run.dt = 1\ngravity.center = true\nbody = [{bodies}]");
         let message = try_start(&text).err().unwrap().to_string();
         assert!(message.contains("gravity.center") && message.contains(words), "{message}");
