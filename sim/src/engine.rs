@@ -47,9 +47,7 @@ impl<const D: usize> Engine<D> {
     /// The engine at time 0, and the resolved scenario.
     pub fn start(scenario: &Scenario, machine: &Machine) -> Result<(Self, Scenario), Error> {
         let (world, scenario) = setup::build::<D>(scenario)?;
-        if world.physics.checks_respawn_spots() {
-            check_respawn_points::<D>(&world.rules).map_err(Error::Refused)?;
-        }
+        check_respawn_points::<D>(&world.rules, world.physics).map_err(Error::Refused)?;
         let mut engine = Self::assemble(world, &scenario, &[], machine)?;
         engine.world.check_all_finite()?;
         if engine.world.rules.gravity.is_some() {

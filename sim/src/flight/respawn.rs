@@ -1,6 +1,6 @@
 //! Where a removed body comes back.
 
-use reprise_formats::scenario::{Rules, Wall};
+use reprise_formats::scenario::{Physics, Rules, Wall};
 
 use crate::forces::external::add_attraction;
 use crate::math::{Vector, greater};
@@ -27,8 +27,13 @@ pub(super) fn place<const D: usize>(
 }
 
 /// Refuses rules under which a species would respawn without end.
-pub(crate) fn check_respawn_points<const D: usize>(rules: &Rules) -> Result<(), String> {
-    if rules.species.iter().all(|species| species.respawn.is_none()) {
+pub(crate) fn check_respawn_points<const D: usize>(
+    rules: &Rules,
+    physics: Physics,
+) -> Result<(), String> {
+    if !physics.checks_respawn_spots()
+        || rules.species.iter().all(|species| species.respawn.is_none())
+    {
         return Ok(());
     }
     let empty = World::<D>::new(rules.clone());

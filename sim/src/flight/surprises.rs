@@ -1,6 +1,6 @@
 //! Warnings for events that follow the rules, but are unlikely to be what a scenario meant.
 
-use reprise_formats::snapshot::BodyId;
+use reprise_formats::snapshot::{AXES, BodyId};
 
 use crate::warning::{Concern, Warning};
 use crate::world::World;
@@ -13,7 +13,7 @@ pub(super) fn wedged<const D: usize>(world: &World<D>, body: BodyId, axis: usize
         "{} is wedged between the walls along {}, which take all its energy of that motion; make \
          the boundary wider than the body",
         world.describe(body),
-        ["x", "y", "z", "w"][axis],
+        AXES[axis],
     );
     Warning::suspect(Concern::Wedged, world.time, [body], reason)
 }

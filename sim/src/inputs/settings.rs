@@ -57,7 +57,7 @@ fn check_new_rules<const D: usize>(world: &World<D>, rules: &Rules) -> Result<()
     if rules.gravity.is_some_and(|gravity| gravity.center) {
         return Err("gravity.center acts only at the start of a run".into());
     }
-    if world.physics.checks_respawn_spots() { check_respawn_points::<D>(rules) } else { Ok(()) }
+    check_respawn_points::<D>(rules, world.physics)
 }
 
 /// Adopts rules under which bodies may be outside or overlapping, and moves those that are.
