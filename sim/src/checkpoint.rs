@@ -1,7 +1,7 @@
 //! Restoring a world from a checkpoint.
 
 use reprise_formats::checkpoint::Checkpoint;
-use reprise_formats::scenario::{Integrator, Run};
+use reprise_formats::scenario::Run;
 use reprise_formats::snapshot::StoredBodies;
 
 use crate::error::Error;
@@ -10,7 +10,7 @@ use crate::world::World;
 /// The bodies that follow a checkpoint, a range of rows at a time.
 pub(crate) type BodyChunks<'a> = &'a mut dyn Iterator<Item = Result<StoredBodies, Error>>;
 
-fn invalid(what: &str) -> Error {
+pub(crate) fn invalid(what: &str) -> Error {
     Error::Refused(format!("the checkpoint is not one that Reprise wrote: {what}"))
 }
 
@@ -37,10 +37,6 @@ pub(crate) fn restore_world<const D: usize>(
     }
     if world.bodies.len() as u64 != checkpoint.body_count {
         return Err(invalid("bodies are missing"));
-    }
-    if run.integrator != Integrator::Adaptive {
-        let histories = world.restore_histories(&checkpoint.stepper);
-        histories.ok_or_else(|| invalid("its record of contacts is impossible"))?;
     }
     Ok(world)
 }

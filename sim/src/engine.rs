@@ -5,17 +5,16 @@
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::export::restart::EngineState;
-use reprise_formats::scenario::{Input, Integrator, Run, Scenario};
+use reprise_formats::scenario::{Input, Run, Scenario};
 use reprise_formats::snapshot::{Happening, Point, Stats};
 
-use crate::checkpoint::{BodyChunks, restore_world};
+use crate::checkpoint::{self, BodyChunks, restore_world};
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::flight::{Flight, check_respawn_points};
 use crate::forces::Forces;
 use crate::input_queue::{InputQueue, snap};
-use crate::integrators::adaptive::Adaptive;
-use crate::integrators::fixed::FixedSteps;
+use crate::integrators::{Method, StepClock, Stepper};
 use crate::machine::Machine;
 use crate::math::{Vector, greater, lesser};
 use crate::observer::Progress;
@@ -23,11 +22,9 @@ use crate::warning::Warning;
 use crate::world::{Flags, World};
 use crate::{inputs, setup, totals};
 
-enum Stepper<const D: usize> {
-    /// No stepped force, so no steps: one flight from input to input.
-    None,
-    Fixed(FixedSteps),
-    Adaptive(Box<Adaptive<D>>),
+fn method_of(run: &Run) -> Method {
+    let clock = run.dt.map(|dt| StepClock { origin: 0.0, dt });
+    Method { integrator: run.integrator, tolerance: run.tolerance, clock }
 }
 
 pub(crate) struct Engine<const D: usize> {
@@ -46,9 +43,10 @@ pub(crate) struct Engine<const D: usize> {
 impl<const D: usize> Engine<D> {
     /// The engine at time 0, and the resolved scenario.
     pub fn start(scenario: &Scenario, machine: &Machine) -> Result<(Self, Scenario), Error> {
-        let (world, scenario) = setup::build::<D>(scenario)?;
+        let (mut world, scenario) = setup::build::<D>(scenario)?;
         check_respawn_points::<D>(&world.rules, world.physics).map_err(Error::Refused)?;
-        let mut engine = Self::assemble(world, &scenario, &[], machine)?;
+        let stepper = Stepper::start(&mut world, method_of(&scenario.run));
+        let mut engine = Self::assemble(world, &scenario, stepper, machine)?;
         engine.world.check_all_finite()?;
         if engine.world.rules.gravity.is_some() {
             // Finds coincident points before anything is written.
@@ -64,34 +62,20 @@ impl<const D: usize> Engine<D> {
         chunks: BodyChunks,
         machine: &Machine,
     ) -> Result<Self, Error> {
-        let engine = Self::assemble(
-            restore_world(checkpoint, chunks, &scenario.run)?,
-            scenario,
-            &checkpoint.stepper,
-            machine,
-        )?;
+        let mut world = restore_world(checkpoint, chunks, &scenario.run)?;
+        let stepper = Stepper::restore(&mut world, method_of(&scenario.run), &checkpoint.stepper)
+            .map_err(checkpoint::invalid)?;
+        let engine = Self::assemble(world, scenario, stepper, machine)?;
         Ok(Self { inputs_applied: checkpoint.inputs_applied, ..engine })
     }
 
     fn assemble(
         world: World<D>,
         scenario: &Scenario,
-        saved_stepper: &[f64],
+        stepper: Stepper<D>,
         machine: &Machine,
     ) -> Result<Self, Error> {
         let run = scenario.run;
-        let stepper = match (run.integrator, run.dt) {
-            (Integrator::Adaptive, _) if saved_stepper.is_empty() => {
-                Stepper::Adaptive(Box::new(Adaptive::start(&world, run.tolerance)))
-            }
-            (Integrator::Adaptive, _) => Stepper::Adaptive(Box::new(Adaptive::restore(
-                &world,
-                run.tolerance,
-                saved_stepper,
-            )?)),
-            (integrator, Some(dt)) => Stepper::Fixed(FixedSteps::new(integrator, dt, world.time)),
-            (_, None) => Stepper::None,
-        };
         Ok(Self {
             run,
             seed: scenario.seed,
@@ -107,19 +91,10 @@ impl<const D: usize> Engine<D> {
 
     /// A copy without the caches.
     pub fn branch(&self, machine: &Machine) -> Result<Self, Error> {
-        let stepper = match &self.stepper {
-            Stepper::None => Stepper::None,
-            Stepper::Fixed(steps) => Stepper::Fixed(*steps),
-            Stepper::Adaptive(adaptive) => Stepper::Adaptive(Box::new(Adaptive::restore(
-                &self.world,
-                self.run.tolerance,
-                &adaptive.save(),
-            )?)),
-        };
         Ok(Self {
             world: self.world.clone(),
             input_queue: self.input_queue.clone(),
-            stepper,
+            stepper: self.stepper.clone(),
             forces: Forces::new(&self.world, machine)?,
             flight: Flight::new(machine.level),
             ..*self
@@ -137,11 +112,7 @@ impl<const D: usize> Engine<D> {
             rest_scale: world.rest_scale,
             names: world.names.clone(),
             ledger: world.ledger,
-            stepper: if let Stepper::Adaptive(adaptive) = &self.stepper {
-                adaptive.save()
-            } else {
-                world.store_histories().collect()
-            },
+            stepper: self.stepper.save(world),
         }
     }
 
@@ -203,16 +174,9 @@ impl<const D: usize> Engine<D> {
         while self.world.time < until || self.is_interrupted {
             self.apply_due_inputs(sink)?;
             let stop = lesser(until, self.input_queue.next_time());
-            let progress = match &mut self.stepper {
-                Stepper::None => self.fly(stop, sink)?,
-                Stepper::Fixed(steps) => {
-                    steps.step(&mut self.world, &mut self.forces, &mut self.flight, sink)?
-                }
-                Stepper::Adaptive(adaptive) => {
-                    self.forces.invalidate();
-                    adaptive.advance(&mut self.world, &mut self.forces.gravity, stop, sink)?
-                }
-            };
+            let Self { stepper, world, forces, flight, .. } = self;
+            let stepped = stepper.advance(world, forces, flight, stop, sink);
+            let progress = stepped.unwrap_or_else(|| self.fly(stop, sink))?;
             self.is_interrupted = progress == Progress::Interrupted;
             if progress != Progress::Reached {
                 return Ok(progress);
@@ -291,13 +255,7 @@ impl<const D: usize> Engine<D> {
         }
         self.flight.invalidate();
         self.forces.invalidate();
-        match &mut self.stepper {
-            Stepper::None => {}
-            Stepper::Fixed(steps) => steps.expect_overlaps(),
-            Stepper::Adaptive(adaptive) => {
-                **adaptive = Adaptive::start(&self.world, self.run.tolerance);
-            }
-        }
+        self.stepper.restart(&mut self.world, method_of(&self.run));
         self.measure_rest_scale()
     }
 

@@ -2,6 +2,7 @@
 
 use reprise_formats::scenario::Integrator;
 
+use super::clock::StepClock;
 use super::kick::{Kick, bring_all_up_to_date, drift};
 use crate::error::Error;
 use crate::event_sink::EventSink;
@@ -29,22 +30,28 @@ enum Phase {
 #[derive(Clone, Copy)]
 pub(crate) struct FixedSteps {
     integrator: Integrator,
-    dt: f64,
-    /// Whole steps so far. Times are `steps * dt`, never a running sum.
+    clock: StepClock,
+    /// Whole steps so far.
     steps: u64,
     phase: Phase,
     encounters: EncounterCheck,
 }
 
 impl FixedSteps {
-    pub fn new(integrator: Integrator, dt: f64, time: f64) -> Self {
-        let phase = if time == 0.0 { Phase::BeforeOverlaps } else { Phase::BeforeKick };
+    pub fn start(integrator: Integrator, clock: StepClock, time: f64) -> Self {
         Self {
             integrator,
-            dt,
-            steps: (time / dt).round() as u64,
-            phase,
+            clock,
+            steps: clock.steps_to(time),
+            phase: Phase::BeforeOverlaps,
             encounters: EncounterCheck::default(),
+        }
+    }
+
+    /// Call after [`Self::start`] from a checkpoint. Only the first one may hold overlaps.
+    pub fn resume_at(&mut self, time: f64) {
+        if time > 0.0 {
+            self.phase = Phase::BeforeKick;
         }
     }
 
@@ -61,7 +68,7 @@ impl FixedSteps {
         flight: &mut Flight<D>,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
-        let end = (self.steps + 1) as f64 * self.dt;
+        let (dt, end) = (self.clock.dt, self.clock.time_after(self.steps + 1));
         if matches!(self.phase, Phase::BeforeOverlaps | Phase::InOverlaps)
             && self.resolve_overlaps(world, forces, flight, end, sink)? == Progress::Interrupted
         {
@@ -73,7 +80,7 @@ impl FixedSteps {
             forces.accelerations(world)?;
             if world.rules.has_point_forces()
                 && !sink.checks.has_reported(Concern::LongStep)
-                && let Some(warning) = self.encounters.before_step(world, forces, self.dt)
+                && let Some(warning) = self.encounters.before_step(world, forces, dt)
             {
                 sink.warn(warning);
             }
@@ -81,11 +88,11 @@ impl FixedSteps {
         if self.integrator == Integrator::Yoshida4 {
             world.time = end;
             for weight in [YOSHIDA_WEIGHT, 1.0 - 2.0 * YOSHIDA_WEIGHT, YOSHIDA_WEIGHT] {
-                leapfrog_without_events(world, forces, weight * self.dt)?;
+                leapfrog_without_events(world, forces, weight * dt)?;
             }
         } else {
             let is_leapfrog = self.integrator == Integrator::Leapfrog;
-            let duration = if is_leapfrog { 0.5 * self.dt } else { self.dt };
+            let duration = if is_leapfrog { 0.5 * dt } else { dt };
             if self.phase == Phase::BeforeKick {
                 let accelerations = forces.accelerations(world)?;
                 Kick::opening(world, duration).apply(world, accelerations)?;

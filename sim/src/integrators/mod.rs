@@ -1,5 +1,10 @@
 //! Time integration of the stepped forces.
 
-pub(crate) mod adaptive;
-pub(crate) mod fixed;
+mod adaptive;
+mod clock;
+mod fixed;
 mod kick;
+mod stepper;
+
+pub(crate) use clock::StepClock;
+pub(crate) use stepper::{Method, Stepper};

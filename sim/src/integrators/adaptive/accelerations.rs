@@ -13,6 +13,7 @@ use crate::world::World;
 pub(super) const PAIRS_PER_TASK: usize = 4096;
 
 /// What stays the same from one input to the next.
+#[derive(Clone)]
 pub(super) struct ForceParameters<const D: usize> {
     pub g: f64,
     pub softening_squared: f64,

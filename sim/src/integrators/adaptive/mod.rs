@@ -14,7 +14,6 @@ use fearless_simd::{Level, dispatch};
 
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::forces::gravity::GravitySolver;
 use crate::math::Vector;
 use crate::observer::Progress;
 use crate::world::World;
@@ -25,6 +24,7 @@ use step::Stepper;
 use step_size::ShortestTimescale;
 
 /// The integrator's own state, as of its last whole step. The world holds a sample of it.
+#[derive(Clone)]
 pub(crate) struct Adaptive<const D: usize> {
     time: Compensated,
     /// The length of the last step; infinite before the first.
@@ -71,11 +71,10 @@ impl<const D: usize> Adaptive<D> {
     pub fn advance(
         &mut self,
         world: &mut World<D>,
-        gravity: &mut GravitySolver<D>,
+        level: Level,
         until: f64,
         sink: &mut EventSink,
     ) -> Result<Progress, Error> {
-        let level = gravity.level();
         loop {
             let shortest = ShortestTimescale::find(&self.parameters, &self.bodies);
             let length = self.fraction * shortest.time();
@@ -130,24 +129,15 @@ impl<const D: usize> Adaptive<D> {
         saved
     }
 
-    pub fn restore(world: &World<D>, tolerance: f64, saved: &[f64]) -> Result<Self, Error> {
-        let mut adaptive = Self::start(world, tolerance);
-        match *saved {
-            [value, residual, last_step, ref numbers @ ..]
-                if numbers.len() == world.bodies.len() * Body::<D>::NUMBERS
-                    && value <= world.time
-                    && residual.is_finite()
-                    && last_step > 0.0 =>
-            {
-                (adaptive.time, adaptive.last_step) = (Compensated { value, residual }, last_step);
-                let fields = adaptive.bodies.iter_mut().flat_map(Body::numbers);
-                fields.zip(numbers).for_each(|(field, number)| *field = *number);
-                Ok(adaptive)
-            }
-            _ => Err(Error::Refused(
-                "the checkpoint's state of the adaptive integrator does not fit its bodies".into(),
-            )),
-        }
+    /// Adopts what [`Self::save`] gave, if it fits, and returns the numbers that follow it.
+    pub fn restore<'a>(&mut self, world: &World<D>, saved: &'a [f64]) -> Option<&'a [f64]> {
+        let (&[value, residual, last_step], rest) = saved.split_first_chunk()?;
+        let (numbers, rest) = rest.split_at_checked(self.bodies.len() * Body::<D>::NUMBERS)?;
+        (value <= world.time && residual.is_finite() && last_step > 0.0).then_some(())?;
+        (self.time, self.last_step) = (Compensated { value, residual }, last_step);
+        let fields = self.bodies.iter_mut().flat_map(Body::numbers);
+        fields.zip(numbers).for_each(|(field, number)| *field = *number);
+        Some(rest)
     }
 
     #[cold]

@@ -14,6 +14,7 @@ use crate::math::greater;
 const MAX_ITERATIONS: u64 = 12;
 
 /// Memory for taking steps.
+#[derive(Clone)]
 pub(super) struct Stepper<const D: usize> {
     /// The relative change of an acceleration below which it has converged.
     threshold: f64,

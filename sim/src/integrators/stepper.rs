@@ -1,0 +1,105 @@
+//! The integrator in use, behind one interface.
+
+use reprise_formats::scenario::Integrator;
+
+use super::adaptive::Adaptive;
+use super::clock::StepClock;
+use super::fixed::FixedSteps;
+use crate::error::Error;
+use crate::event_sink::EventSink;
+use crate::flight::Flight;
+use crate::forces::Forces;
+use crate::observer::Progress;
+use crate::world::World;
+
+/// How a run is integrated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Method {
+    pub integrator: Integrator,
+    pub tolerance: f64,
+    /// Present exactly when the run has fixed steps.
+    pub clock: Option<StepClock>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Stepper<const D: usize> {
+    /// No stepped force, so no steps: one flight from input to input.
+    None,
+    Fixed(FixedSteps),
+    Adaptive(Box<Adaptive<D>>),
+}
+
+impl<const D: usize> Stepper<D> {
+    /// Starts from the world as it is: at time 0, after inputs, and when the method changes.
+    pub fn start(world: &mut World<D>, method: Method) -> Self {
+        match (method.integrator, method.clock) {
+            (Integrator::Adaptive, _) => {
+                Self::Adaptive(Box::new(Adaptive::start(world, method.tolerance)))
+            }
+            (integrator, Some(clock)) => {
+                Self::Fixed(FixedSteps::start(integrator, clock, world.time))
+            }
+            (_, None) => Self::None,
+        }
+    }
+
+    /// Like [`Self::start`] with the same method, but the self-checks keep their counts.
+    pub fn restart(&mut self, world: &mut World<D>, method: Method) {
+        match self {
+            Self::Fixed(steps) => steps.expect_overlaps(),
+            _ => *self = Self::start(world, method),
+        }
+    }
+
+    /// What a checkpoint holds besides the bodies: the integrator's state, and then what the Rest
+    /// rules remember of contacts.
+    pub fn save(&self, world: &World<D>) -> Vec<f64> {
+        let mut saved = match self {
+            Self::None | Self::Fixed(_) => Vec::new(),
+            Self::Adaptive(adaptive) => adaptive.save(),
+        };
+        saved.extend(world.store_histories());
+        saved
+    }
+
+    /// Continues from what [`Self::save`] gave, or says what is wrong with it.
+    pub fn restore(
+        world: &mut World<D>,
+        method: Method,
+        saved: &[f64],
+    ) -> Result<Self, &'static str> {
+        let mut stepper = Self::start(world, method);
+        let histories = match &mut stepper {
+            Self::None => Some(saved),
+            Self::Fixed(steps) => {
+                steps.resume_at(world.time);
+                Some(saved)
+            }
+            Self::Adaptive(adaptive) => adaptive.restore(world, saved),
+        };
+        let histories = histories.ok_or("the state of its integrator does not fit its bodies")?;
+        world.restore_histories(histories).ok_or("its record of contacts is impossible")?;
+        Ok(stepper)
+    }
+
+    /// Advances towards `until`, which with fixed steps is the end of one. It may reach less: it
+    /// returns at the end of any fixed step, and at any instant of `adaptive`, that had an event.
+    /// Nothing happens without steps.
+    pub fn advance(
+        &mut self,
+        world: &mut World<D>,
+        forces: &mut Forces<D>,
+        flight: &mut Flight<D>,
+        until: f64,
+        sink: &mut EventSink,
+    ) -> Option<Result<Progress, Error>> {
+        Some(match self {
+            Self::None => return None,
+            Self::Fixed(steps) => steps.step(world, forces, flight, sink),
+            Self::Adaptive(adaptive) => {
+                forces.invalidate();
+                adaptive.advance(world, forces.gravity.level(), until, sink)
+            }
+        })
+    }
+}
