@@ -19,7 +19,7 @@ pub struct Checkpoint {
     pub rest_scale: f64,
     pub names: Names,
     pub ledger: Ledger,
-    /// What the adaptive integrator carries from step to step. With any other, what the Rest rules
-    /// remember of contacts.
+    /// What the integrator carries from step to step, and then what the Rest rules remember of
+    /// contacts.
     pub stepper: Vec<f64>,
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::choices::{INTEGRATORS, word_for};
 use super::fault::{Checked, Fault};
 use super::{
-    Action, Body, BodyRef, GravityMethod, Group, Input, Integrator, Layout, Matrix, Rules, Run,
-    Scenario, Shape, Wall, change,
+    Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario, Shape,
+    Wall, change, integrator,
 };
 use crate::limits::{
     MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS, MIN_TOLERANCE,
@@ -54,9 +53,9 @@ pub(super) fn new_run(scenario: &Scenario) -> Checked<()> {
 
     let sets_gravity =
         |input: &Input| matches!(&input.action, Action::Set { key, .. } if key.contains("gravity"));
-    let has_steps = run.integrator == Integrator::Adaptive
+    let has_steps = run.integrator.has_adaptive_steps()
         && run.duration != Some(0.0)
-        && (rules.gravity.is_some() || inputs.iter().any(sets_gravity));
+        && (rules.has_point_forces() || inputs.iter().any(sets_gravity));
     if has_steps && run.tolerance < MIN_TOLERANCE {
         return Err(Fault::value(format!(
             "must be at least {MIN_TOLERANCE:e}, or the steps are too short for the run to end"
@@ -77,35 +76,13 @@ fn at_most(span: f64, spacing: Option<f64>, limit: f64, what: &str) -> Checked<(
 
 /// Checks that the rules suit each other and the run.
 pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> {
-    let walls = rules.boundary.as_ref().map_or(&[][..], |boundary| &boundary.walls[..dimensions]);
-    if matches!(run.integrator, Integrator::Yoshida4 | Integrator::Adaptive) {
-        let others = [
-            ("collisions", rules.collisions.is_some()),
-            ("boundary", walls.iter().any(|&wall| wall != Wall::Open)),
-            ("zone", !rules.zones.is_empty()),
-        ];
-        let others = others.into_iter().filter_map(|(table, is_on)| is_on.then_some(table));
-        if let Some(table) = others.chain(rules.stepped_forces()).find(|&table| table != "gravity")
-        {
-            return Err(Fault::sentence(format!(
-                "the integrator {:?} takes only gravity and a field, not [{table}]; use \"leapfrog\"",
-                word_for(run.integrator, INTEGRATORS)
-            ))
-            .at(table));
-        }
-    }
+    let walls = rules.walls(dimensions);
+    integrator::suits(run.integrator, rules, walls)?;
     if rules.gravity.is_some() && walls.contains(&Wall::Periodic) {
         let message = "periodic walls cannot be combined with gravity, whose reach has no end";
         return Err(Fault::sentence(message).under("boundary.walls"));
     }
     life_fits_period(rules, walls)?;
-    let has_tree = rules.gravity.is_some_and(|gravity| gravity.method == GravityMethod::Tree);
-    if has_tree && run.integrator == Integrator::Adaptive {
-        let message = "the integrator \"adaptive\" needs smooth forces, which a tree does not give; \
-                       use the method \"direct\", or the integrator \"leapfrog\"";
-        return Err(Fault::sentence(message.to_owned()).at("method").at("gravity"));
-    }
-
     match rules.stepped_forces().next() {
         Some(table) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {
             let message =
@@ -278,6 +255,10 @@ pub(super) fn setting(
     dimensions: usize,
 ) -> Checked<Rules> {
     change::set(old, key, value, dimensions)
-        .and_then(|changed| rules(&changed, run, dimensions).map(|()| changed))
+        .and_then(|changed| {
+            rules(&changed, run, dimensions)?;
+            integrator::allows_input(run, old, &changed, dimensions)?;
+            Ok(changed)
+        })
         .map_err(|fault| Fault::sentence(format!("cannot set {key}: {}", fault.describe())))
 }

@@ -7,6 +7,7 @@ pub(super) const INTEGRATORS: &[(&str, Integrator)] = &[
     ("leapfrog", Integrator::Leapfrog),
     ("yoshida4", Integrator::Yoshida4),
     ("adaptive", Integrator::Adaptive),
+    ("hybrid", Integrator::Hybrid),
 ];
 
 pub(super) const WALLS: &[(&str, Wall)] = &[

@@ -26,6 +26,7 @@ mod write;
 mod dotted;
 
 mod change;
+mod integrator;
 
 mod check;
 

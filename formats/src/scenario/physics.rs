@@ -58,6 +58,12 @@ impl Physics {
         self.0 >= 2
     }
 
+    /// Whether an input may give `adaptive` its first contact rule or attractor. A live session
+    /// records refused inputs too, so they must be refused again.
+    pub fn lets_inputs_add_contacts_to_adaptive(self) -> bool {
+        self.0 >= 2
+    }
+
     /// Whether a respawn avoids point masses, and spots from which it would be removed at once.
     pub fn checks_respawn_spots(self) -> bool {
         self.0 >= 2

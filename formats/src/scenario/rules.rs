@@ -47,6 +47,19 @@ impl Rules {
         self.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Bounce)
     }
 
+    /// Whether a body can touch anything: another body, a wall, a zone or an attractor.
+    pub fn has_contacts(&self, dimensions: usize) -> bool {
+        self.collisions.is_some()
+            || self.walls(dimensions).iter().any(|wall| wall.is_solid())
+            || !self.zones.is_empty()
+            || self.attractors.iter().any(|attractor| attractor.radius > 0.0)
+    }
+
+    /// By axis; none in open space.
+    pub(super) fn walls(&self, dimensions: usize) -> &[Wall] {
+        self.boundary.as_ref().map_or(&[], |boundary| &boundary.walls[..dimensions])
+    }
+
     /// Whether energy is accounted for. Life's forces are not symmetric, so they have no potential.
     pub fn has_ledger(&self) -> bool {
         self.life.is_none()
@@ -136,6 +149,8 @@ pub struct Collisions {
     pub max_bounces: Option<u64>,
     /// The engine resolves it from the scene.
     pub rest_speed: Option<f64>,
+    /// Whether two bodies of mass 0 can touch.
+    pub between_tracers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

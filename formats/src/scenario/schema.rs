@@ -36,7 +36,7 @@ pub struct Run {
     /// The step. Present exactly when the run has fixed steps.
     pub dt: Option<f64>,
     pub integrator: Integrator,
-    /// For [`Integrator::Adaptive`].
+    /// For integrators that have adaptive steps.
     pub tolerance: f64,
     /// Inputs that count as applied before the start. The count keys an input's random numbers.
     pub inputs_before: u64,
@@ -57,6 +57,14 @@ pub enum Integrator {
     Leapfrog,
     Yoshida4,
     Adaptive,
+    Hybrid,
+}
+
+impl Integrator {
+    /// Whether it takes Gauss-Radau steps, always or in encounters, which `run.tolerance` controls.
+    pub fn has_adaptive_steps(self) -> bool {
+        matches!(self, Self::Adaptive | Self::Hybrid)
+    }
 }
 
 /// What goes into the recording. None of it changes a state.

@@ -4,9 +4,9 @@ use toml::{Table, Value};
 
 use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
-    Action, Attractor, Body, Boundary, ByPair, Collisions, Friction, Gravity, Group, Input,
-    Integrator, Layout, Life, Matrix, Orbit, Physics, Record, Region, Rules, Run, Scenario, Shape,
-    Species, Zone, color,
+    Action, Attractor, Body, Boundary, ByPair, Collisions, Friction, Gravity, Group, Input, Layout,
+    Life, Matrix, Orbit, Physics, Record, Region, Rules, Run, Scenario, Shape, Species, Zone,
+    color,
 };
 use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
@@ -100,7 +100,7 @@ pub(super) fn group_table(value: &Group, dimensions: usize) -> Table {
 
 fn run(out: TableBuilder, run: &Run) -> TableBuilder {
     let has_tolerance =
-        run.integrator == Integrator::Adaptive || run.tolerance != Run::default().tolerance;
+        run.integrator.has_adaptive_steps() || run.tolerance != Run::default().tolerance;
     out.maybe("duration", run.duration)
         .maybe("dt", run.dt)
         .with("integrator", word_for(run.integrator, INTEGRATORS))
@@ -163,6 +163,7 @@ fn collisions(out: TableBuilder, collisions: &Collisions) -> TableBuilder {
             collisions.max_bounces.map(|limit| i64::try_from(limit).unwrap_or(i64::MAX)),
         )
         .maybe("rest_speed", collisions.rest_speed)
+        .maybe("between_tracers", (!collisions.between_tracers).then_some(false))
 }
 
 fn friction(out: TableBuilder, friction: &Friction) -> TableBuilder {

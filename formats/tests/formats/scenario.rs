@@ -90,7 +90,7 @@ fn each_mistake_is_named_with_its_line() {
         ("run.dt = 1\n[life]\nmatrix = [[1, 2]]", "3: life.matrix.0 must be a list of 1"),
         ("[gravity]\n[boundary]\nsize = 1\nwalls = 'periodic'", "4: periodic walls cannot be"),
         ("[life]\nradius = 0.6\n[boundary]\nsize = 1\nwalls = 'periodic'", "2: life.radius 0.6 is"),
-        ("run.integrator = 'adaptive'\n[collisions]", "2: the integrator \"adaptive\" takes only"),
+        ("run.integrator = 'yoshida4'\n[collisions]", "2: the integrator \"yoshida4\" takes only"),
         ("run.duration = 1\nrecord.interval = 1e-9", "2: record.interval gives 1.0e9 frames"),
         (
             &input("action = 'hold'\nbody = 'bal'"),

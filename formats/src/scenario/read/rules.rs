@@ -121,6 +121,7 @@ const COLLISION_KEYS: &[Key] = &[
     Key::value("restitution"),
     Key::value("max_bounces").optional(),
     Key::value("rest_speed").optional(),
+    Key::value("between_tracers"),
 ];
 
 fn collisions(value: &Value) -> Checked<Collisions> {
@@ -131,6 +132,7 @@ fn collisions(value: &Value) -> Checked<Collisions> {
         restitution: keys.or("restitution", 1.0, fraction)?,
         max_bounces: keys.optional("max_bounces", |value| whole(value, 1, u64::MAX))?,
         rest_speed: keys.optional("rest_speed", non_negative)?,
+        between_tracers: keys.or("between_tracers", true, flag)?,
     })
 }
 
