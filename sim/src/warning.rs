@@ -101,6 +101,8 @@ pub enum Concern {
     DroppedRepeats,
     /// A species' mass, radius or density was set, which changes none of its present bodies.
     BodiesUnchanged,
+    /// The integrator `hybrid` takes most steps with `adaptive` for all bodies.
+    SlowHybrid,
 }
 
 impl Warning {

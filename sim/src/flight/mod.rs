@@ -1,6 +1,7 @@
 //! Event-driven free flight: bodies move on exact lines or parabolas from one event to the next.
 
 mod broad_phase;
+mod contact;
 mod event_loop;
 mod event_queue;
 mod obstacles;
@@ -20,8 +21,12 @@ use crate::event_sink::EventSink;
 use crate::forces::StepContext;
 use crate::observer::Progress;
 use crate::world::World;
+pub(crate) use contact::{Partner, resolve_contact};
 use event_loop::EventLoop;
+pub(crate) use obstacles::IN_WALL;
+pub(crate) use predict::{APPROACHING, ROUND_OFF, TOUCHING};
 pub(crate) use respawn::check_respawn_points;
+pub(crate) use stall::StallGuard;
 
 /// All that flight keeps between events. It is a cache: no result depends on it.
 pub(crate) struct Flight<const D: usize> {

@@ -27,7 +27,7 @@ pub(super) fn absorber_contact<const D: usize>(
 
 /// A body is in a wall if it reaches this share of the boundary's width into it. That is far more
 /// than the round-off of a bounce.
-const IN_WALL: f64 = 1e-10;
+pub(crate) const IN_WALL: f64 = 1e-10;
 
 /// The axis of a solid wall that a body has grown into, and the shortest way out. A sphere counts
 /// as axis 0.

@@ -9,15 +9,15 @@ use crate::world::{Boundary, Motion, SLOW_DEPTH, World};
 
 /// A pair touches if `|d|^2 - s^2` is within this fraction of `s^2`. With 0, contacts that are
 /// simultaneous on paper are ordered by round-off.
-pub(super) const TOUCHING: f64 = 1e-13;
+pub(crate) const TOUCHING: f64 = 1e-13;
 
 /// Far from the origin, the round-off of coordinates widens "touches" by this fraction of their
 /// size.
-pub(super) const ROUND_OFF: f64 = 1.0 / (1u64 << 50) as f64;
+pub(crate) const ROUND_OFF: f64 = 1.0 / (1u64 << 50) as f64;
 
 /// A touching pair approaches if it closes by more than this fraction of its speeds. With 0,
 /// round-off makes tangent balls collide for ever.
-const APPROACHING: f64 = 1.0 / (1u64 << 48) as f64;
+pub(crate) const APPROACHING: f64 = 1.0 / (1u64 << 48) as f64;
 
 /// Contacts slower than this many rest speeds happen at [`SLOW_DEPTH`].
 pub(super) const SLOW_CONTACT: f64 = 2.0;
@@ -220,7 +220,8 @@ pub(super) fn pair_contact<const D: usize>(
     let (motion, properties) = (&world.bodies.motion, &world.bodies.properties);
     let distance = motion[first].radius + motion[second].radius;
     let flags = [properties[first].flags, properties[second].flags];
-    if distance == 0.0 || flags.iter().all(|flags| flags.is_immovable()) {
+    let passes = !world.tracers_touch() && properties[first].mass + properties[second].mass == 0.0;
+    if distance == 0.0 || passes || flags.iter().all(|flags| flags.is_immovable()) {
         return None;
     }
     // Only a collapse needs the slack of a slow contact.

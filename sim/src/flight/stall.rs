@@ -4,8 +4,8 @@ use crate::error::Error;
 use crate::world::World;
 
 /// Counts the events since time last moved by more than round-off.
-#[derive(Default)]
-pub(super) struct StallGuard {
+#[derive(Clone, Default)]
+pub(crate) struct StallGuard {
     instant_end: f64,
     events: usize,
     /// The slots in the last events of a long burst.

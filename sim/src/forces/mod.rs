@@ -96,6 +96,23 @@ impl<const D: usize> Forces<D> {
     }
 }
 
+/// One body's acceleration by gravity and the attractors, where all are stored as of now.
+pub(crate) fn acceleration_of<const D: usize>(world: &World<D>, slot: usize) -> Vector<D> {
+    let (position, mut sum) = (world.bodies.motion[slot].position, Vector::ZERO);
+    if let Some(rules) = &world.rules.gravity {
+        for (motion, properties) in world.bodies.iter() {
+            let toward = motion.position - position;
+            let distance = toward.norm();
+            if distance > 0.0 {
+                sum += toward
+                    * (properties.mass * gravity::unit_pair_force(rules, distance) / distance);
+            }
+        }
+    }
+    external::add_attraction(world, position, &mut sum);
+    sum
+}
+
 /// The rules of gravity, if its potential energy is accounted for.
 pub(crate) fn gravity_in_ledger<const D: usize>(world: &World<D>) -> Option<Gravity> {
     world.rules.gravity.filter(|_| world.rules.has_ledger())

@@ -3,7 +3,9 @@
 mod adaptive;
 mod clock;
 mod fixed;
+mod hybrid;
 mod kick;
+mod near_pairs;
 mod stepper;
 
 pub(crate) use clock::StepClock;

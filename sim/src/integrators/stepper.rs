@@ -1,10 +1,12 @@
 //! The integrator in use, behind one interface.
 
+use fearless_simd::Level;
 use reprise_formats::scenario::Integrator;
 
 use super::adaptive::Adaptive;
 use super::clock::StepClock;
 use super::fixed::FixedSteps;
+use super::hybrid::Hybrid;
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::flight::Flight;
@@ -27,14 +29,22 @@ pub(crate) enum Stepper<const D: usize> {
     None,
     Fixed(FixedSteps),
     Adaptive(Box<Adaptive<D>>),
+    Hybrid(Box<Hybrid<D>>),
 }
 
 impl<const D: usize> Stepper<D> {
     /// Starts from the world as it is: at time 0, after inputs, and when the method changes.
     pub fn start(world: &mut World<D>, method: Method) -> Self {
+        // Without forces between bodies paths are parabolas, and flight finds contacts faster.
+        let is_flight = !world.rules.has_point_forces() && world.rules.has_contacts(D);
+        world.sums_gravity_directly = method.integrator == Integrator::Hybrid;
         match (method.integrator, method.clock) {
+            (Integrator::Adaptive, _) if is_flight => Self::None,
             (Integrator::Adaptive, _) => {
                 Self::Adaptive(Box::new(Adaptive::start(world, method.tolerance)))
+            }
+            (Integrator::Hybrid, Some(clock)) => {
+                Self::Hybrid(Box::new(Hybrid::start(world, clock, method.tolerance)))
             }
             (integrator, Some(clock)) => {
                 Self::Fixed(FixedSteps::start(integrator, clock, world.time))
@@ -57,6 +67,7 @@ impl<const D: usize> Stepper<D> {
         let mut saved = match self {
             Self::None | Self::Fixed(_) => Vec::new(),
             Self::Adaptive(adaptive) => adaptive.save(),
+            Self::Hybrid(hybrid) => hybrid.save(),
         };
         saved.extend(world.store_histories());
         saved
@@ -76,6 +87,8 @@ impl<const D: usize> Stepper<D> {
                 Some(saved)
             }
             Self::Adaptive(adaptive) => adaptive.restore(world, saved),
+            // Any level gives the same bits.
+            Self::Hybrid(hybrid) => hybrid.restore(world, Level::new(), saved),
         };
         let histories = histories.ok_or("the state of its integrator does not fit its bodies")?;
         world.restore_histories(histories).ok_or("its record of contacts is impossible")?;
@@ -99,6 +112,10 @@ impl<const D: usize> Stepper<D> {
             Self::Adaptive(adaptive) => {
                 forces.invalidate();
                 adaptive.advance(world, forces.gravity.level(), until, sink)
+            }
+            Self::Hybrid(hybrid) => {
+                forces.invalidate();
+                hybrid.advance(world, forces.gravity.level(), until, sink)
             }
         })
     }

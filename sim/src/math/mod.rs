@@ -1,9 +1,11 @@
 //! Arithmetic that gives the same bits on every machine.
 
+mod lanes;
 mod random;
 pub(crate) mod roots;
 mod vector;
 
+pub(crate) use lanes::{LANES, Lanes, VectorLanes, WideVector};
 pub(crate) use random::{Key, Purpose, Random};
 pub(crate) use vector::Vector;
 

@@ -68,24 +68,38 @@ impl CrawlCheck {
         Some(Warning::suspect(Concern::Crawl, world.time, window.bodies, reason))
     }
 
-    /// Counts an adaptive step that ended at `time`. The pair in `rows` set its length.
+    /// Counts an adaptive step that ended at `time`. The orbit or the contact of the pair in `rows`
+    /// set its length; a wall or an attractor is the same row twice.
     #[inline(always)]
     pub fn count_step<const D: usize>(
         &mut self,
         world: &World<D>,
         time: f64,
         rows: [usize; 2],
+        is_contact: bool,
     ) -> Option<Warning> {
         let window = self.close_window(time, world.ledger.work, STEPS)?;
         let needed = self.effort_left(&window, time, f64::from(STEPS))?;
         let mut bodies = rows.map(|row| world.bodies.row(row).1.id);
         bodies.sort_unstable();
-        let reason = format!(
-            "the run crawls, and at this rate needs {needed:.0e} more steps: the orbit of {} \
-             keeps them short; set gravity.softening, or make the two one body",
-            world.describe_all(&bodies)
-        );
-        Some(Warning::suspect(Concern::Crawl, time, bodies, reason))
+        let bodies = &bodies[..if bodies[0] == bodies[1] { 1 } else { 2 }];
+        let names = world.describe_all(bodies);
+        let cause = match (is_contact, bodies.len()) {
+            (true, _) => format!(
+                "the contacts of {names} keep them short; set a larger collisions.rest_speed, or \
+                 for a pile use \"leapfrog\""
+            ),
+            (false, 1) => format!(
+                "the orbit of {names} about an attractor keeps them short; give that a larger radius"
+            ),
+            (false, _) => format!(
+                "the orbit of {names} keeps them short; set gravity.softening, or make the two one \
+                 body"
+            ),
+        };
+        let reason =
+            format!("the run crawls, and at this rate needs {needed:.0e} more steps: {cause}");
+        Some(Warning::suspect(Concern::Crawl, time, bodies.iter().copied(), reason))
     }
 
     /// Counts a sample, and returns the window if it is the last of `length`.

@@ -4,6 +4,7 @@
 //! acceleration changed most in one step is found, and only its pairs are tested.
 
 use reprise_formats::export::report::PercentG;
+use reprise_formats::scenario::Friction;
 use reprise_formats::snapshot::BodyId;
 
 use crate::forces::Forces;
@@ -84,9 +85,8 @@ fn test_pairs<const D: usize>(world: &World<D>, row: usize, dt: f64) -> Option<W
     let smoothing =
         if attractor.is_some() { "a larger radius for the attractor" } else { "gravity.softening" };
     let rules = &world.rules;
-    let is_smooth =
-        rules.collisions.is_none() && rules.boundary.is_none() && rules.attractors.is_empty();
-    let adaptive = if is_smooth { ", the integrator \"adaptive\"," } else { "" };
+    let fits_adaptive = rules.friction == Friction::default() && !world.boundary.is_periodic();
+    let adaptive = if fits_adaptive { ", the integrator \"hybrid\" or \"adaptive\"," } else { "" };
     let attractor = attractor.unwrap_or_default();
     let remedy = if time > HEAD_ON * dt {
         format!("use a run.dt under {:.0e}{adaptive} or {smoothing}", ADVISED_STEP * time)

@@ -67,6 +67,7 @@ impl LedgerCheck {
         let [time, error] = self.excess?;
         let remedy = match (scenario.run.integrator, scenario.rules.gravity) {
             (Integrator::Adaptive, _) => "a smaller run.tolerance",
+            (Integrator::Hybrid, _) => "a smaller run.dt or run.tolerance",
             (_, Some(_)) => {
                 "a smaller run.dt, more gravity.softening, or under the tree a smaller gravity.theta"
             }

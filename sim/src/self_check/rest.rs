@@ -40,6 +40,14 @@ impl RestCheck {
         }
     }
 
+    /// Adds the counts of a part of the world, whose times count from `start`.
+    pub fn add(&mut self, part: &Self, start: f64) {
+        self.contacts += part.contacts;
+        self.raised += part.raised;
+        let latest = part.latest.map(|it| RaisedContact { time: start + it.time, ..it });
+        self.latest = latest.or(self.latest);
+    }
+
     pub fn judge<const D: usize>(&mut self, world: &World<D>) -> Option<Warning> {
         let is_full = self.contacts >= WINDOW_PER_BODY * world.bodies.len();
         let (contacts, raised, latest) = (self.contacts, self.raised, self.latest);

@@ -31,6 +31,11 @@ impl<const D: usize> ContactHistory<D> {
     /// The quick contacts in a row that make a collapse. Fewer happen by chance in a dense gas.
     pub const COLLAPSE: u8 = 4;
 
+    /// On a clock that is `offset` ahead.
+    pub fn shifted(self, offset: f64) -> Self {
+        Self { time: self.time + offset, ..self }
+    }
+
     #[inline(always)]
     pub fn is_collapsing(&self) -> bool {
         self.quick_contacts >= Self::COLLAPSE

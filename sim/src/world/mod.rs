@@ -33,6 +33,8 @@ pub(crate) struct World<const D: usize> {
     pub field: Vector<D>,
     /// The speed from which the default rest speed is derived.
     pub rest_scale: f64,
+    /// The integrator never uses the tree, so the potential energy does not either.
+    pub sums_gravity_directly: bool,
     pub names: Names,
     pub ledger: Ledger,
     pub next_id: u32,
@@ -49,6 +51,7 @@ impl<const D: usize> World<D> {
             field: rules.field.map_or(Vector::ZERO, |field| Vector::from_slice(&field)),
             rules,
             rest_scale: 0.0,
+            sums_gravity_directly: false,
             names: Names::new(),
             ledger: Ledger::default(),
             next_id: 0,
@@ -69,6 +72,17 @@ impl<const D: usize> World<D> {
     /// Whether bodies merge when they touch.
     pub fn has_mergers(&self) -> bool {
         self.rules.collisions.is_some_and(|collisions| collisions.mode == CollisionMode::Merge)
+    }
+
+    /// Whether two bodies of mass 0 can touch.
+    #[inline(always)]
+    pub fn tracers_touch(&self) -> bool {
+        self.rules.collisions.is_some_and(|collisions| collisions.between_tracers)
+    }
+
+    /// Whether a body can touch a wall, a zone or an attractor.
+    pub fn has_obstacles(&self) -> bool {
+        self.boundary.has_solid_walls() || self.absorbers().next().is_some()
     }
 
     /// A body's acceleration in flight: the field, along the axes on which it is free to move.
@@ -100,6 +114,20 @@ impl<const D: usize> World<D> {
         let mut motion = self.motion_at(slot, self.time);
         self.boundary.wrap(&mut motion.position, &mut self.bodies.images[slot]);
         self.bodies.motion[slot] = motion;
+    }
+
+    /// Stores every body as of now, in id order, and none as resting: an integrator that moves
+    /// bodies on curved paths does so itself.
+    pub fn prepare_for_curved_paths(&mut self) {
+        if !self.bodies.is_in_id_order() {
+            self.bodies.arrange_by(|_, properties| properties.id);
+        }
+        for slot in 0..self.bodies.len() {
+            if self.bodies.motion[slot].time != self.time {
+                self.bring_up_to_date(slot);
+            }
+            self.bodies.properties[slot].flags.set(Flags::RESTING, false);
+        }
     }
 
     /// Books energy that a removal or an input takes out. Where that cancels all that was booked,

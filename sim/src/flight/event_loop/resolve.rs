@@ -10,11 +10,10 @@ use crate::flight::event_queue::{Entry, Prediction, Target};
 use crate::flight::obstacles::way_out_of_wall;
 use crate::flight::predict::{pair_contact, single_image_distance};
 use crate::flight::rest::RestRules;
-use crate::flight::{respawn, respond, surprises};
+use crate::flight::{contact, respond};
 use crate::forces::StepContext;
 use crate::math::Vector;
-use crate::warning::Concern;
-use crate::world::{Flags, World};
+use crate::world::World;
 
 impl<const D: usize> EventLoop<D> {
     /// Acts on a prediction. Returns false if it was stale or only a horizon, so that nothing
@@ -116,11 +115,7 @@ impl<const D: usize> EventLoop<D> {
     /// Removes a body that has reached the bounce limit, or else predicts its next event.
     #[inline(always)]
     fn finish_bounce(&mut self, world: &mut World<D>, slot: usize, end: f64, sink: &mut EventSink) {
-        let properties = &world.bodies.properties[slot];
-        let limit = self.predictor.collisions.and_then(|collisions| collisions.max_bounces);
-        if limit.is_some_and(|limit| properties.bounces >= limit)
-            && !properties.flags.has(Flags::INERT)
-        {
+        if contact::has_reached_bounce_limit(world, slot) {
             self.remove(world, slot, RemovalCause::BounceLimit, end, sink);
         } else {
             self.repredict(world, slot, end);
@@ -183,20 +178,8 @@ impl<const D: usize> EventLoop<D> {
             self.repredict_displaced(world, slot, end);
             return Ok(());
         }
-        let rest = RestRules { speed: self.predictor.rest_speed, check: &mut sink.checks.rest };
-        let hit = respond::bounce_off_wall(world, slot, axis, rest);
-        world.check_finite(slot)?;
+        contact::bounce_off_wall(world, slot, axis, self.predictor.rest_speed, sink)?;
         self.queue.invalidate(slot);
-        let body = world.bodies.properties[slot].id;
-        if hit.is_counted {
-            sink.emit(world, Happening::Wall { body });
-        }
-        if hit.is_wedged && !sink.checks.has_reported(Concern::Wedged) {
-            sink.warn(surprises::wedged(world, body, axis));
-        }
-        if hit.rests {
-            sink.emit(world, Happening::Rest { body });
-        }
         self.finish_bounce(world, slot, end, sink);
         Ok(())
     }
@@ -210,26 +193,13 @@ impl<const D: usize> EventLoop<D> {
         end: f64,
         sink: &mut EventSink,
     ) {
-        let body = world.bodies.properties[slot].id;
-        // Reported first, so that the observer's state still holds the body.
-        sink.emit(world, Happening::Remove { body, cause });
-        if cause == RemovalCause::Wall
-            && let Some(warning) = surprises::heaviest_removed(world, slot)
-        {
-            sink.warn(warning);
-        }
-        let respawning = respond::remove(world, slot, cause);
+        let respawned = contact::remove(world, slot, cause, sink);
         self.unregister(world, slot);
-        if let Some(mut new) = respawning {
-            if let Err(reason) = respawn::place(world, &mut new) {
-                return sink.warn(surprises::no_respawn(world, body, reason));
-            }
-            let slot = respond::respawn(world, new);
+        if let Some(slot) = respawned {
             self.queue.add_slot();
             if let Some(neighbor_lists) = &mut self.predictor.neighbor_lists {
                 neighbor_lists.add(world, slot);
             }
-            sink.emit(world, Happening::Spawn { body: world.bodies.properties[slot].id });
             self.repredict(world, slot, end);
         }
     }

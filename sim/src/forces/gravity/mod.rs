@@ -64,7 +64,7 @@ impl<const D: usize> GravitySolver<D> {
     /// Computes each row's [`Self::unit_acceleration`].
     pub fn compute(&mut self, world: &World<D>, gravity: &Gravity) {
         self.load(world);
-        self.has_tree_accelerations = self.uses_tree(gravity);
+        self.has_tree_accelerations = self.uses_tree(world, gravity);
         if self.has_tree_accelerations {
             self.tree.build(&self.particles, &self.sources, gravity.theta);
             self.tree.compute_accelerations(&self.particles, gravity.softening);
@@ -89,7 +89,7 @@ impl<const D: usize> GravitySolver<D> {
     /// The potential energy of all pairs, except coincident ones without softening.
     pub fn potential_energy(&mut self, world: &World<D>, gravity: &Gravity) -> f64 {
         self.load(world);
-        let potential_sum = if self.uses_tree(gravity) {
+        let potential_sum = if self.uses_tree(world, gravity) {
             self.tree.build(&self.particles, &self.sources, gravity.theta);
             self.tree.potential_sum(&self.particles, gravity.softening)
         } else {
@@ -103,7 +103,7 @@ impl<const D: usize> GravitySolver<D> {
     /// The tree of the last accelerations, if there was one and bodies can merge. It is moved out,
     /// so that sampling the energy in the middle of a flight cannot change it.
     pub fn take_snapshot(&mut self, world: &World<D>) -> Option<TreeSnapshot<D>> {
-        (world.has_mergers() && self.uses_tree(&world.rules.gravity?))
+        (world.has_mergers() && self.uses_tree(world, &world.rules.gravity?))
             .then(|| self.tree.take_snapshot(world))
     }
 
@@ -114,9 +114,11 @@ impl<const D: usize> GravitySolver<D> {
         }
     }
 
-    fn uses_tree(&self, gravity: &Gravity) -> bool {
+    fn uses_tree(&self, world: &World<D>, gravity: &Gravity) -> bool {
         match gravity.method {
-            GravityMethod::Auto => self.sources.len() > MOST_DIRECT_SOURCES,
+            GravityMethod::Auto => {
+                self.sources.len() > MOST_DIRECT_SOURCES && !world.sums_gravity_directly
+            }
             GravityMethod::Direct => false,
             GravityMethod::Tree => true,
         }

@@ -1,4 +1,4 @@
-//! The direct sum at all eight nodes of a step at once. Sources add in id order.
+//! The direct sum and the attractors at all eight nodes of a step at once. Sources add in id order.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f64x8};
@@ -6,13 +6,28 @@ use rayon::prelude::*;
 
 use super::radau::AtNodes;
 use super::state::Body;
-use crate::math::Vector;
+use crate::math::{Vector, VectorLanes, WideVector};
 use crate::world::World;
 
 /// About 15 microseconds of work: less is not worth handing to another thread.
 pub(super) const PAIRS_PER_TASK: usize = 4096;
 
-/// What stays the same from one input to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Attractor<const D: usize> {
+    pub position: Vector<D>,
+    pub strength: f64,
+    pub reach: f64,
+}
+
+impl<const D: usize> Attractor<D> {
+    /// Whether it acts in a step that starts at `position`. A step ends where that changes.
+    #[inline(always)]
+    pub fn reaches(&self, position: Vector<D>) -> bool {
+        (position - self.position).norm() < self.reach
+    }
+}
+
+/// What stays the same from one input or contact to the next.
 #[derive(Clone)]
 pub(super) struct ForceParameters<const D: usize> {
     pub g: f64,
@@ -22,6 +37,9 @@ pub(super) struct ForceParameters<const D: usize> {
     pub has_radial_timescale: bool,
     /// The rows that exert gravity, ascending.
     pub sources: Vec<usize>,
+    pub attractors: Vec<Attractor<D>>,
+    /// Whether a wall, an absorber or the edge of an attractor's reach can end a step.
+    pub has_obstacles: bool,
 }
 
 impl<const D: usize> ForceParameters<D> {
@@ -30,7 +48,15 @@ impl<const D: usize> ForceParameters<D> {
             world.rules.gravity.map_or((0.0, 0.0), |rules| (rules.g, rules.softening));
         let is_source = |&row: &usize| g != 0.0 && world.bodies.row(row).1.mass > 0.0;
         let sources = (0..world.bodies.len()).filter(is_source).collect();
+        let attractors = world.rules.attractors.iter().map(|site| Attractor {
+            position: Vector::from_slice(&site.position),
+            strength: site.strength,
+            reach: site.reach,
+        });
         Self {
+            has_obstacles: world.has_obstacles()
+                || attractors.clone().any(|site| site.reach < f64::INFINITY),
+            attractors: attractors.collect(),
             g,
             softening_squared: softening * softening,
             field: world.field,
@@ -66,6 +92,26 @@ impl<const D: usize> NodePositions<'_, D> {
         accelerations.par_chunks_mut(size).enumerate().for_each(|(task, accelerations)| {
             dispatch!(level, simd => self.sum_by_row(simd, task * size, accelerations));
         });
+    }
+
+    /// Multiplies what [`Self::accelerations`] gave by `g`, and adds the attractors.
+    #[inline(always)]
+    pub fn add_attractors<S: Simd>(self, simd: S, accelerations: &mut [[AtNodes; D]]) {
+        for (row, acceleration) in accelerations.iter_mut().enumerate() {
+            let position = self.bodies[row].position();
+            let mut sum = VectorLanes(*acceleration).load(simd) * self.parameters.g;
+            for site in self.parameters.attractors.iter().filter(|site| site.reaches(position)) {
+                let d = WideVector::splat(simd, site.position - position)
+                    - VectorLanes(self.displacements[row]).load(simd);
+                let squared = d.norm_squared();
+                let weight = f64x8::splat(simd, site.strength) / (squared * squared.sqrt());
+                // At the very centre there is no direction to pull in.
+                sum = (sum + d * weight).or(squared.simd_gt(0.0), sum);
+            }
+            for axis in 0..D {
+                acceleration[axis].store(sum.0[axis]);
+            }
+        }
     }
 
     #[inline(always)]

@@ -1,25 +1,28 @@
-//! The adaptive integrator, for gravity and the field alone: Gauss-Radau steps of order 15.
+//! The adaptive integrator: Gauss-Radau steps of order 15, each of which ends at its first contact.
 //!
 //! It needs smooth forces, so it always sums gravity directly.
 
 mod accelerations;
+mod contacts;
+mod path;
 mod radau;
 mod state;
 mod step;
 mod step_size;
 
-use std::array::from_fn;
-
 use fearless_simd::{Level, dispatch};
 
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::math::Vector;
+use crate::flight::{Partner, StallGuard, resolve_contact};
+use crate::forces::acceleration_of;
+use crate::math::lesser;
 use crate::observer::Progress;
 use crate::world::World;
 use accelerations::ForceParameters;
-use radau::AtNodes;
-use state::{AccelerationPolynomial, Body, Compensated};
+pub(crate) use contacts::Contact;
+use contacts::Search;
+use state::{Body, Compensated};
 use step::Stepper;
 use step_size::ShortestTimescale;
 
@@ -31,94 +34,217 @@ pub(crate) struct Adaptive<const D: usize> {
     last_step: f64,
     bodies: Vec<Body<D>>,
     parameters: ForceParameters<D>,
+    tolerance: f64,
     /// A step's length as a fraction of the shortest timescale.
     fraction: f64,
+    /// No step goes past this time.
+    horizon: f64,
     stepper: Stepper<D>,
+    /// The next step, once it is known.
+    plan: Option<Plan>,
+    /// The bodies after it, if it had to be taken to look for contacts.
+    trial: Vec<Body<D>>,
     /// Samples are integrated on this copy, so that they do not change the steps.
     copy: Vec<Body<D>>,
+    stall_guard: StallGuard,
+}
+
+#[derive(Clone, Copy)]
+struct Plan {
+    length: f64,
+    end: Compensated,
+    /// The contact at which it ends.
+    contact: Option<Contact>,
+    /// Those of the trial, if there was one.
+    iterations: Option<u64>,
+    /// The pair that set the length.
+    rows: [usize; 2],
+}
+
+/// Where [`Adaptive::integrate`] stopped. The world holds the state of that time.
+pub(crate) enum Stop {
+    At(Progress),
+    /// Pass it to [`Adaptive::resolve`].
+    Contact(Contact),
 }
 
 impl<const D: usize> Adaptive<D> {
-    /// Starts from the world as it is: at time 0, and again after each input.
-    pub fn start(world: &World<D>, tolerance: f64) -> Self {
-        let body = |&slot: &u32| {
-            let motion = world.motion_at(slot as usize, world.time);
-            let properties = &world.bodies.properties[slot as usize];
-            Body {
-                position: motion.position.0.map(Compensated::new),
-                velocity: motion.velocity.0.map(Compensated::new),
-                acceleration: AccelerationPolynomial {
-                    start: [0.0; D],
-                    change: [AtNodes::default(); D],
-                },
-                mass: properties.mass,
-                moves: !properties.flags.is_immovable(),
-            }
-        };
+    /// Starts from the world as it is: at time 0, and again after each input and contact.
+    pub fn start(world: &mut World<D>, tolerance: f64) -> Self {
+        world.prepare_for_curved_paths();
+        let bodies: Vec<_> = (0..world.bodies.len()).map(|slot| Body::of(world, slot)).collect();
         Self {
             time: Compensated::new(world.time),
             last_step: f64::INFINITY,
-            bodies: world.bodies.rows().iter().map(body).collect(),
             parameters: ForceParameters::of(world),
+            tolerance,
             fraction: step_size::fraction_for(tolerance),
-            stepper: Stepper::new(world.bodies.len(), tolerance, world.physics),
+            horizon: f64::INFINITY,
+            stepper: Stepper::new(bodies.len(), tolerance, world.physics),
+            bodies,
+            plan: None,
+            trial: Vec::new(),
             copy: Vec::new(),
+            stall_guard: StallGuard::default(),
         }
     }
 
-    /// Takes the whole steps that end by `until`, then writes into the world (bodies, their times
-    /// and `world.time`) the result of a shortened step on a copy.
+    /// The last step ends exactly at `horizon`.
+    pub fn up_to(self, horizon: f64) -> Self {
+        Self { horizon, ..self }
+    }
+
+    /// Advances to `until`, or to the first instant before it that has contacts.
     pub fn advance(
+        &mut self,
+        world: &mut World<D>,
+        level: Level,
+        mut until: f64,
+        sink: &mut EventSink,
+    ) -> Result<Progress, Error> {
+        loop {
+            match self.integrate(world, level, until, sink)? {
+                Stop::At(progress) => return Ok(progress),
+                Stop::Contact(contact) => self.resolve(world, contact, sink)?,
+            }
+            until = world.time;
+            if !sink.keep_going(world.time) {
+                return Ok(Progress::Interrupted);
+            }
+        }
+    }
+
+    /// Takes the whole steps that end by `until`, up to a contact. Without one, it writes into the
+    /// world the result of a shortened step on a copy.
+    pub fn integrate(
         &mut self,
         world: &mut World<D>,
         level: Level,
         until: f64,
         sink: &mut EventSink,
-    ) -> Result<Progress, Error> {
+    ) -> Result<Stop, Error> {
         loop {
-            let shortest = ShortestTimescale::find(&self.parameters, &self.bodies);
-            let length = self.fraction * shortest.time();
-            let end = self.time.plus(length, 0.0);
-            if length == f64::INFINITY || end.value > until {
+            let plan = match self.plan.take() {
+                Some(plan) => plan,
+                None => self.plan_step(world, level)?,
+            };
+            if plan.length == f64::INFINITY || plan.end.value > until {
+                self.plan = Some(plan);
                 break;
             }
-            if self.time.value + length == self.time.value {
-                return Err(self.collision(world, shortest));
+            let iterations = self.take(level, plan);
+            world.ledger.work += iterations * self.bodies.len() as u64;
+            let (time, is_contact) = (plan.end.value, plan.contact.is_some());
+            if let Some(warning) = sink.checks.crawl.count_step(world, time, plan.rows, is_contact)
+            {
+                sink.warn(warning);
             }
+            let stop = match plan.contact {
+                Some(contact) => Stop::Contact(contact),
+                None if time == self.horizon => Stop::At(Progress::Reached),
+                None if sink.keep_going(time) => continue,
+                None => Stop::At(Progress::Interrupted),
+            };
+            write(&self.bodies, time, world);
+            return world.check_all_finite().map(|()| stop);
+        }
+        if until == f64::INFINITY {
+            return Ok(Stop::At(Progress::Settled));
+        }
+        let length = (until - self.time.value) - self.time.residual;
+        self.copy.clone_from(&self.bodies);
+        if length != 0.0 || self.last_step < f64::INFINITY {
             let ratio = length / self.last_step;
-            let iterations = take_step(
+            take_step(level, &mut self.stepper, &self.parameters, &mut self.copy, length, ratio);
+        }
+        write(&self.copy, until, world);
+        world.check_all_finite().map(|()| Stop::At(Progress::Reached))
+    }
+
+    /// Acts on the contact at which [`Self::integrate`] has just stopped, and starts afresh.
+    pub fn resolve(
+        &mut self,
+        world: &mut World<D>,
+        contact: Contact,
+        sink: &mut EventSink,
+    ) -> Result<(), Error> {
+        let slots = contact.rows().map(|row| world.bodies.rows()[row] as usize);
+        self.stall_guard.count(world, slots)?;
+        if let Some(partner) = contact.partner {
+            if world.needs_rest_speed() && !matches!(partner, Partner::Absorber(_)) {
+                for slot in slots {
+                    world.bodies.history_mut(slot).acceleration = acceleration_of(world, slot);
+                }
+            }
+            resolve_contact(world, contact.row, partner, sink)?;
+            world.ledger.work += 1;
+        }
+        let stall_guard = std::mem::take(&mut self.stall_guard);
+        *self = Self { stall_guard, ..Self::start(world, self.tolerance).up_to(self.horizon) };
+        Ok(())
+    }
+
+    fn plan_step(&mut self, world: &World<D>, level: Level) -> Result<Plan, Error> {
+        let (parameters, bodies) = (&self.parameters, &self.bodies[..]);
+        let search = Search { world, parameters, bodies, step: None };
+        let has_contacts = parameters.has_obstacles || world.rules.collisions.is_some();
+        // Bodies that overlap must merge before a step, which would fling them apart.
+        if has_contacts
+            && self.last_step == f64::INFINITY
+            && let Some(contact) = search.first()
+        {
+            let (end, rows) = (self.time, contact.rows());
+            return Ok(Plan { length: 0.0, end, contact: Some(contact), iterations: None, rows });
+        }
+        let shortest = ShortestTimescale::find(parameters, bodies);
+        let mut length = self.fraction * shortest.time();
+        if self.time.value + length == self.time.value {
+            return Err(self.collision(world, shortest));
+        }
+        if has_contacts {
+            length = lesser(length, search.crossing_time());
+        }
+        let (mut end, rows) = (self.time.plus(length, 0.0), shortest.rows);
+        if self.horizon < f64::INFINITY && (length == f64::INFINITY || end.value >= self.horizon) {
+            length = (self.horizon - self.time.value) - self.time.residual;
+            end = Compensated::new(self.horizon);
+        }
+        let mut plan = Plan { length, end, contact: None, iterations: None, rows };
+        if !has_contacts || length == f64::INFINITY {
+            return Ok(plan);
+        }
+        self.trial.clone_from(&self.bodies);
+        let ratio = length / self.last_step;
+        plan.iterations =
+            Some(take_step(level, &mut self.stepper, parameters, &mut self.trial, length, ratio));
+        let search = Search { step: Some((&self.trial, length)), ..search };
+        Ok(search.first().map_or(plan, |contact| {
+            let length = contact.fraction * length;
+            let early = self.time.plus(length, 0.0);
+            let end = if early.value < end.value { early } else { end };
+            Plan { length, end, contact: Some(contact), iterations: None, rows: contact.rows() }
+        }))
+    }
+
+    /// Takes a step, and returns its number of iterations.
+    fn take(&mut self, level: Level, Plan { length, end, iterations, .. }: Plan) -> u64 {
+        let ratio = length / self.last_step;
+        (self.time, self.last_step) = (end, length);
+        match iterations {
+            Some(iterations) => {
+                std::mem::swap(&mut self.bodies, &mut self.trial);
+                iterations
+            }
+            None if length == 0.0 => 0,
+            None => take_step(
                 level,
                 &mut self.stepper,
                 &self.parameters,
                 &mut self.bodies,
                 length,
                 ratio,
-            );
-            (self.time, self.last_step) = (end, length);
-            world.ledger.work += iterations * self.bodies.len() as u64;
-            if let Some(warning) = sink.checks.crawl.count_step(world, end.value, shortest.rows) {
-                sink.warn(warning);
-            }
-            if !sink.keep_going(end.value) {
-                write(&self.bodies, end.value, world)?;
-                return Ok(Progress::Interrupted);
-            }
+            ),
         }
-        if until == f64::INFINITY {
-            return Ok(Progress::Settled);
-        }
-        let length = (until - self.time.value) - self.time.residual;
-        self.copy.clone_from(&self.bodies);
-        take_step(
-            level,
-            &mut self.stepper,
-            &self.parameters,
-            &mut self.copy,
-            length,
-            length / self.last_step,
-        );
-        write(&self.copy, until, world)?;
-        Ok(Progress::Reached)
     }
 
     pub fn save(&self) -> Vec<f64> {
@@ -147,11 +273,15 @@ impl<const D: usize> Adaptive<D> {
         ShortestTimescale { rows, .. }: ShortestTimescale,
     ) -> Error {
         let name = |row: usize| world.describe(world.bodies.row(row).1.id);
+        let (first, second) = (name(rows[0].min(rows[1])), name(rows[0].max(rows[1])));
+        let (second, remedy) = if rows[0] == rows[1] {
+            ("an attractor", "give the attractor a radius")
+        } else {
+            (&second[..], "set gravity.softening, or give them radii and [collisions]")
+        };
         let reason = format!(
-            "{} and {} collide, so the steps have become too short to advance the time; set \
-             gravity.softening, or merge them with [collisions] and \"leapfrog\"",
-            name(rows[0].min(rows[1])),
-            name(rows[0].max(rows[1])),
+            "{first} and {second} collide, so the steps have become too short to advance the time; \
+             {remedy}"
         );
         Error::Stopped { time: self.time.value, reason }
     }
@@ -169,14 +299,9 @@ fn take_step<const D: usize>(
     dispatch!(level, simd => stepper.step(simd, parameters, bodies, length, ratio))
 }
 
-fn write<const D: usize>(bodies: &[Body<D>], time: f64, world: &mut World<D>) -> Result<(), Error> {
+fn write<const D: usize>(bodies: &[Body<D>], time: f64, world: &mut World<D>) {
     world.time = time;
-    for (row, body) in bodies.iter().enumerate() {
-        let slot = world.bodies.rows()[row] as usize;
-        let motion = &mut world.bodies.motion[slot];
-        motion.position = Vector(from_fn(|axis| body.position[axis].value));
-        motion.velocity = Vector(from_fn(|axis| body.velocity[axis].value));
-        motion.time = time;
+    for (motion, body) in world.bodies.motion.iter_mut().zip(bodies) {
+        (motion.position, motion.velocity, motion.time) = (body.position(), body.velocity(), time);
     }
-    world.check_all_finite()
 }

@@ -6,21 +6,7 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 /// One number for each node, so that one lane is one node.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
-pub(super) struct AtNodes(pub [f64; 8]);
-
-impl AtNodes {
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
-        f64x8::load_array_ref(simd, &self.0)
-    }
-
-    #[inline(always)]
-    pub fn store<S: Simd>(&mut self, values: f64x8<S>) {
-        values.store_array(&mut self.0);
-    }
-}
+pub(super) use crate::math::Lanes as AtNodes;
 
 /// As fractions of the step: the roots of the sum of the Legendre polynomials of degrees 7 and 8.
 pub(super) const NODES: AtNodes = AtNodes([
@@ -143,6 +129,26 @@ pub(super) static SUMMED_DRIFT: [AtNodes; 8] = {
         index += 1;
     }
     drift
+};
+
+/// `POWERS[k]` has the coefficients of node k's Lagrange polynomial, from the constant one.
+pub(super) static POWERS: [[f64; 8]; 8] = {
+    let mut powers = [[0.0; 8]; 8];
+    let mut index = 0;
+    while index < 8 * 8 {
+        let (k, node) = (index / 8, index % 8);
+        if node == 0 {
+            powers[k][0] = LAGRANGE_FACTORS[k];
+        }
+        let mut power = if node == k { 0 } else { 8 };
+        while power > 0 {
+            power -= 1;
+            let lower = if power > 0 { powers[k][power - 1] } else { 0.0 };
+            powers[k][power] = lower - NODES.0[node] * powers[k][power];
+        }
+        index += 1;
+    }
+    powers
 };
 
 const LAGRANGE_FACTORS: [f64; 8] = {

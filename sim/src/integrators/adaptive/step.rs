@@ -47,8 +47,11 @@ impl<const D: usize> Stepper<D> {
         while iterations < MAX_ITERATIONS {
             iterations += 1;
             self.find_displacements(simd, bodies, length);
-            NodePositions { parameters, bodies, displacements: &self.displacements }
-                .accelerations(simd, &mut self.accelerations);
+            let nodes = NodePositions { parameters, bodies, displacements: &self.displacements };
+            nodes.accelerations(simd, &mut self.accelerations);
+            if !parameters.attractors.is_empty() {
+                nodes.add_attractors(simd, &mut self.accelerations);
+            }
             if self.correct(simd, parameters, bodies) {
                 break;
             }
@@ -81,14 +84,15 @@ impl<const D: usize> Stepper<D> {
         bodies: &mut [Body<D>],
     ) -> bool {
         let mut has_converged = true;
+        let g = if parameters.attractors.is_empty() { parameters.g } else { 1.0 };
         for (body, gravity) in
             bodies.iter_mut().zip(&self.accelerations).filter(|(body, _)| body.moves)
         {
             let polynomial = &mut body.acceleration;
             let (mut difference, mut size) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
             for axis in 0..D {
-                let acceleration = gravity[axis].load(simd) * parameters.g + parameters.field[axis];
-                let start = gravity[axis].0[0] * parameters.g + parameters.field[axis];
+                let acceleration = gravity[axis].load(simd) * g + parameters.field[axis];
+                let start = gravity[axis].0[0] * g + parameters.field[axis];
                 let change = acceleration - start;
                 difference += ((change - polynomial.change[axis].load(simd))
                     + (start - polynomial.start[axis]))

@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::accelerations::{ForceParameters, PAIRS_PER_TASK};
+use super::accelerations::{Attractor, ForceParameters, PAIRS_PER_TASK};
 use super::state::Body;
 use crate::math::{Vector, greater, lesser};
 
@@ -24,6 +24,7 @@ pub(super) fn fraction_for(tolerance: f64) -> f64 {
 pub(super) struct ShortestTimescale {
     /// The inverse fourth power of the time, which needs no root.
     rate: f64,
+    /// The same row twice for an attractor.
     pub rows: [usize; 2],
 }
 
@@ -61,7 +62,11 @@ impl ShortestTimescale {
         let others = parameters.sources.iter().copied().take_while(|&other| other < end);
         let pairs = others
             .map(|other| Self { rate: rate(parameters, &bodies[other], body), rows: [other, row] });
-        pairs.fold(Self::NONE, Self::or)
+        let sites =
+            parameters.attractors.iter().filter(|it| body.moves && it.reaches(body.position()));
+        let sites =
+            sites.map(|site| Self { rate: attractor_rate(parameters, site, body), rows: [row; 2] });
+        sites.fold(pairs.fold(Self::NONE, Self::or), Self::or)
     }
 }
 
@@ -85,4 +90,17 @@ fn rate<const D: usize>(parameters: &ForceParameters<D>, a: &Body<D>, b: &Body<D
     }
     let by_field = if a.moves == b.moves { 0.0 } else { parameters.field.norm_squared() };
     greater((free_fall * free_fall + by_field) * inverse, flyby * flyby)
+}
+
+/// The same for a body and an attractor. At its very centre that is NaN, which never counts.
+fn attractor_rate<const D: usize>(
+    parameters: &ForceParameters<D>,
+    site: &Attractor<D>,
+    body: &Body<D>,
+) -> f64 {
+    let (d, v) = (body.position() - site.position, body.velocity());
+    let inverse = 1.0 / d.norm_squared();
+    let (free_fall, radial) = (site.strength * inverse, 2.0 * d.dot(v) * inverse);
+    let flyby = greater(radial * radial, v.norm_squared() * inverse);
+    greater(flyby * flyby, (free_fall * free_fall + parameters.field.norm_squared()) * inverse)
 }

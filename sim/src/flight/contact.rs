@@ -1,0 +1,143 @@
+//! Acting on a contact that an integrator has found on a curved path: its response and its report.
+
+use reprise_formats::scenario::{CollisionMode, Wall};
+use reprise_formats::snapshot::{Happening, RemovalCause};
+
+use super::obstacles::way_out_of_wall;
+use super::rest::RestRules;
+use super::{respawn, respond, surprises};
+use crate::error::Error;
+use crate::event_sink::EventSink;
+use crate::forces::StepContext;
+use crate::warning::Concern;
+use crate::world::{Flags, World};
+
+/// What a body touches. Of simultaneous contacts, the least comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Partner {
+    /// The body in this later row.
+    Body(usize),
+    /// A sphere counts as axis 0.
+    Wall { axis: usize },
+    /// By its place in [`World::absorbers`].
+    Absorber(usize),
+}
+
+/// Acts on a contact of the body in `row`. All bodies are stored as of now.
+pub(crate) fn resolve_contact<const D: usize>(
+    world: &mut World<D>,
+    row: usize,
+    partner: Partner,
+    sink: &mut EventSink,
+) -> Result<(), Error> {
+    let slot = world.bodies.rows()[row] as usize;
+    match partner {
+        Partner::Body(other) => meet(world, [slot, world.bodies.rows()[other] as usize], sink)?,
+        Partner::Wall { axis } if world.boundary.walls[axis] == Wall::Remove => {
+            remove(world, slot, RemovalCause::Wall, sink);
+        }
+        Partner::Wall { axis } => match way_out_of_wall(world, slot) {
+            Some((_, way_out)) if world.has_mergers() => respond::shift(world, slot, way_out),
+            _ => {
+                // Curved paths have no resting state, so the body hops at the rest speed.
+                world.bodies.properties[slot].flags.set(Flags::STRUCK, true);
+                bounce_off_wall(world, slot, axis, world.rest_speed(), sink)?;
+                apply_bounce_limit(world, slot, sink);
+            }
+        },
+        Partner::Absorber(number) => {
+            let cause = world.absorbers().nth(number).map(|absorber| absorber.cause);
+            cause.map(|cause| remove(world, slot, cause, sink));
+        }
+    }
+    world.bodies.drop_removed_rows();
+    Ok(())
+}
+
+fn meet<const D: usize>(
+    world: &mut World<D>,
+    slots: [usize; 2],
+    sink: &mut EventSink,
+) -> Result<(), Error> {
+    let Some(collisions) = world.rules.collisions else { return Ok(()) };
+    let [first, second] = slots.map(|slot| world.bodies.motion[slot].position);
+    if collisions.mode == CollisionMode::Merge {
+        let ([survivor, _], happening) =
+            respond::merge(world, slots, second - first, &StepContext::default());
+        world.check_finite(survivor)?;
+        world.check_fits(survivor)?;
+        sink.emit(world, happening);
+        return Ok(());
+    }
+    let rest = RestRules { speed: world.rest_speed(), check: &mut sink.checks.rest };
+    let is_counted = respond::bounce(world, slots, second - first, collisions.restitution, rest);
+    slots.iter().try_for_each(|&slot| world.check_finite(slot))?;
+    if is_counted {
+        let [a, b] = slots.map(|slot| world.bodies.properties[slot].id);
+        sink.emit(world, Happening::Collision { a, b });
+    }
+    slots.iter().for_each(|&slot| apply_bounce_limit(world, slot, sink));
+    Ok(())
+}
+
+fn apply_bounce_limit<const D: usize>(world: &mut World<D>, slot: usize, sink: &mut EventSink) {
+    if has_reached_bounce_limit(world, slot) {
+        remove(world, slot, RemovalCause::BounceLimit, sink);
+    }
+}
+
+#[inline(always)]
+pub(super) fn has_reached_bounce_limit<const D: usize>(world: &World<D>, slot: usize) -> bool {
+    let properties = &world.bodies.properties[slot];
+    let limit = world.rules.collisions.and_then(|collisions| collisions.max_bounces);
+    limit.is_some_and(|limit| properties.bounces >= limit) && !properties.flags.has(Flags::INERT)
+}
+
+#[inline]
+pub(super) fn bounce_off_wall<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    axis: usize,
+    rest_speed: f64,
+    sink: &mut EventSink,
+) -> Result<(), Error> {
+    let rest = RestRules { speed: rest_speed, check: &mut sink.checks.rest };
+    let hit = respond::bounce_off_wall(world, slot, axis, rest);
+    world.check_finite(slot)?;
+    let body = world.bodies.properties[slot].id;
+    if hit.is_counted {
+        sink.emit(world, Happening::Wall { body });
+    }
+    if hit.is_wedged && !sink.checks.has_reported(Concern::Wedged) {
+        sink.warn(surprises::wedged(world, body, axis));
+    }
+    if hit.rests {
+        sink.emit(world, Happening::Rest { body });
+    }
+    Ok(())
+}
+
+/// Removes a body. If it respawns, returns the slot of the new one.
+pub(super) fn remove<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    cause: RemovalCause,
+    sink: &mut EventSink,
+) -> Option<usize> {
+    let body = world.bodies.properties[slot].id;
+    // Reported first, so that the observer's state still holds the body.
+    sink.emit(world, Happening::Remove { body, cause });
+    if cause == RemovalCause::Wall
+        && let Some(warning) = surprises::heaviest_removed(world, slot)
+    {
+        sink.warn(warning);
+    }
+    let mut new = respond::remove(world, slot, cause)?;
+    if let Err(reason) = respawn::place(world, &mut new) {
+        sink.warn(surprises::no_respawn(world, body, reason));
+        return None;
+    }
+    let slot = respond::respawn(world, new);
+    sink.emit(world, Happening::Spawn { body: world.bodies.properties[slot].id });
+    Some(slot)
+}

@@ -1,0 +1,203 @@
+//! The hybrid integrator: a Wisdom-Holman map about the heaviest body, with `adaptive` for close
+//! encounters. docs/gravity.md defines it.
+
+mod barycenter;
+mod encounters;
+mod groups;
+mod kepler;
+mod map;
+mod obstacles;
+mod orbits;
+mod outcomes;
+mod perturbation;
+mod state;
+mod subsystem;
+mod universal;
+
+use fearless_simd::Level;
+
+use super::adaptive::Adaptive;
+use super::clock::StepClock;
+use crate::error::Error;
+use crate::event_sink::EventSink;
+use crate::observer::Progress;
+use crate::warning::{Concern, Warning};
+use crate::world::World;
+use map::{Declined, Map, Settings};
+
+/// Pairs of bodies between two calls of the observer's `keep_going`: some tens of microseconds.
+const PAIRS_PER_POLL: usize = 1 << 16;
+
+/// What a body's step costs besides its pairs, in pairs.
+const BODY_PAIRS: usize = 16;
+
+/// With fewer bodies or steps than this, steps of `adaptive` for all are quick enough.
+const SLOW_BODIES: usize = 32;
+const SLOW_STEPS: u64 = 20;
+
+#[derive(Clone)]
+pub(crate) struct Hybrid<const D: usize> {
+    clock: StepClock,
+    tolerance: f64,
+    /// Whole steps so far.
+    steps: u64,
+    /// Between two steps that it takes. The world then holds a sample, perhaps an old one.
+    map: Option<Map<D>>,
+    /// Within a step that `adaptive` takes for all bodies.
+    whole_step: Option<Adaptive<D>>,
+    /// `steps` at the start, and how many since then were such steps.
+    first_step: u64,
+    whole_steps: u64,
+}
+
+impl<const D: usize> Hybrid<D> {
+    pub fn start(world: &mut World<D>, clock: StepClock, tolerance: f64) -> Self {
+        world.prepare_for_curved_paths();
+        let steps = clock.steps_to(world.time);
+        Self {
+            clock,
+            tolerance,
+            steps,
+            map: None,
+            whole_step: None,
+            first_step: steps,
+            whole_steps: 0,
+        }
+    }
+
+    fn settings(&self, level: Level) -> Settings {
+        Settings { level, dt: self.clock.dt, tolerance: self.tolerance }
+    }
+
+    /// Advances to `until`, or to the end of an earlier step that has events.
+    pub fn advance(
+        &mut self,
+        world: &mut World<D>,
+        level: Level,
+        until: f64,
+        sink: &mut EventSink,
+    ) -> Result<Progress, Error> {
+        let (settings, last) = (self.settings(level), self.clock.steps_to(until));
+        if self.whole_step.is_none() {
+            if self.steps >= last {
+                return Ok(Progress::Reached);
+            }
+            let map = self.map.take().map_or_else(|| state::start(world, settings), Ok);
+            let cause = match map.map(|map| self.take_steps(map, world, last, settings, sink)) {
+                Ok(Ok(progress)) => return world.check_all_finite().map(|()| progress),
+                Ok(Err(Declined::TooFast(slot))) => Ok(Some(slot)),
+                Ok(Err(Declined::Event)) => Ok(None),
+                Err(reason) => Err(reason),
+            };
+            world.check_all_finite()?;
+            self.count_whole_step(world, cause, sink);
+        }
+        let end = self.clock.time_after(self.steps + 1);
+        let adaptive = self
+            .whole_step
+            .get_or_insert_with(|| Adaptive::start(world, self.tolerance).up_to(end));
+        loop {
+            if adaptive.advance(world, level, end, sink)? == Progress::Interrupted {
+                return Ok(Progress::Interrupted);
+            }
+            if world.time == end {
+                (self.steps, self.whole_step) = (self.steps + 1, None);
+                return Ok(Progress::Reached);
+            }
+        }
+    }
+
+    /// Takes steps of the map, up to number `last`, and stores the state after them in the world.
+    fn take_steps(
+        &mut self,
+        mut map: Map<D>,
+        world: &mut World<D>,
+        last: u64,
+        settings: Settings,
+        sink: &mut EventSink,
+    ) -> Result<Progress, Declined> {
+        let bodies = world.bodies.len();
+        let steps_per_poll =
+            PAIRS_PER_POLL.div_ceil(bodies * (map.orbits.sources + BODY_PAIRS)) as u64;
+        let (mut time, mut next_poll) =
+            (self.clock.time_after(self.steps), self.steps + steps_per_poll);
+        let outcome = loop {
+            let end = self.clock.time_after(self.steps + 1);
+            let has_events = match map.step(world, [time, end], settings, sink) {
+                Ok(has_events) => has_events,
+                Err(declined) => break Err(declined),
+            };
+            (self.steps, time) = (self.steps + 1, end);
+            world.ledger.work += bodies as u64;
+            if has_events || self.steps == last {
+                break Ok(Progress::Reached);
+            }
+            if self.steps == next_poll {
+                next_poll += steps_per_poll;
+                if !sink.keep_going(time) {
+                    break Ok(Progress::Interrupted);
+                }
+            }
+        };
+        if !map.is_new {
+            map.sample(world, time, settings);
+        }
+        let slots = world.bodies.rows().iter().map(|&slot| slot as usize);
+        let is_star_heaviest = state::heaviest(world, slots) == Some(map.orbits.star.slot);
+        self.map = (outcome.is_ok() && is_star_heaviest).then_some(map);
+        outcome
+    }
+
+    /// Warns if most steps are taken by `adaptive`. The cause is a mass that is too fast, an event,
+    /// or why there is no map.
+    fn count_whole_step(
+        &mut self,
+        world: &World<D>,
+        cause: Result<Option<usize>, &str>,
+        sink: &mut EventSink,
+    ) {
+        self.whole_steps += 1;
+        let is_slow = self.whole_steps >= SLOW_STEPS.max((self.steps - self.first_step) / 2);
+        if !is_slow
+            || world.bodies.len() < SLOW_BODIES
+            || sink.checks.has_reported(Concern::SlowHybrid)
+        {
+            return;
+        }
+        let body = cause.ok().flatten().map(|slot| world.bodies.properties[slot].id);
+        let cause = match (body, cause) {
+            (Some(id), _) => format!("{} passes the heaviest too fast; use a smaller run.dt", world.describe(id)),
+            (None, Ok(_)) => "its steps have events of the heaviest body, removals of masses or respawns, or a group that is too costly".to_owned(),
+            (None, Err(reason)) => reason.to_owned(),
+        };
+        let reason = format!(
+            "\"hybrid\" takes most steps with \"adaptive\" for all bodies, which is right but slow: {cause}"
+        );
+        sink.warn(Warning::suspect(Concern::SlowHybrid, world.time, body, reason));
+    }
+
+    /// 1 and the map's state, or 0 if the next step starts from the bodies as they are.
+    pub fn save(&self) -> Vec<f64> {
+        let mut saved = vec![f64::from(u8::from(self.map.is_some()))];
+        self.map.iter().for_each(|map| state::save(map, &mut saved));
+        saved
+    }
+
+    /// Adopts what [`Self::save`] gave, if it fits, and returns the numbers that follow it.
+    pub fn restore<'a>(
+        &mut self,
+        world: &World<D>,
+        level: Level,
+        saved: &'a [f64],
+    ) -> Option<&'a [f64]> {
+        match *saved {
+            [0.0, ref rest @ ..] => Some(rest),
+            [1.0, ref rest @ ..] => {
+                let (map, rest) = state::restore(world, rest, self.settings(level))?;
+                self.map = Some(map);
+                Some(rest)
+            }
+            _ => None,
+        }
+    }
+}

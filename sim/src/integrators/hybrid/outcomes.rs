@@ -1,0 +1,175 @@
+//! Taking over what the subsystems of a step found: their events, bodies and ledgers.
+
+use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot};
+
+use super::orbits::{Orbit, Orbits};
+use super::subsystem::{Outcome, Subsystem};
+use crate::event_sink::EventSink;
+use crate::math::{Vector, lesser};
+use crate::world::{ContactHistory, World};
+
+pub(super) struct Outcomes<'a, const D: usize> {
+    pub all: Vec<(Subsystem<'a>, Outcome<D>)>,
+    /// Those of the step.
+    pub start: f64,
+    pub end: f64,
+}
+
+impl<const D: usize> Outcomes<'_, D> {
+    fn events(&self) -> impl Iterator<Item = &(Event, Option<Snapshot>)> {
+        self.all.iter().flat_map(|(_, outcome)| &outcome.events)
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.events().next().is_some()
+    }
+
+    /// Passes the events on in the order of time. For an observer that wants states, `sample`
+    /// writes all bodies as they would be after a time on their Kepler orbits; those of the event's
+    /// subsystem are then put right.
+    pub fn report(
+        &self,
+        world: &mut World<D>,
+        sink: &mut EventSink,
+        sample: impl Fn(f64, &mut World<D>),
+    ) {
+        let mut events: Vec<_> = self.events().collect();
+        events.sort_by(|(a, _), (b, _)| {
+            a.time.total_cmp(&b.time).then(first_body(a).cmp(&first_body(b)))
+        });
+        // A copy, since observing may change nothing.
+        let mut copy = (sink.subscription.state && !events.is_empty()).then(|| world.clone());
+        for (event, state) in events {
+            let time = lesser(self.start + event.time, self.end);
+            let Some((copy, state)) = copy.as_mut().zip(state.as_ref()) else {
+                world.time = time;
+                sink.emit(world, event.what);
+                continue;
+            };
+            let remove = |copy: &mut World<D>, id| {
+                copy.bodies.slot_of(id).map(|slot| copy.bodies.remove(slot))
+            };
+            if let Happening::Merge { absorbed, .. } = event.what {
+                remove(copy, absorbed);
+            }
+            sample(event.time, copy);
+            overlay(state, time, copy);
+            sink.emit(copy, event.what);
+            if let Happening::Remove { body, .. } = event.what {
+                remove(copy, body);
+            }
+        }
+    }
+
+    /// Replaces the Kepler drift of each subsystem's bodies. Returns whether any are gone, so that
+    /// indices have changed.
+    pub fn adopt(
+        &self,
+        world: &mut World<D>,
+        orbits: &mut Orbits<D>,
+        sink: &mut EventSink,
+    ) -> bool {
+        let (star, mut gone) = (world.bodies.properties[orbits.star.slot].id, Vec::new());
+        for (subsystem, Outcome { world: small, rest_check, events, .. }) in &self.all {
+            let Some(star) = small.bodies.slot_of(star).map(|slot| small.bodies.motion[slot])
+            else {
+                continue;
+            };
+            for &index in subsystem.owned() {
+                let orbit = orbits.get(index);
+                let Some(slot) = small.bodies.slot_of(world.bodies.properties[orbit.slot].id)
+                else {
+                    gone.push(index);
+                    continue;
+                };
+                let (motion, history) = (&small.bodies.motion[slot], small.bodies.history(slot));
+                world.bodies.properties[orbit.slot] = small.bodies.properties[slot];
+                world.bodies.motion[orbit.slot].radius = motion.radius;
+                if history.time >= 0.0 {
+                    let time = lesser(self.start + history.time, self.end);
+                    *world.bodies.history_mut(orbit.slot) = ContactHistory { time, ..*history };
+                }
+                let (position, velocity) =
+                    (motion.position - star.position, motion.velocity - star.velocity);
+                let orbit = Orbit { position, velocity, ..orbit };
+                if events.is_empty() {
+                    orbits.set_motion(index, orbit)
+                } else {
+                    orbits.set(world, index, orbit)
+                }
+            }
+            let (ledger, own) = (&mut world.ledger, small.ledger);
+            ledger.work += own.work;
+            // The masses in a tracer's subsystem are copies.
+            if orbits.is_source(subsystem.owned()[0]) {
+                ledger.dissipated += own.dissipated;
+                ledger.virial += own.virial;
+                ledger.collisions += own.collisions;
+                sink.checks.rest.add(rest_check, self.start);
+            }
+        }
+        self.adopt_tracer_events(world, orbits);
+        gone.sort_unstable();
+        for &index in gone.iter().rev() {
+            let slot = orbits.get(index).slot;
+            orbits.remove(world, index);
+            world.bodies.remove(slot);
+        }
+        world.bodies.drop_removed_rows();
+        !gone.is_empty()
+    }
+
+    /// Scores the tracers, and adds their volume to the masses that absorbed them. Both are sums, so
+    /// they go by id and not by index.
+    fn adopt_tracer_events(&self, world: &mut World<D>, orbits: &mut Orbits<D>) {
+        let outcomes = self.all.iter().map(|(_, outcome)| outcome);
+        let mut outcomes: Vec<_> = outcomes.filter(|it| !it.events.is_empty()).collect();
+        outcomes.sort_by_key(|outcome| first_body(&outcome.events[0].0));
+        for outcome in outcomes {
+            world.ledger.score += outcome.world.ledger.score;
+            for &(id, radius) in outcome.accreted.iter().filter(|it| it.1 > 0.0) {
+                let Some(slot) = world.bodies.slot_of(self.heir_of(id)) else { continue };
+                let own = &mut world.bodies.motion[slot].radius;
+                *own = libm::cbrt(*own * *own * *own + radius * radius * radius);
+                if let Some(index) =
+                    (0..orbits.sources).find(|&index| orbits.get(index).slot == slot)
+                {
+                    orbits.set(world, index, orbits.get(index));
+                }
+            }
+        }
+    }
+
+    /// The body that this one is a part of at the end of the step.
+    fn heir_of(&self, id: BodyId) -> BodyId {
+        self.events().fold(id, |id, (event, _)| match event.what {
+            Happening::Merge { survivor, absorbed, .. } if absorbed == id => survivor,
+            _ => id,
+        })
+    }
+}
+
+/// A body that takes part in the events of one subsystem only.
+fn first_body(event: &Event) -> Option<BodyId> {
+    match event.what {
+        Happening::Collision { a: body, .. }
+        | Happening::Merge { absorbed: body, .. }
+        | Happening::Wall { body }
+        | Happening::Remove { body, .. } => Some(body),
+        _ => None,
+    }
+}
+
+fn overlay<const D: usize>(state: &Snapshot, time: f64, world: &mut World<D>) {
+    world.time = time;
+    world.bodies.motion.iter_mut().for_each(|motion| motion.time = time);
+    for (row, &id) in state.ids.iter().enumerate() {
+        let Some(slot) = world.bodies.slot_of(id) else { continue };
+        let (motion, properties) =
+            (&mut world.bodies.motion[slot], &mut world.bodies.properties[slot]);
+        motion.position = Vector::from_slice(&state.positions[D * row..]);
+        motion.velocity = Vector::from_slice(&state.velocities[D * row..]);
+        motion.radius = state.radii[row];
+        (properties.mass, properties.bounces) = (state.masses[row], state.bounces[row]);
+    }
+}
