@@ -89,6 +89,15 @@ impl<S: Simd, const D: usize> WideVector<S, D> {
         self.dot(self)
     }
 
+    /// Each lane gets the vector from `OFFSET` lanes further on, in a circle.
+    #[inline(always)]
+    pub fn rotated<const OFFSET: usize>(mut self) -> Self {
+        for axis in 0..D {
+            self.0[axis] = self.0[axis].rotate_elements_left::<OFFSET>();
+        }
+        self
+    }
+
     /// Itself in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
     pub fn or(mut self, mask: fearless_simd::mask64x8<S>, other: Self) -> Self {

@@ -15,7 +15,7 @@ use crate::math::{Lanes, set_bits};
 const LONGEST_ARC: f64 = 0.5;
 
 /// A correction whose square, relative to the orbit's scales, is under this leaves no error.
-const SMALL_CORRECTION: f64 = 1.0 / (1 << 20) as f64;
+const SMALL_CORRECTION: f64 = 1.0 / (1 << 27) as f64;
 
 /// The first pass is enough for all but eccentric orbits near the star.
 const PASSES: usize = 3;
@@ -48,7 +48,7 @@ pub(super) fn kick_and_drift<const D: usize>(
 }
 
 #[inline(always)]
-fn drift_block<S: Simd, const D: usize>(
+pub(super) fn drift_block<S: Simd, const D: usize>(
     simd: S,
     block: &mut Block<D>,
     star: Star,
@@ -56,14 +56,14 @@ fn drift_block<S: Simd, const D: usize>(
     duration: f64,
 ) {
     let position = block.position.load(simd);
-    let velocity = block.velocity.load(simd) + block.perturbation.load(simd) * kick;
+    let velocity = block.kicked(simd, kick);
     let (distance, inverse) = (block.distance.load(simd), block.inverse_distance.load(simd));
-    let mu = block.gm.load(simd) * star.recoil + star.gm;
+    let mu = block.mu(simd, star);
     let depth = mu * inverse;
     let (eta, beta) = (position.dot(velocity), (depth + depth) - velocity.norm_squared());
     let zeta = mu - beta * distance;
 
-    let mut x = solve_series(inverse * duration, inverse, eta, zeta, beta).0;
+    let mut x = first_guess(inverse * duration, inverse, eta, zeta, beta);
     let mut pass = 1;
     let (g1, g2) = loop {
         let square = x * x;
@@ -73,15 +73,20 @@ fn drift_block<S: Simd, const D: usize>(
         let rest = (-(distance * x) + duration) - (eta * g2 + zeta * g3);
         let there = (distance + zeta * g2) + eta * g1;
         let inverse = f64x8::splat(simd, 1.0) / there;
-        let (correction, size) =
-            solve_series(rest * inverse, inverse, eta * g0 + zeta * g1, mu - beta * there, beta);
 
-        // The addition theorems, with short series for the correction.
-        let square = correction * correction;
-        let y = beta * square;
-        let d1 = correction + (correction * y) * (y * (1.0 / 120.0) - 1.0 / 6.0);
-        let d2 = square * (y * (-1.0 / 24.0) + 0.5);
-        let found = (g1 + (g0 * d1 - (beta * g1) * d2), g2 + (g1 * d1 + g0 * d2));
+        // The series of the first guess, about this point and to the third order.
+        let (w, a) = (rest * inverse, ((eta * g0 + zeta * g1) * 0.5) * inverse);
+        let (b, square) = (((mu - beta * there) * (1.0 / 6.0)) * inverse, w * w);
+        let correction = (w - square * a) + (square * w) * ((a + a) * a - b);
+        let size = square * (a * a + (b.abs() + beta.abs()));
+
+        // Taylor's series. Each function is the derivative of the next, and `-beta G1` that of `G0`.
+        let (square, half_beta) = (correction * correction, beta * -0.5);
+        let (sixth_beta, half_g0) = (beta * (-1.0 / 6.0), g0 * 0.5);
+        let found = (
+            g1 + (correction * g0 + square * (half_beta * g1 + correction * (sixth_beta * g0))),
+            g2 + (correction * g1 + square * (half_g0 + correction * (sixth_beta * g1))),
+        );
 
         let has_converged = size.simd_lt(SMALL_CORRECTION) & z.abs().simd_le(LONGEST_ARC);
         let unsolved = block.occupied() & !(has_converged.to_bitmask() as u8);
@@ -113,21 +118,21 @@ fn drift_block<S: Simd, const D: usize>(
 }
 
 /// The anomaly after a time of `w` times the distance, by reverting Kepler's equation to the fifth
-/// order, and the square of the largest ratio in that series.
+/// order.
 #[inline(always)]
-fn solve_series<S: Simd>(
+fn first_guess<S: Simd>(
     w: f64x8<S>,
     inverse: f64x8<S>,
     eta: f64x8<S>,
     zeta: f64x8<S>,
     beta: f64x8<S>,
-) -> (f64x8<S>, f64x8<S>) {
+) -> f64x8<S> {
     let square = w * w;
     let a = (eta * (inverse * 0.5)) * w;
     let (b, z, aa) = ((zeta * (inverse * (1.0 / 6.0))) * square, beta * square, a * a);
     let even = b * ((b * 3.0 - 1.0) + z * 0.05) + aa * ((aa * 14.0 + 2.0) - (b * 21.0 + z * 0.5));
     let odd = (b * 5.0 - 1.0) + (z * (1.0 / 12.0) - aa * 5.0);
-    ((w + (w * a) * odd) + w * even, aa + (b.abs() + z.abs()))
+    (w + (w * a) * odd) + w * even
 }
 
 /// By Estrin's scheme, whose chain of operations is short.

@@ -1,9 +1,10 @@
 //! The Wisdom-Holman map: half a kick, the drift, and half a kick.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::barycenter::Barycenter;
+use super::calm;
 use super::encounters::{Encounters, MidStep, Search, tracer_pairs};
 use super::groups::{self, Group};
 use super::kepler::kick_and_drift;
@@ -13,6 +14,7 @@ use super::outcomes::Outcomes;
 use super::perturbation::{Sources, corrector};
 use super::subsystem::{Start, Subsystem};
 use crate::event_sink::EventSink;
+use crate::integrators::clock::StepClock;
 use crate::math::LANES;
 use crate::world::World;
 
@@ -27,7 +29,7 @@ const SUBSYSTEMS_PER_TASK: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Settings {
     pub level: Level,
-    pub dt: f64,
+    pub clock: StepClock,
     pub tolerance: f64,
 }
 
@@ -37,6 +39,15 @@ pub(super) enum Declined {
     /// The mass in this slot is too fast.
     TooFast(usize),
     Event,
+}
+
+/// What the end of a step does. Each includes those before it.
+#[derive(Clone, Copy, PartialEq)]
+enum Closing {
+    /// For the next step's encounters.
+    Search,
+    Perturbations,
+    Kick,
 }
 
 /// The state between two steps.
@@ -77,7 +88,13 @@ impl<const D: usize> Map<D> {
             mid_step: MidStep::default(),
         };
         map.review_bodies(world);
-        map.close(world, world.time, None, settings);
+        // Until the groups are known, bodies in an encounter would count as perturbations.
+        map.close(
+            world,
+            world.time,
+            if is_new { Closing::Search } else { Closing::Perturbations },
+            settings,
+        );
         map
     }
 
@@ -92,29 +109,45 @@ impl<const D: usize> Map<D> {
             world.tracers_touch() && orbits.blocks[orbits.source_blocks..].iter().any(has_size);
     }
 
-    /// Takes the step from `start` to `end`, and returns whether it had events.
+    /// Takes at least one step from number `first` on, and none past number `last`. Returns the
+    /// number that it reached, and whether the last step had events.
     #[inline(always)]
-    pub fn step(
+    pub fn advance(
         &mut self,
         world: &mut World<D>,
-        [start, end]: [f64; 2],
+        [first, last]: [u64; 2],
         settings: Settings,
         sink: &mut EventSink,
-    ) -> Result<bool, Declined> {
-        let has_events = if self.encounters.is_empty() && self.grouped.is_empty() && !self.is_new {
+    ) -> Result<(u64, bool), Declined> {
+        let is_calm = self.encounters.is_empty() && self.grouped.is_empty() && !self.is_new;
+        if is_calm && let ([planets], 1) = (&mut self.orbits.blocks[..], self.orbits.source_blocks)
+        {
+            let barycenter = self.has_obstacles.then_some(&self.barycenter);
+            let steps = calm::take_steps(
+                world,
+                (planets, self.orbits.star),
+                barycenter,
+                [first, last],
+                settings,
+            );
+            self.close(world, settings.clock.time_after(steps), Closing::Search, settings);
+            return Ok((steps, false));
+        }
+        let times = [first, first + 1].map(|steps| settings.clock.time_after(steps));
+        let has_events = if is_calm {
             self.drift(settings);
             false
         } else {
-            self.drift_in_groups(world, [start, end], settings, sink)?
+            self.drift_in_groups(world, times, settings, sink)?
         };
-        self.close(world, end, Some(0.5 * settings.dt), settings);
-        Ok(has_events)
+        self.close(world, times[1], Closing::Kick, settings);
+        Ok((first + 1, has_events))
     }
 
     #[inline(always)]
-    fn drift(&mut self, Settings { level, dt, .. }: Settings) {
+    fn drift(&mut self, Settings { level, clock: StepClock { dt, .. }, .. }: Settings) {
         let (star, blocks) = (self.orbits.star, &mut self.orbits.blocks);
-        in_tasks(blocks, 0, |blocks| kick_and_drift(level, blocks, star, [0.5 * dt, dt]));
+        in_tasks(blocks, 0, |_, blocks| kick_and_drift(level, blocks, star, [0.5 * dt, dt]));
     }
 
     #[inline(never)]
@@ -125,7 +158,7 @@ impl<const D: usize> Map<D> {
         settings: Settings,
         sink: &mut EventSink,
     ) -> Result<bool, Declined> {
-        let Settings { level, dt, tolerance } = settings;
+        let Settings { level, clock: StepClock { dt, .. }, tolerance } = settings;
         let too_fast = self.encounters.too_fast.iter().copied();
         if let Some(index) = too_fast.filter(|&index| self.orbits.is_source(index)).min() {
             return Err(Declined::TooFast(self.orbits.get(index).slot));
@@ -170,7 +203,7 @@ impl<const D: usize> Map<D> {
         &mut self,
         world: &World<D>,
         groups: &[Group],
-        Settings { level, dt, .. }: Settings,
+        Settings { level, clock: StepClock { dt, .. }, .. }: Settings,
     ) {
         if self.is_new {
             groups::assign(world, &mut self.orbits, &self.grouped, groups);
@@ -181,38 +214,30 @@ impl<const D: usize> Map<D> {
         self.grouped = groups.iter().filter(|group| group.len() > 1).flatten().copied().collect();
     }
 
-    /// Finds the perturbations at `time`, kicks by them, and finds the next step's encounters.
-    #[inline(always)]
-    fn close(
-        &mut self,
-        world: &World<D>,
-        time: f64,
-        kick: Option<f64>,
-        Settings { level, dt, .. }: Settings,
-    ) {
-        let Self { orbits, sources, mid_step, encounters, is_new, .. } = self;
-        let (star, source_count, source_blocks) =
-            (orbits.star, orbits.sources, orbits.source_blocks);
+    #[inline(never)]
+    fn close(&mut self, world: &World<D>, time: f64, closing: Closing, settings: Settings) {
+        let Self { orbits, sources, mid_step, encounters, .. } = self;
+        let (level, dt, star) = (settings.level, settings.clock.dt, orbits.star);
+        let (source_count, source_blocks) = (orbits.sources, orbits.source_blocks);
         sources.copy::<false>(level, orbits);
-        // Before the groups are known, bodies in an encounter would count as perturbations.
-        let kick = |blocks: &mut [Block<D>]| {
-            if !*is_new {
-                sources.kick(level, blocks, kick)
+        let kick = |first: usize, blocks: &mut [Block<D>]| {
+            if closing != Closing::Search && !blocks.is_empty() {
+                sources.kick(level, first, blocks, (closing == Closing::Kick).then_some(0.5 * dt));
             }
         };
         in_tasks(&mut orbits.blocks[..source_blocks], source_count, kick);
         mid_step.predict(level, &orbits.blocks[..source_blocks], star, dt);
 
         let barycenter = self.has_obstacles.then_some(&self.barycenter);
-        let obstacles = &Obstacles::new(world, orbits, barycenter, [time, dt]);
+        let masses = (&orbits.blocks[..source_blocks], star);
+        let obstacles =
+            &dispatch!(level, simd => Obstacles::new(simd, world, masses, barycenter, [time, dt]));
         let is_perturbed = source_count > 0 && source_count + orbits.tracers > 1;
         let search = Search { level, star, dt, sources: mid_step, obstacles, is_perturbed };
         encounters.clear();
         let task = |first: usize, blocks: &mut [Block<D>], found: &mut Encounters| {
             let tracers = source_blocks.saturating_sub(first).min(blocks.len());
-            if tracers < blocks.len() {
-                kick(&mut blocks[tracers..]);
-            }
+            kick(first + tracers, &mut blocks[tracers..]);
             search.add(first, blocks, found);
         };
         match task_size(orbits.blocks.len(), source_count) {
@@ -227,7 +252,6 @@ impl<const D: usize> Map<D> {
                 tasks.collect::<Vec<_>>().into_iter().for_each(|found| encounters.extend(found));
             }
         }
-        encounters.is_star_near_obstacle = self.has_obstacles && search.is_star_near_obstacle();
         if self.tracers_touch {
             encounters.pairs.extend(tracer_pairs(level, orbits, dt));
         }
@@ -238,7 +262,7 @@ impl<const D: usize> Map<D> {
         &mut self,
         world: &mut World<D>,
         time: f64,
-        Settings { level, dt, .. }: Settings,
+        Settings { level, clock: StepClock { dt, .. }, .. }: Settings,
     ) {
         let mut orbits = self.orbits.clone();
         correct(&mut orbits, &mut self.sources, level, corrector(dt));
@@ -253,7 +277,9 @@ fn correct<const D: usize>(
     factor: f64,
 ) {
     sources.copy::<true>(level, orbits);
-    in_tasks(&mut orbits.blocks, orbits.sources, |blocks| sources.correct(level, blocks, factor));
+    in_tasks(&mut orbits.blocks, orbits.sources, |_, blocks| {
+        sources.correct(level, blocks, factor)
+    });
 }
 
 /// The blocks in each task, if there is work for several.
@@ -263,14 +289,18 @@ fn task_size(blocks: usize, sources: usize) -> Option<usize> {
     is_large.then(|| PAIRS_PER_TASK.div_ceil(sources + 1).min(BLOCKS_PER_TASK))
 }
 
+/// A task gets the number of its first block.
 #[inline(always)]
 fn in_tasks<const D: usize>(
     blocks: &mut [Block<D>],
     sources: usize,
-    task: impl Fn(&mut [Block<D>]) + Sync,
+    task: impl Fn(usize, &mut [Block<D>]) + Sync,
 ) {
     match task_size(blocks.len(), sources) {
-        None => task(blocks),
-        Some(size) => blocks.par_chunks_mut(size).for_each(&task),
+        None => task(0, blocks),
+        Some(size) => blocks
+            .par_chunks_mut(size)
+            .enumerate()
+            .for_each(|(number, blocks)| task(number * size, blocks)),
     }
 }

@@ -2,6 +2,7 @@
 //! encounters. docs/gravity.md defines it.
 
 mod barycenter;
+mod calm;
 mod encounters;
 mod groups;
 mod kepler;
@@ -66,7 +67,7 @@ impl<const D: usize> Hybrid<D> {
     }
 
     fn settings(&self, level: Level) -> Settings {
-        Settings { level, dt: self.clock.dt, tolerance: self.tolerance }
+        Settings { level, clock: self.clock, tolerance: self.tolerance }
     }
 
     /// Advances to `until`, or to the end of an earlier step that has events.
@@ -119,28 +120,27 @@ impl<const D: usize> Hybrid<D> {
         let bodies = world.bodies.len();
         let steps_per_poll =
             PAIRS_PER_POLL.div_ceil(bodies * (map.orbits.sources + BODY_PAIRS)) as u64;
-        let (mut time, mut next_poll) =
-            (self.clock.time_after(self.steps), self.steps + steps_per_poll);
+        let mut next_poll = self.steps + steps_per_poll;
         let outcome = loop {
-            let end = self.clock.time_after(self.steps + 1);
-            let has_events = match map.step(world, [time, end], settings, sink) {
-                Ok(has_events) => has_events,
-                Err(declined) => break Err(declined),
-            };
-            (self.steps, time) = (self.steps + 1, end);
-            world.ledger.work += bodies as u64;
+            let (steps, has_events) =
+                match map.advance(world, [self.steps, last.min(next_poll)], settings, sink) {
+                    Ok(reached) => reached,
+                    Err(declined) => break Err(declined),
+                };
+            world.ledger.work += (steps - self.steps) * bodies as u64;
+            self.steps = steps;
             if has_events || self.steps == last {
                 break Ok(Progress::Reached);
             }
             if self.steps == next_poll {
                 next_poll += steps_per_poll;
-                if !sink.keep_going(time) {
+                if !sink.keep_going(self.clock.time_after(steps)) {
                     break Ok(Progress::Interrupted);
                 }
             }
         };
         if !map.is_new {
-            map.sample(world, time, settings);
+            map.sample(world, self.clock.time_after(self.steps), settings);
         }
         let slots = world.bodies.rows().iter().map(|&slot| slot as usize);
         let is_star_heaviest = state::heaviest(world, slots) == Some(map.orbits.star.slot);

@@ -4,8 +4,8 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use super::barycenter::Barycenter;
-use super::orbits::{Block, Orbits, Star};
-use crate::math::{LANES, Vector, WideVector};
+use super::orbits::{Block, Star};
+use crate::math::{Vector, WideVector};
 use crate::world::World;
 
 /// What bodies can touch in the step that starts now.
@@ -19,43 +19,46 @@ pub(super) struct Obstacles<'a, const D: usize> {
     star_region: Option<(Vector<D>, f64)>,
 }
 
-/// How far a body at `distance` from the star can move in a step, where `straight` is its speed
-/// times the step, and `bend` its acceleration times the step squared.
-pub(super) fn travel(distance: f64, straight: f64, bend: f64) -> f64 {
+/// How far each body can move in a step.
+#[inline(always)]
+pub(super) fn travel<S: Simd, const D: usize>(
+    simd: S,
+    block: &Block<D>,
+    star: Star,
+    dt: f64,
+) -> f64x8<S> {
+    let (speed, inverse) =
+        (block.kicked(simd, 0.5 * dt).norm_squared().sqrt(), block.inverse_distance.load(simd));
+    let travel = speed * dt + block.mu(simd, star) * (dt * dt) * (inverse * inverse);
     // A pass by the star gains speed that the present acceleration does not show.
-    (straight + bend) * if straight + bend > 0.5 * distance { 2.0 } else { 1.0 }
-}
-
-/// The [`travel`] of the body with this index.
-pub(super) fn travel_of<const D: usize>(orbits: &Orbits<D>, index: usize, dt: f64) -> f64 {
-    let orbit = orbits.get(index);
-    let distance = orbits.blocks[index / LANES].distance.0[index % LANES];
-    let mu = orbits.gm(index) * orbits.star.recoil + orbits.star.gm;
-    let speed = (orbit.velocity + orbit.perturbation * (0.5 * dt)).norm();
-    travel(distance, speed * dt, mu * dt * dt / (distance * distance))
+    travel.simd_gt(block.distance.load(simd) * 0.5).select(travel * 2.0, travel)
 }
 
 impl<'a, const D: usize> Obstacles<'a, D> {
+    /// `barycenter` is given if there are walls or zones.
     #[inline(always)]
-    pub fn new(
+    pub fn new<S: Simd>(
+        simd: S,
         world: &'a World<D>,
-        orbits: &Orbits<D>,
+        (sources, star): (&[Block<D>], Star),
         barycenter: Option<&Barycenter<D>>,
         [time, dt]: [f64; 2],
     ) -> Self {
-        let star = orbits.star;
         let star_radius = world.rules.collisions.map(|_| world.bodies.motion[star.slot].radius);
-        let star_region = barycenter.map(|barycenter| {
-            let center = barycenter.at(world, time);
-            let mut wobble = 0.0;
-            for index in 0..orbits.sources {
-                let distance = orbits.blocks[index / LANES].distance.0[index % LANES];
-                wobble += orbits.gm(index) * (distance + travel_of(orbits, index, dt));
-            }
-            let drift = (center.velocity.norm() + world.field.norm() * dt) * dt;
-            (center.position, drift + wobble * star.recoil / star.gm)
-        });
-        Self { world, star, dt, star_radius, star_region }
+        let Some(barycenter) = barycenter else {
+            return Self { world, star, dt, star_radius, star_region: None };
+        };
+        let mut wobble = f64x8::splat(simd, 0.0);
+        for block in sources {
+            let moment =
+                block.gm.load(simd) * (block.distance.load(simd) + travel(simd, block, star, dt));
+            wobble = moment.simd_gt(0.0).select(wobble + moment, wobble);
+        }
+        let center = barycenter.at(world, time);
+        let drift = (center.velocity.abs_sum() + world.field.abs_sum() * dt) * dt;
+        // A sum over eight lanes is the same at every level.
+        let slack = drift + wobble.reduce_sum() * star.recoil / star.gm;
+        Self { world, star, dt, star_radius, star_region: Some((center.position, slack)) }
     }
 
     #[inline(always)]
@@ -79,9 +82,9 @@ impl<'a, const D: usize> Obstacles<'a, D> {
     #[inline(always)]
     pub fn near<S: Simd>(&self, simd: S, block: &Block<D>) -> u8 {
         let position = block.position.load(simd);
-        let velocity = block.velocity.load(simd) + block.perturbation.load(simd) * (0.5 * self.dt);
+        let velocity = block.kicked(simd, 0.5 * self.dt);
         let (distance, inverse) = (block.distance.load(simd), block.inverse_distance.load(simd));
-        let mu = block.gm.load(simd) * self.star.recoil + self.star.gm;
+        let mu = block.mu(simd, self.star);
         let speed_squared = velocity.norm_squared();
 
         let mut star_lanes = 0;
@@ -97,9 +100,7 @@ impl<'a, const D: usize> Obstacles<'a, D> {
         if star_lanes == 0 && self.star_region.is_none() {
             return 0;
         }
-        let travel =
-            speed_squared.sqrt() * self.dt + mu * (self.dt * self.dt) * (inverse * inverse);
-        let travel = travel.simd_gt(distance * 0.5).select(travel * 2.0, travel);
+        let travel = travel(simd, block, self.star, self.dt);
         star_lanes &= distance.simd_lt(size + travel).to_bitmask() as u8;
         star_lanes | self.near_walls_or_zones(simd, position, travel + block.radius.load(simd))
     }

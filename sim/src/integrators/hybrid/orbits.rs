@@ -1,10 +1,13 @@
 //! The bodies as seen from the star, in blocks of eight: first those with mass, then the tracers.
 
-use crate::math::{LANES, Lanes, Vector, VectorLanes};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+use crate::math::{LANES, Lanes, Vector, VectorLanes, WideVector};
 use crate::world::{Slot, World};
 
 /// Two bodies take a step together within this many Hill radii.
-const HILL_RADII: f64 = 3.0;
+const HILL_RADII: f64 = 4.0;
 
 /// The group of a tracer that is near no mass.
 pub(super) const NO_GROUP: f64 = -1.0;
@@ -70,6 +73,25 @@ impl<const D: usize> Block<D> {
             count: 0,
         }
     };
+
+    /// `g` times the mass that holds each body on its Kepler orbit.
+    #[inline(always)]
+    pub fn mu<S: Simd>(&self, simd: S, star: Star) -> f64x8<S> {
+        self.gm.load(simd) * star.recoil + star.gm
+    }
+
+    /// Adopts new perturbations, and lets them act for `duration`.
+    #[inline(always)]
+    pub fn kick<S: Simd>(&mut self, simd: S, perturbation: WideVector<S, D>, duration: f64) {
+        self.perturbation.store(perturbation);
+        self.velocity.store(self.kicked(simd, duration));
+    }
+
+    /// The velocities after the perturbations have acted for `duration`.
+    #[inline(always)]
+    pub fn kicked<S: Simd>(&self, simd: S, duration: f64) -> WideVector<S, D> {
+        self.velocity.load(simd) + self.perturbation.load(simd) * duration
+    }
 
     /// A bit for each lane that holds a body.
     #[inline(always)]
@@ -152,7 +174,7 @@ impl<const D: usize> Orbits<D> {
             let share = gm / self.star.gm;
             // The error that a fast pass gives the others is the share times the limit squared,
             // or so. Past 16, the middle of a step no longer shows what happens in it.
-            (HILL_RADII * libm::cbrt(share / 3.0), (0.09 / share.sqrt().sqrt()).clamp(0.25, 16.0))
+            (HILL_RADII * libm::cbrt(share / 3.0), (0.045 / share.sqrt().sqrt()).clamp(0.25, 16.0))
         } else {
             (0.0, f64::INFINITY)
         };
@@ -187,8 +209,14 @@ impl<const D: usize> Orbits<D> {
             last
         };
         let nan = Vector([f64::NAN; D]);
-        self.set_motion(last, Orbit { position: nan, velocity: nan, ..self.get(last) });
+        self.set_motion(
+            last,
+            Orbit { position: nan, velocity: nan, group: f64::NAN, ..self.get(last) },
+        );
         self.blocks[last / LANES].count -= 1;
-        self.blocks.truncate(self.source_blocks + self.tracers.div_ceil(LANES));
+        if self.blocks[last / LANES].count == 0 {
+            self.blocks.remove(last / LANES);
+            self.source_blocks = self.sources.div_ceil(LANES);
+        }
     }
 }

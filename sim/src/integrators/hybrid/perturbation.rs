@@ -1,7 +1,8 @@
 //! The kick: what each body feels, relative to the star, of the masses outside its group.
 //!
 //! A mass pulls the body (the direct term) and the star (the indirect term). One lane is one
-//! target, and sources add in id order.
+//! target. In a kick it adds the masses of its own block first, from 1, 7, 2, 6, 3, 5 and 4 lanes
+//! further on, so that each of those pairs is computed once. All others add in id order.
 //!
 //! Kicks at the ends of a step sum the perturbation by the trapezoid rule. Its leading error
 //! depends only on the present, so a corrector takes it out: the true state is the map's, plus
@@ -10,8 +11,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::orbits::{Block, Orbit, Orbits};
-use crate::math::{Lanes, Vector, VectorLanes, WideVector};
+use super::orbits::{Block, Orbit, Orbits, Star};
+use crate::math::{LANES, Lanes, Vector, VectorLanes, WideVector};
 
 /// The corrector's factor.
 pub(super) fn corrector(dt: f64) -> f64 {
@@ -30,6 +31,21 @@ struct SourceBlock<const D: usize> {
     count: usize,
 }
 
+impl<const D: usize> SourceBlock<D> {
+    const EMPTY: Self = {
+        let (nans, zeros) = (VectorLanes::NAN, Lanes([0.0; LANES]));
+        Self {
+            position: nans,
+            velocity: nans,
+            pull: nans,
+            pull_rate: nans,
+            gm: zeros,
+            group: zeros,
+            count: 0,
+        }
+    };
+}
+
 /// A copy of the bodies with mass, so that all blocks can change at once.
 #[derive(Clone, Default)]
 pub(super) struct Sources<const D: usize>(Vec<SourceBlock<D>>);
@@ -38,43 +54,38 @@ impl<const D: usize> Sources<D> {
     /// `RATES` prepares for [`Self::correct`] too.
     #[inline(never)]
     pub fn copy<const RATES: bool>(&mut self, level: Level, orbits: &Orbits<D>) {
-        let (nans, zero) = (VectorLanes::NAN, Lanes::default());
-        let empty = SourceBlock {
-            position: nans,
-            velocity: nans,
-            pull: nans,
-            pull_rate: nans,
-            gm: zero,
-            group: zero,
-            count: 0,
-        };
         if self.0.len() != orbits.source_blocks {
-            self.0.resize(orbits.source_blocks, empty);
+            self.0.resize(orbits.source_blocks, SourceBlock::EMPTY);
         }
         dispatch!(level, simd => for (source, block) in self.0.iter_mut().zip(&orbits.blocks) {
-            let (position, inverse) = (block.position.load(simd), block.inverse_distance.load(simd));
-            let square = inverse * inverse;
-            let weight = (block.gm.load(simd) * orbits.star.recoil * inverse) * square;
+            let position = block.position.load(simd);
             source.position.store(position);
-            source.pull.store(position * weight);
-            (source.gm, source.group, source.count) = (block.gm, block.group, block.count);
+            source.pull.store(pull_on_star(simd, block, orbits.star));
+            source.gm.store(block.gm.load(simd));
+            source.group.store(block.group.load(simd));
+            source.count = block.count;
             if RATES {
-                let velocity = block.velocity.load(simd);
+                let (velocity, inverse) = (block.velocity.load(simd), block.inverse_distance.load(simd));
                 source.velocity.store(velocity);
-                let radial = position.dot(velocity) * 3.0 * square;
-                source.pull_rate.store((velocity - position * radial) * weight);
+                let radial = position.dot(velocity) * 3.0 * (inverse * inverse);
+                source.pull_rate.store((velocity - position * radial) * pull_weight(simd, block, orbits.star));
             }
         });
     }
 
-    /// Finds the perturbations, and kicks the bodies by them for `duration`, if there is one.
+    /// Finds the perturbations of blocks that begin with number `first`, and kicks the bodies by
+    /// them for `duration`, if there is one.
     #[inline(never)]
-    pub fn kick(&self, level: Level, blocks: &mut [Block<D>], duration: Option<f64>) {
-        dispatch!(level, simd => for block in blocks.iter_mut() {
-            let [perturbation, _] = self.sum::<_, false>(simd, block);
-            block.perturbation.store(perturbation);
-            if let Some(duration) = duration {
-                block.velocity.store(block.velocity.load(simd) + perturbation * duration);
+    pub fn kick(&self, level: Level, first: usize, blocks: &mut [Block<D>], duration: Option<f64>) {
+        dispatch!(level, simd => for (number, block) in (first..).zip(blocks.iter_mut()) {
+            let own = match self.0.get(number) {
+                Some(own) => within_block(simd, block, own.pull.load(simd)),
+                None => WideVector::splat(simd, Vector::ZERO),
+            };
+            let [perturbation, _] = self.sum::<_, false>(simd, block, own, number);
+            match duration {
+                Some(duration) => block.kick(simd, perturbation, duration),
+                None => block.perturbation.store(perturbation),
             }
         });
     }
@@ -84,7 +95,8 @@ impl<const D: usize> Sources<D> {
     #[inline(never)]
     pub fn correct(&self, level: Level, blocks: &mut [Block<D>], factor: f64) {
         dispatch!(level, simd => for block in blocks.iter_mut() {
-            let [perturbation, rate] = self.sum::<_, true>(simd, block);
+            let zero = WideVector::splat(simd, Vector::ZERO);
+            let [perturbation, rate] = self.sum::<_, true>(simd, block, zero, usize::MAX);
             let position = block.position.load(simd) + perturbation * factor;
             let distance = position.norm_squared().sqrt();
             block.perturbation.store(perturbation);
@@ -95,19 +107,26 @@ impl<const D: usize> Sources<D> {
         });
     }
 
-    /// The perturbations of a block, and with `RATES` their time derivatives.
+    /// Adds to `sum` the perturbations by all blocks but number `skipped`. With `RATES`, also gives
+    /// their time derivatives.
     #[inline(always)]
-    fn sum<S: Simd, const RATES: bool>(&self, simd: S, block: &Block<D>) -> [WideVector<S, D>; 2] {
+    fn sum<S: Simd, const RATES: bool>(
+        &self,
+        simd: S,
+        block: &Block<D>,
+        mut sum: WideVector<S, D>,
+        skipped: usize,
+    ) -> [WideVector<S, D>; 2] {
         let (position, velocity) = (block.position.load(simd), block.velocity.load(simd));
-        let group = block.group.load(simd);
-        let [mut sum, mut rate] = [WideVector::splat(simd, Vector::ZERO); 2];
-        for sources in &self.0 {
-            for lane in 0..sources.count.min(8) {
+        let (group, mut rate) = (block.group.load(simd), WideVector::splat(simd, Vector::ZERO));
+        for (number, sources) in self.0.iter().enumerate() {
+            if number == skipped {
+                continue;
+            }
+            for lane in 0..sources.count.min(LANES) {
                 let d = WideVector::splat(simd, sources.position.get(lane)) - position;
                 let square = d.norm_squared();
-                // The root and the division do not wait for each other.
-                let over_fourth = f64x8::splat(simd, sources.gm.0[lane]) / (square * square);
-                let weight = over_fourth * square.sqrt();
+                let weight = inverse_cube(square) * sources.gm.0[lane];
                 let is_own = group.simd_eq(sources.group.0[lane]);
                 let pull = WideVector::splat(simd, sources.pull.get(lane));
                 sum = sum.or(is_own, sum + (d * weight - pull));
@@ -121,6 +140,68 @@ impl<const D: usize> Sources<D> {
         }
         [sum, rate]
     }
+}
+
+/// Of the distance whose square this is. The root and the division do not wait for each other.
+#[inline(always)]
+fn inverse_cube<S: Simd>(square: f64x8<S>) -> f64x8<S> {
+    f64x8::splat(square.simd, 1.0) / (square * square) * square.sqrt()
+}
+
+#[inline(always)]
+fn pull_weight<S: Simd, const D: usize>(simd: S, block: &Block<D>, star: Star) -> f64x8<S> {
+    let inverse = block.inverse_distance.load(simd);
+    (block.gm.load(simd) * star.recoil * inverse) * (inverse * inverse)
+}
+
+/// The acceleration that each body gives the star.
+#[inline(always)]
+pub(super) fn pull_on_star<S: Simd, const D: usize>(
+    simd: S,
+    block: &Block<D>,
+    star: Star,
+) -> WideVector<S, D> {
+    block.position.load(simd) * pull_weight(simd, block, star)
+}
+
+/// The perturbations of a block's masses by each other.
+#[inline(always)]
+pub(super) fn within_block<S: Simd, const D: usize>(
+    simd: S,
+    block: &Block<D>,
+    pull: WideVector<S, D>,
+) -> WideVector<S, D> {
+    let sum = add_offset::<S, D, 1, 7>(simd, block, pull, WideVector::splat(simd, Vector::ZERO));
+    let sum = add_offset::<S, D, 2, 6>(simd, block, pull, sum);
+    let sum = add_offset::<S, D, 3, 5>(simd, block, pull, sum);
+    add_offset::<S, D, 4, 4>(simd, block, pull, sum)
+}
+
+/// Adds the masses that are `AHEAD` lanes further on, and then those that are as many back, which
+/// is `BACK` further on.
+#[inline(always)]
+fn add_offset<S: Simd, const D: usize, const AHEAD: usize, const BACK: usize>(
+    simd: S,
+    block: &Block<D>,
+    pull: WideVector<S, D>,
+    sum: WideVector<S, D>,
+) -> WideVector<S, D> {
+    if block.count <= AHEAD {
+        return sum;
+    }
+    let (position, gm, group) =
+        (block.position.load(simd), block.gm.load(simd), block.group.load(simd));
+    let d = position.rotated::<AHEAD>() - position;
+    let cube = inverse_cube(d.norm_squared());
+    // Unlike `!=`, this is false for an empty lane.
+    let is_apart = (group.rotate_elements_left::<AHEAD>() - group).abs().simd_gt(0.0);
+    let ahead = d * (cube * gm.rotate_elements_left::<AHEAD>()) - pull.rotated::<AHEAD>();
+    let sum = (sum + ahead).or(is_apart, sum);
+    if AHEAD == BACK {
+        return sum;
+    }
+    let is_apart = (group.rotate_elements_left::<BACK>() - group).abs().simd_gt(0.0);
+    (sum - (d * (cube * gm) + pull).rotated::<BACK>()).or(is_apart, sum)
 }
 
 /// The acceleration that a mass at `offset` gives, and its rate.
