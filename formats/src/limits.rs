@@ -27,6 +27,9 @@ pub const MIN_TOLERANCE: f64 = 1e-50;
 /// Repeats of one input.
 pub const MAX_REPEATS: f64 = 1e9;
 
+/// Inputs that change `[run]` or `[record]`.
+pub const MAX_CONFIGURATIONS: usize = 1000;
+
 /// The count of bounces that a listed body starts with. It leaves room to count on.
 pub const MAX_BOUNCES: u64 = 10u64.pow(18);
 

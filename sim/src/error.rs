@@ -7,6 +7,7 @@ use reprise_formats::recording::RecordingError;
 #[cfg(feature = "options")]
 pub(crate) use reprise_formats::recording::{Problem, Remains};
 use reprise_formats::scenario::ScenarioError;
+use reprise_formats::snapshot::EventKind;
 
 /// Why a run could not start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +58,16 @@ pub enum Error {
         path: PathBuf,
         /// The time of its last record.
         reached: f64,
+    },
+    /// A run that `run.stop` has ended is over, whatever its duration. A fork goes on from there.
+    #[error("{} ended at t = {time} with the event {:?}, as run.stop asks", path.display(), kind.name())]
+    EndedByEvent {
+        /// The recording.
+        path: PathBuf,
+        /// The time of its last frame.
+        time: f64,
+        /// The kind of the event.
+        kind: EventKind,
     },
     /// An export, or another file that is no recording, cannot be written.
     #[error(transparent)]

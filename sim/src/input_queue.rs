@@ -2,18 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use reprise_formats::scenario::Input;
-pub(crate) use reprise_formats::scenario::snap;
-
-/// The next step, or without steps the next number.
-pub(crate) fn instant_after(time: f64, dt: Option<f64>) -> f64 {
-    dt.map_or(time.next_up(), |step| snap(time + step, dt))
-}
+use reprise_formats::scenario::{Input, Segments};
 
 /// Inputs by the time of their next occurrence, and then by number.
 #[derive(Clone)]
 pub(crate) struct InputQueue {
-    dt: Option<f64>,
+    segments: Segments,
     /// Times are never negative, so their bits sort as they do.
     pending: BTreeMap<(u64, u32), Input>,
     count: u32,
@@ -21,8 +15,8 @@ pub(crate) struct InputQueue {
 
 impl InputQueue {
     /// The occurrences of these inputs from `now` on.
-    pub fn new(inputs: &[Input], dt: Option<f64>, now: f64) -> Self {
-        let mut queue = Self { dt, pending: BTreeMap::new(), count: 0 };
+    pub fn new(inputs: &[Input], segments: Segments, now: f64) -> Self {
+        let mut queue = Self { segments, pending: BTreeMap::new(), count: 0 };
         for input in inputs {
             queue.push(input.clone(), now);
         }
@@ -37,8 +31,9 @@ impl InputQueue {
     }
 
     fn queue(&mut self, number: u32, input: Input, earliest: f64) {
-        if let Some(time) = input.first_occurrence(earliest, self.dt) {
-            self.pending.insert((snap(time, self.dt).to_bits(), number), input);
+        let snap = |time| self.segments.snap(time);
+        if let Some(time) = input.first_occurrence(earliest, snap) {
+            self.pending.insert((snap(time).to_bits(), number), input);
         }
     }
 

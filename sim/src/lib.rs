@@ -33,6 +33,7 @@ mod integrators;
 mod checkpoint;
 mod input_queue;
 mod inputs;
+mod stop;
 mod totals;
 
 mod engine;
@@ -68,7 +69,7 @@ pub use input_builder::Input;
 pub use machine::{Device, GpuInfo, Machine, Neighbors, SimdLevel};
 pub use observer::{Observer, Progress, StateView, Subscription};
 pub use recording::Recording;
-pub use replay::{Comparison, Difference, Distance};
+pub use replay::{Comparison, Difference, Distance, EFolding};
 pub use reprise_formats::recording::RecordingError;
 pub use reprise_formats::scenario::{Scenario, ScenarioError};
 pub use reprise_formats::snapshot::{

@@ -53,6 +53,8 @@ pub struct Subscription {
     pub(crate) state: bool,
     /// Return [`Progress::Settled`] at the last event, once nothing more can happen.
     pub(crate) stop_when_settled: bool,
+    /// Return [`Progress::StoppedBy`] where `run.stop` ends the run, if that is not before this time.
+    pub(crate) stops_from: f64,
 }
 
 impl Subscription {
@@ -75,7 +77,7 @@ impl Subscription {
     }
 
     pub(crate) const fn of(kinds: EventKinds) -> Self {
-        Self { kinds, state: false, stop_when_settled: false }
+        Self { kinds, state: false, stop_when_settled: false, stops_from: f64::INFINITY }
     }
 }
 
@@ -106,6 +108,8 @@ pub enum Progress {
     Interrupted,
     /// No more events can happen in a run that has no duration. The time is that of the last one.
     Settled,
+    /// An event of this kind has ended a [`Session`](crate::Session), as `run.stop` asks.
+    StoppedBy(EventKind),
 }
 
 /// Keeps the warnings of a run that has no other observer.

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::Scenario;
-use reprise_formats::snapshot::{BodyId, Event, Snapshot, SpeciesId, Stats};
+use reprise_formats::snapshot::{BodyId, Event, EventKind, Snapshot, SpeciesId, Stats};
 
 use crate::damage::DamageReport;
 use crate::error::Error;
 use crate::export::{self, Destination, Export};
 use crate::machine::Machine;
 use crate::observer::{Observer, Progress, WarningLog};
-use crate::replay::{self, Comparison, Replay};
+use crate::replay::{self, Comparison, Distance, Replay};
 use crate::self_check::LedgerCheck;
 use crate::session::{Output, Session};
 use crate::simulation::Simulation;
@@ -61,6 +61,11 @@ impl Recording {
     /// Whether the run reached its end.
     pub fn is_complete(&self) -> bool {
         self.reader.is_complete()
+    }
+
+    /// The kind of the event that ended the run, if `run.stop` did.
+    pub fn stopped_by(&self) -> Result<Option<EventKind>, Error> {
+        Ok(self.reader.stopped_by()?)
     }
 
     /// The version of this file's layout.
@@ -180,6 +185,17 @@ impl Recording {
         observer: &mut dyn Observer,
     ) -> Result<Comparison, Error> {
         replay::compare(&self.reader, &other.reader, machine, observer)
+    }
+
+    /// The exact distance between two runs at each frame of the shorter one, or of this one if they
+    /// are as long. There are none if `observer` interrupts.
+    pub fn distances(
+        &self,
+        other: &Self,
+        machine: &Machine,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<Vec<Distance>>, Error> {
+        replay::distances(&self.reader, &other.reader, machine, observer)
     }
 
     /// Writes a part of the recording to a file, which may not be a recording itself.

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::export::restart::EngineState;
-use reprise_formats::scenario::{self, Rules, Scenario};
+use reprise_formats::scenario::{self, Rules, Scenario, Segments};
 use reprise_formats::snapshot::{Names, Point, Sample, Snapshot, Stats, StoredBodies, state_hash};
 
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::input_builder::{Input, RefusalCheck};
-use crate::input_queue::{instant_after, snap};
 use crate::machine::{Device, Machine};
 use crate::observer::{Observer, Progress, WarningLog};
 use crate::self_check::SelfCheck;
@@ -98,6 +97,8 @@ impl Simulation {
 
     /// Advances to `time`, or with fixed steps to the step nearest to it. Where a run stops on the
     /// way never changes a result. Warnings are kept for [`Self::warnings`].
+    ///
+    /// `run.duration` and `run.stop` end a [`Session`](crate::Session), and have no effect here.
     pub fn advance(&mut self, time: f64) -> Result<(), Error> {
         let mut log = std::mem::take(&mut self.log);
         let outcome = self.advance_with(time, &mut log);
@@ -199,15 +200,36 @@ impl Simulation {
 
     /// The time that `advance(time)` reaches.
     pub fn snap(&self, time: f64) -> f64 {
-        snap(time, self.scenario.run.dt)
+        self.segments().snap(time)
+    }
+
+    /// The `[run]` and `[record]` in force at each time.
+    pub fn segments(&self) -> &Segments {
+        with_engine!(&self.engine, engine => &engine.segments)
+    }
+
+    /// The state at a time within the next fixed step, by a shortened step on a copy.
+    pub(crate) fn after_shortened_step(&self, time: f64) -> Result<Snapshot, Error> {
+        let mut copy = self.branch()?;
+        let (Self { engine, checks, machine, .. }, mut ignored) = (&mut copy, ());
+        let sink = &mut EventSink::new(&mut ignored, checks);
+        machine.install(|| with_engine!(engine, it => it.take_shortened_step(time, sink)))?;
+        Ok(copy.snapshot())
+    }
+
+    /// The same state in a run of another scenario, which must have the same past.
+    pub(crate) fn continued_as(self, scenario: &Scenario) -> Result<Self, Error> {
+        let (checkpoint, machine) = (self.checkpoint(), self.machine.clone());
+        let bodies = self.stored_bodies(0..self.sample().body_count());
+        drop(self);
+        Self::restore(scenario, checkpoint, &mut [Ok(bodies)].into_iter(), &machine)
     }
 
     /// After an interruption, the first time at which the state is whole again.
     pub(crate) fn end_of_interrupted_step(&self) -> Option<f64> {
-        let (now, dt) = (self.time(), self.scenario.run.dt);
-        let nearest = snap(now, dt);
-        self.was_interrupted
-            .then(|| if nearest < now { instant_after(nearest, dt) } else { nearest })
+        let now = self.time();
+        let step = self.segments().step_around(now).filter(|&[start, _]| start < now);
+        self.was_interrupted.then(|| step.map_or(now, |[_, end]| end))
     }
 
     /// Queues an input for now or later, after all others of its instant, and returns its number.

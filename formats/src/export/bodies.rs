@@ -5,10 +5,17 @@ use std::io::{self, Write};
 use super::Scene;
 use super::table::{Cell, Table, columns, vector_cells, vector_columns};
 
-/// More columns for a state: their names, and the numbers of a row if it has any.
+/// More columns: their names, and the numbers of a row if it has any.
+#[derive(Clone, Copy)]
 pub struct ExtraColumns<'a> {
     pub columns: &'a [&'a str],
     pub of_row: &'a dyn Fn(usize) -> Option<Vec<f64>>,
+}
+
+impl ExtraColumns<'_> {
+    fn append_to(self, cells: &mut Vec<Cell>, row: usize) {
+        cells.extend(vector_cells((self.of_row)(row).as_deref(), self.columns.len()));
+    }
 }
 
 /// Everything about each body, in a form that a `file` group reads back to the same bits.
@@ -34,32 +41,52 @@ pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -
         cells.extend(vector_cells(bodies.velocity(row), dimensions));
         cells.push(Cell::Count(bodies.bounces[row]));
         cells.extend(has_fixed.then_some(Cell::Count(bodies.fixed[row].into())));
-        if let Some(extra) = &extra {
-            cells.extend(vector_cells((extra.of_row)(row).as_deref(), extra.columns.len()));
-        }
+        extra.inspect(|extra| extra.append_to(&mut cells, row));
         table.row(cells.drain(..))?;
     }
     table.flush()
 }
 
-pub fn frame_columns(dimensions: usize, has_velocities: bool) -> Vec<String> {
-    let mut header = columns("time,id,species,radius");
-    header.extend(vector_columns("", dimensions));
-    header.extend(vector_columns("v", if has_velocities { dimensions } else { 0 }));
-    header
+/// A series of frames in CSV.
+pub struct FrameTable<W: Write> {
+    table: Table<W>,
+    /// The columns of velocities: none, or one for each axis.
+    velocities: usize,
 }
 
-/// The rows of one frame, under [`frame_columns`].
-pub fn write_frame(table: &mut Table<impl Write>, scene: Scene) -> io::Result<()> {
-    let bodies = scene.bodies;
-    (0..bodies.len()).try_for_each(|row| {
-        let start = [
-            Cell::Number(bodies.time),
-            Cell::Count(bodies.ids[row].0.into()),
-            Cell::Trimmed(scene.species(row)),
-            Cell::Number(bodies.radii[row]),
-        ];
-        let motion = bodies.position(row).iter().chain(bodies.velocity(row).unwrap_or_default());
-        table.row(start.into_iter().chain(motion.copied().map(Cell::Number)))
-    })
+impl<W: Write> FrameTable<W> {
+    /// Writes the header.
+    pub fn new(
+        out: W,
+        dimensions: usize,
+        has_velocities: bool,
+        extra: &[&str],
+    ) -> io::Result<Self> {
+        let velocities = if has_velocities { dimensions } else { 0 };
+        let mut header = columns("time,id,species,radius");
+        header.extend(vector_columns("", dimensions).chain(vector_columns("v", velocities)));
+        header.extend(extra.iter().map(|&name| name.into()));
+        Ok(Self { table: Table::csv(out, &header)?, velocities })
+    }
+
+    /// The rows of one frame. Velocities that it lacks are empty cells.
+    pub fn write(&mut self, scene: Scene, extra: Option<ExtraColumns>) -> io::Result<()> {
+        let (bodies, mut cells) = (scene.bodies, Vec::new());
+        (0..bodies.len()).try_for_each(|row| {
+            cells.extend([
+                Cell::Number(bodies.time),
+                Cell::Count(bodies.ids[row].0.into()),
+                Cell::Trimmed(scene.species(row)),
+                Cell::Number(bodies.radii[row]),
+            ]);
+            cells.extend(vector_cells(Some(bodies.position(row)), bodies.dimensions));
+            cells.extend(vector_cells(bodies.velocity(row), self.velocities));
+            extra.inspect(|extra| extra.append_to(&mut cells, row));
+            self.table.row(cells.drain(..))
+        })
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.table.flush()
+    }
 }

@@ -47,13 +47,38 @@ impl BodyRef {
 /// Angles are in degrees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Orbit {
-    pub primary: BodyRef,
-    pub a: f64,
+    /// One body, or several for their barycentre.
+    pub primary: Vec<BodyRef>,
+    pub size: OrbitSize,
     pub e: f64,
     pub inclination: f64,
     pub node: f64,
     pub periapsis: f64,
-    pub anomaly: f64,
+    pub anomaly: Anomaly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OrbitSize {
+    /// `a`, which is negative for a hyperbola.
+    SemiMajorAxis(f64),
+    /// `q`, which a parabola has too.
+    PeriapsisDistance(f64),
+}
+
+impl OrbitSize {
+    pub fn periapsis_distance(self, e: f64) -> f64 {
+        match self {
+            Self::SemiMajorAxis(a) => a * (1.0 - e),
+            Self::PeriapsisDistance(q) => q,
+        }
+    }
+}
+
+/// Where a body is on its orbit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Anomaly {
+    True(f64),
+    Mean(f64),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -93,7 +118,7 @@ pub enum Layout {
         scale: f64,
     },
     Disc {
-        primary: BodyRef,
+        primary: Vec<BodyRef>,
         inner: f64,
         outer: f64,
         e_rms: f64,

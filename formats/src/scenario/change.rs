@@ -13,8 +13,12 @@ use crate::limits::MAX_SPECIES;
 pub(super) fn set(rules: &Rules, key: &str, value: &Value, dimensions: usize) -> Checked<Rules> {
     let steps = dotted::split(key)?;
     if names(SCENE_KEYS).any(|name| name == steps[0]) {
+        let other_way = match steps[0].as_str() {
+            "run" | "record" => ", and with the action \"configure\" or a fork also run and record",
+            _ => "",
+        };
         return Err(Fault::sentence(format!(
-            "it cannot change during a run; the tables that can are {}",
+            "it cannot change during a run; the tables that can are {}{other_way}",
             names(RULE_KEYS).collect::<Vec<_>>().join(", ")
         )));
     }

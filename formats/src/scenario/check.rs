@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::choices::{INTEGRATORS, word_for};
+use super::configure::{self, at_most, check_tolerance};
 use super::fault::{Checked, Fault};
 use super::{
-    Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario, Shape,
-    Wall, change, integrator,
+    Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario,
+    Segments, Shape, Wall, change, integrator,
 };
-use crate::limits::{
-    MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS, MIN_TOLERANCE,
-};
+use crate::limits::{MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
 use crate::snapshot::AXES;
 
 /// Checks a scenario as a whole, tries its scripted inputs, and drops a `dt` that nothing needs.
@@ -18,6 +18,7 @@ pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {
         scenario.run.dt = None;
     }
     rules(&scenario.rules, &scenario.run, scenario.dimensions)?;
+    configure::check_count(scenario)?;
     let mut dry_run = DryRun::new(scenario);
     for (index, body) in scenario.bodies.iter().enumerate() {
         dry_run.body(body).map_err(|fault| fault.at(index).at("body"))?;
@@ -31,9 +32,11 @@ pub(super) fn scenario(scenario: &mut Scenario) -> Checked<()> {
             return Err(Fault::value(predicate).at(index).at("group"));
         }
     }
-    if !dry_run.inputs()? {
+    let has_stepped_force = dry_run.inputs()?;
+    if !has_stepped_force {
         scenario.run.dt = None;
     }
+    configure::resolve(scenario, has_stepped_force)?;
     let duration = scenario.run.duration.unwrap_or(0.0);
     at_most(duration, scenario.run.dt, MAX_STEPS, "steps").map_err(|f| f.under("run.dt"))?;
     at_most(duration, scenario.record.interval, MAX_FRAMES, "frames")
@@ -56,22 +59,7 @@ pub(super) fn new_run(scenario: &Scenario) -> Checked<()> {
     let has_steps = run.integrator.has_adaptive_steps()
         && run.duration != Some(0.0)
         && (rules.has_point_forces() || inputs.iter().any(sets_gravity));
-    if has_steps && run.tolerance < MIN_TOLERANCE {
-        return Err(Fault::value(format!(
-            "must be at least {MIN_TOLERANCE:e}, or the steps are too short for the run to end"
-        ))
-        .under("run.tolerance"));
-    }
-    Ok(())
-}
-
-fn at_most(span: f64, spacing: Option<f64>, limit: f64, what: &str) -> Checked<()> {
-    match spacing.map(|spacing| span / spacing) {
-        Some(count) if count > limit => {
-            Err(Fault::value(format!("gives {count:.1e} {what}; the limit is {limit:e}")))
-        }
-        _ => Ok(()),
-    }
+    if has_steps { check_tolerance(run.tolerance) } else { Ok(()) }
 }
 
 /// Checks that the rules suit each other and the run.
@@ -93,6 +81,18 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
     }
 }
 
+/// Checks that the rules suit a `[run]` that has just changed.
+pub(super) fn new_settings(in_force: &Rules, run: &Run, dimensions: usize) -> Checked<()> {
+    let lacks_dt = run.dt.is_none() && run.integrator != Integrator::Adaptive;
+    match in_force.stepped_forces().next() {
+        Some(table) if lacks_dt => Err(Fault::sentence(format!(
+            "[{table}] acts in steps, so the integrator {:?} needs run.dt",
+            word_for(run.integrator, INTEGRATORS)
+        ))),
+        _ => rules(in_force, run, dimensions).map_err(|fault| Fault::sentence(fault.describe())),
+    }
+}
+
 fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
     let shape = rules.boundary.map(|boundary| boundary.region.shape);
     let (Some(life), Some(Shape::Box { size })) = (&rules.life, shape) else { return Ok(()) };
@@ -111,6 +111,8 @@ fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
 /// Applies the inputs to the rules alone, so that a mistake in one is found before the run.
 struct DryRun<'a> {
     scenario: &'a Scenario,
+    segments: Segments,
+    run: Run,
     rules: Rules,
     /// Of every body that the scenario or an input brings in.
     names: BTreeSet<&'a str>,
@@ -130,7 +132,8 @@ impl<'a> DryRun<'a> {
         let listed = groups.into_iter().flat_map(Group::listed).map(|body| &body.name);
         let names = bodies.into_iter().map(|body| &body.name).chain(listed).flatten();
         let names = names.map(String::as_str).collect();
-        let mut dry_run = Self { scenario, rules: Rules::default(), names };
+        let (segments, run) = (Segments::of(scenario), scenario.run);
+        let mut dry_run = Self { scenario, segments, run, rules: Rules::default(), names };
         dry_run.set_rules(scenario.rules.clone());
         dry_run
     }
@@ -151,11 +154,15 @@ impl<'a> DryRun<'a> {
         let mut has_steps = self.rules.has_stepped_force();
         // A live session records refused inputs too, and may have made later scripted ones fail.
         let mut is_scripted = true;
+        let may_have_steps = self.segments.iter().any(|segment| segment.clock.is_some());
         for (index, input) in inputs {
             is_scripted &= !input.interactive;
+            if let Action::Configure(_) = input.action {
+                self.run = self.segments.started_by(index as u32).map_or(self.run, |it| it.run);
+            }
             if is_scripted {
                 self.input(input).map_err(|fault| fault.at(index).at("input"))?;
-            } else if !has_steps && self.scenario.run.dt.is_some() {
+            } else if !has_steps && may_have_steps {
                 self.input(input).ok();
             }
             has_steps |= self.rules.has_stepped_force();
@@ -164,7 +171,7 @@ impl<'a> DryRun<'a> {
     }
 
     fn input(&mut self, input: &Input) -> Checked<()> {
-        let Scenario { run, dimensions, .. } = self.scenario;
+        let (run, dimensions) = (self.run, self.scenario.dimensions);
         let end = input.until.or(run.duration).unwrap_or(input.time + 1.0);
         let span = if end > input.time { end } else { input.time };
         at_most(span, input.every, MAX_REPEATS, "repeats").map_err(|fault| fault.at("every"))?;
@@ -176,12 +183,13 @@ impl<'a> DryRun<'a> {
             | Action::Hold(body)
             | Action::Release(body) => self.reference(body).map_err(|fault| fault.at("body"))?,
             Action::RemoveSpecies { species, .. } => self.species(species)?,
-            Action::Scatter => {}
+            Action::Scatter | Action::Perturb { .. } => {}
+            Action::Configure(_) => new_settings(&self.rules, &run, dimensions)?,
             Action::AddSpecies(species) => {
                 self.set_rules(change::add_species(&self.rules, species)?)
             }
             Action::Set { key, value } => {
-                let changed = setting(&self.rules, key, value, run, *dimensions);
+                let changed = setting(&self.rules, key, value, &run, dimensions);
                 self.set_rules(changed.map_err(|fault| fault.at("key"))?);
             }
         }
@@ -193,7 +201,7 @@ impl<'a> DryRun<'a> {
         self.mass(body.mass)?;
         let Some(orbit) = &body.orbit else { return Ok(()) };
         self.gravity("an orbit").map_err(|fault| fault.at("orbit"))?;
-        self.reference(&orbit.primary).map_err(|fault| fault.under("orbit.primary"))
+        self.references(&orbit.primary).map_err(|fault| fault.under("orbit.primary"))
     }
 
     fn group(&self, group: &Group) -> Checked<()> {
@@ -209,7 +217,7 @@ impl<'a> DryRun<'a> {
             Layout::Plummer { .. } => self.gravity("a Plummer sphere").map_err(|f| f.at("layout")),
             Layout::Disc { primary, .. } => {
                 self.gravity("a disc").map_err(|fault| fault.at("layout"))?;
-                self.reference(primary).map_err(|fault| fault.at("primary"))
+                self.references(primary).map_err(|fault| fault.at("primary"))
             }
             _ => Ok(()),
         }
@@ -234,6 +242,10 @@ impl<'a> DryRun<'a> {
             .gravity
             .map(drop)
             .ok_or_else(|| Fault::sentence(format!("{what} needs [gravity]")))
+    }
+
+    fn references(&self, bodies: &[BodyRef]) -> Checked<()> {
+        bodies.iter().try_for_each(|body| self.reference(body))
     }
 
     fn reference(&self, body: &BodyRef) -> Checked<()> {

@@ -5,10 +5,8 @@ use toml::{Table, Value};
 use super::fault::{Checked, Fault};
 use super::key::{Key, Kind};
 use super::read::SCENARIO_KEYS;
+use super::values::REMOVE;
 use crate::snapshot::AXES;
-
-/// The value that takes a key, a table or an entry of a list away.
-const REMOVE: &str = "none";
 
 /// More than any key of a scenario has.
 const MAX_STEPS: usize = 8;

@@ -3,12 +3,6 @@
 use super::{Body, BodyRef, Group, Species};
 use crate::snapshot::Point;
 
-/// Rounds a time to the nearest step, if there are steps.
-pub fn snap(time: f64, dt: Option<f64>) -> f64 {
-    // Adding 0 turns -0 into 0.
-    dt.map_or(time, |dt| (time / dt).round() * dt) + 0.0
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub time: f64,
@@ -26,9 +20,9 @@ impl Input {
         Self { time, every: None, until: None, interactive: false, action }
     }
 
-    /// The time of its first occurrence from `earliest` on, before it is rounded to a step.
-    pub fn first_occurrence(&self, earliest: f64, dt: Option<f64>) -> Option<f64> {
-        let is_late_enough = |time: &f64| snap(*time, dt) >= earliest;
+    /// The time of its first occurrence from `earliest` on, before `snap` rounds it to a step.
+    pub fn first_occurrence(&self, earliest: f64, snap: impl Fn(f64) -> f64) -> Option<f64> {
+        let is_late_enough = |time: &f64| snap(*time) >= earliest;
         let Some(every) = self.every else { return Some(self.time).filter(is_late_enough) };
         let time_of = |repeat: u64| self.time + repeat as f64 * every;
         // The repeats ascend in time, so bisection finds the first that is late enough.
@@ -63,9 +57,46 @@ pub enum Action {
     Hold(BodyRef),
     Release(BodyRef),
     Scatter,
+    /// Moves every free body by `distance`, in a random direction.
+    Perturb {
+        distance: f64,
+        /// Default: the scenario's.
+        seed: Option<u64>,
+    },
     AddSpecies(Species),
     Set {
         key: String,
         value: toml::Value,
     },
+    /// Starts a new [`Segment`](super::Segment). It leaves the world alone, so it is no event.
+    Configure(Configuration),
+}
+
+/// The keys of `[run]` and `[record]` that change, as they were given.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Configuration {
+    pub run: toml::Table,
+    pub record: toml::Table,
+}
+
+impl Configuration {
+    /// The steps of a run are known from its start, since every time is rounded to them.
+    pub const NOT_LIVE: &str =
+        "[run] and [record] change only in a scenario or a fork, not in a run that has begun";
+
+    /// The keys of `[run]` that make sense only together.
+    const METHOD_KEYS: [&str; 3] = ["dt", "integrator", "tolerance"];
+
+    pub fn is_empty(&self) -> bool {
+        self.run.is_empty() && self.record.is_empty()
+    }
+
+    /// Leaves out the keys that would undo a part of `other`.
+    pub fn defer_to(&mut self, other: &Self) {
+        let sets_method = Self::METHOD_KEYS.iter().any(|&key| other.run.contains_key(key));
+        self.run.retain(|key, _| {
+            !(other.run.contains_key(key) || sets_method && Self::METHOD_KEYS.contains(&key))
+        });
+        self.record.retain(|key, _| !other.record.contains_key(key));
+    }
 }

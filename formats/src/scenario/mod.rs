@@ -27,6 +27,9 @@ mod dotted;
 
 mod change;
 mod integrator;
+mod segments;
+
+mod configure;
 
 mod check;
 
@@ -47,6 +50,7 @@ pub use input::*;
 use read::{Context, INPUT_LIST_KEY, RULE_KEYS, SCENARIO_KEYS};
 pub use rules::*;
 pub use schema::*;
+pub use segments::{Segment, Segments, StepClock};
 use source::Source;
 use values::Keys;
 
@@ -162,6 +166,11 @@ impl Rules {
         Ok(check::setting(self, key, value, run, dimensions)?)
     }
 
+    /// Fails unless they suit a `[run]` that has just changed.
+    pub fn check_run(&self, run: &Run, dimensions: usize) -> Result<(), ScenarioError> {
+        Ok(check::new_settings(self, run, dimensions)?)
+    }
+
     /// The rules after an `add_species` input, with zeros in the matrix for the new species.
     pub fn with_species(&self, species: &Species) -> Result<Self, ScenarioError> {
         Ok(change::add_species(self, species)?)
@@ -216,6 +225,14 @@ impl Action {
         let (key, value) = dotted::assignment(assignment)
             .map_err(|fault| source::override_error(assignment, &fault))?;
         Ok(Self::Set { key: key.to_owned(), value })
+    }
+}
+
+impl Configuration {
+    /// Adds a `KEY=VALUE` override if it is for `[run]` or `[record]`, and returns whether it is.
+    pub fn assign(&mut self, assignment: &str) -> Result<bool, ScenarioError> {
+        configure::assign(self, assignment)
+            .map_err(|fault| source::override_error(assignment, &fault))
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Run {
     pub integrator: Integrator,
     /// For integrators that have adaptive steps.
     pub tolerance: f64,
+    /// The recording ends at the first event of these kinds.
+    pub stop: EventKinds,
     /// Inputs that count as applied before the start. The count keys an input's random numbers.
     pub inputs_before: u64,
     /// The key `physics`, which is at the top of a file. A simulation resolves it.

@@ -9,6 +9,9 @@ use crate::import::text::quoted;
 use crate::limits::{MAX_MAGNITUDE, MAX_NAME_BYTES};
 use crate::snapshot::{BodyId, MAX_DIMENSIONS, Point};
 
+/// The value that takes a key, a table or an entry of a list away.
+pub(super) const REMOVE: &str = "none";
+
 /// A table that holds no unknown key.
 #[derive(Clone, Copy)]
 pub(super) struct Keys<'a>(&'a Table);
@@ -208,6 +211,15 @@ pub(super) fn body_ref(value: &Value) -> Checked<BodyRef> {
         Value::String(_) => name(value).map(BodyRef::Name),
         Value::Integer(_) => Ok(BodyRef::Id(BodyId(whole(value, 0, u32::MAX.into())? as u32))),
         _ => Err(expected("a body's name or id", value)),
+    }
+}
+
+/// One body, or a list of bodies that stands for their barycentre.
+pub(super) fn primary(value: &Value) -> Checked<Vec<BodyRef>> {
+    match value.as_array() {
+        None => Ok(vec![body_ref(value)?]),
+        Some(items) if items.is_empty() => Err(Fault::value("needs at least one body")),
+        Some(_) => list(value, body_ref),
     }
 }
 

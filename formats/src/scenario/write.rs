@@ -4,9 +4,9 @@ use toml::{Table, Value};
 
 use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
-    Action, Attractor, Body, Boundary, ByPair, Collisions, Friction, Gravity, Group, Input, Layout,
-    Life, Matrix, Orbit, Physics, Record, Region, Rules, Run, Scenario, Shape, Species, Zone,
-    color,
+    Action, Anomaly, Attractor, Body, BodyRef, Boundary, ByPair, Collisions, Friction, Gravity,
+    Group, Input, Layout, Life, Matrix, Orbit, OrbitSize, Physics, Record, Region, Rules, Run,
+    Scenario, Shape, Species, Zone, color,
 };
 use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
@@ -69,11 +69,7 @@ pub(super) fn settings_table(scenario: &Scenario) -> Table {
     let head = TableBuilder::new(scenario.dimensions)
         .maybe("name", Some(scenario.name.as_str()).filter(|name| !name.is_empty()))
         .with("dimensions", scenario.dimensions as i64)
-        .with(
-            "seed",
-            i64::try_from(scenario.seed)
-                .map_or_else(|_| scenario.seed.to_string().into(), Value::from),
-        )
+        .with("seed", seed_value(scenario.seed))
         .maybe("physics", scenario.run.physics.map(Physics::number))
         .table("run", Some(&scenario.run), run)
         .table("record", Some(&scenario.record), record);
@@ -98,19 +94,26 @@ pub(super) fn group_table(value: &Group, dimensions: usize) -> Table {
     group(TableBuilder::new(dimensions), value).table
 }
 
+/// TOML's integers end at 2^63.
+fn seed_value(seed: u64) -> Value {
+    i64::try_from(seed).map_or_else(|_| seed.to_string().into(), Value::from)
+}
+
 fn run(out: TableBuilder, run: &Run) -> TableBuilder {
     let has_tolerance =
         run.integrator.has_adaptive_steps() || run.tolerance != Run::default().tolerance;
+    let stop: Vec<_> = run.stop.iter().map(EventKind::name).collect();
     out.maybe("duration", run.duration)
         .maybe("dt", run.dt)
         .with("integrator", word_for(run.integrator, INTEGRATORS))
         .maybe("tolerance", has_tolerance.then_some(run.tolerance))
+        .maybe("stop", (!stop.is_empty()).then_some(stop))
         .maybe("inputs_before", (run.inputs_before > 0).then_some(run.inputs_before as i64))
 }
 
 fn record(out: TableBuilder, record: &Record) -> TableBuilder {
-    let kept = EventKind::ALL.into_iter().filter(|&kind| record.events.contains(kind));
-    let kept: Vec<_> = kept.filter(|&kind| kind != EventKind::Input).map(EventKind::name).collect();
+    let kept = record.events.iter().filter(|&kind| kind != EventKind::Input);
+    let kept: Vec<_> = kept.map(EventKind::name).collect();
     let events = match record.events {
         EventKinds::ALL => Value::from(true),
         _ if kept.is_empty() => Value::from(false),
@@ -233,13 +236,28 @@ fn body(out: TableBuilder, body: &Body) -> TableBuilder {
 }
 
 fn orbit(out: TableBuilder, orbit: &Orbit) -> TableBuilder {
-    out.with("primary", orbit.primary.to_toml())
-        .with("a", orbit.a)
+    let (size_key, size) = match orbit.size {
+        OrbitSize::SemiMajorAxis(a) => ("a", a),
+        OrbitSize::PeriapsisDistance(q) => ("q", q),
+    };
+    let (anomaly_key, anomaly) = match orbit.anomaly {
+        Anomaly::True(angle) => ("anomaly", angle),
+        Anomaly::Mean(angle) => ("mean_anomaly", angle),
+    };
+    out.with("primary", primary_value(&orbit.primary))
+        .with(size_key, size)
         .with("e", orbit.e)
         .with("inclination", orbit.inclination)
         .with("node", orbit.node)
         .with("periapsis", orbit.periapsis)
-        .with("anomaly", orbit.anomaly)
+        .with(anomaly_key, anomaly)
+}
+
+fn primary_value(bodies: &[BodyRef]) -> Value {
+    match bodies {
+        [body] => body.to_toml(),
+        _ => Value::Array(bodies.iter().map(BodyRef::to_toml).collect()),
+    }
 }
 
 fn group(out: TableBuilder, group: &Group) -> TableBuilder {
@@ -253,7 +271,7 @@ fn group(out: TableBuilder, group: &Group) -> TableBuilder {
         Layout::Lattice { spacing } => counted(out, "lattice").maybe("spacing", *spacing),
         Layout::Plummer { scale } => counted(out, "plummer").with("scale", *scale),
         Layout::Disc { primary, inner, outer, e_rms, i_rms } => counted(out, "disc")
-            .with("primary", primary.to_toml())
+            .with("primary", primary_value(primary))
             .with("inner", *inner)
             .with("outer", *outer)
             .with("e_rms", *e_rms)
@@ -296,6 +314,15 @@ fn input(out: TableBuilder, input: &Input) -> TableBuilder {
         Action::Hold(body) => action("hold").with("body", body.to_toml()),
         Action::Release(body) => action("release").with("body", body.to_toml()),
         Action::Scatter => action("scatter"),
+        Action::Perturb { distance, seed } => {
+            action("perturb").with("distance", *distance).maybe("seed", seed.map(seed_value))
+        }
+        Action::Configure(change) => {
+            let given = |keys: &Table| (!keys.is_empty()).then(|| keys.clone());
+            action("configure")
+                .maybe("run", given(&change.run))
+                .maybe("record", given(&change.record))
+        }
         Action::AddSpecies(new) => species(action("add_species"), new),
         Action::Set { key, value } => {
             action("set").with("key", key.as_str()).with("value", value.clone())

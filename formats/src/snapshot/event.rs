@@ -139,6 +139,10 @@ impl EventKinds {
         self.0 & (1 << kind as u8) != 0
     }
 
+    pub fn iter(self) -> impl Iterator<Item = EventKind> {
+        EventKind::ALL.into_iter().filter(move |&kind| self.contains(kind))
+    }
+
     #[must_use]
     pub fn with(self, kind: EventKind) -> Self {
         Self(self.0 | 1 << kind as u8)

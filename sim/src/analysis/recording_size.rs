@@ -1,5 +1,6 @@
 //! Warnings that a recording will be huge.
 
+use reprise_formats::scenario::Record;
 use reprise_formats::snapshot::{Event, EventKinds};
 
 use crate::error::Error;
@@ -40,15 +41,21 @@ pub fn before_run(mut simulation: Simulation, observer: &mut dyn Observer) -> Re
 pub(crate) fn of_schedule(simulation: &Simulation, end: f64) -> Vec<Warning> {
     let scenario = simulation.scenario();
     let coordinates = simulation.sample().body_count() as f64 * scenario.dimensions as f64;
-    let huge_bytes = |interval: Option<f64>, per_coordinate: f64| {
-        let count = (end - simulation.time()) / greater(interval?, scenario.run.dt.unwrap_or(0.0));
-        let bytes = count * (BYTES_PER_STOP + coordinates * per_coordinate);
-        (bytes > HUGE_BYTES).then_some(bytes)
+    let huge_bytes = |of: fn(&Record) -> (Option<f64>, f64)| {
+        let segments = simulation.segments().lengths(simulation.time(), end);
+        let bytes = segments.filter_map(|(segment, length)| {
+            let (interval, per_coordinate) = of(&segment.record);
+            let count = length / greater(interval?, segment.run.dt.unwrap_or(0.0));
+            Some(count * (BYTES_PER_STOP + coordinates * per_coordinate))
+        });
+        Some(bytes.sum()).filter(|&bytes| bytes > HUGE_BYTES)
     };
-    let record = scenario.record;
-    let vectors = if record.velocities { 2.0 } else { 1.0 };
-    let frames = huge_bytes(record.interval, vectors * BYTES_PER_FRAME_COORDINATE);
-    let checkpoints = huge_bytes(record.checkpoint_interval, BYTES_PER_CHECKPOINT_COORDINATE);
+    let frames = huge_bytes(|record| {
+        let vectors = if record.velocities { 2.0 } else { 1.0 };
+        (record.interval, vectors * BYTES_PER_FRAME_COORDINATE)
+    });
+    let checkpoints =
+        huge_bytes(|record| (record.checkpoint_interval, BYTES_PER_CHECKPOINT_COORDINATE));
     let frames = frames.map(|bytes| Warning::HugeFrames { bytes });
     frames.into_iter().chain(checkpoints.map(|bytes| Warning::HugeCheckpoints { bytes })).collect()
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::{Action, Input, Rules, Scenario};
+use reprise_formats::scenario::{Action, Input, Rules, Scenario, Segments};
 use reprise_formats::snapshot::{BodyId, Event, EventKind, Point, Snapshot};
 
 use crate::error::Error;
@@ -32,7 +32,7 @@ impl ResizeTimes {
             .inputs
             .iter()
             .filter(|input| is_ever_periodic && boundary_value(input).is_some());
-        Self(InputQueue::new(&resizes.cloned().collect::<Vec<_>>(), scenario.run.dt, time))
+        Self(InputQueue::new(&resizes.cloned().collect::<Vec<_>>(), Segments::of(scenario), time))
     }
 
     /// The next one, if it is before `time`. The state at an instant is the one before its inputs.

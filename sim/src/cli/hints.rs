@@ -12,6 +12,7 @@ pub fn describe(error: &Error) -> String {
         }
         Error::EventsOnly(_) => "; `sim events` reads it",
         Error::NoEndTime { .. } => "; give it a --duration",
+        Error::EndedByEvent { .. } => "; `sim fork --at end` goes on from there",
         _ => "",
     };
     format!("{error}{hint}")

@@ -3,21 +3,19 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use reprise_formats::export::bodies::{self, ExtraColumns};
+use reprise_formats::export::bodies::{self, ExtraColumns, FrameTable};
 use reprise_formats::export::obj::{self, Obj};
 use reprise_formats::export::restart::restart;
-use reprise_formats::export::table::Table;
 use reprise_formats::export::{Scene, xyz};
 use reprise_formats::recording::FrameDecoder;
 use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::Snapshot;
 
-use super::Exporter;
 use super::destination::{Destination, Stream};
 use super::request::ExportFormat;
-use super::selection::{Selection, ids_of};
+use super::selection::Selection;
+use super::{Exporter, elements};
 use crate::analysis::Unwrapper;
-use crate::analysis::elements::Primary;
 use crate::error::Error;
 use crate::observer::{Progress, ProgressOnly};
 use crate::replay::Replay;
@@ -33,12 +31,7 @@ impl<'e> Exporter<'e> {
         let simulation = replay.simulation();
         let (mut bodies, rules, names) =
             (simulation.snapshot(), simulation.rules(), simulation.names());
-        let primary = self.export.primary.as_ref().map(|name| {
-            let row = ids_of(name, names)?.into_iter().find_map(|id| bodies.row_of(id));
-            let absent = || format!("body {name} does not exist at t = {}", bodies.time);
-            Primary::new(&bodies, row.ok_or_else(|| Error::Refused(absent()))?, rules)
-        });
-        let primary = primary.transpose()?;
+        let primary = elements::primary_in(self.export, Scene { bodies: &bodies, rules, names })?;
         selection.keep_bodies(&mut bodies);
         if let Some(mut unwrapper) = self.unwrapper()?
             && unwrapper.unwrap(&mut bodies, rules, self.observer)? == Progress::Interrupted
@@ -62,11 +55,9 @@ impl<'e> Exporter<'e> {
                 }
                 write!(out, "{}", restart.scenario.to_toml())?;
             }
-            _ => {
-                let of_row = |row| Some(primary.as_ref()?.elements(&bodies, row)?.to_vec());
-                let extra = ExtraColumns { columns: &Primary::COLUMNS, of_row: &of_row };
-                bodies::write_state(&mut out, scene, primary.is_some().then_some(extra))?;
-            }
+            _ => elements::with_columns(self.export, primary.as_ref(), &bodies, |extra| {
+                bodies::write_state(&mut out, scene, extra)
+            })?,
         }
         out.flush()?;
         Ok(Progress::Reached)
@@ -76,9 +67,17 @@ impl<'e> Exporter<'e> {
         let reader = self.reader;
         let selection = Selection::new(self.export, reader)?;
         let (frames, names) = (selection.frames(reader), reader.names()?);
-        let start_replay = || Replay::start(reader, reader.frame_time(frames.start), self.machine);
+        let start = reader.frame_time(frames.start);
+        let is_replayed = self.export.replays_frames() && !frames.is_empty();
         let mut replay =
-            (self.export.is_exact && !frames.is_empty()).then(start_replay).transpose()?;
+            is_replayed.then(|| Replay::start(reader, start, self.machine)).transpose()?;
+        if let Some(replay) = replay.as_mut().filter(|_| !self.export.primary.is_empty()) {
+            // A primary that is missing from the first frame is a mistake. Later, it has gone.
+            replay.seek(start)?;
+            let simulation = replay.simulation();
+            let (bodies, rules) = (&simulation.snapshot(), simulation.rules());
+            elements::primary_in(self.export, Scene { bodies, rules, names })?;
+        }
         let (mut rules_number, mut rules) = (None, reader.scenario()?.rules.clone());
         let mut writer = self.frame_writer(destination, frames.clone().last())?;
         let (mut decoder, mut bodies) = (FrameDecoder::default(), Snapshot::default());
@@ -105,6 +104,8 @@ impl<'e> Exporter<'e> {
                 };
                 (rules_number, rules) = (number, changed);
             }
+            let all = Scene { bodies: &bodies, rules: &rules, names };
+            let primary = elements::primary_in(self.export, all).ok().flatten();
             selection.keep_bodies(&mut bodies);
             if let Some(unwrapper) = &mut unwrapper
                 && unwrapper.unwrap(&mut bodies, &rules, self.observer)? == Progress::Interrupted
@@ -112,7 +113,9 @@ impl<'e> Exporter<'e> {
                 progress = Progress::Interrupted;
                 break;
             }
-            writer.write(frame, Scene { bodies: &bodies, rules: &rules, names })?;
+            elements::with_columns(self.export, primary.as_ref(), &bodies, |extra| {
+                writer.write(frame, Scene { bodies: &bodies, rules: &rules, names }, extra)
+            })?;
         }
         writer.flush()?;
         Ok(progress)
@@ -132,9 +135,10 @@ impl<'e> Exporter<'e> {
             }
             (ExportFormat::Obj, None) => FrameWriter::Obj(Obj::new(out, None)?),
             _ => {
-                let has_velocities = self.export.is_exact || reader.scenario()?.record.velocities;
-                let columns = bodies::frame_columns(reader.dimensions(), has_velocities);
-                FrameWriter::Csv(Table::csv(out, &columns)?)
+                let has_velocities = self.export.replays_frames()
+                    || reader.segments()?.iter().any(|segment| segment.record.velocities);
+                let extra = elements::names(self.export);
+                FrameWriter::Csv(FrameTable::new(out, reader.dimensions(), has_velocities, extra)?)
             }
         })
     }
@@ -158,15 +162,15 @@ impl<'e> Exporter<'e> {
 }
 
 enum FrameWriter<'a> {
-    Csv(Table<Stream<'a>>),
+    Csv(FrameTable<Stream<'a>>),
     Xyz(Stream<'a>),
     Obj(Obj<Stream<'a>>),
 }
 
 impl FrameWriter<'_> {
-    fn write(&mut self, frame: usize, scene: Scene) -> io::Result<()> {
+    fn write(&mut self, frame: usize, scene: Scene, extra: Option<ExtraColumns>) -> io::Result<()> {
         match self {
-            Self::Csv(table) => bodies::write_frame(table, scene),
+            Self::Csv(table) => table.write(scene, extra),
             Self::Xyz(out) => xyz::write_frame(out, scene),
             Self::Obj(obj) => obj.spheres(&format!("frame{frame}_"), scene, &mut obj::balls(scene)),
         }

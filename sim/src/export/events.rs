@@ -43,8 +43,13 @@ impl Exporter<'_> {
                 |writer| replay.advance_past(selection.to, writer),
             )?;
         } else {
-            let recorded = reader.scenario()?.record.events.with(EventKind::Input);
-            if recorded.union(kinds) != recorded {
+            let segments = reader.segments()?;
+            let later =
+                segments.changes().filter(|&time| time >= selection.from && time < selection.to);
+            let in_span =
+                later.map(|time| segments.after(time)).chain([segments.before(selection.from)]);
+            let mut recorded = in_span.map(|it| it.record.events.with(EventKind::Input));
+            if recorded.any(|recorded| recorded.union(kinds) != recorded) {
                 self.observer.warning(&Warning::EventsNotRecorded);
             }
             for (count, read) in reader.events(selection.from, selection.to).enumerate() {

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use reprise_formats::printable;
 use reprise_formats::recording::Reader;
+use reprise_formats::snapshot::EventKind;
 use serde_json::{Value, json};
 
 use crate::damage::DamageReport;
@@ -46,6 +47,7 @@ fn facts(
     let last = reader.frame_count().checked_sub(1);
     let stats = last.and_then(|frame| damage.check(reader.stats(frame), observer));
     let hash = last.and_then(|frame| damage.check(reader.state_hash(frame), observer));
+    let stopped_by = damage.check(reader.stopped_by(), observer).flatten();
     Ok(json!({
         "name": scenario.name,
         "format_version": reader.format_version(),
@@ -66,5 +68,6 @@ fn facts(
         "bytes": reader.byte_count(),
         "state_hash": hash.map(|hash| format!("{hash:016x}")),
         "energy_error": LedgerCheck::of(reader).error,
+        "stopped_by": stopped_by.map(EventKind::name),
     }))
 }

@@ -6,9 +6,11 @@ mod request;
 mod destination;
 mod selection;
 
+mod elements;
 mod event_writer;
 
 mod bodies;
+pub mod distances;
 mod events;
 pub mod info;
 pub mod report;

@@ -56,7 +56,7 @@ pub struct Export {
     pub(super) kinds: Option<EventKinds>,
     pub(super) is_exact: bool,
     pub(super) is_unwrapped: bool,
-    pub(super) primary: Option<String>,
+    pub(super) primary: Vec<String>,
 }
 
 impl Export {
@@ -70,7 +70,7 @@ impl Export {
             kinds: None,
             is_exact: false,
             is_unwrapped: false,
-            primary: None,
+            primary: Vec::new(),
         }
     }
 
@@ -137,10 +137,17 @@ impl Export {
         Self { is_unwrapped, ..self }
     }
 
-    /// Adds orbital elements about this body, by name or id, to a state in CSV.
+    /// Adds orbital elements about this body, by name or id, to a state or to frames in CSV. With
+    /// several calls they are about the barycentre. Frames are then replayed, as with [`Self::exact`].
     #[must_use]
-    pub fn elements(self, primary: impl ToString) -> Self {
-        Self { primary: Some(primary.to_string()), ..self }
+    pub fn elements(mut self, primary: impl ToString) -> Self {
+        self.primary.push(primary.to_string());
+        self
+    }
+
+    /// Elements need the exact state: a frame's rounded one would give them few right digits.
+    pub(super) fn replays_frames(&self) -> bool {
+        self.is_exact || !self.primary.is_empty()
     }
 
     /// The format to write to `path`, if it and all the options suit the content.
@@ -164,7 +171,7 @@ impl Export {
             (self.bodies.is_some(), self.content != Content::Stats, "a choice of bodies"),
             (self.kinds.is_some(), is_events, "kinds of event"),
             (self.is_unwrapped, is_frames || is_state, "unwrapping"),
-            (self.primary.is_some(), is_state, "orbital elements"),
+            (!self.primary.is_empty(), is_frames || is_state, "orbital elements"),
         ];
         let reason = if let Some((.., option)) =
             options.iter().find(|(is_given, suits, _)| *is_given && !suits)
@@ -172,7 +179,7 @@ impl Export {
             format!("an export of {content} does not take {option}")
         } else if self.every == 0 {
             "the stride between frames must be 1 or more".to_owned()
-        } else if self.primary.is_some() && format != Csv {
+        } else if !self.primary.is_empty() && format != Csv {
             "orbital elements are columns of CSV only".to_owned()
         } else if is_frames && format == Toml {
             "a scenario starts at one time, so it is made from a state, not from frames".to_owned()

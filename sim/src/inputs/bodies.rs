@@ -4,7 +4,9 @@ use reprise_formats::snapshot::Point;
 
 use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::math::{Key, Purpose, Random, Vector};
-use crate::setup::{self, Ball, FreeSpace, bounding_region, check_size, largest_first};
+use crate::setup::{
+    self, Ball, DEEPEST_CONTACT, FreeSpace, bounding_region, check_size, largest_first,
+};
 use crate::world::{Flags, World};
 
 pub(super) struct Change {
@@ -86,6 +88,58 @@ pub(super) fn scatter<const D: usize>(world: &mut World<D>, key: Key) -> Result<
         let (region, mut random) = (bounding_region(world), Random::new(key, Purpose::Positions));
         setup::scatter(world, &mut space, slots.into_iter(), &region, &mut random)
     })
+}
+
+/// Moves each body that is neither fixed nor held by `distance`, in a direction of its own.
+pub(super) fn perturb<const D: usize>(
+    world: &mut World<D>,
+    distance: f64,
+    key: Key,
+) -> Result<(), String> {
+    all_or_nothing(world, |world| {
+        let stays = |slot: usize| world.bodies.properties[slot].flags.is_immovable();
+        let mut space =
+            FreeSpace::holding(world, world.rules.has_bounces(), stays).without_absorbers();
+        let mut slots = slots_in_id_order(world);
+        slots.retain(|&slot| !stays(slot));
+        slots.iter().for_each(|&slot| restart_flight(world, slot));
+        let reach = |slot: usize| world.bodies.motion[slot].position.norm();
+        let farthest = slots.iter().copied().max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
+        let farthest = farthest.ok_or("there is no free body to perturb")?;
+        if distance < f64::EPSILON * reach(farthest) {
+            return Err(format!(
+                "a perturbation of {distance:e} is lost in the round-off of the position of {}, \
+                 which is {:.1e}",
+                world.describe(world.bodies.properties[farthest].id),
+                f64::EPSILON * reach(farthest)
+            ));
+        }
+        let mut random = Random::new(key, Purpose::Directions);
+        for &slot in &slots {
+            let position = world.bodies.motion[slot].position + random.direction() * distance;
+            let position = space.brought_inside(Ball::of(world, slot).at(position), 0.0);
+            set_position(world, slot, position);
+        }
+        separate(world, &mut space, slots, Vec::new())
+    })
+}
+
+/// Occupies the places of the bodies in `staying`, the largest first. Those that overlap another,
+/// and those in `moving`, go to their nearest free spots.
+pub(super) fn separate<const D: usize>(
+    world: &mut World<D>,
+    space: &mut FreeSpace<D>,
+    staying: Vec<usize>,
+    mut moving: Vec<usize>,
+) -> Result<(), String> {
+    for slot in largest_first(world, staying.into_iter()).into_iter().map(|slot| slot as usize) {
+        let ball = Ball::of(world, slot);
+        match space.overlapping(ball, DEEPEST_CONTACT) {
+            Some(_) => moving.push(slot),
+            None => space.occupy(ball, slot),
+        }
+    }
+    move_to_free_spots(world, space, moving.into_iter())
 }
 
 /// Moves each of these bodies, which must be up to date, to its nearest free spot and occupies

@@ -48,6 +48,10 @@ pub(crate) fn apply<const D: usize>(
         Action::Hold(body) => bodies::hold(world, find_body(world, body)?, true),
         Action::Release(body) => bodies::hold(world, find_body(world, body)?, false),
         Action::Scatter => bodies::scatter(world, key),
+        &Action::Perturb { distance, seed: own } => {
+            bodies::perturb(world, distance, Key::Input { seed: own.unwrap_or(seed), serial })
+        }
+        Action::Configure(_) => unreachable!("the engine applies it"),
         Action::AddSpecies(species) => settings::add_species(world, species, key),
         Action::Set { key: setting, value } => settings::set(world, setting, value, run, key),
     };

@@ -2,11 +2,11 @@
 
 use reprise_formats::scenario::{Rules, Run, Species};
 
-use super::bodies::{move_to_free_spots, set_position};
+use super::bodies::{separate, set_position};
 use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::flight::check_respawn_points;
 use crate::math::{Key, Purpose, Random};
-use crate::setup::{Ball, DEEPEST_CONTACT, FreeSpace, check_size, largest_first, matrix};
+use crate::setup::{Ball, FreeSpace, check_size, matrix};
 use crate::world::{Flags, World};
 
 /// A body that is brought inside lands a random distance from the wall, up to this fraction of the
@@ -88,12 +88,5 @@ fn refit<const D: usize>(world: &mut World<D>, rules: Rules, key: Key) -> Result
             moving.push(slot);
         }
     }
-    for slot in largest_first(world, staying.into_iter()).into_iter().map(|slot| slot as usize) {
-        let ball = Ball::of(world, slot);
-        match space.overlapping(ball, DEEPEST_CONTACT) {
-            Some(_) => moving.push(slot),
-            None => space.occupy(ball, slot),
-        }
-    }
-    move_to_free_spots(world, &mut space, moving.into_iter())
+    separate(world, &mut space, staying, moving)
 }

@@ -6,13 +6,15 @@ use super::all_or_nothing;
 use super::bodies::{move_to_free_spots, refuse_coincidence};
 use crate::math::Key;
 use crate::setup::{
-    FreeSpace, PendingGroup, add_body, check_size, find_body, move_to_free_spot, new_body, reserve,
+    FreeSpace, PendingGroup, add_body, check_size, find_bodies, move_to_free_spot, new_body,
+    reserve,
 };
 use crate::world::{Flags, World};
 
 pub(super) fn body<const D: usize>(world: &mut World<D>, body: &Body) -> Result<(), String> {
-    let primary = body.orbit.as_ref().map(|orbit| find_body(world, &orbit.primary)).transpose()?;
-    let mut new = new_body(world, body, primary)?;
+    let primary =
+        body.orbit.as_ref().map(|orbit| find_bodies(world, &orbit.primary)).transpose()?;
+    let mut new = new_body(world, body, &primary.unwrap_or_default())?;
     check_size(world, new.mass, new.radius, new.fixed)
         .map_err(|predicate| format!("the new body {predicate}"))?;
     if !move_to_free_spot(world, &mut new) {

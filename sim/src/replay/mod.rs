@@ -1,11 +1,15 @@
 //! Any instant of a recording, restored from a checkpoint and simulated from there.
 
 mod diff;
+mod distance;
+mod e_folding;
 mod seek;
 mod seeker;
 mod verify;
 
-pub use diff::{Comparison, Difference, Distance, compare};
+pub use diff::{Comparison, Difference, compare};
+pub use distance::{Distance, distances};
+pub use e_folding::EFolding;
 use reprise_formats::recording::{Reader, SavedCheckpoint};
 use reprise_formats::scenario::Physics;
 pub use seek::Replay;
@@ -13,13 +17,12 @@ pub use seeker::{SMALL_SCENE, Seeker};
 pub use verify::verify;
 
 use crate::error::Error;
-use crate::input_queue::snap;
 use crate::machine::Machine;
 use crate::simulation::Simulation;
 
 /// The instant of a recording that `time` stands for.
 pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
-    let (instant, end) = (snap(time, reader.scenario()?.run.dt), reader.end_time());
+    let (instant, end) = (reader.segments()?.snap(time), reader.end_time());
     if time >= 0.0 && instant <= end {
         return Ok(instant.abs());
     }

@@ -128,7 +128,7 @@ impl Replay {
         time: f64,
         observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
-        let later = time.next_up() + self.simulation.scenario().run.dt.unwrap_or(0.0);
+        let later = self.simulation.segments().instant_past(time);
         self.advance(lesser(later, self.reader.end_time()), observer)
     }
 

@@ -1,11 +1,13 @@
 //! Simulating a whole recording again and comparing everything in it.
 
 use reprise_formats::recording::{FrameDecoder, Reader, RecordingError};
-use reprise_formats::snapshot::{Event, EventKind, EventKinds, Snapshot};
+use reprise_formats::scenario::Segments;
+use reprise_formats::snapshot::{Event, Snapshot};
 
 use super::{check_frame, diverged, restore};
 use crate::error::Error;
 use crate::machine::Machine;
+use crate::math::lesser;
 use crate::observer::{Observer, Progress, StateView, Subscription};
 use crate::self_check::LedgerCheck;
 use crate::simulation::Simulation;
@@ -23,9 +25,9 @@ pub fn verify(
     if let Some(drift) = LedgerCheck::warning_of(reader) {
         observer.warning(&drift);
     }
-    let kinds = simulation.scenario().record.events.with(EventKind::Input);
+    let segments = reader.segments()?;
     let stored = Box::new(reader.events(0.0, f64::INFINITY));
-    let events = EventCheck { reader, kinds, stored, failure: None, observer };
+    let events = EventCheck { reader, segments, stored, failure: None, observer };
     machine.install(|| Verifier { reader, simulation, events }.run())
 }
 
@@ -62,7 +64,7 @@ impl Verifier<'_> {
         // An unfinished run may have events past its last frame, and some at the very last instant.
         let mut end = reader.reached_time();
         if !reader.is_complete() {
-            end = end.next_up() + self.simulation.scenario().run.dt.unwrap_or(0.0);
+            end = self.simulation.segments().instant_past(end);
         }
         match self.advance(end) {
             // That is why the run is unfinished.
@@ -88,7 +90,9 @@ impl Verifier<'_> {
 
     fn compare_frame(&self, number: usize, frame: &Snapshot) -> Result<(), Error> {
         let exact = self.simulation.snapshot();
-        let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= self.reader.precision();
+        let asked = self.simulation.segments().before(exact.time).record.precision;
+        let precision = asked.into_iter().fold(self.reader.precision(), lesser);
+        let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= precision;
         let agrees = frame.len() == exact.len()
             && (0..frame.len()).all(|row| frame.has_same_scalars(row, &exact, row))
             && frame.images == exact.images
@@ -116,7 +120,7 @@ impl Verifier<'_> {
 /// Compares the events of the replay with the stored ones as they come.
 struct EventCheck<'a> {
     reader: &'a Reader,
-    kinds: EventKinds,
+    segments: &'a Segments,
     stored: Box<dyn Iterator<Item = Result<Event, RecordingError>> + Send>,
     failure: Option<Error>,
     observer: &'a mut dyn Observer,
@@ -124,10 +128,13 @@ struct EventCheck<'a> {
 
 impl Observer for EventCheck<'_> {
     fn subscription(&self) -> Subscription {
-        Subscription::of(self.kinds)
+        Subscription::of(self.segments.recorded_kinds())
     }
 
     fn event(&mut self, event: &Event, _: Option<StateView>) {
+        if !self.segments.records(event) {
+            return;
+        }
         let stored = match self.stored.next() {
             _ if self.failure.is_some() => return,
             Some(Ok(stored)) if stored == *event => return,

@@ -1,10 +1,10 @@
 //! When a run ends.
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::{Input, Scenario, Wall};
+use reprise_formats::scenario::{Input, Scenario, Segments, Wall};
+use reprise_formats::snapshot::EventKinds;
 
 use crate::error::Error;
-use crate::input_queue::snap;
 
 /// When a session is over.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,14 +22,16 @@ pub fn check_end(scenario: &Scenario) -> Result<(), Error> {
 }
 
 pub(super) fn planned_end(scenario: &Scenario) -> Result<End, Error> {
+    let segments = Segments::of(scenario);
     if let Some(duration) = scenario.run.duration {
-        return Ok(End::At(snap(duration, scenario.run.dt)));
+        return Ok(End::At(segments.snap(duration)));
     }
     let rules = &scenario.rules;
     let repeats = |input: &Input| input.every.is_some() && input.until.is_none();
     let obstacle = if rules.collisions.is_none_or(|collisions| collisions.max_bounces.is_none()) {
-        ""
-    } else if scenario.run.dt.is_some() || rules.has_stepped_force() {
+        let has_stop = segments.iter().any(|segment| segment.run.stop != EventKinds::NONE);
+        if has_stop { ": the events of run.stop may never come" } else { "" }
+    } else if segments.has_steps_from(0.0) || rules.has_stepped_force() {
         ": max_bounces may not end a run with stepped forces"
     } else if scenario.inputs.iter().any(repeats) {
         ": max_bounces cannot end a run with an input that repeats for ever"
@@ -52,6 +54,7 @@ pub(super) fn resumed_end(reader: &Reader, duration: Option<f64>) -> Result<End,
     }
     scenario.run.duration = duration.or(scenario.run.duration);
     let scenario = scenario.validated()?;
+    let stopped_by = reader.stopped_by()?;
     match (planned_end(&scenario), duration) {
         (Ok(End::At(end)), Some(duration)) if end < reached => Err(Error::Refused(format!(
             "{path} has reached t = {reached}, which is past {duration}; the duration is the end \
@@ -59,10 +62,12 @@ pub(super) fn resumed_end(reader: &Reader, duration: Option<f64>) -> Result<End,
         ))),
         // A live session may have gone past its scenario's end.
         (Ok(End::At(end)), None) if end < reached => {
-            let dt = scenario.run.dt;
-            Ok(End::At(snap(reached.next_up() + dt.unwrap_or(0.0), dt)))
+            let segments = reader.segments()?;
+            Ok(End::At(segments.snap(reached.next_up() + segments.dt_at(reached).unwrap_or(0.0))))
         }
         (Err(_), _) => Err(Error::NoEndTime { path: reader.path().to_owned(), reached }),
-        (end, _) => end,
+        (end, _) => stopped_by.map_or(end, |kind| {
+            Err(Error::EndedByEvent { path: reader.path().to_owned(), time: reached, kind })
+        }),
     }
 }

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use reprise_formats::platform;
 use reprise_formats::recording::{Reader, Recorder, check_not_input};
-use reprise_formats::scenario::{self, Action, Scenario};
+use reprise_formats::scenario::{self, Action, Configuration};
 
 use super::end::check_end;
+use super::fork_scenario::{check_settings, forked_scenario};
 use super::{Output, Session};
 use crate::error::Error;
-use crate::input_builder::{Input, RefusalCheck};
-use crate::input_queue::snap;
+use crate::input_builder::Input;
 use crate::machine::Machine;
-use crate::replay::{Replay, check_replayable, instant};
+use crate::math::greater;
+use crate::replay::{check_replayable, instant};
 
 /// How a fork differs from its parent. Changes at one time apply in the order given, after the
 /// parent's own inputs.
@@ -28,6 +29,7 @@ pub struct Fork {
 #[derive(Clone, Debug)]
 enum Change {
     Assignment(String),
+    Perturbation { distance: f64, seed: Option<u64> },
     Input(f64, Input),
     File(PathBuf),
 }
@@ -38,11 +40,20 @@ impl Fork {
         Self { at: time, changes: Vec::new(), duration: None, is_live: false }
     }
 
-    /// Changes rules at the time of the fork, as in `["collisions.restitution=0.9"]`.
+    /// Changes rules at the time of the fork, as in `["collisions.restitution=0.9"]`, or
+    /// `run.dt`, `run.integrator`, `run.tolerance`, `run.stop` and the keys of `record`.
     #[must_use]
     pub fn set(mut self, assignments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.changes
             .extend(assignments.into_iter().map(|it| Change::Assignment(it.as_ref().into())));
+        self
+    }
+
+    /// Moves every free body by `distance` at the time of the fork, each in a random direction.
+    /// Without a seed, the scenario's is taken.
+    #[must_use]
+    pub fn perturb(mut self, distance: f64, seed: Option<u64>) -> Self {
+        self.changes.push(Change::Perturbation { distance, seed });
         self
     }
 
@@ -66,18 +77,34 @@ impl Fork {
         Self { duration: Some(duration), ..self }
     }
 
-    /// The fork goes on until [`Session::finish`], whatever its duration.
+    /// The fork goes on until [`Session::finish`], whatever its duration and `run.stop`.
     #[must_use]
     pub fn live(self) -> Self {
         Self { is_live: true, ..self }
     }
 
-    fn inputs(&self, dimensions: usize, output: &Output) -> Result<Vec<scenario::Input>, Error> {
+    /// Its inputs, for a fork at the instant `at`.
+    fn inputs(
+        &self,
+        at: f64,
+        dimensions: usize,
+        output: &Output,
+    ) -> Result<Vec<scenario::Input>, Error> {
         let mut inputs = Vec::new();
+        // `[run]` and `[record]` change together, where the integrator does: the rules must suit it.
+        let (mut configuration, mut position) = (Configuration::default(), 0);
         for change in &self.changes {
             match change {
                 Change::Assignment(text) => {
-                    inputs.push(scenario::Input::once(self.at, Action::from_assignment(text)?));
+                    let integrator = configuration.run.get("integrator").cloned();
+                    if !configuration.assign(text)? {
+                        inputs.push(scenario::Input::once(at, Action::from_assignment(text)?));
+                    } else if configuration.run.get("integrator") != integrator.as_ref() {
+                        position = inputs.len();
+                    }
+                }
+                &Change::Perturbation { distance, seed } => {
+                    inputs.push(scenario::Input::once(at, Action::Perturb { distance, seed }));
                 }
                 Change::Input(time, input) => inputs.push(input.at(*time, dimensions)?),
                 Change::File(path) => {
@@ -86,6 +113,9 @@ impl Fork {
                     inputs.extend(listed);
                 }
             }
+        }
+        if !configuration.is_empty() {
+            inputs.insert(position, scenario::Input::once(at, Action::Configure(configuration)));
         }
         Ok(inputs)
     }
@@ -115,6 +145,8 @@ impl Session {
     /// Starts a recording that shares its past with the one at `parent`, under the same physics
     /// version. It keeps the parent's later scripted inputs, and drops the later interactive ones.
     ///
+    /// A fork at the end of a run that `run.stop` ended goes on to the next such event.
+    ///
     /// The session begins at the last checkpoint before the fork.
     pub fn fork(
         parent: impl AsRef<Path>,
@@ -124,84 +156,26 @@ impl Session {
     ) -> Result<Self, Error> {
         let parent = &Reader::open(parent.as_ref())?;
         check_replayable(parent)?;
-        let read = |fork: &Fork| fork.inputs(parent.dimensions(), output);
+        let at = instant(parent, fork.at)?;
+        let read = |fork: &Fork| fork.inputs(at, parent.dimensions(), output);
         let inputs = read(fork)?;
         if platform::is_same_file(&output.path, parent.path()) {
             let path = output.path.display();
             return Err(Error::Refused(format!("{path} is the parent; a fork needs its own file")));
         }
         output.probe()?;
-        let at = instant(parent, fork.at)?;
-        let (scenario, input_numbers) =
-            fork.check(&inputs, read, |inputs| forked_scenario(parent, inputs, fork.duration, at))?;
+        let forked =
+            |inputs: &[scenario::Input]| forked_scenario(parent, inputs, fork.duration, at);
+        let (scenario, input_numbers) = fork.check(&inputs, read, forked)?;
         if !fork.is_live {
             check_end(&scenario)?;
         }
         parent.check_until(at)?;
-        fork.check(&inputs, read, |inputs| check_settings(parent, inputs, at, machine))?;
+        fork.check(&inputs, read, |inputs| {
+            check_settings(parent, &forked(inputs)?.0, inputs.len(), at, machine)
+        })?;
         let lock = Recorder::fork(output.lock()?, &scenario, parent, at, &input_numbers)?;
         let session = Self::reopen(lock, &output.path, None, fork.is_live, machine)?;
-        Ok(Self { fork_time: at, ..session })
+        Ok(Self { fork_time: at, stops_from: greater(session.stops_from, at), ..session })
     }
-}
-
-/// The fork's scenario, and the number there of each of the parent's inputs.
-fn forked_scenario(
-    parent: &Reader,
-    inputs: &[scenario::Input],
-    duration: Option<f64>,
-    at: f64,
-) -> Result<(Scenario, Vec<u32>), Error> {
-    let mut scenario = parent.scenario()?.clone();
-    let dt = scenario.run.dt;
-    if let Some(early) = inputs.iter().find(|input| snap(input.time, dt) < at) {
-        return Err(Error::Refused(format!(
-            "an input at t = {} comes before the fork at t = {at}; times count from the start",
-            early.time
-        )));
-    }
-    let (mut numbers, mut kept) = (Vec::new(), 0);
-    scenario.inputs.retain(|input| {
-        let stays = !input.interactive || snap(input.time, dt) < at;
-        numbers.push(kept);
-        kept += u32::from(stays);
-        stays
-    });
-    scenario.inputs.extend_from_slice(inputs);
-    // A live parent may have gone past its scenario's end.
-    let reached = parent.end_time();
-    let inherited = |end: f64| if snap(end, dt) < reached { reached } else { end };
-    scenario.run.duration = duration.or(scenario.run.duration.map(inherited));
-    if let Some(end) = scenario.run.duration.filter(|&end| snap(end, dt) < at) {
-        return Err(Error::Refused(format!(
-            "the fork at t = {at} would end at t = {end}; the duration is the end time"
-        )));
-    }
-    let scenario = scenario.validated()?;
-    if scenario.run.dt != dt {
-        return Err(Error::Refused("a fork cannot change the step of its parent".to_owned()));
-    }
-    Ok((scenario, numbers))
-}
-
-/// Tries the settings that change at the fork itself. They are its purpose, so a refusal is an
-/// error, not a warning.
-fn check_settings(
-    parent: &Reader,
-    inputs: &[scenario::Input],
-    at: f64,
-    machine: &Machine,
-) -> Result<(), Error> {
-    let scenario = parent.scenario()?;
-    let mut at_once = inputs.iter().filter(|input| snap(input.time, scenario.run.dt) == at);
-    if !at_once.clone().any(|input| matches!(input.action, Action::Set { .. })) {
-        return Ok(());
-    }
-    let mut simulation = Replay::at(parent, at, machine)?.into_simulation();
-    let mut ignored = ();
-    let mut check = RefusalCheck::new(&mut ignored);
-    check.first_new = Some(scenario.inputs.len() as u32);
-    at_once.try_for_each(|input| simulation.push_input(input.clone()).map(drop))?;
-    simulation.apply_due_inputs(&mut check)?;
-    check.finish()
 }

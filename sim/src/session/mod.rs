@@ -4,6 +4,7 @@ mod end;
 mod event_log;
 mod file_warnings;
 mod fork;
+mod fork_scenario;
 mod open;
 mod output_schedule;
 mod recording_observer;
@@ -24,7 +25,6 @@ use reprise_formats::snapshot::{EventKind, Point, Stats};
 
 use crate::error::Error;
 use crate::input_builder::{Input, RefusalCheck};
-use crate::input_queue::instant_after;
 use crate::math::{greater, lesser};
 use crate::observer::{Observer, Progress};
 use crate::replay::check_frame;
@@ -45,6 +45,9 @@ pub struct Session {
     /// Over the frames so far; none once it has warned.
     ledger_check: Option<LedgerCheck>,
     end: End,
+    /// The earliest time at which `run.stop` can end it; infinite in a live session.
+    stops_from: f64,
+    stopped_by: Option<EventKind>,
     /// The next time for a frame, a checkpoint or the end.
     next_stop: f64,
     /// After a resume: the file as it was, and the first of its frames that is still ahead.
@@ -78,7 +81,7 @@ impl Session {
         if let End::At(time) = self.end { Some(time) } else { None }
     }
 
-    /// Runs to the end and completes the recording, unless `observer` interrupts. A live session
+    /// Runs to the end, or to an event of `run.stop`, and completes the recording, unless `observer` interrupts. A live session
     /// has no end, so it runs until it is interrupted.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Progress, Error> {
         let progress = self.advance(f64::MAX, observer)?;
@@ -96,6 +99,9 @@ impl Session {
             return Err(Error::Refused(format!("cannot advance to t = {time}")));
         }
         self.file_warnings.report(observer);
+        if let Some(kind) = self.stopped_by {
+            return Ok(Progress::StoppedBy(kind));
+        }
         let time = self.simulation.snap(lesser(time, self.end_time().unwrap_or(f64::MAX)));
         let machine = self.simulation.machine().clone();
         let outcome = machine.install(|| self.advance_through_stops(time, observer));
@@ -131,15 +137,15 @@ impl Session {
         let mut now = self.simulation.time();
         while self.last_input_time == Some(now) {
             self.end = End::Live;
-            self.advance(instant_after(now, self.simulation.scenario().run.dt), &mut ())?;
+            self.advance(self.simulation.segments().instant_after(now), &mut ())?;
             now = self.simulation.time();
         }
         self.end = End::At(now);
         self.simulation.machine().clone().install(|| self.stop())?;
-        if ![End::Settled, self.end].contains(&planned_end) {
+        if self.stopped_by.is_none() && ![End::Settled, self.end].contains(&planned_end) {
             self.recorder.duration(now)?;
         }
-        self.recorder.end(now)?;
+        self.recorder.end(now, self.stopped_by)?;
         self.is_complete = true;
         Ok(())
     }
@@ -163,6 +169,9 @@ impl Session {
     /// Writes an interactive input for the present instant, then queues it. Returns its number.
     pub fn push_input(&mut self, action: Action) -> Result<u32, Error> {
         self.catch_up(&mut ())?;
+        if let (Some(kind), Some(time)) = (self.stopped_by, self.end_time()) {
+            return Err(Error::EndedByEvent { path: self.path().to_owned(), time, kind });
+        }
         let now = self.simulation.time();
         let input = scenario::Input { interactive: true, ..scenario::Input::once(now, action) };
         // An input that does not read back would make the recording's scenario unreadable.
@@ -190,10 +199,14 @@ impl Session {
             let progress = self.recorded(observer, |simulation, observer| {
                 simulation.advance_with(stop, observer)
             })?;
+            let now = self.simulation.time();
+            if let Progress::StoppedBy(kind) = progress {
+                (self.stopped_by, self.end) = (Some(kind), End::At(now));
+                self.stop()?;
+            }
             if progress != Progress::Reached {
                 return Ok(progress);
             }
-            let now = self.simulation.time();
             if now >= self.next_stop {
                 self.stop()?;
                 let end = self.end_time();
@@ -216,7 +229,7 @@ impl Session {
         if self.simulation.time() < self.fork_time {
             self.advance(self.fork_time, observer)?;
         }
-        while self.is_catching_up() {
+        while self.is_catching_up() && self.stopped_by.is_none() {
             let before = self.simulation.time();
             self.advance(self.next_stop, observer)?;
             if self.simulation.time() == before {
@@ -237,10 +250,12 @@ impl Session {
         observer: &mut dyn Observer,
         work: impl FnOnce(&mut Simulation, &mut RecordingObserver) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        let segments = self.simulation.segments().clone();
         let mut recording = RecordingObserver {
             recorder: &mut self.recorder,
             flusher: &mut self.flusher,
-            recorded: self.simulation.scenario().record.events.with(EventKind::Input),
+            segments: &segments,
+            stops_from: self.stops_from,
             stop_when_settled: self.end == End::Settled,
             last_input_time: &mut self.last_input_time,
             subscription: observer.subscription(),
@@ -263,7 +278,9 @@ impl Session {
         } else if !self.is_catching_up() {
             let is_end = self.end_time().is_some_and(|end| now >= end);
             let is_saved = self.schedule.last_checkpoint.is_some_and(|(time, _)| time == now);
-            if !is_saved && (is_end || self.schedule.is_checkpoint_due(&self.simulation)) {
+            // A run that is killed here must meet its event again, so it resumes from earlier.
+            let may_save = !is_saved && self.stopped_by.is_none();
+            if may_save && (is_end || self.schedule.is_checkpoint_due(&self.simulation)) {
                 let state = self.simulation.checkpoint();
                 self.recorder.checkpoint(&state, |rows| self.simulation.stored_bodies(rows))?;
                 self.schedule.last_checkpoint = Some((now, state.ledger.work));

@@ -27,7 +27,7 @@ impl Session {
         Self::create(scenario, end, output, machine)
     }
 
-    /// Starts a run that goes on until [`Self::finish`], whatever its duration.
+    /// Starts a run that goes on until [`Self::finish`], whatever its duration and `run.stop`.
     pub fn live(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Self, Error> {
         Self::create(scenario.validated()?, End::Live, output, machine)
     }
@@ -56,7 +56,14 @@ impl Session {
                 reader.scenario()?,
             )
         {
-            Self::resume(&output.path, scenario.run.duration, machine)
+            // A longer run would stop at the same event.
+            let (is_stopped, segments) = (reader.stopped_by()?.is_some(), reader.segments()?);
+            let is_past_stop = |&end: &f64| is_stopped && segments.snap(end) >= reader.end_time();
+            Self::resume(
+                &output.path,
+                scenario.run.duration.filter(|end| !is_past_stop(end)),
+                machine,
+            )
         } else if output.force {
             Self::start(scenario, output, machine)
         } else {
@@ -69,6 +76,9 @@ impl Session {
     ///
     /// The session begins at the file's last checkpoint, so an observer sees the events since then
     /// again. The recording gets each of them once.
+    ///
+    /// A run that `run.stop` has ended is over: its session does not advance, and a duration is
+    /// [`Error::EndedByEvent`].
     pub fn resume(
         path: impl AsRef<Path>,
         duration: Option<f64>,
@@ -124,6 +134,11 @@ impl Session {
         let mut session = Self::assemble(simulation, recorder, end, saved.as_ref());
         let next_frame = saved.map_or(0, |saved| saved.frames_before());
         session.is_complete = is_complete;
+        if !live {
+            // The file may have gone past such events in a live session.
+            session.stops_from = reader.reached_time();
+            session.stopped_by = reader.stopped_by()?;
+        }
         session.file_warnings.waiting.extend(damage);
         session.ledger_check = Some(LedgerCheck::of(&reader));
         session.known_frames = (next_frame < reader.frame_count()).then_some((reader, next_frame));
@@ -139,7 +154,7 @@ impl Session {
         let last_checkpoint = saved.map(|saved| (saved.state.time, saved.state.ledger.work));
         Self {
             schedule: OutputSchedule::new(
-                simulation.scenario(),
+                simulation.segments().clone(),
                 end == End::Settled,
                 last_checkpoint,
             ),
@@ -149,6 +164,8 @@ impl Session {
             file_warnings: FileWarnings::default(),
             ledger_check: Some(LedgerCheck::default()),
             end,
+            stops_from: if end == End::Live { f64::INFINITY } else { 0.0 },
+            stopped_by: None,
             next_stop: 0.0,
             known_frames: None,
             last_input_time: None,

@@ -2,9 +2,8 @@
 //!
 //! Every answer is a function of the run's own state, so a resumed run stops where the first did.
 
-use reprise_formats::scenario::{Rules, Scenario};
+use reprise_formats::scenario::{Rules, Segments};
 
-use crate::input_queue::{instant_after, snap};
 use crate::math::{greater, lesser};
 use crate::simulation::Simulation;
 
@@ -20,9 +19,7 @@ const FIRST_WORK: f64 = 3e7;
 const WORK_PER_BODY: f64 = 50.0;
 
 pub(super) struct OutputSchedule {
-    dt: Option<f64>,
-    frame_interval: f64,
-    checkpoint_interval: Option<f64>,
+    segments: Segments,
     has_no_duration: bool,
     /// The time and the work at the latest checkpoint.
     pub last_checkpoint: Option<(f64, u64)>,
@@ -30,30 +27,27 @@ pub(super) struct OutputSchedule {
 
 impl OutputSchedule {
     pub fn new(
-        scenario: &Scenario,
+        segments: Segments,
         has_no_duration: bool,
         last_checkpoint: Option<(f64, u64)>,
     ) -> Self {
-        Self {
-            dt: scenario.run.dt,
-            frame_interval: scenario.record.interval.unwrap_or(f64::MAX),
-            checkpoint_interval: scenario.record.checkpoint_interval,
-            has_no_duration,
-            last_checkpoint,
-        }
+        Self { segments, has_no_duration, last_checkpoint }
     }
 
-    /// The time of the frame that follows `count` frames, the last of them at `last`.
+    /// The time of the frame that follows `count` frames, the last of them at `last`. A change of
+    /// the settings is a frame too.
     pub fn next_frame(&self, last: Option<f64>, count: u64) -> f64 {
+        let Some(last) = last else { return 0.0 };
         let doublings = if self.has_no_duration { count.saturating_sub(EVEN_FRAMES) } else { 0 };
         let interval =
-            libm::scalbn(self.frame_interval, doublings.div_ceil(FRAMES_PER_DOUBLING) as i32);
-        last.map_or(0.0, |last| self.next_multiple(interval, last))
+            libm::scalbn(self.frame_interval(last), doublings.div_ceil(FRAMES_PER_DOUBLING) as i32);
+        let change = self.segments.changes().find(|&time| time > last);
+        change.into_iter().fold(self.next_multiple(interval, last), lesser)
     }
 
     pub fn is_checkpoint_due(&self, simulation: &Simulation) -> bool {
         let Some((time, work)) = self.last_checkpoint else { return true };
-        match self.checkpoint_interval {
+        match self.segments.before(simulation.time()).record.checkpoint_interval {
             Some(interval) => simulation.time() >= self.next_multiple(interval, time),
             None => {
                 simulation.work().saturating_sub(work) as f64
@@ -64,25 +58,33 @@ impl OutputSchedule {
 
     /// The next time at which a checkpoint may be due, however far off the next frame is.
     pub fn next_checkpoint_check(&self, simulation: &Simulation) -> f64 {
-        let now = simulation.time();
-        if let Some(interval) = self.checkpoint_interval {
+        let (now, segments) = (simulation.time(), &self.segments);
+        let segment = segments.after(now);
+        if let Some(interval) = segment.record.checkpoint_interval {
             return self.next_multiple(interval, now);
         }
         // The time that a quarter of that work takes at the mean rate so far, up to `now`.
         let share =
             lesser(1.0, 0.25 * work_between_checkpoints(simulation) / simulation.work() as f64);
-        let stride = if now > 0.0 { now * share } else { self.frame_interval / 1e6 };
-        greater(snap(now + stride, self.dt), instant_after(now, self.dt))
+        // A finer step has a higher rate, so the strides start short again.
+        let elapsed = now - segment.start;
+        let stride = if elapsed > 0.0 { elapsed * share } else { self.frame_interval(now) / 1e6 };
+        greater(segments.snap(now + stride), segments.instant_after(now))
+    }
+
+    fn frame_interval(&self, time: f64) -> f64 {
+        self.segments.after(time).record.interval.unwrap_or(f64::MAX)
     }
 
     fn next_multiple(&self, interval: f64, time: f64) -> f64 {
-        let interval = greater(interval, self.dt.unwrap_or(0.0));
+        let dt = self.segments.dt_at(time);
         let multiple = |extra: f64| {
             let time = ((time / interval).floor() + extra) * interval;
-            if self.dt.is_some() { snap(time, self.dt) } else { round_to_decimal(time) }
+            self.segments.snap(if dt.is_some() { time } else { round_to_decimal(time) })
         };
         let later = [1.0, 2.0].into_iter().map(multiple).find(|&multiple| multiple > time);
-        later.unwrap_or_else(|| instant_after(time, self.dt))
+        let skips_steps = dt.is_none_or(|dt| interval > dt);
+        later.filter(|_| skips_steps).unwrap_or_else(|| self.segments.instant_after(time))
     }
 }
 

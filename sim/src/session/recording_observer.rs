@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use reprise_formats::platform::Instant;
 use reprise_formats::recording::{Recorder, RecordingError};
-use reprise_formats::snapshot::{Event, EventKinds, Happening};
+use reprise_formats::scenario::Segments;
+use reprise_formats::snapshot::{Event, Happening};
 
 use crate::observer::{Observer, StateView, Subscription};
 use crate::warning::Warning;
@@ -47,8 +48,9 @@ impl Flusher {
 pub(super) struct RecordingObserver<'a> {
     pub recorder: &'a mut Recorder,
     pub flusher: &'a mut Flusher,
-    pub recorded: EventKinds,
+    pub segments: &'a Segments,
     pub stop_when_settled: bool,
+    pub stops_from: f64,
     pub last_input_time: &'a mut Option<f64>,
     pub observer: &'a mut dyn Observer,
     pub subscription: Subscription,
@@ -59,15 +61,16 @@ pub(super) struct RecordingObserver<'a> {
 impl Observer for RecordingObserver<'_> {
     fn subscription(&self) -> Subscription {
         Subscription {
-            kinds: self.recorded.union(self.subscription.kinds),
+            kinds: self.segments.recorded_kinds().union(self.subscription.kinds),
             state: self.subscription.state,
             stop_when_settled: self.stop_when_settled,
+            stops_from: self.stops_from,
         }
     }
 
     fn event(&mut self, event: &Event, state: Option<StateView>) {
         let kind = event.what.kind();
-        if self.recorded.contains(kind)
+        if self.segments.records(event)
             && let Err(error) = self.recorder.event(event)
         {
             self.failure.get_or_insert(error);

@@ -6,7 +6,7 @@ use reprise_formats::limits::{MAX_BODIES, MAX_MAGNITUDE};
 use reprise_formats::scenario::{Body, BodyRef, Rules, Species, Wall};
 use reprise_formats::snapshot::{BodyId, SpeciesId};
 
-use super::orbit::{self, Elements};
+use super::orbit::Primary;
 use crate::math::Vector;
 use crate::world::{NewBody, World};
 
@@ -59,20 +59,25 @@ pub(crate) fn find_body<const D: usize>(world: &World<D>, body: &BodyRef) -> Res
     }
 }
 
-/// `primary` is the slot of the body that it orbits, if it has an orbit.
+pub(crate) fn find_bodies<const D: usize>(
+    world: &World<D>,
+    bodies: &[BodyRef],
+) -> Result<Vec<usize>, String> {
+    bodies.iter().map(|body| find_body(world, body)).collect()
+}
+
+/// `primary` has the slots of the bodies that it orbits, if it has an orbit.
 pub(crate) fn new_body<const D: usize>(
     world: &World<D>,
     body: &Body,
-    primary: Option<usize>,
+    primary: &[usize],
 ) -> Result<NewBody<D>, String> {
     let species = body.species.as_ref().map(|name| species_id(&world.rules, name));
     let species = species.transpose()?.unwrap_or_default();
     let size = Size { mass: body.mass, radius: body.radius, density: body.density };
     let (mass, radius) = size.resolve(&world.rules.species[species.index()]);
-    let (position, velocity) = match body.orbit.as_ref().zip(primary) {
-        Some((given, slot)) => {
-            orbit::Primary::new(world, slot)?.satellite(&Elements::from(given), mass)
-        }
+    let (position, velocity) = match &body.orbit {
+        Some(orbit) => Primary::new(world, primary)?.satellite(&orbit.into(), mass),
         None => (Vector::from_slice(&body.position), Vector::from_slice(&body.velocity)),
     };
     if !(position.is_finite() && velocity.is_finite()) {

@@ -6,7 +6,7 @@ use reprise_formats::import::ListedBody;
 use reprise_formats::scenario::{Group, Layout, Region, Rules, Shape};
 use reprise_formats::snapshot::SpeciesId;
 
-use super::body::{Size, add_body, find_body, species_id};
+use super::body::{Size, add_body, find_bodies, species_id};
 use super::free_space::FreeSpace;
 use super::orbit::{Elements, Primary};
 use super::velocities::thermalize;
@@ -97,10 +97,10 @@ impl<'a> PendingGroup<'a> {
                 )?;
             }
             Layout::Disc { primary, inner, outer, e_rms, i_rms } => {
-                let primary = Primary::new(world, find_body(world, primary)?)?;
+                let primary = Primary::new(world, &find_bodies(world, primary)?)?;
                 uniform::place_each(world, space, slots.clone(), |mass, _| {
                     let elements = Elements::in_disc(random, [*inner, *outer], *e_rms, *i_rms);
-                    let (position, velocity) = primary.satellite(&elements, mass);
+                    let (position, velocity) = primary.satellite(&elements.into(), mass);
                     (position, Some(velocity))
                 })?;
             }

@@ -6,6 +6,7 @@ mod center;
 mod defaults;
 mod free_space;
 mod group;
+mod kepler;
 mod lattice;
 pub(crate) mod matrix;
 mod memory;
@@ -19,7 +20,9 @@ mod velocities;
 use std::collections::BTreeMap;
 
 pub(crate) use ball::Ball;
-pub(crate) use body::{add_body, check_size, find_body, new_body, reserve, species_id};
+pub(crate) use body::{
+    add_body, check_size, find_bodies, find_body, new_body, reserve, species_id,
+};
 pub(crate) use free_space::{FreeSpace, largest_first, move_to_free_spot};
 pub(crate) use group::PendingGroup;
 use reprise_formats::scenario::{BodyRef, Scenario};
@@ -78,15 +81,16 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
 fn add_bodies<const D: usize>(world: &mut World<D>, scenario: &Scenario) -> Result<(), String> {
     let mut slots_by_name = BTreeMap::new();
     for (number, body) in scenario.bodies.iter().enumerate() {
-        let primary = body.orbit.as_ref().map(|orbit| {
-            let slot = match &orbit.primary {
-                BodyRef::Name(name) => slots_by_name.get(name).copied(),
-                BodyRef::Id(id) => world.bodies.slot_of(*id),
-            };
-            slot.ok_or_else(|| format!("body.{number}: list a primary before what orbits it"))
-        });
-        let new = new_body(world, body, primary.transpose()?)
-            .map_err(|reason| format!("body.{number}: {reason}"))?;
+        let slot_of = |primary: &BodyRef| match primary {
+            BodyRef::Name(name) => slots_by_name.get(name).copied(),
+            BodyRef::Id(id) => world.bodies.slot_of(*id),
+        };
+        let primary: Option<Vec<usize>> =
+            body.orbit.iter().flat_map(|orbit| &orbit.primary).map(slot_of).collect();
+        let primary = primary
+            .ok_or_else(|| format!("body.{number}: list a primary before what orbits it"))?;
+        let new =
+            new_body(world, body, &primary).map_err(|reason| format!("body.{number}: {reason}"))?;
         let slot = add_body(world, new)?;
         world.bodies.properties[slot].flags.set(Flags::HELD, body.held);
         slots_by_name.extend(body.name.as_ref().map(|name| (name, slot)));

@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 
 use libm::{atan2, sincos};
-use reprise_formats::scenario::Orbit;
+use reprise_formats::scenario::{Anomaly, Orbit};
 
+use super::kepler::state_in_plane;
 use crate::math::{Random, Vector};
-use crate::world::{Flags, Motion, World};
+use crate::world::{BodyProperties, Flags, Motion, World};
 
 /// An eccentricity, or the sine of an inclination, below which it is round-off and has no
 /// direction.
@@ -29,9 +30,40 @@ pub struct Elements {
     pub anomaly: f64,
 }
 
-impl From<&Orbit> for Elements {
-    fn from(&Orbit { a, e, inclination, node, periapsis, anomaly, .. }: &Orbit) -> Self {
-        Self { a, e, inclination, node, periapsis, anomaly }
+/// An orbit and a place on it, in a form that every conic has.
+pub(super) struct Conic {
+    /// The distance at periapsis.
+    q: f64,
+    e: f64,
+    /// The argument of periapsis, the inclination and the node: the order in which they turn it.
+    angles: [f64; 3],
+    anomaly: Anomaly,
+}
+
+impl From<&Orbit> for Conic {
+    fn from(&Orbit { size, e, inclination, node, periapsis, anomaly, .. }: &Orbit) -> Self {
+        Self { q: size.periapsis_distance(e), e, angles: [periapsis, inclination, node], anomaly }
+    }
+}
+
+impl From<Elements> for Conic {
+    fn from(Elements { a, e, inclination, node, periapsis, anomaly }: Elements) -> Self {
+        let angles = [periapsis, inclination, node];
+        Self { q: a * (1.0 - e), e, angles, anomaly: Anomaly::True(anomaly) }
+    }
+}
+
+impl Conic {
+    /// Position and velocity relative to the primary.
+    fn state(&self, mu: f64) -> [Vector<3>; 2] {
+        state_in_plane(self.q, self.e, self.anomaly, mu).map(|mut vector| {
+            for (first, angle) in [0, 1, 0].into_iter().zip(self.angles) {
+                let (sin, cos) = sincos(angle.to_radians());
+                let (x, y) = (vector[first], vector[first + 1]);
+                (vector[first], vector[first + 1]) = (x * cos - y * sin, x * sin + y * cos);
+            }
+            vector
+        })
     }
 }
 
@@ -61,22 +93,6 @@ impl Elements {
             periapsis: angle(to_node, to_periapsis),
             anomaly: angle(to_periapsis, r),
         }
-    }
-
-    /// Position and velocity relative to the primary: `r = p / (1 + e cos f)`, `p = a (1 - e^2)`.
-    fn state(&self, mu: f64) -> [Vector<3>; 2] {
-        let p = self.a * (1.0 - self.e) * (1.0 + self.e);
-        let (sin, cos) = sincos(self.anomaly.to_radians());
-        let position = Vector([cos, sin, 0.0]) * (p / (1.0 + self.e * cos));
-        let velocity = Vector([-sin, self.e + cos, 0.0]) * (mu / p).sqrt();
-        [position, velocity].map(|mut vector| {
-            for (first, angle) in [(0, self.periapsis), (1, self.inclination), (0, self.node)] {
-                let (sin, cos) = sincos(angle.to_radians());
-                let (x, y) = (vector[first], vector[first + 1]);
-                (vector[first], vector[first + 1]) = (x * cos - y * sin, x * sin + y * cos);
-            }
-            vector
-        })
     }
 
     /// An orbit of a disc: even in area and in time, with Rayleigh eccentricities and inclinations.
@@ -116,32 +132,76 @@ fn degrees(radians: f64) -> f64 {
     if radians < -NEGLIGIBLE { radians + TAU } else { radians.abs() }.to_degrees()
 }
 
-/// A body that others are put in orbit about.
+/// A body that orbits are about, or the barycentre of several.
+#[derive(Clone, Copy)]
+pub(crate) struct Barycenter<const D: usize> {
+    pub position: Vector<D>,
+    pub velocity: Vector<D>,
+    pub mass: f64,
+    pub is_fixed: bool,
+}
+
+impl<const D: usize> Barycenter<D> {
+    /// One body is its own, to the bit. Several have none without mass.
+    pub fn of(bodies: &[Self]) -> Option<Self> {
+        if let [body] = bodies {
+            return Some(*body);
+        }
+        let mass: f64 = bodies.iter().map(|body| body.mass).sum();
+        let mean = |of: fn(&Self) -> Vector<D>| {
+            bodies.iter().fold(Vector::ZERO, |sum, body| sum + of(body) * (body.mass / mass))
+        };
+        (mass > 0.0).then(|| Self {
+            position: mean(|body| body.position),
+            velocity: mean(|body| body.velocity),
+            mass,
+            is_fixed: bodies.iter().all(|body| body.is_fixed),
+        })
+    }
+
+    /// The mass in `mu = g (M + m)`. A fixed primary does not fall towards its satellite.
+    pub fn mass_with(&self, satellite: f64) -> f64 {
+        if self.is_fixed { self.mass } else { self.mass + satellite }
+    }
+}
+
+/// What bodies are put in orbit about.
 pub(super) struct Primary<const D: usize> {
-    motion: Motion<D>,
-    mass: f64,
-    is_fixed: bool,
+    center: Barycenter<D>,
     g: f64,
 }
 
 impl<const D: usize> Primary<D> {
-    pub fn new(world: &World<D>, slot: usize) -> Result<Self, String> {
-        let properties = world.bodies.properties[slot];
+    pub fn new(world: &World<D>, slots: &[usize]) -> Result<Self, String> {
         let g = world.rules.gravity.ok_or("an orbit needs [gravity]")?.g;
-        if properties.mass == 0.0 {
-            return Err(format!("the primary, {}, has no mass", world.describe(properties.id)));
+        let (mut ids, mut members) = (Vec::new(), Vec::new());
+        for &slot in slots {
+            let BodyProperties { id, mass, flags, .. } = world.bodies.properties[slot];
+            if ids.contains(&id) {
+                return Err(format!("the primary lists {} twice", world.describe(id)));
+            }
+            let Motion { position, velocity, .. } = world.motion_at(slot, world.time);
+            ids.push(id);
+            members.push(Barycenter {
+                position,
+                velocity,
+                mass,
+                is_fixed: flags.has(Flags::FIXED),
+            });
         }
-        let motion = world.motion_at(slot, world.time);
-        if !motion.position.is_finite() {
+        let center = Barycenter::of(&members).filter(|center| center.mass > 0.0);
+        let center = center
+            .ok_or_else(|| format!("the primary, {}, has no mass", world.describe_all(&ids)))?;
+        if !center.position.is_finite() {
             return Err("the primary must be a [[body]], or come from a file or a lattice".into());
         }
-        Ok(Self { motion, mass: properties.mass, is_fixed: properties.flags.has(Flags::FIXED), g })
+        Ok(Self { center, g })
     }
 
     /// The position and velocity of a body of this mass on this orbit.
-    pub fn satellite(&self, elements: &Elements, mass: f64) -> (Vector<D>, Vector<D>) {
-        let mu = self.g * if self.is_fixed { self.mass } else { self.mass + mass };
-        let [position, velocity] = elements.state(mu).map(|v| Vector::from_slice(&v.to_point()));
-        (self.motion.position + position, self.motion.velocity + velocity)
+    pub fn satellite(&self, orbit: &Conic, mass: f64) -> (Vector<D>, Vector<D>) {
+        let mu = self.g * self.center.mass_with(mass);
+        let [position, velocity] = orbit.state(mu).map(|v| Vector::from_slice(&v.to_point()));
+        (self.center.position + position, self.center.velocity + velocity)
     }
 }

@@ -3,6 +3,7 @@
 use reprise_formats::export::table::{Cell, Table, columns};
 use reprise_formats::platform::{self, File};
 use reprise_formats::recording::{Problem, Reader, RecordingError};
+use reprise_formats::snapshot::EventKind;
 
 use super::plan::{Job, Sweep};
 use crate::analysis::time_means;
@@ -24,7 +25,7 @@ impl Sweep {
         let mut header = columns("file");
         header.extend(axes.iter().map(|axis| axis.key.clone()));
         header.extend(columns(&format!(
-            "seed,hash,time,{},error,energy_error",
+            "seed,hash,time,{},error,energy_error,stopped_by,final_bodies",
             time_means::COLUMNS.join(",")
         )));
         let mut text = Vec::new();
@@ -50,13 +51,17 @@ impl Sweep {
             let mut cells = vec![Cell::Text(&name)];
             cells.extend(job.values(axes).map(value_cell));
             cells.push(Cell::Count(job.seed));
-            if let Ok((hash, numbers)) = &ending {
+            if let Ok(Results { hash, numbers, .. }) = &ending {
                 cells.push(Cell::Text(hash));
                 cells.extend(numbers.iter().map(|&number| Cell::from(number)));
             }
-            cells.resize(header.len() - 2, Cell::Empty);
+            cells.resize(header.len() - 4, Cell::Empty);
             cells.push(ending.as_ref().err().map_or(Cell::Empty, |message| Cell::Text(message)));
             cells.push(Cell::from(energy_error));
+            let results = ending.as_ref().ok();
+            let stopped_by = results.and_then(|results| results.stopped_by);
+            cells.push(stopped_by.map_or(Cell::Empty, |kind| Cell::Text(kind.name())));
+            cells.push(results.map_or(Cell::Empty, |results| Cell::Count(results.final_bodies)));
             table.row(cells)?;
         }
         table.flush()?;
@@ -81,9 +86,22 @@ fn value_cell(value: &str) -> Cell<'_> {
     }
 }
 
-/// The last state's hash; then the end time and the means.
-fn results(reader: &Reader, discard: f64) -> Result<(String, Vec<Option<f64>>), RecordingError> {
+struct Results {
+    /// Of the last state.
+    hash: String,
+    /// The end time and the means.
+    numbers: Vec<Option<f64>>,
+    stopped_by: Option<EventKind>,
+    final_bodies: u64,
+}
+
+fn results(reader: &Reader, discard: f64) -> Result<Results, RecordingError> {
     let numbers = [Some(reader.end_time())].into_iter().chain(time_means::since(reader, discard)?);
-    let hash = reader.state_hash(reader.frame_count().saturating_sub(1))?;
-    Ok((format!("{hash:016x}"), numbers.collect()))
+    let last = reader.frame_count().saturating_sub(1);
+    Ok(Results {
+        hash: format!("{:016x}", reader.state_hash(last)?),
+        numbers: numbers.collect(),
+        stopped_by: reader.stopped_by()?,
+        final_bodies: reader.stats(last)?.bodies,
+    })
 }

@@ -73,7 +73,10 @@ impl<const D: usize> Reference<D> {
             Action::Set { key, value } => {
                 self.set_rules(self.rules.with_setting(key, value, &self.run, D).ok()?)?;
             }
-            Action::SpawnGroup(_) | Action::Scatter => self.is_unsure.set(true),
+            Action::SpawnGroup(_) | Action::Scatter | Action::Perturb { .. } => {
+                self.is_unsure.set(true)
+            }
+            Action::Configure(_) => unimplemented!("the method is the same throughout here"),
         }
         Some(())
     }

@@ -196,7 +196,7 @@ impl EngineLoop {
     }
 
     fn dt(&self) -> f64 {
-        self.session.simulation().scenario().run.dt.unwrap_or(0.0)
+        self.session.simulation().segments().dt_at(self.now()).unwrap_or(0.0)
     }
 
     fn apply_gestures(&mut self, is_paused: bool) -> Result<()> {

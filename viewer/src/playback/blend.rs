@@ -112,9 +112,11 @@ impl Term<'_> {
                 self.bodies.positions[other] - base.positions[own] + crossings * periods[axis];
             into.positions[own] += self.weight * apart;
             if let Some(velocity) = into.velocities.get_mut(own) {
-                *velocity += match base.velocities.get(own).zip(self.bodies.velocities.get(other)) {
-                    Some((own, other)) => self.weight * (other - own),
-                    None => self.slope * apart,
+                *velocity += match (base.velocities.get(own), self.bodies.velocities.get(other)) {
+                    (Some(own), Some(other)) => self.weight * (other - own),
+                    // A fork may store velocities from some frame on.
+                    (Some(_), None) => 0.0,
+                    (None, _) => self.slope * apart,
                 };
             }
         }

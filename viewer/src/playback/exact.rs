@@ -70,13 +70,12 @@ impl Replayer {
         at: ExactRequest,
         task: &Task<Response>,
     ) -> Result<Option<Frame>> {
-        let Some(dt) = reader.scenario()?.run.dt.filter(|_| at.is_between_steps) else {
+        let step = reader.segments()?.step_around(at.time);
+        let Some([start, end]) = step.filter(|_| at.is_between_steps) else {
             return self.state(reader, at, task);
         };
-        let mut state_at =
-            |step: f64| self.state(reader, ExactRequest { time: step * dt, ..at }, task);
-        let step = (at.time / dt).floor();
-        let (Some(before), Some(after)) = (state_at(step)?, state_at(step + 1.0)?) else {
+        let mut state_at = |time: f64| self.state(reader, ExactRequest { time, ..at }, task);
+        let (Some(before), Some(after)) = (state_at(start)?, state_at(end)?) else {
             return Ok(None);
         };
         if after.time() <= before.time() {

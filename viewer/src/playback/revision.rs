@@ -22,7 +22,7 @@ impl RecordingRevision {
     /// Parses the scenario, which the reader then keeps.
     pub fn new(reader: Reader) -> Self {
         assert_off_window_thread();
-        Self { has_scenario: reader.scenario().is_ok(), reader }
+        Self { has_scenario: reader.segments().is_ok(), reader }
     }
 
     #[track_caller]
@@ -34,6 +34,11 @@ impl RecordingRevision {
     /// `None` if it is damaged.
     pub fn scenario(&self) -> Option<&Scenario> {
         self.has_scenario.then(|| self.reader.scenario().ok()).flatten()
+    }
+
+    /// The length of the fixed step at this time, if there is one.
+    pub fn dt_at(&self, time: f64) -> Option<f64> {
+        self.has_scenario.then(|| self.reader.segments().ok()?.dt_at(time)).flatten()
     }
 
     /// The time that an argument such as `--at` stands for, if the recording has it.

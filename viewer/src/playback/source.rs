@@ -173,7 +173,7 @@ impl FrameSource {
             Motion::Filming(speed) if self.is_small() => speed,
             _ => return None,
         };
-        let dt = self.recording.scenario().and_then(|scenario| scenario.run.dt);
+        let dt = self.recording.dt_at(request.time);
         let is_between_steps = dt.is_some_and(|dt| speed / dt < 500.0);
         Some(ExactRequest {
             time: request.time,

@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::Scene;
 use crate::import::ListedBody;
-use crate::scenario::{Action, Body, Group, Input, Layout, Scenario};
+use crate::scenario::{Action, Body, Group, Input, Layout, Scenario, Segments};
 use crate::snapshot::{BodyId, Point};
 use timing::Clock;
 
@@ -38,7 +38,11 @@ pub fn restart(original: &Scenario, scene: Scene, engine: &EngineState) -> Resta
         Some(spawns_before) => spawns_before.checked_add(scene.bodies.len() as u32).map(BodyId),
         None => scene.bodies.row_of(id).map(|row| BodyId(row as u32)),
     };
+    let segments = Segments::of(original);
+    let in_force = *segments.before(engine.next_input_time);
     let mut scenario = Scenario {
+        run: in_force.run,
+        record: in_force.record,
         name: original.name.clone(),
         rules: scene.rules.clone(),
         bodies: (0..scene.bodies.len()).map(|row| body(scene, row, engine)).collect(),
@@ -47,7 +51,8 @@ pub fn restart(original: &Scenario, scene: Scene, engine: &EngineState) -> Resta
         view: renumbered_view(&original.view, new_id),
         ..*original
     };
-    let clock = Clock::new(original, scene.bodies.time);
+    let clock =
+        Clock::new(original, segments, &scenario, scene.bodies.time, engine.next_input_time);
     let scripted = original.inputs.iter().filter(|input| !input.interactive);
     scenario.run.duration = clock.duration(scripted.clone(), engine.next_input_time);
     scenario.inputs =
@@ -99,7 +104,11 @@ fn list_as_csv(scenario: &mut Scenario) {
 fn may_draw_random_numbers(input: &Input) -> bool {
     matches!(
         input.action,
-        Action::SpawnGroup(_) | Action::Scatter | Action::AddSpecies(_) | Action::Set { .. }
+        Action::SpawnGroup(_)
+            | Action::Scatter
+            | Action::Perturb { .. }
+            | Action::AddSpecies(_)
+            | Action::Set { .. }
     )
 }
 

@@ -9,8 +9,10 @@ pub(super) const OFF_GRID: i32 = i32::MIN;
 #[derive(Clone, Copy)]
 pub(in crate::recording) struct Quantizer {
     pub dimensions: usize,
-    /// The largest error in a coordinate: half a step.
+    /// Half a step.
     pub precision: f64,
+    /// A coordinate that the grid misses by more is stored exactly. It is at most `precision`.
+    pub largest_error: f64,
 }
 
 /// The median of a few bodies on each axis, so that a few distant ones cannot move it.
@@ -26,6 +28,16 @@ pub(super) fn origin_for(bodies: &Snapshot) -> Point {
 }
 
 impl Quantizer {
+    pub fn new(dimensions: usize, precision: f64) -> Self {
+        Self { dimensions, precision, largest_error: precision }
+    }
+
+    /// The same grid, for a frame that may ask for a finer precision.
+    pub fn within(self, precision: Option<f64>) -> Self {
+        let finer = precision.filter(|&precision| precision < self.precision);
+        Self { largest_error: finer.unwrap_or(self.precision), ..self }
+    }
+
     /// The steps of each coordinate, and the bits of those that are [`OFF_GRID`].
     pub(super) fn quantise(self, positions: &[f64], origin: Point) -> (Vec<i32>, Vec<u64>) {
         /// Adding this leaves the nearest integer in the low bits of a number. Unlike `round`, it
@@ -40,7 +52,7 @@ impl Quantizer {
             for ((steps, &x), &origin) in steps.iter_mut().zip(run).zip(&origins) {
                 let nearest = ((x - origin) * per_step + ROUNDER).to_bits() as i32;
                 let error = (origin + f64::from(nearest) * step - x).abs();
-                *steps = if error <= self.precision { nearest } else { OFF_GRID };
+                *steps = if error <= self.largest_error { nearest } else { OFF_GRID };
             }
         }
         let mut off_grid_bits = Vec::new();

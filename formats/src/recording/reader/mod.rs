@@ -19,8 +19,8 @@ use super::error::{Malformed, Problem, RecordingError};
 use super::frames::Quantizer;
 use super::v1;
 use crate::platform::{self, File};
-use crate::scenario::{Input, Physics, Scenario};
-use crate::snapshot::{MAX_DIMENSIONS, Names};
+use crate::scenario::{Input, Physics, Scenario, Segments};
+use crate::snapshot::{EventKind, MAX_DIMENSIONS, Names};
 
 type Result<T> = std::result::Result<T, RecordingError>;
 
@@ -36,6 +36,7 @@ struct Shared {
     last: Entry,
     /// Parsed on first use: a scenario may list a hundred thousand bodies.
     scenario: OnceLock<Arc<Scenario>>,
+    segments: OnceLock<Segments>,
     names: OnceLock<Arc<Names>>,
 }
 
@@ -74,9 +75,18 @@ impl Reader {
             (2..=MAX_DIMENSIONS).contains(&start.dimensions.into()) && start.precision > 0.0
         });
         let start = start.ok_or_else(|| entry.damaged("its values are impossible"))?;
-        let (scenario, names) = Default::default();
+        let (scenario, segments, names) = Default::default();
         let path = path.to_owned();
-        Ok(Self(Arc::new(Shared { path, catalog, versions, start, last, scenario, names })))
+        Ok(Self(Arc::new(Shared {
+            path,
+            catalog,
+            versions,
+            start,
+            last,
+            scenario,
+            segments,
+            names,
+        })))
     }
 
     /// Takes in what a writer has added, and returns whether anything changed.
@@ -142,6 +152,18 @@ impl Reader {
         self.0.last.kind == Kind::End && self.0.last.end() == self.byte_count()
     }
 
+    /// The kind of the event that ended the run, if `run.stop` did.
+    pub fn stopped_by(&self) -> Result<Option<EventKind>> {
+        if !self.is_complete() || self.0.last.header.length == 0 {
+            return Ok(None);
+        }
+        self.read(Kind::End, self.0.last.header.number, |payload, _| {
+            let word = v1::Text::decode(payload)?;
+            let kind = EventKind::ALL.into_iter().find(|kind| kind.name() == word);
+            kind.map(Some).ok_or_else(|| "its kind of event is unknown".into())
+        })
+    }
+
     /// The time of the last frame; in a file of events alone, the last time that it knows of.
     pub fn end_time(&self) -> f64 {
         if self.is_event_log() { self.reached_time() } else { self.last_time(Kind::Frame) }
@@ -168,6 +190,12 @@ impl Reader {
             scenario.run.duration = Some(self.last_time(Kind::Duration));
         }
         Ok(self.0.scenario.get_or_init(|| Arc::new(scenario)))
+    }
+
+    /// The `[run]` and `[record]` in force at each time.
+    pub fn segments(&self) -> Result<&Segments> {
+        let scenario = self.scenario()?;
+        Ok(self.0.segments.get_or_init(|| Segments::of(scenario)))
     }
 
     /// Appends the interactive inputs from the `first` on.
@@ -211,7 +239,7 @@ impl Reader {
     }
 
     pub(super) fn quantizer(&self) -> Quantizer {
-        Quantizer { dimensions: self.dimensions(), precision: self.precision() }
+        Quantizer::new(self.dimensions(), self.precision())
     }
 
     pub(super) fn count(&self, kind: Kind) -> u64 {

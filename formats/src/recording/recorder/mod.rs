@@ -21,8 +21,8 @@ use super::rules::RulesEncoder;
 use super::v1;
 use super::writer::{RecordInfo, Writer};
 use crate::checkpoint::Checkpoint;
-use crate::scenario::{Input, Rules, Scenario};
-use crate::snapshot::{BodyId, Event, Names, Sample, Stats, StoredBodies};
+use crate::scenario::{Input, Rules, Scenario, Segments};
+use crate::snapshot::{BodyId, Event, EventKind, Names, Sample, Stats, StoredBodies};
 
 type Result<T = ()> = std::result::Result<T, RecordingError>;
 
@@ -34,7 +34,7 @@ pub struct Recorder {
     /// The file of events alone, if one was asked for.
     event_log: Option<Writer>,
     quantizer: Quantizer,
-    has_velocities: bool,
+    segments: Segments,
     codec: DeltaCodec,
     scratch: Scratch,
     /// The frames that depend on the last key frame, itself included; 0 asks for a new one.
@@ -62,16 +62,16 @@ impl Recorder {
         };
         let writer =
             Writer::create(lock, Versions { format, physics }, &start, &v1::Text::encode(text))?;
-        let quantizer = Quantizer { dimensions: scenario.dimensions, precision: start.precision };
-        Ok(Self::new(writer, quantizer, scenario.record.velocities))
+        let quantizer = Quantizer::new(scenario.dimensions, start.precision);
+        Ok(Self::new(writer, quantizer, Segments::of(scenario)))
     }
 
-    fn new(writer: Writer, quantizer: Quantizer, has_velocities: bool) -> Self {
+    fn new(writer: Writer, quantizer: Quantizer, segments: Segments) -> Self {
         Self {
             writer,
             event_log: None,
             quantizer,
-            has_velocities,
+            segments,
             codec: DeltaCodec::default(),
             scratch: Scratch::default(),
             frames_since_key: 0,
@@ -141,8 +141,10 @@ impl Recorder {
             self.codec = DeltaCodec::default();
         }
         self.frames_since_key += 1;
+        let record = self.segments.before(time).record;
+        let quantizer = self.quantizer.within(record.precision);
         let (frame, hash) =
-            self.codec.encode(sample, self.quantizer, self.has_velocities, &mut self.scratch);
+            self.codec.encode(sample, quantizer, record.velocities, &mut self.scratch);
         self.append(
             RecordInfo::new(Kind::Stats, time),
             &v1::to_bytes(&v1::Stats::new(stats, hash)),
@@ -212,9 +214,10 @@ impl Recorder {
     }
 
     /// Marks the run as complete, and waits until it is on the disk.
-    pub fn end(&mut self, time: f64) -> Result {
+    pub fn end(&mut self, time: f64, stopped_by: Option<EventKind>) -> Result {
         self.close_event_block()?;
-        self.append(RecordInfo::new(Kind::End, time), &[])?;
+        let payload = stopped_by.map_or(Vec::new(), |kind| v1::Text::encode(kind.name().into()));
+        self.append(RecordInfo::new(Kind::End, time), &payload)?;
         self.event_log.iter_mut().chain([&mut self.writer]).try_for_each(Writer::sync)
     }
 

@@ -43,9 +43,9 @@ impl Recorder {
         if let Some(damage) = reader.check_within(offset..=u64::MAX).into_iter().next() {
             return Err(damage);
         }
-        let has_velocities = reader.scenario()?.record.velocities;
+        let segments = reader.segments()?.clone();
         let mut recorder =
-            Self::new(Writer::append_to(lock, reader)?, reader.quantizer(), has_velocities);
+            Self::new(Writer::append_to(lock, reader)?, reader.quantizer(), segments);
         recorder.events_to_skip = reader.event_count() - events_before;
         recorder.last_named = reader.names()?.keys().next_back().copied();
         if let Some(last) = reader.count(Kind::Rules).checked_sub(1) {

@@ -2,6 +2,7 @@
 
 use toml::Value;
 
+use super::orbit::{ORBIT_KEYS, orbit};
 use super::rules::{REGION_KEYS, region};
 use super::{Context, Origin};
 use crate::import::{self, Format};
@@ -10,10 +11,10 @@ use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::key::Kind::{Table, Text, Vector};
 use crate::scenario::key::{Key, names};
 use crate::scenario::values::{
-    Keys, body_ref, choice, flag, list, name, non_negative, number, number_that, positive, range,
-    table, text, vector, whole,
+    Keys, choice, flag, list, name, non_negative, number_that, positive, primary, range, table,
+    text, vector, whole,
 };
-use crate::scenario::{Body, Group, Layout, Orbit, PLUMMER_CUT, Region, Shape};
+use crate::scenario::{Body, Group, Layout, PLUMMER_CUT, Region, Shape};
 use crate::snapshot::Point;
 
 /// The keys that bodies and groups have in common.
@@ -96,40 +97,6 @@ fn fixed_and_velocity(keys: Keys, dimensions: usize) -> Checked<(bool, Point)> {
     Ok((fixed, velocity))
 }
 
-const ORBIT_KEYS: &[Key] = &[
-    Key::value("primary"),
-    Key::value("a"),
-    Key::value("e"),
-    Key::value("inclination"),
-    Key::value("node"),
-    Key::value("periapsis"),
-    Key::value("anomaly"),
-];
-
-fn orbit(value: &Value, dimensions: usize) -> Checked<Orbit> {
-    let keys = Keys::of(value, ORBIT_KEYS)?;
-    let orbit = Orbit {
-        primary: keys.required("primary", body_ref)?,
-        a: keys.required("a", number)?,
-        e: keys.or("e", 0.0, non_negative)?,
-        inclination: keys.or("inclination", 0.0, number)?,
-        node: keys.or("node", 0.0, number)?,
-        periapsis: keys.or("periapsis", 0.0, number)?,
-        anomaly: keys.or("anomaly", 0.0, number)?,
-    };
-    if orbit.a * (1.0 - orbit.e) <= 0.0 {
-        let predicate = "needs a > 0 and e < 1 for an ellipse, or a < 0 and e > 1 for a hyperbola";
-        return Err(Fault::value(predicate));
-    }
-    if 1.0 + orbit.e * libm::cos(orbit.anomaly.to_radians()) <= 0.0 {
-        return Err(Fault::value("is beyond the asymptotes of the hyperbola").at("anomaly"));
-    }
-    if dimensions == 2 && orbit.inclination % 180.0 != 0.0 {
-        return Err(Fault::value("must be 0 or 180 in two dimensions").at("inclination"));
-    }
-    Ok(orbit)
-}
-
 pub fn group(value: &Value, context: Context) -> Checked<Group> {
     group_from(Keys::of_table(table(value)?, &[GROUP_KEYS, SHARED_KEYS])?, context)
 }
@@ -200,7 +167,7 @@ fn disc(keys: Keys, context: Context) -> Checked<Layout> {
     let e_rms = keys.or("e_rms", 0.0, |value| {
         number_that(value, "0 or more, and below 1", |e| (0.0..1.0).contains(&e))
     })?;
-    Ok(Layout::Disc { primary: keys.required("primary", body_ref)?, inner, outer, e_rms, i_rms })
+    Ok(Layout::Disc { primary: keys.required("primary", primary)?, inner, outer, e_rms, i_rms })
 }
 
 fn file(keys: Keys, Context { dimensions, origin }: Context) -> Checked<Layout> {

@@ -2,16 +2,17 @@
 
 use toml::{Table, Value};
 
-use super::Context;
 use super::bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS, body_from, count, group_from};
 use super::rules::{SPECIES_KEYS, species};
+use super::settings::{RECORD_KEYS, RUN_KEYS, configured};
+use super::{Context, seed};
 use crate::scenario::fault::{Checked, Fault};
-use crate::scenario::key::Kind::{Tables, Vector};
+use crate::scenario::key::Kind::{self, Tables, Vector};
 use crate::scenario::key::{Key, KeyLists, names};
 use crate::scenario::values::{
     Keys, body_ref, choice, flag, name, non_negative, positive, table, text, vector,
 };
-use crate::scenario::{Action, Input, Species};
+use crate::scenario::{Action, Configuration, Input, Species};
 
 const TIMING_KEYS: &[Key] = &[
     Key::value("time"),
@@ -29,6 +30,11 @@ const SET_BODY_KEYS: &[Key] = &[
     Key::value("radius").optional(),
 ];
 const SET_KEYS: &[Key] = &[Key::value("key"), Key::value("value")];
+const PERTURB_KEYS: &[Key] = &[Key::value("distance"), Key::value("seed").optional()];
+const CONFIGURE_KEYS: &[Key] = &[
+    Key::new("run", Kind::Table(&[RUN_KEYS])).optional(),
+    Key::new("record", Kind::Table(&[RECORD_KEYS])).optional(),
+];
 
 /// The keys of all actions together.
 const INPUT_KEYS: KeyLists = &[
@@ -40,6 +46,8 @@ const INPUT_KEYS: KeyLists = &[
     SET_BODY_KEYS,
     SPECIES_KEYS,
     SET_KEYS,
+    PERTURB_KEYS,
+    CONFIGURE_KEYS,
     TIMING_KEYS,
 ];
 
@@ -49,15 +57,17 @@ pub const INPUT_LIST_KEY: Key = Key::new("input", Tables(INPUT_KEYS)).optional()
 type ReadAction = fn(Keys, Context) -> Checked<Action>;
 
 /// Each action with its own keys.
-const ACTIONS: [(&str, (KeyLists, ReadAction)); 8] = [
+const ACTIONS: [(&str, (KeyLists, ReadAction)); 10] = [
     ("spawn", (&[BODY_KEYS, SHARED_KEYS, GROUP_KEYS], spawn)),
     ("remove", (&[TARGET_KEYS, REMOVE_KEYS], remove)),
     ("set_body", (&[TARGET_KEYS, SET_BODY_KEYS], set_body)),
     ("hold", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Hold))),
     ("release", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Release))),
     ("scatter", (&[], |_, _| Ok(Action::Scatter))),
+    ("perturb", (&[PERTURB_KEYS], perturb)),
     ("add_species", (&[SPECIES_KEYS], add_species)),
     ("set", (&[SET_KEYS], set)),
+    ("configure", (&[CONFIGURE_KEYS], configure)),
 ];
 
 pub fn inputs(keys: Keys, context: Context) -> Checked<Vec<Input>> {
@@ -79,6 +89,12 @@ pub fn input(table: &Table, context: Context) -> Checked<Input> {
         interactive: keys.or("interactive", false, flag)?,
         action: read_action(keys, context)?,
     };
+    if let Action::Configure(_) = input.action {
+        keys.refuse(["every"], "cannot be given: the action \"configure\" does not repeat")?;
+        if input.interactive {
+            return Err(Fault::sentence(Configuration::NOT_LIVE));
+        }
+    }
     if input.every.is_none() {
         keys.refuse(["until"], "ends the repeats, so it needs \"every\"")?;
     }
@@ -134,4 +150,21 @@ fn set(keys: Keys, _: Context) -> Checked<Action> {
         key: keys.required("key", text)?.to_owned(),
         value: keys.required("value", |value: &Value| Ok(value.clone()))?,
     })
+}
+
+fn perturb(keys: Keys, context: Context) -> Checked<Action> {
+    Ok(Action::Perturb {
+        distance: keys.required("distance", positive)?,
+        seed: keys.optional("seed", |value| seed(value, context.origin))?,
+    })
+}
+
+fn configure(keys: Keys, _: Context) -> Checked<Action> {
+    let read = |key| keys.or(key, Table::new(), |value| table(value).cloned());
+    let change = Configuration { run: read("run")?, record: read("record")? };
+    if change.is_empty() {
+        return Err(Fault::value("needs a key of run or record to change"));
+    }
+    configured(Default::default(), &change)?;
+    Ok(Action::Configure(change))
 }

@@ -2,7 +2,9 @@
 
 mod bodies;
 mod input;
+mod orbit;
 mod rules;
+mod settings;
 
 use std::path::Path;
 
@@ -10,15 +12,15 @@ use bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS};
 pub(super) use bodies::{body, group};
 pub(super) use input::{INPUT_LIST_KEY, input, inputs};
 pub(super) use rules::{RULE_KEYS, rules};
+pub(super) use settings::configured;
+use settings::{RECORD_KEYS, RUN_KEYS, record, run};
 use toml::{Table, Value};
 
-use super::choices::INTEGRATORS;
 use super::fault::{Checked, Fault};
 use super::key::{Key, KeyLists, Kind};
-use super::values::{Keys, choice, expected, flag, list, name, positive, whole};
+use super::values::{Keys, name, whole};
 use super::{Integrator, Physics, Record, Run, Scenario, view};
 use crate::limits::MAX_BODIES;
-use crate::snapshot::{EventKind, EventKinds};
 
 pub(super) const SCENE_KEYS: &[Key] = &[
     Key::new("name", Kind::Text),
@@ -34,8 +36,6 @@ pub(super) const SCENE_KEYS: &[Key] = &[
 ];
 
 pub(super) const SCENARIO_KEYS: KeyLists = &[SCENE_KEYS, RULE_KEYS];
-
-const DEFAULT_TOLERANCE: f64 = 1e-9;
 
 /// What the keys of a table are read against.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ pub(super) fn scenario(root: &Table, origin: Origin) -> Checked<Scenario> {
         dimensions,
         seed: keys.or("seed", 0, |value| seed(value, origin))?,
         run: keys.or("run", default_run, |value| run(value, default_run))?,
-        record: keys.or("record", Record::default(), record)?,
+        record: keys.or("record", Record::default(), |value| record(value, Record::default()))?,
         rules,
         bodies: keys.tables("body", MAX_BODIES, |value| body(value, dimensions))?,
         groups,
@@ -97,83 +97,4 @@ fn physics(value: &Value) -> Checked<Physics> {
     Err(Fault::value(format!(
         "is {value}, but this program has versions up to {newest}; install a newer Reprise"
     )))
-}
-
-impl Default for Run {
-    fn default() -> Self {
-        let integrator = Integrator::Leapfrog;
-        Self {
-            duration: None,
-            dt: None,
-            integrator,
-            tolerance: DEFAULT_TOLERANCE,
-            inputs_before: 0,
-            physics: None,
-        }
-    }
-}
-
-const RUN_KEYS: &[Key] = &[
-    Key::value("duration").optional(),
-    Key::value("dt").optional(),
-    Key::value("integrator"),
-    Key::value("tolerance"),
-    Key::value("inputs_before"),
-];
-
-fn run(value: &Value, default: Run) -> Checked<Run> {
-    let keys = Keys::of(value, RUN_KEYS)?;
-    Ok(Run {
-        duration: keys.optional("duration", super::values::non_negative)?,
-        dt: keys.optional("dt", positive)?,
-        integrator: keys.or("integrator", default.integrator, |value| {
-            choice(value, "integrator", INTEGRATORS)
-        })?,
-        tolerance: keys.or("tolerance", default.tolerance, positive)?,
-        inputs_before: keys.or("inputs_before", 0, |value| whole(value, 0, u64::MAX))?,
-        physics: default.physics,
-    })
-}
-
-impl Default for Record {
-    fn default() -> Self {
-        Self {
-            interval: None,
-            precision: None,
-            velocities: false,
-            events: EventKinds::ALL,
-            checkpoint_interval: None,
-        }
-    }
-}
-
-const RECORD_KEYS: &[Key] = &[
-    Key::value("interval").optional(),
-    Key::value("precision").optional(),
-    Key::value("velocities"),
-    Key::value("events"),
-    Key::value("checkpoint_interval").optional(),
-];
-
-fn record(value: &Value) -> Checked<Record> {
-    let keys = Keys::of(value, RECORD_KEYS)?;
-    Ok(Record {
-        interval: keys.optional("interval", positive)?,
-        precision: keys.optional("precision", positive)?,
-        velocities: keys.or("velocities", false, flag)?,
-        events: keys.or("events", EventKinds::ALL, event_kinds)?.with(EventKind::Input),
-        checkpoint_interval: keys.optional("checkpoint_interval", positive)?,
-    })
-}
-
-fn event_kinds(value: &Value) -> Checked<EventKinds> {
-    let kinds = EventKind::ALL.map(|kind| (kind.name(), kind));
-    match value {
-        Value::Boolean(true) => Ok(EventKinds::ALL),
-        Value::Boolean(false) => Ok(EventKinds::NONE),
-        Value::Array(_) => {
-            Ok(list(value, |kind| choice(kind, "kind of event", &kinds))?.into_iter().collect())
-        }
-        _ => Err(expected("true, false or a list of kinds of event", value)),
-    }
 }

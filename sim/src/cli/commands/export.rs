@@ -46,9 +46,9 @@ pub struct Export {
     /// Undo the wrapping at periodic walls
     #[arg(long)]
     unwrap: bool,
-    /// Add orbital elements about this body to the CSV of --at
-    #[arg(long, value_name = "PRIMARY", requires = "at")]
-    elements: Option<String>,
+    /// Add exact orbital elements about this body to the CSV; repeat it for a barycentre
+    #[arg(long, value_name = "PRIMARY")]
+    elements: Vec<String>,
     #[command(flatten)]
     machine: MachineOptions,
 }
@@ -76,7 +76,7 @@ impl Export {
         if let Some(format) = format {
             export = export.format(format);
         }
-        if let Some(primary) = self.elements {
+        for primary in self.elements {
             export = export.elements(primary);
         }
         write_export(&recording, &export, self.output.as_deref(), &self.machine.build()?)

@@ -81,7 +81,7 @@ impl Resume {
 /// Go back to a time, change something, and record what happens then
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sim fork run.bin --at 2 --set collisions.restitution=0.5 -o what-if.bin"
+    after_help = "Examples:\n  sim fork run.bin --at 2 --set collisions.restitution=0.5 -o what-if.bin\n  sim fork run.bin --at 2 --set run.dt=1e-5 --set record.interval=1e-3 --duration 3 -o zoom.bin\n  sim fork run.bin --at 0 --perturb 1e-12 -o twin.bin"
 )]
 pub struct Fork {
     /// The recording to start from
@@ -92,9 +92,15 @@ pub struct Fork {
     /// The recording to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Change a setting from then on; may be repeated
+    /// Change a rule, or a key of run or record, from then on; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// Move every free body by this distance, in a random direction
+    #[arg(long, value_name = "DISTANCE", value_parser = distance)]
+    perturb: Option<f64>,
+    /// The seed for those directions [default: that of the scenario]
+    #[arg(long, value_name = "N", requires = "perturb")]
+    seed: Option<u64>,
     /// A file of [[input]] tables to add
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
@@ -112,6 +118,9 @@ impl Fork {
     pub fn execute(self) -> Outcome {
         let at = self.at.of(Recording::open(&self.recording)?.end_time());
         let mut fork = crate::Fork::at(at).set(&self.set);
+        if let Some(distance) = self.perturb {
+            fork = fork.perturb(distance, self.seed);
+        }
         if let Some(path) = self.inputs {
             fork = fork.inputs_from(path);
         }
@@ -122,6 +131,11 @@ impl Fork {
         let interrupt = Interrupt::on_signals()?;
         record(Session::fork(&self.recording, &fork, &output, &self.machine.build()?)?, interrupt)
     }
+}
+
+fn distance(text: &str) -> Result<f64, &'static str> {
+    let is_valid = |distance: &f64| distance.is_finite() && *distance > 0.0;
+    text.parse().ok().filter(is_valid).ok_or("expected a distance above 0, such as 1e-12")
 }
 
 fn record(mut session: Session, interrupt: Interrupt) -> Outcome {
@@ -138,7 +152,13 @@ fn record(mut session: Session, interrupt: Interrupt) -> Outcome {
     }
     if io::stderr().is_terminal() {
         let (size, seconds) = (DecimalBytes(path.metadata()?.len()), clock.elapsed().as_secs_f64());
-        print::message(format!("{}: reached t = {time} in {seconds:.1} s, {size}", path.display()));
+        let end = match (progress, session.end_time()) {
+            (Progress::StoppedBy(kind), Some(end)) => {
+                format!("stopped by {} at t = {}", kind.name(), PercentG(end))
+            }
+            _ => format!("reached t = {time}"),
+        };
+        print::message(format!("{}: {end} in {seconds:.1} s, {size}", path.display()));
     }
     Ok(())
 }
