@@ -9,6 +9,7 @@ mod manual;
 mod names;
 #[cfg(unix)]
 mod overwriting;
+mod planets;
 mod recordings;
 #[cfg(unix)]
 mod safety;

@@ -1,4 +1,4 @@
-//! Published orbits, and the order of each integrator.
+//! Published orbits, the order of each integrator, and orbits by their elements.
 
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use reprise_sim::{Scenario, Simulation};
 
 use super::{distance, largest_distance, simulate};
-use crate::support::{assert_near, ledger_total, start};
+use crate::support::{assert_near, ledger_total, start, try_start};
 
 fn fixture(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/orbits").join(file)
@@ -100,5 +100,86 @@ fn named_units_give_the_earth_its_year() {
         ));
         simulation.advance(year / 4.0).unwrap();
         assert_near(distance(simulation.snapshot().position(1), &[0.0, au, 0.0]) / au, 0.0, 1e-4);
+    }
+}
+
+/// A tracer about a fixed unit mass.
+fn tracer(orbit: &str) -> Simulation {
+    start(&format!(
+        "run.integrator = 'adaptive'
+         gravity = {{}}
+         body = [{{ fixed = true }},
+                 {{ mass = 0, orbit = {{ primary = 0, inclination = 20, node = 50, {orbit} }} }}]"
+    ))
+}
+
+#[test]
+fn the_mean_anomaly_is_the_time_since_periapsis_on_every_conic() {
+    let q: f64 = 0.6;
+    for e in [0.0, 0.3, 0.97, 1.0 - 1e-9, 1.0, 1.0 + 1e-9, 1.5, 20.0] {
+        let a = q / (1.0f64 - e).abs();
+        let mean_motion = 1.0 / if e == 1.0 { 2.0 * q * q * q } else { a * a * a }.sqrt();
+        let at = |time: f64| {
+            tracer(&format!(
+                "q = {q}, e = {e:?}, mean_anomaly = {:?}",
+                (mean_motion * time).to_degrees()
+            ))
+        };
+        let (mut flown, placed) = (at(-2.0), at(7.0).snapshot());
+        flown.advance(2.0).unwrap();
+        assert_near(distance(flown.snapshot().position(1), &[0.0; 3]), q, 1e-12);
+        flown.advance(9.0).unwrap();
+        let flown = flown.snapshot();
+        assert_near(distance(flown.position(1), placed.position(1)), 0.0, 1e-11);
+        assert_near(distance(flown.velocity(1).unwrap(), placed.velocity(1).unwrap()), 0.0, 1e-11);
+    }
+}
+
+#[test]
+fn q_and_the_mean_anomaly_agree_with_a_and_the_true_one() {
+    // E = 220.512074767522 degrees solves Kepler's equation for M = 235.4 degrees and e = 0.4.
+    let half = libm::tan(220.512_074_767_522_f64.to_radians() / 2.0);
+    let anomaly = 2.0 * libm::atan((1.4f64 / 0.6).sqrt() * half).to_degrees();
+    let by_true = tracer(&format!("a = 2, e = 0.4, anomaly = {anomaly:?}")).snapshot();
+    let by_mean = tracer("q = 1.2, e = 0.4, mean_anomaly = 235.4").snapshot();
+    assert_near(largest_distance(&by_true, &by_mean), 0.0, 1e-12);
+    let parabola = tracer("q = 2, e = 1, anomaly = 90").snapshot();
+    assert_near(distance(parabola.position(1), &[0.0; 3]), 4.0, 1e-14);
+    assert_near(distance(parabola.velocity(1).unwrap(), &[0.0; 3]), 0.5f64.sqrt(), 1e-14);
+}
+
+#[test]
+fn an_orbit_about_a_barycentre_has_its_place_speed_and_mass() {
+    let bodies = start(
+        "run.integrator = 'adaptive'
+         gravity = {}
+         body = [{ name = 'alpha', mass = 6, position = [1, 0, 0], velocity = [0, 0, 1] },
+                 { name = 'beta', mass = 2, position = [5, 0, 0], velocity = [0, 0, 5] },
+                 { orbit = { primary = ['alpha', 'beta'], a = 100 } }]",
+    )
+    .snapshot();
+    assert_near(distance(bodies.position(2), &[102.0, 0.0, 0.0]), 0.0, 1e-13);
+    assert_near(distance(bodies.velocity(2).unwrap(), &[0.0, 0.3, 2.0]), 0.0, 1e-15);
+}
+
+#[test]
+fn orbits_without_meaning_are_refused() {
+    for (orbit, message) in [
+        ("primary = 0", "or q in its place"),
+        ("primary = 0, a = 1, q = 1", "together with a"),
+        ("primary = 0, a = 1, e = 1", "a parabola takes q"),
+        ("primary = 0, q = -1", "above 0"),
+        ("primary = 0, q = 1, e = 1, anomaly = 180", "at infinity"),
+        ("primary = 0, a = 1, anomaly = 1, mean_anomaly = 1", "together with mean_anomaly"),
+        ("primary = [], a = 1", "at least one body"),
+        ("primary = [0, 'sun'], a = 1", "twice"),
+        ("primary = [0, 1], a = 1", "list a primary before"),
+        ("primary = [0, 'moon'], a = 1", "moon"),
+    ] {
+        let text = format!(
+            "run.dt = 1\ngravity = {{}}\nbody = [{{ name = 'sun' }}, {{ orbit = {{ {orbit} }} }}]"
+        );
+        let error = try_start(&text).err().unwrap().to_string();
+        assert!(error.contains(message), "{orbit}: {error}");
     }
 }

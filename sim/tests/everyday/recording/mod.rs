@@ -1,10 +1,13 @@
 //! Recordings: time travel, damage, and the files of released formats.
 
+mod chaos;
 mod damage;
 mod frames;
 mod released;
 mod rules;
+mod stop;
 mod travel;
+mod zoom;
 
 use std::path::{Path, PathBuf};
 
