@@ -3,7 +3,9 @@
 use reprise_formats::recording::Reader;
 use reprise_formats::snapshot::BodyId;
 
-use super::distance::{Distance, Run, distance, distances_at, frame_times};
+use super::distance::{
+    Distance, Run, at_each, distance, exact_distance, frame_times, quick_distance,
+};
 use super::e_folding::EFolding;
 use crate::error::Error;
 use crate::machine::Machine;
@@ -87,13 +89,18 @@ pub fn compare(
     }
 
     let (bodies, first) = distance(&mut runs, time)?;
-    let Some(later) = distances_at(&mut runs, &times[same..], observer)? else {
-        return Ok(Comparison::Interrupted);
-    };
+    let later = &times[same..];
     let rows = GROWTH_ROWS.min(later.len());
     let shown = (1..=rows).map(|row| later[row * later.len() / rows - 1]);
-    let growth = [first].into_iter().chain(shown.filter(|row| row.time > time)).collect();
-    let e_folding = EFolding::fit(last_same.unwrap_or(0.0), &later);
+    let shown: Vec<f64> = shown.filter(|&later| later > time).collect();
+    let Some(shown) = at_each(&shown, observer, |time| exact_distance(&mut runs, time))? else {
+        return Ok(Comparison::Interrupted);
+    };
+    let Some(all) = at_each(later, observer, |time| quick_distance(&mut runs, time))? else {
+        return Ok(Comparison::Interrupted);
+    };
+    let growth = [first].into_iter().chain(shown).collect();
+    let e_folding = EFolding::fit(last_same.unwrap_or(0.0), &all);
     Ok(Comparison::Different(Difference { last_same, time, bodies, growth, e_folding }))
 }
 

@@ -1,6 +1,6 @@
 //! How far apart two runs are at an instant, and at each frame.
 
-use reprise_formats::recording::Reader;
+use reprise_formats::recording::{FrameDecoder, Reader};
 use reprise_formats::scenario::Segments;
 use reprise_formats::snapshot::{BodyId, Point, Snapshot, state_hash};
 
@@ -10,6 +10,9 @@ use crate::machine::Machine;
 use crate::math::{greater, lesser};
 use crate::observer::Observer;
 use crate::simulation::Simulation;
+
+/// From this many times their precision, stored frames give a distance to about 0.1%.
+const WELL_RESOLVED: f64 = 20.0;
 
 /// How far apart two runs have the same bodies. Periodic axes take the shorter way round.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +45,7 @@ pub fn distances(
             b.dimensions()
         )));
     }
-    distances_at(&mut runs, &frame_times(a, b), observer)
+    at_each(&frame_times(a, b), observer, |time| exact_distance(&mut runs, time))
 }
 
 /// Those of the shorter run, which include the end that the two share.
@@ -54,24 +57,40 @@ pub(super) fn frame_times(a: &Reader, b: &Reader) -> Vec<f64> {
     times
 }
 
-pub(super) fn distances_at(
-    runs: &mut [Run; 2],
+/// The distances at some times; none if `observer` interrupts.
+pub(super) fn at_each(
     times: &[f64],
     observer: &mut dyn Observer,
+    mut distance_at: impl FnMut(f64) -> Result<Distance, Error>,
 ) -> Result<Option<Vec<Distance>>, Error> {
-    let mut rows = Vec::new();
-    for &time in times {
-        if !observer.keep_going(time) {
-            return Ok(None);
-        }
-        let hash = runs[0].stored_hash(time)?;
-        rows.push(if hash.is_some() && hash == runs[1].stored_hash(time)? {
-            Distance { time, differing_bodies: 0, rms: 0.0, largest: 0.0, is_within_step: false }
-        } else {
-            distance(runs, time)?.1
+    let row = |&time: &f64| observer.keep_going(time).then(|| distance_at(time)).transpose();
+    times.iter().map(row).collect()
+}
+
+pub(super) fn exact_distance(runs: &mut [Run; 2], time: f64) -> Result<Distance, Error> {
+    // A replay needs no frame, so it stands in for a damaged one.
+    let [a, b] = runs.each_ref().map(|run| run.stored_hash(time).ok().flatten());
+    if a.is_some() && a == b {
+        return Ok(Distance {
+            time,
+            differing_bodies: 0,
+            rms: 0.0,
+            largest: 0.0,
+            is_within_step: false,
         });
     }
-    Ok(Some(rows))
+    Ok(distance(runs, time)?.1)
+}
+
+/// From the stored frames where those are good enough, which spares most of a long run's replay.
+pub(super) fn quick_distance(runs: &mut [Run; 2], time: f64) -> Result<Distance, Error> {
+    if let [Some((a, period)), Some((b, _))] = runs.each_mut().map(|run| run.stored_state(time)) {
+        let (_, rounded) = between(&a, &b, period);
+        if rounded.rms > WELL_RESOLVED * (runs[0].reader.precision() + runs[1].reader.precision()) {
+            return Ok(rounded);
+        }
+    }
+    exact_distance(runs, time)
 }
 
 /// One of the two runs.
@@ -80,12 +99,19 @@ pub(super) struct Run<'a> {
     machine: &'a Machine,
     pub segments: &'a Segments,
     replay: Option<Replay>,
+    decoder: FrameDecoder,
 }
 
 impl<'a> Run<'a> {
     pub fn new(reader: &'a Reader, machine: &'a Machine) -> Result<Self, Error> {
         check_has_frames(reader)?;
-        Ok(Self { reader, machine, segments: reader.segments()?, replay: None })
+        Ok(Self {
+            reader,
+            machine,
+            segments: reader.segments()?,
+            replay: None,
+            decoder: FrameDecoder::default(),
+        })
     }
 
     /// Whether it has a state at this time, but for round-off.
@@ -94,9 +120,19 @@ impl<'a> Run<'a> {
         (instant - time).abs() <= 1e-12 * time && instant <= self.reader.end_time()
     }
 
+    fn frame_at(&self, time: f64) -> Option<usize> {
+        self.reader.frame_at(time).filter(|&frame| self.reader.frame_time(frame) == time)
+    }
+
     fn stored_hash(&self, time: f64) -> Result<Option<u64>, Error> {
-        let frame = self.reader.frame_at(time).filter(|&it| self.reader.frame_time(it) == time);
-        Ok(frame.map(|frame| self.reader.state_hash(frame)).transpose()?)
+        Ok(self.frame_at(time).map(|frame| self.reader.state_hash(frame)).transpose()?)
+    }
+
+    /// Like [`Self::state_at`] but rounded, if there is a sound frame at this time.
+    fn stored_state(&mut self, time: f64) -> Option<(Snapshot, Point)> {
+        let (frame, mut bodies) = (self.frame_at(time)?, Snapshot::default());
+        self.decoder.read(self.reader, frame, &mut bodies).ok()?;
+        Some((bodies, self.reader.rules_at(frame).ok()?.periods()))
     }
 
     pub fn hash_at(&mut self, time: f64) -> Result<u64, Error> {
@@ -130,6 +166,12 @@ impl<'a> Run<'a> {
 /// The bodies that differ at `time`, and by how much.
 pub(super) fn distance(runs: &mut [Run; 2], time: f64) -> Result<(Vec<BodyId>, Distance), Error> {
     let [(a, period), (b, _)] = [runs[0].state_at(time)?, runs[1].state_at(time)?];
+    let (bodies, distance) = between(&a, &b, period);
+    let is_within_step = !runs.iter().all(|run| run.has_instant(time));
+    Ok((bodies, Distance { time, is_within_step, ..distance }))
+}
+
+fn between(a: &Snapshot, b: &Snapshot, period: Point) -> (Vec<BodyId>, Distance) {
     let mut bodies: Vec<BodyId> =
         b.ids.iter().copied().filter(|&id| a.row_of(id).is_none()).collect();
     let (mut shared, mut sum, mut largest) = (0.0, 0.0, 0.0);
@@ -138,7 +180,7 @@ pub(super) fn distance(runs: &mut [Run; 2], time: f64) -> Result<(Vec<BodyId>, D
             bodies.push(id);
             continue;
         };
-        if !a.has_same_scalars(i, &b, j)
+        if !a.has_same_scalars(i, b, j)
             || (a.position(i), a.velocity(i)) != (b.position(j), b.velocity(j))
         {
             bodies.push(id);
@@ -155,6 +197,5 @@ pub(super) fn distance(runs: &mut [Run; 2], time: f64) -> Result<(Vec<BodyId>, D
     bodies.sort_unstable();
     let rms = (sum / greater(shared, 1.0)).sqrt();
     let (differing_bodies, largest) = (bodies.len(), largest.sqrt());
-    let is_within_step = !runs.iter().all(|run| run.has_instant(time));
-    Ok((bodies, Distance { time, differing_bodies, rms, largest, is_within_step }))
+    (bodies, Distance { time: a.time, differing_bodies, rms, largest, is_within_step: false })
 }

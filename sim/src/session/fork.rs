@@ -91,15 +91,19 @@ impl Fork {
         output: &Output,
     ) -> Result<Vec<scenario::Input>, Error> {
         let mut inputs = Vec::new();
-        // `[run]` and `[record]` change together, where the integrator does: the rules must suit it.
+        // `[run]` and `[record]` change in one input. The rules must suit it, so it comes where the
+        // integrator is chosen or the step taken away, and else first.
+        let demands = |it: &Configuration| {
+            (it.run.get("integrator").cloned(), it.run.get("dt").is_some_and(toml::Value::is_str))
+        };
         let (mut configuration, mut position) = (Configuration::default(), 0);
         for change in &self.changes {
             match change {
                 Change::Assignment(text) => {
-                    let integrator = configuration.run.get("integrator").cloned();
+                    let before = demands(&configuration);
                     if !configuration.assign(text)? {
                         inputs.push(scenario::Input::once(at, Action::from_assignment(text)?));
-                    } else if configuration.run.get("integrator") != integrator.as_ref() {
+                    } else if demands(&configuration) != before {
                         position = inputs.len();
                     }
                 }

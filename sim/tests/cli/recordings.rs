@@ -107,7 +107,8 @@ fn a_fork_parts_from_its_parent_where_it_was_changed() {
     folder.write("b.toml", folder.sim("info b.bin --scenario"));
     folder.sim("run b.toml -o again.bin");
     assert_eq!(folder.info("again.bin")["state_hash"], folder.info("b.bin")["state_hash"]);
-    folder.fails("fork a.bin --at 0.5 -o c.bin --set run.dt=0.1", 1, "cannot change during a run");
+    folder.fails("fork a.bin --at 0.5 -o c.bin --set seed=1", 1, "cannot change during a run");
+    folder.fails("fork a.bin --at 0.5 -o c.bin --set run.dt=0.1", 1, "no force acts in steps");
     assert!(!folder.path("c.bin").exists());
 }
 
