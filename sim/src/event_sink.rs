@@ -1,6 +1,6 @@
 //! Passes the events and warnings of a world to an observer.
 
-use reprise_formats::snapshot::{Event, Happening};
+use reprise_formats::snapshot::{Event, EventKinds, Happening};
 
 use crate::observer::{Observer, StateView, Subscription};
 use crate::self_check::SelfCheck;
@@ -11,11 +11,21 @@ pub(crate) struct EventSink<'a> {
     pub observer: &'a mut dyn Observer,
     pub subscription: Subscription,
     pub checks: &'a mut SelfCheck,
+    /// The kinds of event that may end the run, which the subscription includes, and whether one has
+    /// come. An integrator that takes many steps in one call then returns.
+    pub stop_kinds: EventKinds,
+    pub has_met_stop: bool,
 }
 
 impl<'a> EventSink<'a> {
     pub fn new(observer: &'a mut dyn Observer, checks: &'a mut SelfCheck) -> Self {
-        Self { subscription: observer.subscription(), observer, checks }
+        Self {
+            subscription: observer.subscription(),
+            observer,
+            checks,
+            stop_kinds: EventKinds::NONE,
+            has_met_stop: false,
+        }
     }
 
     #[inline(always)]
@@ -23,6 +33,7 @@ impl<'a> EventSink<'a> {
         if !self.subscription.kinds.contains(what.kind()) {
             return;
         }
+        self.has_met_stop |= self.stop_kinds.contains(what.kind());
         if self.subscription.state {
             world.bodies.drop_removed_rows();
         }

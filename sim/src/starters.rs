@@ -36,7 +36,9 @@ pub const STARTERS: &[Starter] = starters![
     "accretion",
     "figure-eight",
     "solar-system",
+    "packed-planets",
     "planetesimals",
+    "kirkwood-gaps",
     "galaxy-collision",
     "rubble-pile",
     // Particle life

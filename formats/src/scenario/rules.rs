@@ -153,6 +153,14 @@ pub struct Collisions {
     pub between_tracers: bool,
 }
 
+impl Collisions {
+    /// Whether bodies of these masses can touch.
+    #[inline(always)]
+    pub fn acts_between(&self, mass: f64, other: f64) -> bool {
+        self.between_tracers || mass > 0.0 || other > 0.0
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CollisionMode {
     Bounce,

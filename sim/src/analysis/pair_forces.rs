@@ -69,7 +69,9 @@ fn force(bodies: &Snapshot, rules: &Rules, [a, b]: [usize; 2]) -> f64 {
     }
     let force = per_masses * bodies.masses[a] * bodies.masses[b];
     let contact = TOUCHING * (bodies.radii[a] + bodies.radii[b]);
-    let can_collide = rules.collisions.is_some() && !(bodies.fixed[a] && bodies.fixed[b]);
+    let can_collide =
+        rules.collisions.is_some_and(|it| it.acts_between(bodies.masses[a], bodies.masses[b]))
+            && !(bodies.fixed[a] && bodies.fixed[b]);
     if force == 0.0 && can_collide && distance < contact { distance - contact } else { force }
 }
 

@@ -1,11 +1,12 @@
 //! Moving the time on.
 
+use reprise_formats::scenario::StepClock;
 use reprise_formats::snapshot::EventKinds;
 
 use super::{Engine, method_of};
 use crate::error::Error;
 use crate::event_sink::EventSink;
-use crate::integrators::{Method, StepClock, Stepper};
+use crate::integrators::{Method, Stepper};
 use crate::math::{greater, lesser};
 use crate::observer::Progress;
 use crate::self_check::SelfCheck;
@@ -91,7 +92,9 @@ impl<const D: usize> Engine<D> {
             found: self.pending_stop,
             has_overrun: false,
         };
-        let mut progress = self.integrate(until, &mut EventSink::new(&mut observer, sink.checks));
+        let stop_kinds = observer.kinds;
+        let watched = &mut EventSink { stop_kinds, ..EventSink::new(&mut observer, sink.checks) };
+        let mut progress = self.integrate(until, watched);
         self.pending_stop = observer.found;
         if let (Some(before), Some(time)) = (before, stop_time(self))
             && self.world.time > time

@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::flight::{Flight, check_respawn_points};
 use crate::forces::Forces;
 use crate::input_queue::InputQueue;
-use crate::integrators::{Method, StepClock, Stepper};
+use crate::integrators::{Method, Stepper};
 use crate::machine::Machine;
 use crate::math::Vector;
 use crate::stop::PendingStop;
@@ -24,8 +24,7 @@ use crate::world::{Flags, World};
 use crate::{setup, totals};
 
 fn method_of(Segment { run, clock, .. }: &Segment) -> Method {
-    let clock = clock.map(|clock| StepClock { origin: clock.origin, dt: clock.dt });
-    Method { integrator: run.integrator, tolerance: run.tolerance, clock }
+    Method { integrator: run.integrator, tolerance: run.tolerance, clock: *clock }
 }
 
 pub(crate) struct Engine<const D: usize> {

@@ -220,7 +220,7 @@ pub(super) fn pair_contact<const D: usize>(
     let (motion, properties) = (&world.bodies.motion, &world.bodies.properties);
     let distance = motion[first].radius + motion[second].radius;
     let flags = [properties[first].flags, properties[second].flags];
-    let passes = !world.tracers_touch() && properties[first].mass + properties[second].mass == 0.0;
+    let passes = !world.can_touch(properties[first].mass, properties[second].mass);
     if distance == 0.0 || passes || flags.iter().all(|flags| flags.is_immovable()) {
         return None;
     }

@@ -96,7 +96,7 @@ impl<const D: usize> Predictor<D> {
             }
             (None, None) => return own,
         };
-        let passes_tracers = !world.tracers_touch() && world.bodies.properties[slot].mass == 0.0;
+        let passes_tracers = !world.can_touch(world.bodies.properties[slot].mass, 0.0);
         let scanned = if world.has_field() || passes_tracers {
             Scan::NeedsScalar
         } else {

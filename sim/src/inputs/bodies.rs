@@ -37,8 +37,10 @@ pub(super) fn set<const D: usize>(
     let mut spot = None;
     if change.position.is_some() || radius > old.radius {
         let position = change.position.map_or(old.position, |point| Vector::from_slice(&point));
-        let space =
-            FreeSpace::holding(world, world.rules.collisions.is_some(), |other| other != slot);
+        let is_solid = |other: usize| {
+            other != slot && world.can_touch(mass, world.bodies.properties[other].mass)
+        };
+        let space = FreeSpace::holding(world, world.rules.collisions.is_some(), is_solid);
         let free = space.without_absorbers().nearest_free(Ball { position, radius, ..old });
         let free = free.ok_or_else(|| refusal("finds no free spot"))?;
         refuse_coincidence(world, free, mass, Some(slot))?;

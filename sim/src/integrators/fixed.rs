@@ -1,8 +1,7 @@
 //! Fixed-step integrators: sequences of kicks and flights.
 
-use reprise_formats::scenario::Integrator;
+use reprise_formats::scenario::{Integrator, StepClock};
 
-use super::clock::StepClock;
 use super::kick::{Kick, bring_all_up_to_date, drift};
 use crate::error::Error;
 use crate::event_sink::EventSink;

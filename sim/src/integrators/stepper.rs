@@ -1,10 +1,9 @@
 //! The integrator in use, behind one interface.
 
 use fearless_simd::Level;
-use reprise_formats::scenario::Integrator;
+use reprise_formats::scenario::{Integrator, StepClock};
 
 use super::adaptive::Adaptive;
-use super::clock::StepClock;
 use super::fixed::FixedSteps;
 use super::hybrid::Hybrid;
 use crate::error::Error;
@@ -95,9 +94,9 @@ impl<const D: usize> Stepper<D> {
         Ok(stepper)
     }
 
-    /// Advances towards `until`, which with fixed steps is the end of one. It may reach less: it
-    /// returns at the end of any fixed step, and at any instant of `adaptive`, that had an event.
-    /// Nothing happens without steps.
+    /// Advances towards `until`, which with fixed steps is the end of one. It may reach less: after
+    /// an event of the sink's `stop_kinds`, it returns at the end of that fixed step, or of that
+    /// instant of `adaptive`. Nothing happens without steps.
     pub fn advance(
         &mut self,
         world: &mut World<D>,

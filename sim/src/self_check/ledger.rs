@@ -1,7 +1,7 @@
 //! How far `kinetic + potential + dissipated` drifts from its first value.
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::{Integrator, Scenario};
+use reprise_formats::scenario::{Integrator, Scenario, Segments};
 use reprise_formats::snapshot::Stats;
 
 use crate::math::greater;
@@ -65,7 +65,10 @@ impl LedgerCheck {
 
     pub fn warning(&self, scenario: &Scenario) -> Option<Warning> {
         let [time, error] = self.excess?;
-        let remedy = match (scenario.run.integrator, scenario.rules.gravity) {
+        let remedy = match (
+            Segments::of(scenario).before(time).run.integrator,
+            scenario.rules.gravity,
+        ) {
             (Integrator::Adaptive, _) => "a smaller run.tolerance",
             (Integrator::Hybrid, _) => "a smaller run.dt or run.tolerance",
             (_, Some(_)) => {

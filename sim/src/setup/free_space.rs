@@ -175,7 +175,8 @@ pub(crate) fn largest_first<const D: usize>(
 /// Moves a body to the nearest spot where, as of `world.time`, it is inside the walls and touches
 /// no zone, no capturing attractor and, if bodies collide, no body. Returns false if there is none.
 pub(crate) fn move_to_free_spot<const D: usize>(world: &World<D>, body: &mut NewBody<D>) -> bool {
-    let space = FreeSpace::holding(world, world.rules.collisions.is_some(), |_| true);
+    let is_solid = |slot: usize| world.can_touch(body.mass, world.bodies.properties[slot].mass);
+    let space = FreeSpace::holding(world, world.rules.collisions.is_some(), is_solid);
     let ball = Ball { position: body.position, radius: body.radius, is_fixed: body.fixed };
     space.nearest_free(ball).map(|spot| body.position = spot).is_some()
 }

@@ -80,6 +80,12 @@ impl<const D: usize> World<D> {
         self.rules.collisions.is_some_and(|collisions| collisions.between_tracers)
     }
 
+    /// Whether bodies of these masses can touch.
+    #[inline(always)]
+    pub fn can_touch(&self, mass: f64, other: f64) -> bool {
+        self.rules.collisions.is_some_and(|collisions| collisions.acts_between(mass, other))
+    }
+
     /// Whether a body can touch a wall, a zone or an attractor.
     pub fn has_obstacles(&self) -> bool {
         self.boundary.has_solid_walls() || self.absorbers().next().is_some()

@@ -68,7 +68,8 @@ impl<const D: usize> Reference<D> {
             let (Some(collisions), s) = (self.rules.collisions, body.radius + other.radius) else {
                 break;
             };
-            if s == 0.0 || (body.immovable && other.immovable) {
+            let pass = !collisions.between_tracers && body.mass == 0.0 && other.mass == 0.0;
+            if s == 0.0 || pass || (body.immovable && other.immovable) {
                 continue;
             }
             let since = at_least(body.time, other.time);

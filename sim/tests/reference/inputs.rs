@@ -106,7 +106,11 @@ impl<const D: usize> Reference<D> {
         assert!(!body.fixed && body.orbit.is_none() && body.species.is_none(), "{body:?}");
         let radius = Some(body.radius.unwrap_or(0.0)).filter(|&radius| self.fits(radius))?;
         let wanted = (Vector::from_slice(&body.position), radius);
-        let spot = self.nearest_free(wanted, &self.absorbers(), &self.solid_bodies(None))?;
+        let spot = self.nearest_free(
+            wanted,
+            &self.absorbers(),
+            &self.solid_bodies(None, body.mass.unwrap_or(1.0)),
+        )?;
         let velocity = Vector::from_slice(&body.velocity);
         self.add(Default::default(), body.mass.unwrap_or(1.0), (spot, radius), velocity);
         Some(())
@@ -125,7 +129,11 @@ impl<const D: usize> Reference<D> {
         (radius.is_none() || self.fits(new.radius)).then_some(())?;
         if position.is_some() || new.radius > old.radius {
             let wanted = position.map_or(old.position, |point| Vector::from_slice(&point));
-            let spot = self.nearest_free((wanted, new.radius), &[], &self.solid_bodies(Some(i)))?;
+            let spot = self.nearest_free(
+                (wanted, new.radius),
+                &[],
+                &self.solid_bodies(Some(i), new.mass),
+            )?;
             if spot != old.position {
                 let pushed = new.position + (spot - old.position);
                 new.position = if position.is_some() { spot } else { pushed };

@@ -4,6 +4,7 @@
 mod contact;
 mod flight;
 pub mod gravity;
+pub mod hybrid;
 mod inputs;
 pub mod life;
 mod placement;

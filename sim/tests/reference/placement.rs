@@ -99,11 +99,14 @@ impl<const D: usize> Reference<D> {
         }
     }
 
-    /// The bodies that one must keep clear of, as of now.
-    pub(super) fn solid_bodies(&self, except: Option<usize>) -> Vec<Sphere<D>> {
+    /// The bodies that one of this mass must keep clear of, as of now.
+    pub(super) fn solid_bodies(&self, except: Option<usize>, mass: f64) -> Vec<Sphere<D>> {
         let others = (0..self.bodies.len()).filter(|&i| Some(i) != except);
         let now = others.map(|i| self.at(&self.bodies[i], self.time));
-        now.filter(|_| self.rules.collisions.is_some()).map(|it| (it.position, it.radius)).collect()
+        let is_solid = |other: &Body<D>| {
+            self.rules.collisions.is_some_and(|it| it.between_tracers || mass + other.mass > 0.0)
+        };
+        now.filter(is_solid).map(|it| (it.position, it.radius)).collect()
     }
 
     pub(super) fn nearest_free(
@@ -167,7 +170,8 @@ impl<const D: usize> Reference<D> {
         let Some(point) = self.rules.species[gone.species.index()].respawn else { return };
         assert!(self.rules.gravity.is_none_or(|it| it.softening > 0.0), "points need room too");
         let wanted = (Vector::from_slice(&point), gone.radius);
-        let spot = self.nearest_free(wanted, &self.absorbers(), &self.solid_bodies(None));
+        let spot =
+            self.nearest_free(wanted, &self.absorbers(), &self.solid_bodies(None, gone.mass));
         if let Some(spot) = spot.filter(|&spot| !self.is_removed_at_once((spot, gone.radius))) {
             self.add(gone.species, gone.mass, (spot, gone.radius), Vector::ZERO);
         }

@@ -101,7 +101,7 @@ impl<const D: usize> Search<'_, D> {
     fn of_pair(&self, row: usize, other: usize) -> Option<Contact> {
         let [a, b] = [row, other].map(|row| &self.bodies[row]);
         let distance = a.radius + b.radius;
-        let may_touch = a.mass + b.mass > 0.0 || self.world.tracers_touch();
+        let may_touch = self.world.can_touch(a.mass, b.mass);
         (distance > 0.0 && (a.moves || b.moves) && may_touch).then_some(())?;
         let depth = if self.world.has_mergers() { 0.0 } else { f64::INFINITY };
         let fraction =

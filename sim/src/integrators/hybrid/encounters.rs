@@ -14,10 +14,6 @@ use crate::math::{LANES, Lanes, Vector, VectorLanes, WideVector, set_bits};
 /// The step is too long for a body if its mean anomaly advances by over the root of this.
 const LONGEST_ARC_SQUARED: f64 = 2.0;
 
-/// Two bodies take a step together within twice their contact distance, whose square is at most
-/// this times the sum of their radii squared.
-const SIZES_SQUARED: f64 = 8.0;
-
 /// Bodies are given by index.
 #[derive(Clone, Default)]
 pub(super) struct Encounters {
@@ -75,10 +71,10 @@ impl<S: Simd, const D: usize> WideMover<S, D> {
         let (start, inverse) = (block.position.load(simd), block.inverse_distance.load(simd));
         let fall =
             start * ((block.mu(simd, star) * (0.5 * dt * dt) * inverse) * (inverse * inverse));
-        let (straight, radius) = (block.velocity.load(simd) * dt, block.radius.load(simd));
+        let straight = block.velocity.load(simd) * dt;
         let position = (start - fall * 0.25) + straight * 0.5;
-        let reach_squared = block.hill_squared.load(simd) * position.norm_squared()
-            + radius * radius * SIZES_SQUARED;
+        let reach_squared =
+            block.hill_squared.load(simd) * position.norm_squared() + block.size_squared.load(simd);
         Self { position, travel: straight - fall, reach_squared }
     }
 

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+use reprise_formats::scenario::StepClock;
 
 use super::barycenter::Barycenter;
 use super::calm;
@@ -14,7 +15,6 @@ use super::outcomes::Outcomes;
 use super::perturbation::{Sources, corrector};
 use super::subsystem::{Start, Subsystem};
 use crate::event_sink::EventSink;
-use crate::integrators::clock::StepClock;
 use crate::math::LANES;
 use crate::world::World;
 
@@ -178,7 +178,7 @@ impl<const D: usize> Map<D> {
         let star = self.barycenter.star(world, orbits, start);
         let shared =
             Start::new(level, world, orbits, star, [start, dt, tolerance], sink.subscription.state);
-        let integrate = |&subsystem| Some((subsystem, shared.integrate(subsystem)?));
+        let integrate = |&subsystem| Some((subsystem, shared.integrate(subsystem, dt)?));
         let all: Option<Vec<_>> = if subsystems.len() < 2 * SUBSYSTEMS_PER_TASK {
             subsystems.iter().map(integrate).collect()
         } else {
@@ -187,11 +187,17 @@ impl<const D: usize> Map<D> {
         let outcomes = Outcomes { all: all.ok_or(Declined::Event)?, start, end };
 
         self.is_new = false;
-        outcomes.report(world, sink, |elapsed, world| {
-            let mut orbits = orbits.clone();
-            kick_and_drift(level, &mut orbits.blocks, orbits.star, [0.5 * dt, elapsed]);
-            self.barycenter.write(&orbits, start + elapsed, world);
-        });
+        if sink.subscription.state && outcomes.has_events() {
+            outcomes.report_with_states(world.clone(), sink, |elapsed, copy| {
+                self.barycenter.write(
+                    &shared.orbits_after(&subsystems, elapsed),
+                    start + elapsed,
+                    copy,
+                );
+            });
+        } else {
+            outcomes.report(world, sink);
+        }
         self.drift(settings);
         if outcomes.adopt(world, &mut self.orbits, sink) {
             self.review_bodies(world);

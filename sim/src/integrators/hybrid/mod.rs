@@ -16,9 +16,9 @@ mod subsystem;
 mod universal;
 
 use fearless_simd::Level;
+use reprise_formats::scenario::StepClock;
 
 use super::adaptive::Adaptive;
-use super::clock::StepClock;
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::observer::Progress;
@@ -70,7 +70,7 @@ impl<const D: usize> Hybrid<D> {
         Settings { level, clock: self.clock, tolerance: self.tolerance }
     }
 
-    /// Advances to `until`, or to the end of an earlier step that has events.
+    /// Advances to `until`, or to the end of an earlier step.
     pub fn advance(
         &mut self,
         world: &mut World<D>,
@@ -117,7 +117,7 @@ impl<const D: usize> Hybrid<D> {
         settings: Settings,
         sink: &mut EventSink,
     ) -> Result<Progress, Declined> {
-        let bodies = world.bodies.len();
+        let (bodies, mut is_star_heaviest) = (world.bodies.len(), true);
         let steps_per_poll =
             PAIRS_PER_POLL.div_ceil(bodies * (map.orbits.sources + BODY_PAIRS)) as u64;
         let mut next_poll = self.steps + steps_per_poll;
@@ -127,9 +127,10 @@ impl<const D: usize> Hybrid<D> {
                     Ok(reached) => reached,
                     Err(declined) => break Err(declined),
                 };
-            world.ledger.work += (steps - self.steps) * bodies as u64;
+            world.ledger.work += (steps - self.steps) * world.bodies.len() as u64;
             self.steps = steps;
-            if has_events || self.steps == last {
+            is_star_heaviest = !has_events || state::is_star_heaviest(world, &map.orbits);
+            if self.steps == last || sink.has_met_stop || !is_star_heaviest {
                 break Ok(Progress::Reached);
             }
             if self.steps == next_poll {
@@ -142,8 +143,6 @@ impl<const D: usize> Hybrid<D> {
         if !map.is_new {
             map.sample(world, self.clock.time_after(self.steps), settings);
         }
-        let slots = world.bodies.rows().iter().map(|&slot| slot as usize);
-        let is_star_heaviest = state::heaviest(world, slots) == Some(map.orbits.star.slot);
         self.map = (outcome.is_ok() && is_star_heaviest).then_some(map);
         outcome
     }

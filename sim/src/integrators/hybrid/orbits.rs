@@ -9,6 +9,10 @@ use crate::world::{Slot, World};
 /// Two bodies take a step together within this many Hill radii.
 const HILL_RADII: f64 = 4.0;
 
+/// Two bodies take a step together within twice their contact distance, whose square is at most
+/// this times the sum of their radii squared.
+const SIZES_SQUARED: f64 = 8.0;
+
 /// The group of a tracer that is near no mass.
 pub(super) const NO_GROUP: f64 = -1.0;
 
@@ -45,8 +49,9 @@ pub(super) struct Block<const D: usize> {
     pub inverse_distance: Lanes,
     pub group: Lanes,
     pub gm: Lanes,
-    /// 0 without `[collisions]`.
     pub radius: Lanes,
+    /// What its size adds to the square of the encounter distance.
+    pub size_squared: Lanes,
     /// The square of the encounter distance, over that of the distance from the star.
     pub hill_squared: Lanes,
     /// How fast it may pass the star; see `encounters.rs`.
@@ -67,6 +72,7 @@ impl<const D: usize> Block<D> {
             group: nan,
             gm: nan,
             radius: nan,
+            size_squared: nan,
             hill_squared: nan,
             rate_limit: nan,
             slots: [0; LANES],
@@ -169,7 +175,8 @@ impl<const D: usize> Orbits<D> {
         let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
         let g = world.rules.gravity.map_or(0.0, |gravity| gravity.g);
         let gm = g * world.bodies.properties[orbit.slot].mass;
-        let has_size = world.rules.collisions.is_some();
+        let radius = world.bodies.motion[orbit.slot].radius;
+        let size = if world.rules.collisions.is_some() { radius } else { 0.0 };
         let (hill, limit) = if gm > 0.0 {
             let share = gm / self.star.gm;
             // The error that a fast pass gives the others is the share times the limit squared,
@@ -180,7 +187,8 @@ impl<const D: usize> Orbits<D> {
         };
         block.slots[lane] = orbit.slot as Slot;
         block.gm.0[lane] = gm;
-        block.radius.0[lane] = if has_size { world.bodies.motion[orbit.slot].radius } else { 0.0 };
+        block.radius.0[lane] = radius;
+        block.size_squared.0[lane] = SIZES_SQUARED * size * size;
         block.hill_squared.0[lane] = hill * hill;
         block.rate_limit.0[lane] = limit;
     }

@@ -2,7 +2,7 @@
 
 use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot};
 
-use super::orbits::{Orbit, Orbits};
+use super::orbits::Orbits;
 use super::subsystem::{Outcome, Subsystem};
 use crate::event_sink::EventSink;
 use crate::math::{Vector, lesser};
@@ -24,39 +24,44 @@ impl<const D: usize> Outcomes<'_, D> {
         self.events().next().is_some()
     }
 
-    /// Passes the events on in the order of time. For an observer that wants states, `sample`
-    /// writes all bodies as they would be after a time on their Kepler orbits; those of the event's
-    /// subsystem are then put right.
-    pub fn report(
-        &self,
-        world: &mut World<D>,
-        sink: &mut EventSink,
-        sample: impl Fn(f64, &mut World<D>),
-    ) {
+    /// In the order of time, which counts from the start.
+    fn sorted_events(&self) -> Vec<&(Event, Option<Snapshot>)> {
         let mut events: Vec<_> = self.events().collect();
         events.sort_by(|(a, _), (b, _)| {
             a.time.total_cmp(&b.time).then(first_body(a).cmp(&first_body(b)))
         });
-        // A copy, since observing may change nothing.
-        let mut copy = (sink.subscription.state && !events.is_empty()).then(|| world.clone());
-        for (event, state) in events {
-            let time = lesser(self.start + event.time, self.end);
-            let Some((copy, state)) = copy.as_mut().zip(state.as_ref()) else {
-                world.time = time;
-                sink.emit(world, event.what);
-                continue;
-            };
-            let remove = |copy: &mut World<D>, id| {
-                copy.bodies.slot_of(id).map(|slot| copy.bodies.remove(slot))
-            };
+        events
+    }
+
+    pub fn report(&self, world: &mut World<D>, sink: &mut EventSink) {
+        for (event, _) in self.sorted_events() {
+            world.time = lesser(self.start + event.time, self.end);
+            sink.emit(world, event.what);
+        }
+    }
+
+    /// For an observer that wants states. `copy` is the world at the start, and `sample` moves its
+    /// bodies to a time in the step.
+    pub fn report_with_states(
+        &self,
+        mut copy: World<D>,
+        sink: &mut EventSink,
+        sample: impl Fn(f64, &mut World<D>),
+    ) {
+        let remove =
+            |copy: &mut World<D>, id| copy.bodies.slot_of(id).map(|slot| copy.bodies.remove(slot));
+        for (event, state) in self.sorted_events() {
             if let Happening::Merge { absorbed, .. } = event.what {
-                remove(copy, absorbed);
+                remove(&mut copy, absorbed);
             }
-            sample(event.time, copy);
-            overlay(state, time, copy);
-            sink.emit(copy, event.what);
+            sample(event.time, &mut copy);
+            // The event's own subsystem may have more events in the same instant.
+            state.iter().for_each(|state| {
+                overlay(state, lesser(self.start + event.time, self.end), &mut copy)
+            });
+            sink.emit(&mut copy, event.what);
             if let Happening::Remove { body, .. } = event.what {
-                remove(copy, body);
+                remove(&mut copy, body);
             }
         }
     }
@@ -69,16 +74,11 @@ impl<const D: usize> Outcomes<'_, D> {
         orbits: &mut Orbits<D>,
         sink: &mut EventSink,
     ) -> bool {
-        let (star, mut gone) = (world.bodies.properties[orbits.star.slot].id, Vec::new());
-        for (subsystem, Outcome { world: small, rest_check, events, .. }) in &self.all {
-            let Some(star) = small.bodies.slot_of(star).map(|slot| small.bodies.motion[slot])
-            else {
-                continue;
-            };
+        let mut gone = Vec::new();
+        for (subsystem, outcome) in &self.all {
+            let Outcome { world: small, rest_check, events, .. } = outcome;
             for &index in subsystem.owned() {
-                let orbit = orbits.get(index);
-                let Some(slot) = small.bodies.slot_of(world.bodies.properties[orbit.slot].id)
-                else {
+                let Some((slot, orbit)) = outcome.find(world, orbits, index) else {
                     gone.push(index);
                     continue;
                 };
@@ -89,9 +89,6 @@ impl<const D: usize> Outcomes<'_, D> {
                     let time = lesser(self.start + history.time, self.end);
                     *world.bodies.history_mut(orbit.slot) = ContactHistory { time, ..*history };
                 }
-                let (position, velocity) =
-                    (motion.position - star.position, motion.velocity - star.velocity);
-                let orbit = Orbit { position, velocity, ..orbit };
                 if events.is_empty() {
                     orbits.set_motion(index, orbit)
                 } else {

@@ -1,30 +1,35 @@
 //! Starting the map from a world, and its state in a checkpoint.
 
+use std::cmp::Reverse;
+
 use super::barycenter::Barycenter;
 use super::groups::own_group;
 use super::map::{Map, Settings};
 use super::orbits::{NO_GROUP, Orbit, Orbits, Star};
 use crate::math::Vector;
-use crate::world::{Motion, World};
+use crate::world::{BodyProperties, Motion, World};
 
-/// The slot of the heaviest body; of equal ones, the first.
-pub(super) fn heaviest<const D: usize>(
-    world: &World<D>,
-    slots: impl Iterator<Item = usize>,
-) -> Option<usize> {
-    let mass = |slot: usize| world.bodies.properties[slot].mass;
-    slots.reduce(|best, slot| if mass(slot) > mass(best) { slot } else { best })
+/// Of equal masses, the one with the lower id counts as heavier. Slots are in id order.
+fn heavier<const D: usize>(world: &World<D>, a: usize, b: usize) -> usize {
+    let key = |slot: usize| (world.bodies.properties[slot].mass, Reverse(slot));
+    if key(b) > key(a) { b } else { a }
 }
 
-/// The star, or why the bodies have no Kepler orbits about one. Slots are in id order.
+/// False once mergers have made a heavier body.
+pub(super) fn is_star_heaviest<const D: usize>(world: &World<D>, orbits: &Orbits<D>) -> bool {
+    let star = orbits.star.slot;
+    (0..orbits.sources).all(|index| heavier(world, star, orbits.get(index).slot) == star)
+}
+
+/// The star, or why the bodies have no Kepler orbits about one.
 fn star_of<const D: usize>(world: &World<D>) -> Result<Star, &'static str> {
     let gravity =
         world.rules.gravity.filter(|gravity| gravity.g > 0.0).ok_or("there is no gravity")?;
-    let slot = heaviest(world, 0..world.bodies.len()).ok_or("there is no body")?;
+    let slot =
+        (0..world.bodies.len()).reduce(|a, b| heavier(world, a, b)).ok_or("there is no body")?;
     let star = &world.bodies.properties[slot];
-    let is_pinned = |(_, other): (_, &crate::world::BodyProperties)| {
-        other.flags.is_immovable() && other.id != star.id
-    };
+    let is_pinned =
+        |(_, other): (_, &BodyProperties)| other.flags.is_immovable() && other.id != star.id;
     let obstacles = [
         (star.mass * gravity.g == 0.0, "no body has mass"),
         (gravity.softening > 0.0, "gravity.softening is set"),

@@ -4,7 +4,8 @@ use fearless_simd::Level;
 use reprise_formats::snapshot::{BodyId, Event, Happening, RemovalCause, Snapshot};
 
 use super::groups::Group;
-use super::orbits::Orbits;
+use super::kepler::kick_and_drift;
+use super::orbits::{Orbit, Orbits};
 use super::perturbation::attraction;
 use crate::event_sink::EventSink;
 use crate::flight::Partner;
@@ -55,13 +56,36 @@ impl<'a> Subsystem<'a> {
 }
 
 pub(super) struct Outcome<const D: usize> {
-    /// At the end of the step. Its times count from the start.
+    /// Its times count from the start of the step.
     pub world: World<D>,
     /// Those of the owned bodies. With each, the state after it if that was asked for.
     pub events: Vec<(Event, Option<Snapshot>)>,
     /// The masses that absorbed a tracer, and its radius.
     pub accreted: Vec<(BodyId, f64)>,
     pub rest_check: RestCheck,
+}
+
+impl<const D: usize> Outcome<D> {
+    /// The slot here and the new orbit of the body with this index, unless it is gone.
+    pub fn find(
+        &self,
+        world: &World<D>,
+        orbits: &Orbits<D>,
+        index: usize,
+    ) -> Option<(usize, Orbit<D>)> {
+        let (orbit, bodies) = (orbits.get(index), &self.world.bodies);
+        let own = |slot: usize| bodies.slot_of(world.bodies.properties[slot].id);
+        let (slot, star) = (own(orbit.slot)?, &bodies.motion[own(orbits.star.slot)?]);
+        let Motion { position, velocity, .. } = bodies.motion[slot];
+        Some((
+            slot,
+            Orbit {
+                position: position - star.position,
+                velocity: velocity - star.velocity,
+                ..orbit
+            },
+        ))
+    }
 }
 
 /// What the subsystems of one step share.
@@ -109,9 +133,11 @@ impl<'a, const D: usize> Start<'a, D> {
             * (0.5 * self.dt * self.orbits.star.recoil)
     }
 
+    /// The subsystem after `elapsed`, which is the whole step unless an observer wants a state.
+    ///
     /// Nothing if the step needs all bodies: for an event that changes the star's mass or the
     /// barycentre, for a respawn, and to report a collision of points or a crawl.
-    pub fn integrate(&self, subsystem: Subsystem) -> Option<Outcome<D>> {
+    pub fn integrate(&self, subsystem: Subsystem, elapsed: f64) -> Option<Outcome<D>> {
         let mut world = self.world_of(subsystem);
         let count = world.bodies.len();
         let steps_left = MOST_PAIRS / (count * (subsystem.sources.len() + 1) + STEP_PAIRS);
@@ -120,7 +146,7 @@ impl<'a, const D: usize> Start<'a, D> {
         let mut adaptive = Adaptive::start(&mut world, self.tolerance).up_to(self.dt);
         loop {
             let sink = &mut EventSink::new(&mut log, &mut checks);
-            let contact = match adaptive.integrate(&mut world, self.level, self.dt, sink).ok()? {
+            let contact = match adaptive.integrate(&mut world, self.level, elapsed, sink).ok()? {
                 Stop::At(Progress::Reached) => break,
                 Stop::At(_) => return None,
                 Stop::Contact(contact) => contact,
@@ -146,6 +172,21 @@ impl<'a, const D: usize> Start<'a, D> {
             accreted,
             rest_check: checks.rest,
         })
+    }
+
+    /// The orbits after a part of the step.
+    pub fn orbits_after(&self, subsystems: &[Subsystem], elapsed: f64) -> Orbits<D> {
+        let mut orbits = self.orbits.clone();
+        kick_and_drift(self.level, &mut orbits.blocks, orbits.star, [0.5 * self.dt, elapsed]);
+        for &subsystem in subsystems {
+            let Some(outcome) = self.integrate(subsystem, elapsed) else { continue };
+            for &index in subsystem.owned() {
+                if let Some((_, orbit)) = outcome.find(self.world, self.orbits, index) {
+                    orbits.set_motion(index, orbit);
+                }
+            }
+        }
+        orbits
     }
 
     fn is_local(&self, world: &World<D>, contact: Contact) -> bool {

@@ -1,7 +1,10 @@
 //! Gravity: its two sums, the integrators, and mergers.
 
 mod adaptive;
+mod curved_contacts;
 mod direct;
+mod hybrid;
+mod hybrid_events;
 mod mergers;
 mod orbits;
 mod starters;
