@@ -167,6 +167,18 @@ impl<const D: usize> Bodies<D> {
         }
     }
 
+    /// Drops all bodies, and keeps the memory.
+    pub fn clear(&mut self) {
+        let Self { motion, properties, images, histories, rows, has_removed_rows, is_out_of_order } =
+            self;
+        motion.clear();
+        properties.clear();
+        images.clear();
+        histories.clear();
+        rows.clear();
+        (*has_removed_rows, *is_out_of_order) = (false, false);
+    }
+
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
         self.motion.try_reserve(additional)?;
         self.properties.try_reserve(additional)?;

@@ -46,14 +46,12 @@ impl<const D: usize> ForceParameters<D> {
     pub fn of(world: &World<D>) -> Self {
         let (g, softening) =
             world.rules.gravity.map_or((0.0, 0.0), |rules| (rules.g, rules.softening));
-        let is_source = |&row: &usize| g != 0.0 && world.bodies.row(row).1.mass > 0.0;
-        let sources = (0..world.bodies.len()).filter(is_source).collect();
         let attractors = world.rules.attractors.iter().map(|site| Attractor {
             position: Vector::from_slice(&site.position),
             strength: site.strength,
             reach: site.reach,
         });
-        Self {
+        let mut parameters = Self {
             has_obstacles: world.has_obstacles()
                 || attractors.clone().any(|site| site.reach < f64::INFINITY),
             attractors: attractors.collect(),
@@ -61,8 +59,16 @@ impl<const D: usize> ForceParameters<D> {
             softening_squared: softening * softening,
             field: world.field,
             has_radial_timescale: world.physics.has_unbiased_adaptive(),
-            sources,
-        }
+            sources: Vec::new(),
+        };
+        parameters.find_sources(world);
+        parameters
+    }
+
+    pub fn find_sources(&mut self, world: &World<D>) {
+        let is_source = |&row: &usize| self.g != 0.0 && world.bodies.row(row).1.mass > 0.0;
+        self.sources.clear();
+        self.sources.extend((0..world.bodies.len()).filter(is_source));
     }
 }
 

@@ -34,7 +34,6 @@ pub(crate) struct Adaptive<const D: usize> {
     last_step: f64,
     bodies: Vec<Body<D>>,
     parameters: ForceParameters<D>,
-    tolerance: f64,
     /// A step's length as a fraction of the shortest timescale.
     fraction: f64,
     /// No step goes past this time.
@@ -69,7 +68,7 @@ pub(crate) enum Stop {
 }
 
 impl<const D: usize> Adaptive<D> {
-    /// Starts from the world as it is: at time 0, and again after each input and contact.
+    /// Starts from the world as it is: at time 0, and again after each input.
     pub fn start(world: &mut World<D>, tolerance: f64) -> Self {
         world.prepare_for_curved_paths();
         let bodies: Vec<_> = (0..world.bodies.len()).map(|slot| Body::of(world, slot)).collect();
@@ -77,7 +76,6 @@ impl<const D: usize> Adaptive<D> {
             time: Compensated::new(world.time),
             last_step: f64::INFINITY,
             parameters: ForceParameters::of(world),
-            tolerance,
             fraction: step_size::fraction_for(tolerance),
             horizon: f64::INFINITY,
             stepper: Stepper::new(bodies.len(), tolerance, world.physics),
@@ -87,6 +85,22 @@ impl<const D: usize> Adaptive<D> {
             copy: Vec::new(),
             stall_guard: StallGuard::default(),
         }
+    }
+
+    /// Like [`Self::start`] with the same rules, tolerance and horizon, in the same memory.
+    pub fn restart(&mut self, world: &mut World<D>) {
+        world.prepare_for_curved_paths();
+        self.bodies.clear();
+        self.bodies.extend((0..world.bodies.len()).map(|slot| Body::of(world, slot)));
+        self.parameters.find_sources(world);
+        self.stepper.resize(self.bodies.len());
+        (self.time, self.last_step, self.plan) =
+            (Compensated::new(world.time), f64::INFINITY, None);
+    }
+
+    /// Call when the time has gone back.
+    pub fn forget_stalls(&mut self) {
+        self.stall_guard = StallGuard::default();
     }
 
     /// The last step ends exactly at `horizon`.
@@ -179,8 +193,7 @@ impl<const D: usize> Adaptive<D> {
             resolve_contact(world, contact.row, partner, sink)?;
             world.ledger.work += 1;
         }
-        let stall_guard = std::mem::take(&mut self.stall_guard);
-        *self = Self { stall_guard, ..Self::start(world, self.tolerance).up_to(self.horizon) };
+        self.restart(world);
         Ok(())
     }
 

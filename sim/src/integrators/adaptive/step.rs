@@ -31,6 +31,11 @@ impl<const D: usize> Stepper<D> {
         Self { threshold, drift, displacements: zeros.clone(), accelerations: zeros }
     }
 
+    pub fn resize(&mut self, count: usize) {
+        self.displacements.resize(count, [AtNodes::default(); D]);
+        self.accelerations.resize(count, [AtNodes::default(); D]);
+    }
+
     /// Advances the bodies by `length`, which is `ratio` times their last step. Returns the number
     /// of iterations.
     #[inline(always)]

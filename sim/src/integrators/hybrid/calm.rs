@@ -3,10 +3,10 @@
 
 use fearless_simd::dispatch;
 
+use super::Settings;
 use super::barycenter::Barycenter;
 use super::encounters::is_calm;
 use super::kepler::drift_block;
-use super::map::Settings;
 use super::obstacles::Obstacles;
 use super::orbits::{Block, Star};
 use super::perturbation::{pull_on_star, within_block};

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use reprise_formats::scenario::StepClock;
 
 use super::barycenter::Barycenter;
-use super::calm;
 use super::encounters::{Encounters, MidStep, Search, tracer_pairs};
 use super::groups::{self, Group};
 use super::kepler::kick_and_drift;
@@ -14,6 +13,7 @@ use super::orbits::{Block, NO_GROUP, Orbits};
 use super::outcomes::Outcomes;
 use super::perturbation::{Sources, corrector};
 use super::subsystem::{Start, Subsystem};
+use super::{Settings, calm};
 use crate::event_sink::EventSink;
 use crate::math::LANES;
 use crate::world::World;
@@ -25,13 +25,6 @@ const PAIRS_PER_TASK: usize = 4096;
 const BLOCKS_PER_TASK: usize = 128;
 
 const SUBSYSTEMS_PER_TASK: usize = 8;
-
-#[derive(Clone, Copy)]
-pub(super) struct Settings {
-    pub level: Level,
-    pub clock: StepClock,
-    pub tolerance: f64,
-}
 
 /// Why the map has not taken a step.
 #[derive(Clone, Copy)]
@@ -178,11 +171,15 @@ impl<const D: usize> Map<D> {
         let star = self.barycenter.star(world, orbits, start);
         let shared =
             Start::new(level, world, orbits, star, [start, dt, tolerance], sink.subscription.state);
-        let integrate = |&subsystem| Some((subsystem, shared.integrate(subsystem, dt)?));
+        let integrate = |scratch: &mut _, &subsystem| {
+            Some((subsystem, shared.integrate(scratch, subsystem, dt)?))
+        };
         let all: Option<Vec<_>> = if subsystems.len() < 2 * SUBSYSTEMS_PER_TASK {
-            subsystems.iter().map(integrate).collect()
+            let scratch = &mut shared.scratch();
+            subsystems.iter().map(|subsystem| integrate(scratch, subsystem)).collect()
         } else {
-            subsystems.par_iter().with_min_len(SUBSYSTEMS_PER_TASK).map(integrate).collect()
+            let tasks = subsystems.par_iter().with_min_len(SUBSYSTEMS_PER_TASK);
+            tasks.map_init(|| shared.scratch(), integrate).collect()
         };
         let outcomes = Outcomes { all: all.ok_or(Declined::Event)?, start, end };
 

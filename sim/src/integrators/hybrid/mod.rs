@@ -24,7 +24,7 @@ use crate::event_sink::EventSink;
 use crate::observer::Progress;
 use crate::warning::{Concern, Warning};
 use crate::world::World;
-use map::{Declined, Map, Settings};
+use map::{Declined, Map};
 
 /// Pairs of bodies between two calls of the observer's `keep_going`: some tens of microseconds.
 const PAIRS_PER_POLL: usize = 1 << 16;
@@ -35,6 +35,13 @@ const BODY_PAIRS: usize = 16;
 /// With fewer bodies or steps than this, steps of `adaptive` for all are quick enough.
 const SLOW_BODIES: usize = 32;
 const SLOW_STEPS: u64 = 20;
+
+#[derive(Clone, Copy)]
+struct Settings {
+    level: Level,
+    clock: StepClock,
+    tolerance: f64,
+}
 
 #[derive(Clone)]
 pub(crate) struct Hybrid<const D: usize> {

@@ -1,7 +1,7 @@
 //! Which bodies may touch the star, a wall or a zone within a step. It errs towards too many.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 
 use super::barycenter::Barycenter;
 use super::orbits::{Block, Star};
@@ -69,68 +69,110 @@ impl<'a, const D: usize> Obstacles<'a, D> {
     /// Whether the star itself may touch a wall or a zone.
     #[inline(always)]
     pub fn may_reach_star<S: Simd>(&self, simd: S) -> bool {
-        let radius = self.world.bodies.motion[self.star.slot].radius;
-        self.star.recoil > 0.0
-            && self.near_walls_or_zones(
-                simd,
-                WideVector::splat(simd, Vector::ZERO),
-                f64x8::splat(simd, radius),
-            ) != 0
+        let (zero, radius) =
+            (f64x8::splat(simd, 0.0), self.world.bodies.motion[self.star.slot].radius);
+        let position = WideVector::splat(simd, Vector::ZERO);
+        let star = Reach { position, size: zero + radius, travel: zero, orbit: None };
+        self.star.recoil > 0.0 && self.near_walls_or_zones(simd, star) != 0
     }
 
     /// A bit for each lane that may touch one.
     #[inline(always)]
     pub fn near<S: Simd>(&self, simd: S, block: &Block<D>) -> u8 {
-        let position = block.position.load(simd);
-        let velocity = block.kicked(simd, 0.5 * self.dt);
+        let (position, velocity) = (block.position.load(simd), block.kicked(simd, 0.5 * self.dt));
         let (distance, inverse) = (block.distance.load(simd), block.inverse_distance.load(simd));
-        let mu = block.mu(simd, self.star);
-        let speed_squared = velocity.norm_squared();
-
-        let mut star_lanes = 0;
-        // Twice the contact distance, since joining a group changes the kick.
-        let size = (block.radius.load(simd) + self.star_radius.unwrap_or(0.0)) * 2.0;
+        let (twice_mu, radius) = (block.mu(simd, self.star) * 2.0, block.radius.load(simd));
+        let (speed_squared, eta) = (velocity.norm_squared(), position.dot(velocity));
+        let conic = Conic {
+            distance,
+            twice_mu,
+            beta: twice_mu * inverse - speed_squared,
+            momentum_squared: distance * distance * speed_squared - eta * eta,
+        };
+        // Twice the contact distance, since leaving a group changes the kick.
+        let contact = (radius + self.star_radius.unwrap_or(0.0)) * 2.0;
+        let mut lanes = 0;
         if self.star_radius.is_some() {
-            let (eta, beta) = (position.dot(velocity), mu * inverse * 2.0 - speed_squared);
-            let momentum_squared = distance * distance * speed_squared - eta * eta;
-            let reaches = (size * (mu * 2.0 - beta * size)).simd_gt(momentum_squared);
-            star_lanes =
-                (size.simd_gt(0.0) & (reaches | distance.simd_lt(size))).to_bitmask() as u8;
+            lanes = contact.simd_gt(0.0).to_bitmask() as u8 & conic.comes_within(contact);
         }
-        if star_lanes == 0 && self.star_region.is_none() {
+        if lanes == 0 && self.star_region.is_none() {
             return 0;
         }
         let travel = travel(simd, block, self.star, self.dt);
-        star_lanes &= distance.simd_lt(size + travel).to_bitmask() as u8;
-        star_lanes | self.near_walls_or_zones(simd, position, travel + block.radius.load(simd))
+        lanes &= distance.simd_lt(contact + travel).to_bitmask() as u8;
+        // That change is a few hundredths of the star's pull, so it moves a body by far less than this.
+        let margin = twice_mu * (self.dt * self.dt / 16.0) * (inverse * inverse);
+        let reach = Reach { position, size: radius + margin, travel, orbit: Some(conic) };
+        lanes | self.near_walls_or_zones(simd, reach)
     }
 
     #[inline(always)]
-    fn near_walls_or_zones<S: Simd>(
-        &self,
-        simd: S,
-        position: WideVector<S, D>,
-        reach: f64x8<S>,
-    ) -> u8 {
+    fn near_walls_or_zones<S: Simd>(&self, simd: S, body: Reach<S, D>) -> u8 {
         let Some((center, slack)) = self.star_region else { return 0 };
-        let (boundary, reach) = (&self.world.boundary, reach + slack);
-        let position = position + WideVector::splat(simd, center);
+        let (boundary, size) = (&self.world.boundary, body.size + slack);
+        let (position, reach) =
+            (body.position + WideVector::splat(simd, center), size + body.travel);
         let mut lanes = 0;
         if let Some(sphere) = boundary.sphere.filter(|_| boundary.walls[0].is_solid()) {
             let square = (position - WideVector::splat(simd, boundary.center)).norm_squared();
             let room = -reach + sphere;
-            lanes |= square.simd_gt(room * room.abs()).to_bitmask();
+            lanes = square.simd_gt(room * room.abs()).to_bitmask() as u8;
+            if let Some(orbit) = body.orbit.filter(|_| lanes != 0) {
+                lanes &= orbit.goes_beyond(-size + (sphere - (center - boundary.center).norm()));
+            }
         } else {
             for axis in (0..D).filter(|&axis| boundary.walls[axis].is_solid()) {
-                lanes |= (position.0[axis] - reach).simd_lt(boundary.low[axis]).to_bitmask();
-                lanes |= (position.0[axis] + reach).simd_gt(boundary.high[axis]).to_bitmask();
+                let is_below = (position.0[axis] - reach).simd_lt(boundary.low[axis]);
+                lanes |= (is_below | (position.0[axis] + reach).simd_gt(boundary.high[axis]))
+                    .to_bitmask() as u8;
             }
         }
         for zone in &self.world.rules.zones {
-            let offset = position - WideVector::splat(simd, Vector::from_slice(&zone.position));
-            let size = reach + zone.radius;
-            lanes |= offset.norm_squared().simd_lt(size * size).to_bitmask();
+            let (middle, limit) = (Vector::from_slice(&zone.position), reach + zone.radius);
+            let square = (position - WideVector::splat(simd, middle)).norm_squared();
+            let mut near = square.simd_lt(limit * limit).to_bitmask() as u8;
+            if let Some(orbit) = body.orbit.filter(|_| near != 0) {
+                let (distance, width) = ((middle - center).norm(), size + zone.radius);
+                near &= orbit.comes_within(width + distance) & orbit.goes_beyond(-width + distance);
+            }
+            lanes |= near;
         }
-        lanes as u8
+        lanes
+    }
+}
+
+/// Where eight bodies can be in a step, relative to the star.
+#[derive(Clone, Copy)]
+struct Reach<S: Simd, const D: usize> {
+    position: WideVector<S, D>,
+    size: f64x8<S>,
+    travel: f64x8<S>,
+    orbit: Option<Conic<S>>,
+}
+
+/// What bounds the distances of eight Kepler orbits. Its tests give a bit for each lane.
+#[derive(Clone, Copy)]
+struct Conic<S: Simd> {
+    distance: f64x8<S>,
+    twice_mu: f64x8<S>,
+    beta: f64x8<S>,
+    momentum_squared: f64x8<S>,
+}
+
+impl<S: Simd> Conic<S> {
+    /// The square of the radial velocity there is positive.
+    #[inline(always)]
+    fn crosses(self, radius: f64x8<S>) -> mask64x8<S> {
+        (radius * (self.twice_mu - self.beta * radius)).simd_gt(self.momentum_squared)
+    }
+
+    #[inline(always)]
+    fn comes_within(self, radius: f64x8<S>) -> u8 {
+        (self.distance.simd_le(radius) | self.crosses(radius)).to_bitmask() as u8
+    }
+
+    #[inline(always)]
+    fn goes_beyond(self, radius: f64x8<S>) -> u8 {
+        (self.distance.simd_ge(radius) | self.crosses(radius)).to_bitmask() as u8
     }
 }

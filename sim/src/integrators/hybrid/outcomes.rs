@@ -3,7 +3,7 @@
 use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot};
 
 use super::orbits::Orbits;
-use super::subsystem::{Outcome, Subsystem};
+use super::subsystem::{End, Outcome, Subsystem};
 use crate::event_sink::EventSink;
 use crate::math::{Vector, lesser};
 use crate::world::{ContactHistory, World};
@@ -24,12 +24,18 @@ impl<const D: usize> Outcomes<'_, D> {
         self.events().next().is_some()
     }
 
-    /// In the order of time, which counts from the start.
+    /// Those that had events, in an order that does not depend on indices.
+    fn eventful(&self) -> Vec<&Outcome<D>> {
+        let outcomes = self.all.iter().map(|(_, outcome)| outcome);
+        let mut outcomes: Vec<_> = outcomes.filter(|it| !it.events.is_empty()).collect();
+        outcomes.sort_by_key(|outcome| first_body(&outcome.events[0].0));
+        outcomes
+    }
+
+    /// In the order of time, which counts from the start. Each subsystem's keep their own order.
     fn sorted_events(&self) -> Vec<&(Event, Option<Snapshot>)> {
-        let mut events: Vec<_> = self.events().collect();
-        events.sort_by(|(a, _), (b, _)| {
-            a.time.total_cmp(&b.time).then(first_body(a).cmp(&first_body(b)))
-        });
+        let mut events: Vec<_> = self.eventful().into_iter().flat_map(|it| &it.events).collect();
+        events.sort_by(|(a, _), (b, _)| a.time.total_cmp(&b.time));
         events
     }
 
@@ -75,19 +81,17 @@ impl<const D: usize> Outcomes<'_, D> {
         sink: &mut EventSink,
     ) -> bool {
         let mut gone = Vec::new();
-        for (subsystem, outcome) in &self.all {
-            let Outcome { world: small, rest_check, events, .. } = outcome;
-            for &index in subsystem.owned() {
-                let Some((slot, orbit)) = outcome.find(world, orbits, index) else {
+        for (subsystem, Outcome { bodies, ledger: own, rest_check, events, .. }) in &self.all {
+            for (&index, end) in subsystem.owned().iter().zip(bodies) {
+                let Some(End { orbit, properties, radius, history }) = *end else {
                     gone.push(index);
                     continue;
                 };
-                let (motion, history) = (&small.bodies.motion[slot], small.bodies.history(slot));
-                world.bodies.properties[orbit.slot] = small.bodies.properties[slot];
-                world.bodies.motion[orbit.slot].radius = motion.radius;
+                world.bodies.properties[orbit.slot] = properties;
+                world.bodies.motion[orbit.slot].radius = radius;
                 if history.time >= 0.0 {
                     let time = lesser(self.start + history.time, self.end);
-                    *world.bodies.history_mut(orbit.slot) = ContactHistory { time, ..*history };
+                    *world.bodies.history_mut(orbit.slot) = ContactHistory { time, ..history };
                 }
                 if events.is_empty() {
                     orbits.set_motion(index, orbit)
@@ -95,7 +99,7 @@ impl<const D: usize> Outcomes<'_, D> {
                     orbits.set(world, index, orbit)
                 }
             }
-            let (ledger, own) = (&mut world.ledger, small.ledger);
+            let ledger = &mut world.ledger;
             ledger.work += own.work;
             // The masses in a tracer's subsystem are copies.
             if orbits.is_source(subsystem.owned()[0]) {
@@ -116,14 +120,10 @@ impl<const D: usize> Outcomes<'_, D> {
         !gone.is_empty()
     }
 
-    /// Scores the tracers, and adds their volume to the masses that absorbed them. Both are sums, so
-    /// they go by id and not by index.
+    /// Scores the tracers, and adds their volume to the masses that absorbed them.
     fn adopt_tracer_events(&self, world: &mut World<D>, orbits: &mut Orbits<D>) {
-        let outcomes = self.all.iter().map(|(_, outcome)| outcome);
-        let mut outcomes: Vec<_> = outcomes.filter(|it| !it.events.is_empty()).collect();
-        outcomes.sort_by_key(|outcome| first_body(&outcome.events[0].0));
-        for outcome in outcomes {
-            world.ledger.score += outcome.world.ledger.score;
+        for outcome in self.eventful() {
+            world.ledger.score += outcome.ledger.score;
             for &(id, radius) in outcome.accreted.iter().filter(|it| it.1 > 0.0) {
                 let Some(slot) = world.bodies.slot_of(self.heir_of(id)) else { continue };
                 let own = &mut world.bodies.motion[slot].radius;

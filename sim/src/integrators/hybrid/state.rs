@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use super::Settings;
 use super::barycenter::Barycenter;
 use super::groups::own_group;
-use super::map::{Map, Settings};
+use super::map::Map;
 use super::orbits::{NO_GROUP, Orbit, Orbits, Star};
 use crate::math::Vector;
 use crate::world::{BodyProperties, Motion, World};

@@ -1,7 +1,7 @@
 //! The drift of a group: with the star it is a small world of its own, which `adaptive` integrates.
 
 use fearless_simd::Level;
-use reprise_formats::snapshot::{BodyId, Event, Happening, RemovalCause, Snapshot};
+use reprise_formats::snapshot::{BodyId, Event, Happening, Ledger, RemovalCause, Snapshot};
 
 use super::groups::Group;
 use super::kepler::kick_and_drift;
@@ -13,7 +13,7 @@ use crate::integrators::adaptive::{Adaptive, Contact, Stop};
 use crate::math::Vector;
 use crate::observer::{Observer, Progress, StateView, Subscription};
 use crate::self_check::{RestCheck, SelfCheck};
-use crate::world::{Motion, World};
+use crate::world::{BodyProperties, ContactHistory, Motion, World};
 
 /// A subsystem cannot be interrupted, so it gives up after steps worth about this many pairs, or a
 /// second.
@@ -55,9 +55,11 @@ impl<'a> Subsystem<'a> {
     }
 }
 
+/// What became of a subsystem. Its times count from the start of the step.
 pub(super) struct Outcome<const D: usize> {
-    /// Its times count from the start of the step.
-    pub world: World<D>,
+    /// For each owned body, unless it is gone.
+    pub bodies: Vec<Option<End<D>>>,
+    pub ledger: Ledger,
     /// Those of the owned bodies. With each, the state after it if that was asked for.
     pub events: Vec<(Event, Option<Snapshot>)>,
     /// The masses that absorbed a tracer, and its radius.
@@ -65,27 +67,18 @@ pub(super) struct Outcome<const D: usize> {
     pub rest_check: RestCheck,
 }
 
-impl<const D: usize> Outcome<D> {
-    /// The slot here and the new orbit of the body with this index, unless it is gone.
-    pub fn find(
-        &self,
-        world: &World<D>,
-        orbits: &Orbits<D>,
-        index: usize,
-    ) -> Option<(usize, Orbit<D>)> {
-        let (orbit, bodies) = (orbits.get(index), &self.world.bodies);
-        let own = |slot: usize| bodies.slot_of(world.bodies.properties[slot].id);
-        let (slot, star) = (own(orbit.slot)?, &bodies.motion[own(orbits.star.slot)?]);
-        let Motion { position, velocity, .. } = bodies.motion[slot];
-        Some((
-            slot,
-            Orbit {
-                position: position - star.position,
-                velocity: velocity - star.velocity,
-                ..orbit
-            },
-        ))
-    }
+pub(super) struct End<const D: usize> {
+    pub orbit: Orbit<D>,
+    pub properties: BodyProperties,
+    pub radius: f64,
+    pub history: ContactHistory<D>,
+}
+
+/// Memory for one subsystem after another. Allocating it would cost as much as the steps.
+pub(super) struct Scratch<const D: usize> {
+    world: World<D>,
+    adaptive: Adaptive<D>,
+    members: Vec<(usize, Vector<D>, Vector<D>)>,
 }
 
 /// What the subsystems of one step share.
@@ -133,57 +126,85 @@ impl<'a, const D: usize> Start<'a, D> {
             * (0.5 * self.dt * self.orbits.star.recoil)
     }
 
+    pub fn scratch(&self) -> Scratch<D> {
+        let mut world = World::new(self.world.rules.clone());
+        (world.physics, world.rest_scale) = (self.world.physics, self.world.rest_scale);
+        let adaptive = Adaptive::start(&mut world, self.tolerance).up_to(self.dt);
+        Scratch { world, adaptive, members: Vec::new() }
+    }
+
     /// The subsystem after `elapsed`, which is the whole step unless an observer wants a state.
     ///
     /// Nothing if the step needs all bodies: for an event that changes the star's mass or the
     /// barycentre, for a respawn, and to report a collision of points or a crawl.
-    pub fn integrate(&self, subsystem: Subsystem, elapsed: f64) -> Option<Outcome<D>> {
-        let mut world = self.world_of(subsystem);
+    pub fn integrate(
+        &self,
+        scratch: &mut Scratch<D>,
+        subsystem: Subsystem,
+        elapsed: f64,
+    ) -> Option<Outcome<D>> {
+        self.fill(scratch, subsystem);
+        let Scratch { world, adaptive, .. } = scratch;
         let count = world.bodies.len();
         let steps_left = MOST_PAIRS / (count * (subsystem.sources.len() + 1) + STEP_PAIRS);
         let mut log = EventLog { keeps_states: self.keeps_states, steps_left, events: Vec::new() };
         let (mut checks, mut accreted) = (SelfCheck::default(), Vec::new());
-        let mut adaptive = Adaptive::start(&mut world, self.tolerance).up_to(self.dt);
+        adaptive.restart(world);
+        adaptive.forget_stalls();
         loop {
             let sink = &mut EventSink::new(&mut log, &mut checks);
-            let contact = match adaptive.integrate(&mut world, self.level, elapsed, sink).ok()? {
+            let contact = match adaptive.integrate(world, self.level, elapsed, sink).ok()? {
                 Stop::At(Progress::Reached) => break,
                 Stop::At(_) => return None,
                 Stop::Contact(contact) => contact,
             };
-            (self.is_local(&world, contact) && sink.keep_going(world.time)).then_some(())?;
+            (self.is_local(world, contact) && sink.keep_going(world.time)).then_some(())?;
             let [a, b] = contact.rows().map(|row| world.bodies.row(row));
             let (heavy, light) = if a.1.mass < b.1.mass { (b, a) } else { (a, b) };
             if heavy.1.mass > 0.0 && light.1.mass == 0.0 {
                 accreted.push((heavy.1.id, light.0.radius));
             }
+            // The masses' own subsystem may have events at the start too, in an order with this one.
+            (light.1.mass > 0.0 || world.time > 0.0 || subsystem.sources.len() < 2).then_some(())?;
             if subsystem.tracers.is_empty() != (light.1.mass > 0.0) {
                 sink.subscription = Subscription::NONE;
             }
-            adaptive.resolve(&mut world, contact, sink).ok()?;
+            adaptive.resolve(world, contact, sink).ok()?;
         }
         let is_limit = |it: &Event| {
             matches!(it.what, Happening::Remove { cause: RemovalCause::BounceLimit, .. })
         };
-        let events = log.events;
-        (!events.iter().any(|(event, _)| is_limit(event))).then_some(Outcome {
-            world,
-            events,
+        (!log.events.iter().any(|(event, _)| is_limit(event))).then_some(())?;
+        let bodies = subsystem.owned().iter().map(|&index| self.end_of(world, index)).collect();
+        Some(Outcome {
+            bodies,
+            ledger: world.ledger,
+            events: log.events,
             accreted,
             rest_check: checks.rest,
         })
+    }
+
+    fn end_of(&self, small: &World<D>, index: usize) -> Option<End<D>> {
+        let (orbit, bodies) = (self.orbits.get(index), &small.bodies);
+        let own = |slot: usize| bodies.slot_of(self.world.bodies.properties[slot].id);
+        let (slot, star) = (own(orbit.slot)?, &bodies.motion[own(self.orbits.star.slot)?]);
+        let Motion { position, velocity, radius, .. } = bodies.motion[slot];
+        let (position, velocity) = (position - star.position, velocity - star.velocity);
+        let (properties, history) = (bodies.properties[slot], *bodies.history(slot));
+        Some(End { orbit: Orbit { position, velocity, ..orbit }, properties, radius, history })
     }
 
     /// The orbits after a part of the step.
     pub fn orbits_after(&self, subsystems: &[Subsystem], elapsed: f64) -> Orbits<D> {
         let mut orbits = self.orbits.clone();
         kick_and_drift(self.level, &mut orbits.blocks, orbits.star, [0.5 * self.dt, elapsed]);
+        let scratch = &mut self.scratch();
         for &subsystem in subsystems {
-            let Some(outcome) = self.integrate(subsystem, elapsed) else { continue };
-            for &index in subsystem.owned() {
-                if let Some((_, orbit)) = outcome.find(self.world, self.orbits, index) {
-                    orbits.set_motion(index, orbit);
-                }
+            let ends =
+                self.integrate(scratch, subsystem, elapsed).into_iter().flat_map(|it| it.bodies);
+            for (&index, end) in subsystem.owned().iter().zip(ends) {
+                end.into_iter().for_each(|end| orbits.set_motion(index, end.orbit));
             }
         }
         orbits
@@ -200,21 +221,21 @@ impl<'a, const D: usize> Start<'a, D> {
         }
     }
 
-    /// The star and the bodies after the opening kick, at time 0.
-    fn world_of(&self, Subsystem { sources, tracers }: Subsystem) -> World<D> {
-        let (whole, mut world) = (self.world, World::new(self.world.rules.clone()));
-        (world.physics, world.rest_scale) = (whole.physics, whole.rest_scale);
+    /// Makes the world that of the star and the bodies after the opening kick, at time 0.
+    fn fill(&self, scratch: &mut Scratch<D>, Subsystem { sources, tracers }: Subsystem) {
+        let (whole, Scratch { world, members, .. }) = (self.world, scratch);
+        (world.time, world.ledger) = (0.0, Ledger::default());
+        world.bodies.clear();
         let star_velocity = self.star_velocity - self.star_kick(sources.iter().copied());
-        let members = sources.iter().chain(tracers).map(|&index| {
+        let bodies = sources.iter().chain(tracers).map(|&index| {
             let orbit = self.orbits.get(index);
             let velocity = orbit.velocity + orbit.perturbation * (0.5 * self.dt);
             (orbit.slot, self.star_position + orbit.position, star_velocity + velocity)
         });
-        let mut members: Vec<_> =
-            members.chain([(self.orbits.star.slot, self.star_position, star_velocity)]).collect();
+        members.extend(bodies.chain([(self.orbits.star.slot, self.star_position, star_velocity)]));
         // Slots are in id order.
         members.sort_unstable_by_key(|member| member.0);
-        for (slot, position, velocity) in members {
+        for (slot, position, velocity) in members.drain(..) {
             let motion =
                 Motion { position, velocity, time: 0.0, radius: whole.bodies.motion[slot].radius };
             let new = world.bodies.push(motion, whole.bodies.properties[slot], [0; D]);
@@ -223,7 +244,6 @@ impl<'a, const D: usize> Start<'a, D> {
                 *world.bodies.history_mut(new) = history.shifted(-self.time);
             }
         }
-        world
     }
 }
 
