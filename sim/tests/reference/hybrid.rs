@@ -32,7 +32,7 @@ pub struct PlainHybrid<const D: usize> {
     masses: usize,
     barycenter: [Vector<D>; 2],
     steps: u32,
-    /// How often a pair joined or parted.
+    /// How often a body joined another.
     pub switches: usize,
 }
 
@@ -74,19 +74,14 @@ impl<const D: usize> PlainHybrid<D> {
         if self.steps == 0 {
             self.bodies.iter_mut().zip(&groups).for_each(|(body, &group)| body.group = group);
             self.correct(-1.0);
+            self.find_perturbations();
         } else {
             self.switch(&groups);
         }
         let star = self.star();
         self.bodies.iter_mut().for_each(|body| body.u += body.a * half);
         self.bodies = (0..self.bodies.len()).map(|i| self.drift(i, star)).collect();
-        for i in 0..self.bodies.len() {
-            let block = i / 8 * 8;
-            let own = [1, 7, 2, 6, 3, 5, 4].map(|offset| block + (i + offset) % 8);
-            let own = own.into_iter().filter(|&j| i < self.masses && j < self.masses);
-            let others = (0..self.masses).filter(|&j| i >= self.masses || j / 8 != i / 8);
-            self.bodies[i].a = self.perturbation(i, own.chain(others))[0];
-        }
+        self.find_perturbations();
         self.bodies.iter_mut().for_each(|body| body.u += body.a * half);
         self.steps += 1;
     }
@@ -99,6 +94,16 @@ impl<const D: usize> PlainHybrid<D> {
         let others = copy.bodies.iter().map(|body| [position + body.q, velocity + body.u]);
         let all: Vec<_> = [[position, velocity]].into_iter().chain(others).collect();
         [0, 1].map(|column| all.iter().flat_map(|body| body[column].0).collect())
+    }
+
+    fn find_perturbations(&mut self) {
+        for i in 0..self.bodies.len() {
+            let block = i / 8 * 8;
+            let own = [1, 7, 2, 6, 3, 5, 4].map(|offset| block + (i + offset) % 8);
+            let own = own.into_iter().filter(|&j| i < self.masses && j < self.masses);
+            let others = (0..self.masses).filter(|&j| i >= self.masses || j / 8 != i / 8);
+            self.bodies[i].a = self.perturbation(i, own.chain(others))[0];
+        }
     }
 
     fn offset(&self) -> [Vector<D>; 2] {
@@ -163,29 +168,37 @@ impl<const D: usize> PlainHybrid<D> {
         let factor = sign * (self.dt * self.dt / 12.0);
         let all = (0..self.bodies.len()).map(|i| {
             let (body, [a, rate]) = (self.bodies[i], self.perturbation(i, 0..self.masses));
-            Body { q: body.q + a * factor, u: body.u - rate * factor, a, ..body }
+            Body { q: body.q + a * factor, u: body.u - rate * factor, ..body }
         });
         self.bodies = all.collect();
     }
 
+    /// Pairs that join are corrected once. Those that part are, twice from the same start.
     fn switch(&mut self, groups: &[Option<usize>]) {
-        let (old, factor) = (self.bodies.clone(), self.dt * self.dt / 12.0);
-        for (i, body) in self.bodies.iter_mut().enumerate() {
-            let [mut sum, mut rate] = [Vector::ZERO; 2];
-            for (j, other) in old.iter().enumerate().take(self.masses) {
-                let is_together = groups[j] == groups[i];
-                if is_together != (other.group == body.group) {
-                    let direct = attraction(other.gm, other.q - body.q, other.u - body.u);
-                    let indirect = attraction(other.gm * self.recoil, other.q, other.u);
-                    let sign = if is_together { -1.0 } else { 1.0 };
-                    sum += (direct[0] - indirect[0]) * sign;
-                    rate += (direct[1] - indirect[1]) * sign;
-                    self.switches += 1;
+        let factor = self.dt * self.dt / 12.0;
+        for (joins, sign, passes) in [(true, -1.0, 1), (false, 1.0, 2)] {
+            let start = self.bodies.clone();
+            for _ in 0..passes {
+                let old = self.bodies.clone();
+                for (i, body) in old.iter().enumerate() {
+                    let [mut sum, mut rate] = [Vector::ZERO; 2];
+                    for (j, other) in old.iter().enumerate().take(self.masses) {
+                        if (groups[j] == groups[i]) == joins && (other.group == body.group) != joins
+                        {
+                            let direct = attraction(other.gm, other.q - body.q, other.u - body.u);
+                            let indirect = attraction(other.gm * self.recoil, other.q, other.u);
+                            sum += (direct[0] - indirect[0]) * sign;
+                            rate += (direct[1] - indirect[1]) * sign;
+                            self.switches += usize::from(joins);
+                        }
+                    }
+                    let Body { q, u, a, .. } = start[i];
+                    self.bodies[i] =
+                        Body { q: q - sum * factor, u: u + rate * factor, a: a + sum, ..*body };
                 }
             }
-            (body.q, body.u) = (body.q - sum * factor, body.u + rate * factor);
-            (body.a, body.group) = (body.a + sum, groups[i]);
         }
+        self.bodies.iter_mut().zip(groups).for_each(|(body, &group)| body.group = group);
     }
 
     fn drift(&self, i: usize, [position, velocity]: [Vector<D>; 2]) -> Body<D> {

@@ -9,5 +9,6 @@ mod support;
 
 mod collisions;
 mod gravity;
+mod hybrid;
 mod life;
 mod starters;

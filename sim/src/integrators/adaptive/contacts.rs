@@ -98,11 +98,19 @@ impl<const D: usize> Search<'_, D> {
         path.first_contact(surface, if self.step.is_some() { 1.0 } else { 0.0 })
     }
 
+    /// Whether a pair touches before it can meet in a point. An attractor is the same row twice.
+    pub fn has_surface(&self, [row, other]: [usize; 2]) -> bool {
+        if row == other {
+            return self.world.rules.attractors.iter().all(|site| site.radius > 0.0);
+        }
+        let [a, b] = [row, other].map(|row| &self.bodies[row]);
+        a.radius + b.radius > 0.0 && self.world.can_touch(a.mass, b.mass)
+    }
+
     fn of_pair(&self, row: usize, other: usize) -> Option<Contact> {
         let [a, b] = [row, other].map(|row| &self.bodies[row]);
         let distance = a.radius + b.radius;
-        let may_touch = self.world.can_touch(a.mass, b.mass);
-        (distance > 0.0 && (a.moves || b.moves) && may_touch).then_some(())?;
+        (self.has_surface([row, other]) && (a.moves || b.moves)).then_some(())?;
         let depth = if self.world.has_mergers() { 0.0 } else { f64::INFINITY };
         let fraction =
             self.fraction(self.path(other) - self.path(row), Surface::Outside(distance), depth)?;

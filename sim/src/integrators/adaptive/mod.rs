@@ -211,7 +211,9 @@ impl<const D: usize> Adaptive<D> {
         }
         let shortest = ShortestTimescale::find(parameters, bodies);
         let mut length = self.fraction * shortest.time();
-        if self.time.value + length == self.time.value {
+        // The time keeps its residual, so such short steps do no harm if a contact ends the fall.
+        let is_too_short = self.time.value + length == self.time.value;
+        if is_too_short && !(length > 0.0 && search.has_surface(shortest.rows)) {
             return Err(self.collision(world, shortest));
         }
         if has_contacts {

@@ -70,8 +70,8 @@ pub(super) fn assign<const D: usize>(
 }
 
 /// Like [`assign`], for a map that is under way. A pair that is no longer kicked gets its part of
-/// the corrector, and one that is kicked again has it undone. So a change of groups leaves an error
-/// of the fourth order in the step, not the second.
+/// the corrector, and one that is kicked again has it undone. So a change of groups leaves
+/// none of the error that the corrector takes out.
 pub(super) fn switch<const D: usize>(
     world: &World<D>,
     orbits: &mut Orbits<D>,
@@ -86,32 +86,68 @@ pub(super) fn switch<const D: usize>(
         |orbits: &Orbits<D>, index: usize| orbits.blocks[index / LANES].group.0[index % LANES];
     let before: Vec<f64> = affected.iter().map(|&index| group_of(orbits, index)).collect();
     assign(world, orbits, grouped, groups);
-    let bodies = affected
-        .iter()
-        .zip(before)
-        .map(|(&index, before)| (index, before, group_of(orbits, index)));
-    let bodies: Vec<_> = bodies.collect();
-    let sources = &bodies[..affected.partition_point(|&index| orbits.is_source(index))];
+    let members = affected.iter().zip(before).map(|(&index, before)| Member {
+        index,
+        before,
+        after: group_of(orbits, index),
+    });
+    let members: Vec<_> = members.collect();
+    let sources = &members[..affected.partition_point(|&index| orbits.is_source(index))];
+    let pairs = |is_changed: fn(&Member, &Member) -> bool| -> Vec<[usize; 2]> {
+        let of_body = |&body: &Member| {
+            sources
+                .iter()
+                .filter(move |it| is_changed(&body, it))
+                .map(move |it| [body.index, it.index])
+        };
+        members.iter().flat_map(of_body).collect()
+    };
+    let joining = pairs(|a, b| a.before != b.before && a.after == b.after);
+    let parting = pairs(|a, b| a.before == b.before && a.after != b.after);
+    correct(orbits, &joining, -1.0, dt, 1);
+    // Parting must be the inverse of joining, or each encounter adds to a drift. So its terms are
+    // taken at the state that it leads to, which one more pass finds.
+    correct(orbits, &parting, 1.0, dt, 2);
+}
 
-    let mut changed = Vec::new();
-    for &(index, before, after) in &bodies {
-        let (orbit, mut gains) = (orbits.get(index), None);
-        for &(source, ..) in sources.iter().filter(|it| (it.1 == before) != (it.2 == after)) {
-            let sign = if group_of(orbits, source) == after { -1.0 } else { 1.0 };
-            let [perturbation, rate] = of_pair(orbits, &orbit, source);
-            let [sum, rate_sum] = gains.get_or_insert([Vector::ZERO; 2]);
-            *sum += perturbation * sign;
-            *rate_sum += rate * sign;
-        }
-        changed.extend(gains.map(|[perturbation, rate]| {
+#[derive(Clone, Copy)]
+struct Member {
+    index: usize,
+    /// Its groups.
+    before: f64,
+    after: f64,
+}
+
+/// Adds `sign` times the perturbation of each pair's body by its source, and takes as much of the
+/// corrector away. The pairs are sorted.
+fn correct<const D: usize>(
+    orbits: &mut Orbits<D>,
+    pairs: &[[usize; 2]],
+    sign: f64,
+    dt: f64,
+    passes: usize,
+) {
+    let by_body = || pairs.chunk_by(|a, b| a[0] == b[0]);
+    let starts: Vec<_> = by_body().map(|pairs| orbits.get(pairs[0][0])).collect();
+    for _ in 0..passes {
+        let corrected = by_body().zip(&starts).map(|(pairs, start)| {
+            let (index, [mut perturbation, mut rate]) = (pairs[0][0], [Vector::ZERO; 2]);
+            for &[_, source] in pairs {
+                let terms = of_pair(orbits, &orbits.get(index), source);
+                perturbation += terms[0] * sign;
+                rate += terms[1] * sign;
+            }
             let orbit = Orbit {
-                position: orbit.position - perturbation * corrector(dt),
-                velocity: orbit.velocity + rate * corrector(dt),
-                perturbation: orbit.perturbation + perturbation,
-                ..orbit
+                position: start.position - perturbation * corrector(dt),
+                velocity: start.velocity + rate * corrector(dt),
+                perturbation: start.perturbation + perturbation,
+                ..*start
             };
             (index, orbit)
-        }));
+        });
+        corrected
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|(index, orbit)| orbits.set_motion(index, orbit));
     }
-    changed.into_iter().for_each(|(index, orbit)| orbits.set_motion(index, orbit));
 }

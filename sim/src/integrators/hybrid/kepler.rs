@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::orbits::{Block, Star};
+use super::orbits::{Block, PREFETCHED, Star};
 use super::universal::Conic;
 use crate::math::{Lanes, set_bits};
 
@@ -42,8 +42,9 @@ pub(super) fn kick_and_drift<const D: usize>(
     star: Star,
     [kick, duration]: [f64; 2],
 ) {
-    dispatch!(level, simd => for block in blocks.iter_mut() {
-        drift_block(simd, block, star, kick, duration);
+    dispatch!(level, simd => for number in 0..blocks.len() {
+        blocks.get(number + PREFETCHED).into_iter().for_each(Block::prefetch);
+        drift_block(simd, &mut blocks[number], star, kick, duration);
     });
 }
 

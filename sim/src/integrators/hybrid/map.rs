@@ -211,6 +211,11 @@ impl<const D: usize> Map<D> {
         if self.is_new {
             groups::assign(world, &mut self.orbits, &self.grouped, groups);
             correct(&mut self.orbits, &mut self.sources, level, -corrector(dt));
+            let (sources, orbits) = (&mut self.sources, &mut self.orbits);
+            sources.copy::<false>(level, orbits);
+            in_tasks(&mut orbits.blocks, orbits.sources, |first, blocks| {
+                sources.kick(level, first, blocks, None)
+            });
         } else {
             groups::switch(world, &mut self.orbits, &self.grouped, groups, dt);
         }

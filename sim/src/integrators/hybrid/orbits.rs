@@ -4,6 +4,7 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use crate::math::{LANES, Lanes, Vector, VectorLanes, WideVector};
+use crate::prefetch::prefetch;
 use crate::world::{Slot, World};
 
 /// Two bodies take a step together within this many Hill radii.
@@ -12,6 +13,9 @@ const HILL_RADII: f64 = 4.0;
 /// Two bodies take a step together within twice their contact distance, whose square is at most
 /// this times the sum of their radii squared.
 const SIZES_SQUARED: f64 = 8.0;
+
+/// How many blocks ahead a pass prefetches.
+pub(super) const PREFETCHED: usize = 4;
 
 /// The group of a tracer that is near no mass.
 pub(super) const NO_GROUP: f64 = -1.0;
@@ -97,6 +101,29 @@ impl<const D: usize> Block<D> {
     #[inline(always)]
     pub fn kicked<S: Simd>(&self, simd: S, duration: f64) -> WideVector<S, D> {
         self.velocity.load(simd) + self.perturbation.load(simd) * duration
+    }
+
+    /// The chain of operations on one block is too long for the processor to see the next in time.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for vectors in [&self.position, &self.velocity, &self.perturbation] {
+            vectors.0.iter().for_each(prefetch);
+        }
+        let Self {
+            distance,
+            inverse_distance,
+            group,
+            gm,
+            radius,
+            size_squared,
+            hill_squared,
+            rate_limit,
+            ..
+        } = self;
+        [distance, inverse_distance, group, gm, radius, size_squared, hill_squared, rate_limit]
+            .into_iter()
+            .for_each(prefetch);
+        prefetch(&self.count);
     }
 
     /// A bit for each lane that holds a body.

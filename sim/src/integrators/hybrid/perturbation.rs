@@ -11,7 +11,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::orbits::{Block, Orbit, Orbits, Star};
+use super::orbits::{Block, Orbit, Orbits, PREFETCHED, Star};
 use crate::math::{LANES, Lanes, Vector, VectorLanes, WideVector};
 
 /// The corrector's factor.
@@ -77,7 +77,9 @@ impl<const D: usize> Sources<D> {
     /// them for `duration`, if there is one.
     #[inline(never)]
     pub fn kick(&self, level: Level, first: usize, blocks: &mut [Block<D>], duration: Option<f64>) {
-        dispatch!(level, simd => for (number, block) in (first..).zip(blocks.iter_mut()) {
+        dispatch!(level, simd => for place in 0..blocks.len() {
+            blocks.get(place + PREFETCHED).into_iter().for_each(Block::prefetch);
+            let (number, block) = (first + place, &mut blocks[place]);
             let own = match self.0.get(number) {
                 Some(own) => within_block(simd, block, own.pull.load(simd)),
                 None => WideVector::splat(simd, Vector::ZERO),
@@ -90,8 +92,7 @@ impl<const D: usize> Sources<D> {
         });
     }
 
-    /// Finds the perturbations, and applies the corrector with this factor. A negative one leads
-    /// from the true state to the map's.
+    /// Applies the corrector with this factor. A negative one leads from the true state to the map's.
     #[inline(never)]
     pub fn correct(&self, level: Level, blocks: &mut [Block<D>], factor: f64) {
         dispatch!(level, simd => for block in blocks.iter_mut() {
@@ -99,7 +100,6 @@ impl<const D: usize> Sources<D> {
             let [perturbation, rate] = self.sum::<_, true>(simd, block, zero, usize::MAX);
             let position = block.position.load(simd) + perturbation * factor;
             let distance = position.norm_squared().sqrt();
-            block.perturbation.store(perturbation);
             block.position.store(position);
             block.velocity.store(block.velocity.load(simd) - rate * factor);
             block.distance.store(distance);

@@ -65,6 +65,20 @@ fn a_comet_hits_its_star_exactly_if_its_periapsis_is_inside() {
 }
 
 #[test]
+fn a_fall_that_ends_faster_than_the_clock_resolves_still_ends_in_its_contact() {
+    let scene = "gravity = {}\ncollisions.mode = 'merge'\nbody = [{ radius = 1e-6 }]
+        input = [{ time = 1e9, action = 'spawn', mass = 0, position = [2, 0, 0] }]";
+    for mut simulation in both(1e8, scene) {
+        let events = events_until(&mut simulation, 1.1e9);
+        let Event { time, what: Happening::Merge { speed, .. } } = events[2] else {
+            panic!("{events:?}")
+        };
+        assert_near(time, 1e9 + PI, 1e-6);
+        assert_near(speed / (2e6 - 1f64).sqrt(), 1.0, 1e-9);
+    }
+}
+
+#[test]
 fn a_centred_sun_stays_inside_its_wall() {
     let scene = "gravity = { g = 'au-year-sun', center = true }
         boundary = { shape = 'sphere', radius = 100, walls = 'remove' }

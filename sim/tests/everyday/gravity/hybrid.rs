@@ -209,7 +209,7 @@ fn it_equals_its_plain_twin_to_the_bit() {
                 );
             }
         }
-        assert!(plain.switches >= 8, "{D}D, {masses} masses: {}", plain.switches);
+        assert!(plain.switches >= 4, "{D}D, {masses} masses: {}", plain.switches);
     }
     // Up to eight planets alone take the inner loop.
     compare::<3>(3, 0, "", 4000);
