@@ -23,8 +23,8 @@ pub trait Observer: Send {
     /// Called for what the user should know, but is no reason to stop.
     fn warning(&mut self, _warning: &Warning) {}
 
-    /// Reports the time reached, after each step and every few thousand events. Return `false` to
-    /// interrupt the run.
+    /// Reports the time reached, after each step (under `hybrid`, some hundred small ones) and every
+    /// few thousand events. Return `false` to interrupt the run.
     fn keep_going(&mut self, _time: f64) -> bool {
         true
     }

@@ -1,5 +1,5 @@
 //! The hybrid integrator: a Wisdom-Holman map about the heaviest body, with `adaptive` for close
-//! encounters. docs/gravity.md defines it.
+//! encounters. docs/planets.md defines it.
 
 mod barycenter;
 mod calm;

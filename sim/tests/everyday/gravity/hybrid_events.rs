@@ -15,7 +15,7 @@ fn disc(seed: u64, settings: &[&str]) -> Scenario {
          boundary = {{ shape = 'sphere', radius = 2.4, walls = 'remove' }}
          zone = [{{ position = [1.9, 0, 0], radius = 0.1 }}]\nspecies = [{{ name = 'any', points = 0.1 }}]
          body = [{{ radius = 0.6 }}]
-         group = [{{ layout = 'disc', primary = 0, count = 60, mass = 0, radius = 0.008, inner = 0.9, \
+         group = [{{ layout = 'disc', primary = 0, count = 90, mass = 0, radius = 0.008, inner = 0.9, \
                      outer = 1.8, e_rms = 0.2, i_rms = 0.2 }},
                   {{ layout = 'disc', primary = 0, count = 40, mass = [1e-8, 1e-7], radius = 0.012, inner = 0.9, \
                      outer = 1.8, e_rms = 0.2, i_rms = 0.2 }}]"
