@@ -37,6 +37,7 @@ impl<const D: usize> Stepper<D> {
         // Without forces between bodies paths are parabolas, and flight finds contacts faster.
         let is_flight = !world.rules.has_point_forces() && world.rules.has_contacts(D);
         world.sums_gravity_directly = method.integrator == Integrator::Hybrid;
+        world.bodies.clear_stepped_accelerations();
         match (method.integrator, method.clock) {
             (Integrator::Adaptive, _) if is_flight => Self::None,
             (Integrator::Adaptive, _) => {

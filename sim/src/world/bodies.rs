@@ -167,6 +167,11 @@ impl<const D: usize> Bodies<D> {
         }
     }
 
+    /// Call when the integrator changes: the next one may never overwrite them.
+    pub fn clear_stepped_accelerations(&mut self) {
+        self.histories.iter_mut().for_each(|history| history.acceleration = Vector::ZERO);
+    }
+
     /// Drops all bodies, and keeps the memory.
     pub fn clear(&mut self) {
         let Self { motion, properties, images, histories, rows, has_removed_rows, is_out_of_order } =

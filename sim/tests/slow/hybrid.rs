@@ -59,7 +59,7 @@ fn planetesimals_merge_and_the_ledger_holds() {
     let mut simulation = starter("planetesimals", &[]);
     let energy = ledger_total(&mut simulation);
     assert!(events_until(&mut simulation, 60.0).len() > 500);
-    assert_near(ledger_total(&mut simulation) / energy, 1.0, 1e-8);
+    assert_near(ledger_total(&mut simulation) / energy, 1.0, 1e-9);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The bodies between two frames.
 
+use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use reprise_formats::scenario::{Rules, Shape};
@@ -53,6 +54,24 @@ impl Blender {
     pub fn release(&mut self) {
         self.buffers = Default::default();
     }
+}
+
+/// Whether most bodies go over a quarter of the way round the heaviest between two frames. Blending
+/// those would draw them through it.
+pub fn skips_orbits(base: &Frame, next: &Frame) -> bool {
+    const SAMPLES: usize = 64;
+    let Some(gravity) = base.rules.gravity else { return false };
+    let bodies = &*base.bodies;
+    let heaviest = (0..bodies.len()).max_by(|&a, &b| bodies.masses[a].total_cmp(&bodies.masses[b]));
+    let Some(star) = heaviest else { return false };
+    let span = (next.time() - base.time()) / FRAC_PI_2;
+    let is_fast = |&row: &usize| {
+        let offsets = bodies.position(row).iter().zip(bodies.position(star)).map(|(a, b)| a - b);
+        let square = offsets.chain([gravity.softening]).map(|it| it * it).sum::<f64>();
+        gravity.g * bodies.masses[star] * span * span > square * square.sqrt()
+    };
+    let rows = (0..bodies.len()).step_by(bodies.len().div_ceil(SAMPLES)).filter(|&row| row != star);
+    2 * rows.clone().filter(is_fast).count() > rows.count()
 }
 
 fn copy(from: &Snapshot, into: &mut Snapshot, velocities: bool) {

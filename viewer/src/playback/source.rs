@@ -8,7 +8,7 @@ use reprise_formats::recording::{Problem, Reader};
 use reprise_sim::Machine;
 use reprise_sim::replay::SMALL_SCENE;
 
-use super::blend::Blender;
+use super::blend::{Blender, skips_orbits};
 use super::cache::FrameCache;
 use super::decoder::Decoder;
 use super::exact::{self, ExactRequest};
@@ -244,7 +244,7 @@ impl FrameSource {
         let has_same_box = |other: &&Frame| other.rules.periods() == base.rules.periods();
         let others: Vec<&Frame> =
             others.iter().map_while(|other| other.as_ref().ok().filter(has_same_box)).collect();
-        self.shown = match others.is_empty() {
+        self.shown = match others.first().is_none_or(|next| skips_orbits(&base, next)) {
             true => base,
             false => {
                 self.blender.blend(&base, &others, request.time, request.derivatives.velocities)

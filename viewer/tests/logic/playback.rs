@@ -28,6 +28,24 @@ fn a_bounce_between_frames_is_not_cut_short() {
 }
 
 #[test]
+fn frames_that_are_orbits_apart_are_not_blended_through_the_star() {
+    for (interval, shown) in [(0.5, 0.25), (3.0, 0.0)] {
+        let scenario = format!(
+            "run = {{ duration = 6, integrator = 'hybrid', dt = 0.25 }}\nrecord.interval = {interval}
+             gravity = {{}}\nbody = [{{}}]
+             group = [{{ layout = 'disc', primary = 0, count = 3000, mass = 0, inner = 1, outer = 1.1 }}]"
+        );
+        let (_folder, mut state) = state_at(&scenario, 0.25);
+        state.wait_for_frame(Motion::Filming(1.0));
+        let bodies = &state.scene.frame().bodies;
+        assert_eq!(bodies.time, shown);
+        assert!(
+            (1..=3000).all(|row| bodies.position(row).iter().map(|x| x * x).sum::<f64>() > 0.95)
+        );
+    }
+}
+
+#[test]
 fn nothing_streaks_across_a_periodic_box() {
     // So many bodies that stored frames are blended.
     let scenario = "

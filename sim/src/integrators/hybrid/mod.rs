@@ -6,6 +6,7 @@ mod calm;
 mod encounters;
 mod groups;
 mod kepler;
+mod ledger;
 mod map;
 mod obstacles;
 mod orbits;

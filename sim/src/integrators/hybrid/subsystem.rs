@@ -5,6 +5,7 @@ use reprise_formats::snapshot::{BodyId, Event, Happening, Ledger, RemovalCause, 
 
 use super::groups::Group;
 use super::kepler::kick_and_drift;
+use super::ledger::potential_lost_outside;
 use super::orbits::{Orbit, Orbits};
 use super::perturbation::attraction;
 use crate::event_sink::EventSink;
@@ -175,6 +176,11 @@ impl<'a, const D: usize> Start<'a, D> {
             matches!(it.what, Happening::Remove { cause: RemovalCause::BounceLimit, .. })
         };
         (!log.events.iter().any(|(event, _)| is_limit(event))).then_some(())?;
+        if subsystem.tracers.is_empty() && !log.events.is_empty() {
+            let events = log.events.iter().map(|(event, _)| event.what);
+            world.ledger.dissipated +=
+                potential_lost_outside(self.world, self.orbits, subsystem.sources, events, self.dt);
+        }
         let bodies = subsystem.owned().iter().map(|&index| self.end_of(world, index)).collect();
         Some(Outcome {
             bodies,

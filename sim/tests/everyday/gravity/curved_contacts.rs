@@ -265,6 +265,24 @@ fn without_forces_adaptive_is_the_exact_flight() {
 }
 
 #[test]
+fn a_checkpoint_after_gravity_has_gone_continues_the_same_run() {
+    let mut straight = start(
+        "run.integrator = 'adaptive'\ngravity = {}\ncollisions.restitution = 0.2
+         boundary = { shape = 'box', size = 4, restitution = 0.2 }\nfield.acceleration = [0, -1, 0]
+         group = [{ count = 6, radius = 0.5 }]
+         input = [{ time = 2, action = 'set', key = 'gravity', value = 'none' }]",
+    );
+    assert!(events_until(&mut straight, 2.1).len() > 6);
+    let (mut bodies, machine) =
+        ([Ok(straight.stored_bodies(0..6))].into_iter(), straight.machine());
+    let mut restored =
+        Simulation::restore(straight.scenario(), straight.checkpoint(), &mut bodies, machine)
+            .unwrap();
+    assert_eq!(events_until(&mut restored, 8.0), events_until(&mut straight, 8.0));
+    assert_eq!(restored.state_hash(), straight.state_hash());
+}
+
+#[test]
 fn under_physics_1_an_input_still_cannot_give_adaptive_contacts() {
     let scene = "run.integrator = 'adaptive'\ngravity = {}
         input = [{ time = 1, action = 'set', key = 'collisions.mode', value = 'merge' }]";

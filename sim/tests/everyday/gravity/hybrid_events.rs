@@ -17,7 +17,7 @@ fn disc(seed: u64, settings: &[&str]) -> Scenario {
          body = [{{ radius = 0.6 }}]
          group = [{{ layout = 'disc', primary = 0, count = 90, mass = 0, radius = 0.008, inner = 0.9, \
                      outer = 1.8, e_rms = 0.2, i_rms = 0.2 }},
-                  {{ layout = 'disc', primary = 0, count = 40, mass = [1e-8, 1e-7], radius = 0.012, inner = 0.9, \
+                  {{ layout = 'disc', primary = 0, count = 40, mass = [1e-8, 1e-7], radius = 0.02, inner = 0.9, \
                      outer = 1.8, e_rms = 0.2, i_rms = 0.2 }}]"
     ))
     .unwrap();
@@ -48,7 +48,7 @@ fn roles(event: &Event) -> Happening {
 
 #[test]
 fn hybrid_finds_the_events_that_adaptive_does() {
-    let passing = ["collisions.between_tracers=false"];
+    let passing = ["collisions.between_tracers=false", "group.0.count=200"];
     for (seed, settings) in [(1, &[][..]), (2, &[]), (3, &passing), (4, BOUNCING)] {
         let mut scenario = disc(seed, settings);
         let mut hybrid = simulate(&scenario);

@@ -1,9 +1,9 @@
 //! The starters with few bodies. The slow tests run the others.
 
-use reprise_sim::starters;
+use reprise_sim::{EventKind, Machine, Recording, Scenario, starters};
 
-use super::{distance, largest_distance};
-use crate::support::{assert_near, ledger_total, start};
+use super::{distance, largest_distance, simulate};
+use crate::support::{assert_near, events_until, ledger_total, start};
 
 #[test]
 fn the_figure_eight_ends_where_it_began() {
@@ -11,6 +11,16 @@ fn the_figure_eight_ends_where_it_began() {
     let first = simulation.snapshot();
     simulation.advance(simulation.scenario().run.duration.unwrap()).unwrap();
     assert_near(largest_distance(&simulation.snapshot(), &first), 0.0, 1e-6);
+}
+
+#[test]
+fn the_packed_planets_stop_at_their_first_collision() {
+    let scenario = Scenario::parse(starters::find("packed-planets").unwrap().text).unwrap();
+    let (folder, machine) = (tempfile::tempdir().unwrap(), Machine::new(Some(1)).unwrap());
+    let recording = Recording::create(folder.path().join("run.bin"), &scenario, &machine).unwrap();
+    assert_eq!(recording.stopped_by().unwrap(), Some(EventKind::Merge));
+    let events = events_until(&mut simulate(&scenario), recording.end_time());
+    assert!(events.len() == 1 && events[0].time > recording.end_time() - 0.02, "{events:?}");
 }
 
 #[test]
