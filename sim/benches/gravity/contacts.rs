@@ -11,6 +11,8 @@ const STEPS: usize = 20;
 /// The starter with `count` bodies of the same mass and volume (in 2D, area) in all.
 fn enlarged(name: &str, count: usize) -> Result<Scenario, Error> {
     let mut scenario = Scenario::parse(starters::find(name).expect("a starter").text)?;
+    // The tree and the swept boxes, which `hybrid` does not use.
+    scenario.set((name == "planetesimals").then_some("run={ dt = 0.004 }"))?;
     let group = &mut scenario.groups[0];
     let share = group.count as f64 / count as f64;
     let shrink = libm::pow(share, 1.0 / scenario.dimensions as f64);

@@ -26,12 +26,19 @@ const BLOCKS_PER_TASK: usize = 128;
 
 const SUBSYSTEMS_PER_TASK: usize = 8;
 
+/// A group of this many masses, and half of them all, costs as much as a step for all bodies. Each
+/// of its tracers would cost that again.
+const LARGE_GROUP: usize = 128;
+
 /// Why the map has not taken a step.
 #[derive(Clone, Copy)]
 pub(super) enum Declined {
+    /// The bodies have no Kepler orbits, for this reason.
+    NoOrbits(&'static str),
     /// The mass in this slot is too fast.
     TooFast(usize),
-    Event,
+    /// Something else needs all bodies.
+    Other,
 }
 
 /// What the end of a step does. Each includes those before it.
@@ -157,9 +164,13 @@ impl<const D: usize> Map<D> {
             return Err(Declined::TooFast(self.orbits.get(index).slot));
         }
         if self.encounters.is_star_near_obstacle {
-            return Err(Declined::Event);
+            return Err(Declined::Other);
         }
         let groups = groups::connect(&self.orbits, &self.encounters);
+        let masses = |group: &Group| group.partition_point(|&index| self.orbits.is_source(index));
+        if groups.iter().any(|group| masses(group) >= LARGE_GROUP.max(self.orbits.sources / 2)) {
+            return Err(Declined::Other);
+        }
         self.regroup(world, &groups, settings);
 
         let (orbits, near_obstacles) = (&self.orbits, &self.encounters.near_obstacles);
@@ -181,7 +192,7 @@ impl<const D: usize> Map<D> {
             let tasks = subsystems.par_iter().with_min_len(SUBSYSTEMS_PER_TASK);
             tasks.map_init(|| shared.scratch(), integrate).collect()
         };
-        let outcomes = Outcomes { all: all.ok_or(Declined::Event)?, start, end };
+        let outcomes = Outcomes { all: all.ok_or(Declined::Other)?, start, end };
 
         self.is_new = false;
         if sink.subscription.state && outcomes.has_events() {

@@ -92,14 +92,14 @@ impl<const D: usize> Hybrid<D> {
                 return Ok(Progress::Reached);
             }
             let map = self.map.take().map_or_else(|| state::start(world, settings), Ok);
-            let cause = match map.map(|map| self.take_steps(map, world, last, settings, sink)) {
-                Ok(Ok(progress)) => return world.check_all_finite().map(|()| progress),
-                Ok(Err(Declined::TooFast(slot))) => Ok(Some(slot)),
-                Ok(Err(Declined::Event)) => Ok(None),
-                Err(reason) => Err(reason),
-            };
+            let outcome = map
+                .map_err(Declined::NoOrbits)
+                .and_then(|map| self.take_steps(map, world, last, settings, sink));
             world.check_all_finite()?;
-            self.count_whole_step(world, cause, sink);
+            match outcome {
+                Ok(progress) => return Ok(progress),
+                Err(cause) => self.count_whole_step(world, cause, sink),
+            }
         }
         let end = self.clock.time_after(self.steps + 1);
         let adaptive = self
@@ -155,14 +155,8 @@ impl<const D: usize> Hybrid<D> {
         outcome
     }
 
-    /// Warns if most steps are taken by `adaptive`. The cause is a mass that is too fast, an event,
-    /// or why there is no map.
-    fn count_whole_step(
-        &mut self,
-        world: &World<D>,
-        cause: Result<Option<usize>, &str>,
-        sink: &mut EventSink,
-    ) {
+    /// Warns if most steps are taken by `adaptive`.
+    fn count_whole_step(&mut self, world: &World<D>, cause: Declined, sink: &mut EventSink) {
         self.whole_steps += 1;
         let is_slow = self.whole_steps >= SLOW_STEPS.max((self.steps - self.first_step) / 2);
         if !is_slow
@@ -171,14 +165,22 @@ impl<const D: usize> Hybrid<D> {
         {
             return;
         }
-        let body = cause.ok().flatten().map(|slot| world.bodies.properties[slot].id);
-        let cause = match (body, cause) {
-            (Some(id), _) => format!("{} passes the heaviest too fast; use a smaller run.dt", world.describe(id)),
-            (None, Ok(_)) => "its steps have events of the heaviest body, removals of masses or respawns, or a group that is too costly".to_owned(),
-            (None, Err(reason)) => reason.to_owned(),
+        let (body, cause) = match cause {
+            Declined::NoOrbits(reason) => (None, reason.to_owned()),
+            Declined::TooFast(slot) => {
+                let id = world.bodies.properties[slot].id;
+                let name = world.describe(id);
+                (Some(id), format!("{name} passes the heaviest too fast; use a smaller run.dt"))
+            }
+            Declined::Other => {
+                let cause = "most bodies are in one encounter, or masses keep touching the heaviest \
+                             body, a wall or a zone";
+                (None, cause.to_owned())
+            }
         };
         let reason = format!(
-            "\"hybrid\" takes most steps with \"adaptive\" for all bodies, which is right but slow: {cause}"
+            "\"hybrid\" takes most steps with \"adaptive\" for all bodies, which is right but slow: \
+             {cause}"
         );
         sink.warn(Warning::suspect(Concern::SlowHybrid, world.time, body, reason));
     }

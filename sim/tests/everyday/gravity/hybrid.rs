@@ -262,6 +262,13 @@ fn it_warns_when_adaptive_takes_most_steps_for_many_bodies() {
 }
 
 #[test]
+fn one_encounter_of_most_bodies_is_a_step_for_all() {
+    let [hybrid, exact] = ["run.integrator=hybrid", "run.integrator=adaptive"]
+        .map(|name| state_at(&ring(3, 130, 4, ""), &["group.0.mass=2e-3", name], 0.15));
+    assert_eq!(hybrid, exact);
+}
+
+#[test]
 fn what_it_cannot_integrate_is_refused() {
     let refused = [
         ("gravity = {}", "needs run.dt"),
