@@ -57,9 +57,26 @@ fn scenes() -> Vec<Scene> {
     add("plain", periodic_cube(100_000, 0.25) + &gas, 0.3, 4.0);
     let large = "[[body]]\nposition = [0, 0, 0]\nradius = 10\nmass = 8000\n";
     add("large-sphere", periodic_cube(108_000, 0.25) + large + &gas, 0.3, 4.0);
-    add("dilute-0.01", periodic_cube(100_000, 0.01) + &gas, 1.0, 20.0);
-    add("dilute-0.001", periodic_cube(100_000, 0.001) + &gas, 1.0, 40.0);
-    add("dilute-0.0001", periodic_cube(100_000, 0.0001) + &gas, 1.0, 100.0);
+    for (packing, duration) in [(0.01, 200.0), (0.001, 1000.0), (0.0001, 2000.0)] {
+        let text = periodic_cube(32_000, packing) + &spheres(32_000, "uniform");
+        add(&format!("dilute-{packing}"), text, 5.0, duration);
+    }
+    let dilute = periodic_cube(32_000, 0.001) + &spheres(32_000, "uniform");
+    let mixed = dilute.replace("radius = 0.5", "radius = [0.05, 0.8]")
+        + "[[group]]\ncount = 10\nradius = 10\nmass = 1000\n";
+    add("dilute-mixed-sizes", mixed, 5.0, 1000.0);
+    // Light, so that they stay fast: a hundred times the speed of the others.
+    let fast = "[[group]]\ncount = 30\nradius = 0.5\nmass = 1e-4\ntemperature = 1\n";
+    add("dilute-fast-bodies", dilute.clone() + fast, 5.0, 1000.0);
+    add("dilute-drift", dilute + "velocity = [100, 30, 0]\n", 5.0, 1000.0);
+    add("dense-drift", periodic_cube(100_000, 0.25) + &gas + "velocity = [100, 30, 0]\n", 0.3, 4.0);
+    // It falls from a packing of 0.001 into a layer on the floor.
+    let cloud = format!(
+        "collisions.restitution = 0.98\nfield.acceleration = [0, 0, -0.02]
+         boundary = {{ size = [40, 40, 2600], restitution = 0.5 }}\n{}",
+        spheres(8000, "uniform").replace("temperature = 1", "temperature = 0.01")
+    );
+    add("collapse", cloud, 1.0, 480.0);
     add(
         "open-space",
         format!("collisions = {{}}\n{gas}region = {{ center = [0, 0, 0], radius = 37 }}"),

@@ -66,6 +66,8 @@ pub mod cli;
 pub use error::Error;
 pub use export::{Export, ExportFormat};
 pub use input_builder::Input;
+#[doc(hidden)]
+pub use machine::{BroadPhaseMethod, DomainCounts, Tuning};
 pub use machine::{Device, GpuInfo, Machine, Neighbors, SimdLevel};
 pub use observer::{Observer, Progress, StateView, Subscription};
 pub use recording::Recording;

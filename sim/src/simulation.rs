@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::input_builder::{Input, RefusalCheck};
-use crate::machine::{Device, Machine};
+use crate::machine::{Device, DomainCounts, Machine};
 use crate::observer::{Observer, Progress, WarningLog};
 use crate::self_check::SelfCheck;
 use crate::warning::Warning;
@@ -269,6 +269,10 @@ impl Simulation {
     /// Body-steps plus events so far.
     pub fn work(&self) -> u64 {
         with_engine!(&self.engine, engine => engine.world.ledger.work)
+    }
+
+    pub fn domain_counts(&self) -> DomainCounts {
+        with_engine!(&self.engine, engine => engine.domain_counts())
     }
 
     pub fn checkpoint(&self) -> Checkpoint {

@@ -6,7 +6,9 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use reprise_sim::{Event, Machine, Neighbors, Scenario, SimdLevel, Simulation};
+use reprise_sim::{
+    BroadPhaseMethod, Event, Machine, Neighbors, Scenario, SimdLevel, Simulation, Tuning,
+};
 
 const SAMPLES: u32 = 4;
 
@@ -58,6 +60,12 @@ fn machines() -> Vec<(String, Machine)> {
                 .extend(machine.map(|machine| (format!("{threads} threads, {simd:?}"), machine)));
         }
     }
+    let forced = [
+        Tuning { broad_phase: Some(BroadPhaseMethod::SweptGrid), ..Tuning::default() },
+        Tuning { domains: Some(4), ..Tuning::default() },
+    ];
+    let two_threads = |tuning| Machine::new(Some(2)).unwrap().with_tuning(tuning);
+    machines.extend(forced.map(|tuning| (format!("{tuning:?}"), two_threads(tuning))));
     machines
 }
 

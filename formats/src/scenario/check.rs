@@ -70,6 +70,10 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
         let message = "periodic walls cannot be combined with gravity, whose reach has no end";
         return Err(Fault::sentence(message).under("boundary.walls"));
     }
+    if rules.collisions.is_some_and(|collisions| collisions.sleep) && !rules.has_bounces() {
+        let message = "only bodies that bounce can sleep, and these merge";
+        return Err(Fault::sentence(message).under("collisions.sleep"));
+    }
     life_fits_period(rules, walls)?;
     match rules.stepped_forces().next() {
         Some(table) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {

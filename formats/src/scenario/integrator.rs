@@ -27,6 +27,10 @@ pub(super) fn suits(integrator: Integrator, rules: &Rules, walls: &[Wall]) -> Ch
     if !integrator.has_adaptive_steps() {
         return Ok(());
     }
+    if rules.collisions.is_some_and(|collisions| collisions.sleep) {
+        let reason = "does not let bodies sleep; use \"leapfrog\"";
+        return Err(refuse(reason.to_owned()).under("collisions.sleep"));
+    }
     if let Some(table) = rules.stepped_forces().find(|table| ["life", "friction"].contains(table)) {
         return Err(refuse(format!("does not take [{table}]; use \"leapfrog\"")).at(table));
     }

@@ -64,6 +64,12 @@ impl Physics {
         self.0 >= 2
     }
 
+    /// Whether, among many bodies, an input on a few takes no sum over all for the ledger and the
+    /// rest speed.
+    pub fn keeps_small_inputs_local(self) -> bool {
+        self.0 >= 2
+    }
+
     /// Whether a respawn avoids point masses, and spots from which it would be removed at once.
     pub fn checks_respawn_spots(self) -> bool {
         self.0 >= 2

@@ -151,6 +151,8 @@ pub struct Collisions {
     pub rest_speed: Option<f64>,
     /// Whether two bodies of mass 0 can touch.
     pub between_tracers: bool,
+    /// Whether settled bodies become immovable until something disturbs them.
+    pub sleep: bool,
 }
 
 impl Collisions {

@@ -167,6 +167,7 @@ fn collisions(out: TableBuilder, collisions: &Collisions) -> TableBuilder {
         )
         .maybe("rest_speed", collisions.rest_speed)
         .maybe("between_tracers", (!collisions.between_tracers).then_some(false))
+        .maybe("sleep", collisions.sleep.then_some(true))
 }
 
 fn friction(out: TableBuilder, friction: &Friction) -> TableBuilder {

@@ -22,6 +22,7 @@ impl<const D: usize> Engine<D> {
                 self.world.time
             )));
         }
+        self.target_time = until;
         sink.checks.crawl.end = greater(until, self.segment.run.duration.unwrap_or(0.0));
         let progress = self.advance_to(until, sink)?;
         if let Some(warning) = sink.checks.rest.judge(&self.world) {
@@ -43,13 +44,16 @@ impl<const D: usize> Engine<D> {
         let obeys_stop = sink.subscription.stops_from < f64::INFINITY;
         while self.world.time < until || self.is_interrupted {
             self.apply_due_inputs(sink)?;
-            let next = lesser(until, self.input_queue.next_time());
+            let next = lesser(lesser(until, self.next_sleep_check), self.input_queue.next_time());
             let progress = if obeys_stop && self.segment.run.stop != EventKinds::NONE {
                 self.integrate_until_stop(next, sink)?
             } else {
                 self.integrate(next, sink)?
             };
             self.is_interrupted = progress == Progress::Interrupted;
+            if !self.is_interrupted && self.world.time >= self.next_sleep_check {
+                self.check_sleep()?;
+            }
             if progress != Progress::Reached {
                 return Ok(progress);
             }
@@ -120,7 +124,7 @@ impl<const D: usize> Engine<D> {
         checks: &mut SelfCheck,
     ) -> Result<Progress, Error> {
         self.world = start;
-        self.flight.invalidate();
+        self.forget_flight();
         let mut fresh = SelfCheck::default();
         let progress = self.fly(until, &mut EventSink::new(&mut (), &mut fresh));
         // The old counts include contacts that now never happen.
@@ -132,6 +136,7 @@ impl<const D: usize> Engine<D> {
     fn fly(&mut self, stop: f64, sink: &mut EventSink) -> Result<Progress, Error> {
         let (start, work_before) = (self.world.time, self.world.ledger.work);
         self.forces.invalidate();
+        self.flight.undisturbed_until = lesser(sink.checks.crawl.end, self.input_queue.next_time());
         if self.flight.run(&mut self.world, stop, f64::INFINITY, sink)? == Progress::Interrupted {
             return Ok(Progress::Interrupted);
         }
@@ -144,10 +149,15 @@ impl<const D: usize> Engine<D> {
             if world.time == start && world.ledger.work > work_before {
                 world.time = start.next_up();
             }
+            // Its window may have begun after the last event.
+            self.flight.invalidate(world);
             return Ok(Progress::Settled);
         }
         world.time = lesser(stop, f64::MAX);
-        world.check_all_finite()?;
+        // An input is to cost what it touches, and no sample comes before the next flight ends.
+        if stop == self.target_time || stop < self.input_queue.next_time() {
+            world.check_all_finite()?;
+        }
         Ok(if stop == f64::INFINITY { Progress::Settled } else { Progress::Reached })
     }
 }

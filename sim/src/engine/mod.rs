@@ -1,10 +1,11 @@
 //! Advances a world through steps, events and inputs.
 //!
-//! The order within an instant is: events, closing kick, sample, inputs, mergers and captures of
+//! The order within an instant is: events, closing kick, sleep check, sample, inputs, mergers and captures of
 //! bodies that overlap, opening kick.
 
 mod advance;
 mod apply;
+mod sleep;
 
 use reprise_formats::checkpoint::Checkpoint;
 use reprise_formats::export::restart::EngineState;
@@ -17,8 +18,9 @@ use crate::flight::{Flight, check_respawn_points};
 use crate::forces::Forces;
 use crate::input_queue::InputQueue;
 use crate::integrators::{Method, Stepper};
-use crate::machine::Machine;
+use crate::machine::{DomainCounts, Machine};
 use crate::math::Vector;
+use crate::setup::Census;
 use crate::stop::PendingStop;
 use crate::world::{Flags, World};
 use crate::{setup, totals};
@@ -38,11 +40,15 @@ pub(crate) struct Engine<const D: usize> {
     stepper: Stepper<D>,
     forces: Forces<D>,
     flight: Flight<D>,
+    census: Census,
     /// The present instant or step may have events left.
     is_interrupted: bool,
     /// The last instant that had inputs, or 0: its events come after the state at it.
     last_input_time: f64,
     pending_stop: Option<PendingStop>,
+    /// Where the present advance ends.
+    target_time: f64,
+    next_sleep_check: f64,
 }
 
 impl<const D: usize> Engine<D> {
@@ -59,6 +65,7 @@ impl<const D: usize> Engine<D> {
             engine.forces.accelerations(&engine.world)?;
         }
         engine.measure_rest_scale()?;
+        engine.plan_sleep_check();
         Ok((engine, scenario))
     }
 
@@ -73,7 +80,8 @@ impl<const D: usize> Engine<D> {
         let method = method_of(segments.before(world.time));
         let stepper = Stepper::restore(&mut world, method, &checkpoint.stepper)
             .map_err(checkpoint::invalid)?;
-        let engine = Self::assemble(world, scenario, segments, stepper, machine)?;
+        let mut engine = Self::assemble(world, scenario, segments, stepper, machine)?;
+        engine.plan_sleep_check();
         Ok(Self { inputs_applied: checkpoint.inputs_applied, ..engine })
     }
 
@@ -92,10 +100,13 @@ impl<const D: usize> Engine<D> {
             inputs_applied: scenario.run.inputs_before,
             stepper,
             forces: Forces::new(&world, machine)?,
-            flight: Flight::new(machine.level),
+            flight: Flight::new(&world, machine),
+            census: Census::default(),
             is_interrupted: false,
             last_input_time: 0.0,
             pending_stop: None,
+            target_time: 0.0,
+            next_sleep_check: f64::INFINITY,
             world,
         })
     }
@@ -108,7 +119,8 @@ impl<const D: usize> Engine<D> {
             input_queue: self.input_queue.clone(),
             stepper: self.stepper.clone(),
             forces: Forces::new(&self.world, machine)?,
-            flight: Flight::new(machine.level),
+            flight: Flight::new(&self.world, machine),
+            census: Census::default(),
             ..*self
         })
     }
@@ -136,6 +148,10 @@ impl<const D: usize> Engine<D> {
             inputs_applied: self.inputs_applied,
             next_input_time: self.input_queue.next_time(),
         }
+    }
+
+    pub fn domain_counts(&self) -> DomainCounts {
+        self.flight.domain_counts
     }
 
     pub fn stats(&mut self) -> Stats {

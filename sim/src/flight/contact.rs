@@ -9,6 +9,7 @@ use super::{respawn, respond, surprises};
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::forces::StepContext;
+use crate::setup::Finder;
 use crate::warning::Concern;
 use crate::world::{Flags, World};
 
@@ -34,7 +35,7 @@ pub(crate) fn resolve_contact<const D: usize>(
     match partner {
         Partner::Body(other) => meet(world, [slot, world.bodies.rows()[other] as usize], sink)?,
         Partner::Wall { axis } if world.boundary.walls[axis] == Wall::Remove => {
-            remove(world, slot, RemovalCause::Wall, sink);
+            remove(world, slot, RemovalCause::Wall, &|_, _, _| None, sink);
         }
         Partner::Wall { axis } => match way_out_of_wall(world, slot) {
             Some((_, way_out)) if world.has_mergers() => respond::shift(world, slot, way_out),
@@ -47,7 +48,7 @@ pub(crate) fn resolve_contact<const D: usize>(
         },
         Partner::Absorber(number) => {
             let cause = world.absorbers().nth(number).map(|absorber| absorber.cause);
-            cause.map(|cause| remove(world, slot, cause, sink));
+            cause.map(|cause| remove(world, slot, cause, &|_, _, _| None, sink));
         }
     }
     world.bodies.drop_removed_rows();
@@ -82,7 +83,7 @@ fn meet<const D: usize>(
 
 fn apply_bounce_limit<const D: usize>(world: &mut World<D>, slot: usize, sink: &mut EventSink) {
     if has_reached_bounce_limit(world, slot) {
-        remove(world, slot, RemovalCause::BounceLimit, sink);
+        remove(world, slot, RemovalCause::BounceLimit, &|_, _, _| None, sink);
     }
 }
 
@@ -90,7 +91,8 @@ fn apply_bounce_limit<const D: usize>(world: &mut World<D>, slot: usize, sink: &
 pub(super) fn has_reached_bounce_limit<const D: usize>(world: &World<D>, slot: usize) -> bool {
     let properties = &world.bodies.properties[slot];
     let limit = world.rules.collisions.and_then(|collisions| collisions.max_bounces);
-    limit.is_some_and(|limit| properties.bounces >= limit) && !properties.flags.has(Flags::INERT)
+    limit.is_some_and(|limit| properties.bounces >= limit)
+        && !(properties.flags.is_pinned() || properties.flags.has(Flags::REMOVED))
 }
 
 #[inline]
@@ -122,6 +124,7 @@ pub(super) fn remove<const D: usize>(
     world: &mut World<D>,
     slot: usize,
     cause: RemovalCause,
+    bodies_at: Finder<D>,
     sink: &mut EventSink,
 ) -> Option<usize> {
     let body = world.bodies.properties[slot].id;
@@ -133,7 +136,7 @@ pub(super) fn remove<const D: usize>(
         sink.warn(warning);
     }
     let mut new = respond::remove(world, slot, cause)?;
-    if let Err(reason) = respawn::place(world, &mut new) {
+    if let Err(reason) = respawn::place(world, &mut new, bodies_at) {
         sink.warn(surprises::no_respawn(world, body, reason));
         return None;
     }

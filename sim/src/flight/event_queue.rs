@@ -105,6 +105,12 @@ impl Entry {
         }
     }
 
+    /// Events come in the order of this.
+    #[inline(always)]
+    pub fn key(&self) -> [u64; 2] {
+        [self.time_bits, self.ids]
+    }
+
     pub fn time(&self) -> f64 {
         f64::from_bits(self.time_bits)
     }
@@ -156,7 +162,8 @@ impl EventQueue {
 
     /// Whether the serial numbers are nearly used up, so that a reset is due.
     pub fn needs_reset(&self) -> bool {
-        self.serial > u32::MAX - 64
+        // One event may renew the predictions of all its neighbours.
+        self.serial > 3 << 30
     }
 
     /// Invalidates the events that other bodies have predicted with this one.

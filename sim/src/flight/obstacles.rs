@@ -49,6 +49,22 @@ pub(super) fn way_out_of_wall<const D: usize>(
     })
 }
 
+/// False only if [`next_wall`] is surely after `time`. It is far cheaper, having no root and no branch.
+#[inline(always)]
+pub(super) fn may_reach_wall<const D: usize>(world: &World<D>, slot: usize, time: f64) -> bool {
+    let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
+    let (flight, mut is_clear) = ((time - motion.time) * 1.001, boundary.sphere.is_none());
+    for axis in 0..D {
+        let travel =
+            (motion.velocity[axis].abs() + 0.5 * world.field[axis].abs() * flight) * flight;
+        let (low, high) = (boundary.low[axis], boundary.high[axis]);
+        let gap = lesser(motion.position[axis] - low, high - motion.position[axis]) - motion.radius;
+        let margin = 1e-9 * (low.abs() + high.abs());
+        is_clear &= (gap > travel + margin) | !boundary.walls[axis].is_solid();
+    }
+    !is_clear
+}
+
 /// When a body next meets a solid wall, and that wall's axis. A sphere counts as axis 0.
 #[inline]
 pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, usize) {

@@ -4,7 +4,7 @@ use reprise_formats::scenario::{Physics, Rules, Wall};
 
 use crate::forces::external::add_attraction;
 use crate::math::{Vector, greater};
-use crate::setup::{Ball, FreeSpace, move_to_free_spot};
+use crate::setup::{Ball, Census, Finder, FreeSpace, Placement};
 use crate::world::{NewBody, World};
 
 /// A body that is removed within this share of the scene from its spot would respawn without end.
@@ -16,9 +16,12 @@ const ENDLESS: &str = "it would start inside or against what removes it, and be 
 pub(super) fn place<const D: usize>(
     world: &World<D>,
     body: &mut NewBody<D>,
+    bodies_at: Finder<D>,
 ) -> Result<(), &'static str> {
+    let mut placement = Placement { bodies_at, census: &mut Census::default() };
     let is_checked = world.physics.checks_respawn_spots();
-    let is_placed = move_to_free_spot(world, body) && (!is_checked || avoid_masses(world, body));
+    let is_placed =
+        placement.move_to_free_spot(world, body) && (!is_checked || avoid_masses(world, body));
     if !is_placed {
         return Err("there is no free spot");
     }

@@ -3,6 +3,7 @@
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
 use super::rest::{RestRules, Touch};
+use super::sleep::WAKING_HIT;
 use crate::forces::{StepContext, energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::world::{BodyProperties, Flags, NewBody, World};
@@ -17,12 +18,17 @@ pub(super) fn bounce<const D: usize>(
     restitution: f64,
     rest: RestRules,
 ) -> bool {
-    let [first, second] = slots.map(|slot| world.bodies.properties[slot]);
-    let [before_first, before_second] =
-        slots.map(|slot| world.motion_at(slot, world.time).velocity);
+    let before_first = world.motion_at(slots[0], world.time).velocity;
+    let before_second = world.motion_at(slots[1], world.time).velocity;
     let distance = separation.norm();
     let normal = separation / distance;
     let approach = (before_first - before_second).dot(normal);
+    for slot in slots {
+        if world.is_asleep(slot) && approach > WAKING_HIT * rest.speed {
+            world.wake(slot);
+        }
+    }
+    let [first, second] = slots.map(|slot| world.bodies.properties[slot]);
     let rule = rest.rule(world, Touch { slots, normal, approach });
     let change = greater(0.0, approach + greater(restitution * approach, rule.speed));
     // Each body's change of velocity is in proportion to the other's mass.

@@ -37,7 +37,7 @@ pub(crate) fn has_potential<const D: usize>(world: &World<D>) -> bool {
 /// A body's kinetic energy, and its potential energy in the field and the attractors, as of now.
 pub(crate) fn energies<const D: usize>(world: &World<D>, slot: usize) -> [f64; 2] {
     let properties = &world.bodies.properties[slot];
-    if properties.flags.is_immovable() {
+    if properties.flags.is_pinned() {
         return [0.0; 2];
     }
     let motion = world.motion_at(slot, world.time);

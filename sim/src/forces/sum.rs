@@ -57,7 +57,7 @@ impl<const D: usize> Sum<'_, D> {
         for ((stored, &slot), row) in accelerations.iter_mut().zip(slots).zip(first..) {
             let mut sum = if has_life { *stored } else { Vector::ZERO };
             if let Some(g) = g
-                && !properties[slot as usize].flags.is_immovable()
+                && !properties[slot as usize].flags.is_pinned()
             {
                 let gain = self.gravity.unit_acceleration(row) * g;
                 // The first test is the quicker, but its sum may overflow.

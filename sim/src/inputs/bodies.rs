@@ -5,7 +5,8 @@ use reprise_formats::snapshot::Point;
 use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::math::{Key, Purpose, Random, Vector};
 use crate::setup::{
-    self, Ball, DEEPEST_CONTACT, FreeSpace, bounding_region, check_size, largest_first,
+    self, Arrival, Ball, Census, DEEPEST_CONTACT, FreeSpace, Placement, bounding_region,
+    check_size, largest_first,
 };
 use crate::world::{Flags, World};
 
@@ -22,6 +23,7 @@ pub(super) fn set<const D: usize>(
     world: &mut World<D>,
     slot: usize,
     change: Change,
+    placement: &mut Placement<D>,
 ) -> Result<(), String> {
     let (properties, old) = (world.bodies.properties[slot], Ball::of(world, slot));
     let refusal = |predicate: &str| format!("{} {predicate}", world.describe(properties.id));
@@ -37,11 +39,8 @@ pub(super) fn set<const D: usize>(
     let mut spot = None;
     if change.position.is_some() || radius > old.radius {
         let position = change.position.map_or(old.position, |point| Vector::from_slice(&point));
-        let is_solid = |other: usize| {
-            other != slot && world.can_touch(mass, world.bodies.properties[other].mass)
-        };
-        let space = FreeSpace::holding(world, world.rules.collisions.is_some(), is_solid);
-        let free = space.without_absorbers().nearest_free(Ball { position, radius, ..old });
+        let ball = Ball { position, radius, ..old };
+        let free = placement.nearest_free(world, Arrival { ball, mass, slot: Some(slot) });
         let free = free.ok_or_else(|| refusal("finds no free spot"))?;
         refuse_coincidence(world, free, mass, Some(slot))?;
         spot = Some(free).filter(|&free| free != old.position);
@@ -55,10 +54,12 @@ pub(super) fn set<const D: usize>(
         set_position(world, slot, target);
     }
     world.bodies.properties[slot].mass = mass;
+    if radius != old.radius {
+        *placement.census = Census::default();
+    }
     let motion = &mut world.bodies.motion[slot];
     motion.radius = radius;
-    motion.velocity =
-        velocity.filter(|_| !properties.flags.is_immovable()).unwrap_or(motion.velocity);
+    motion.velocity = velocity.filter(|_| !properties.flags.is_pinned()).unwrap_or(motion.velocity);
     Ok(())
 }
 
@@ -82,7 +83,7 @@ pub(super) fn hold<const D: usize>(
 /// New random positions for the bodies that are neither fixed nor held. They keep their velocities.
 pub(super) fn scatter<const D: usize>(world: &mut World<D>, key: Key) -> Result<(), String> {
     all_or_nothing(world, |world| {
-        let stays = |slot: usize| world.bodies.properties[slot].flags.is_immovable();
+        let stays = |slot: usize| world.bodies.properties[slot].flags.is_pinned();
         let mut space = FreeSpace::holding(world, world.rules.collisions.is_some(), stays);
         let mut slots = slots_in_id_order(world);
         slots.retain(|&slot| !stays(slot));
@@ -99,7 +100,7 @@ pub(super) fn perturb<const D: usize>(
     key: Key,
 ) -> Result<(), String> {
     all_or_nothing(world, |world| {
-        let stays = |slot: usize| world.bodies.properties[slot].flags.is_immovable();
+        let stays = |slot: usize| world.bodies.properties[slot].flags.is_pinned();
         let mut space =
             FreeSpace::holding(world, world.rules.has_bounces(), stays).without_absorbers();
         let mut slots = slots_in_id_order(world);

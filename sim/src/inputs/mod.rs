@@ -1,17 +1,19 @@
 //! Applying inputs to a world.
 
 mod bodies;
+mod scope;
 mod settings;
 mod spawn;
 mod surprises;
 
 use reprise_formats::scenario::{Action, Run};
 use reprise_formats::snapshot::{BodyId, Happening, RemovalCause};
+pub(crate) use scope::Scope;
 pub(crate) use surprises::{SpeciesSizes, dropped_repeats};
 
 use crate::error::Error;
 use crate::math::Key;
-use crate::setup::{find_body, species_id};
+use crate::setup::{Placement, find_body, species_id};
 use crate::world::{Flags, World};
 
 /// Applies an action as of `world.time`, and lists the spawns and removals in `happenings`.
@@ -20,14 +22,14 @@ pub(crate) fn apply<const D: usize>(
     world: &mut World<D>,
     action: &Action,
     run: &Run,
-    seed: u64,
-    serial: u64,
+    (seed, serial): (u64, u64),
+    placement: &mut Placement<D>,
     happenings: &mut Vec<Happening>,
 ) -> Result<(), Error> {
     let (key, first_new) = (Key::Input { seed, serial }, world.next_id);
     let mut act = || match action {
-        Action::SpawnBody(body) => spawn::body(world, body),
-        Action::SpawnGroup(group) => spawn::group(world, group, key),
+        Action::SpawnBody(body) => spawn::body(world, body, placement),
+        Action::SpawnGroup(group) => spawn::group(world, group, key, placement),
         Action::RemoveBody(body) => {
             let slot = find_body(world, body)?;
             remove(world, &[slot], happenings);
@@ -43,7 +45,7 @@ pub(crate) fn apply<const D: usize>(
         }
         &Action::SetBody { ref body, position, velocity, mass, radius } => {
             let slot = find_body(world, body)?;
-            bodies::set(world, slot, bodies::Change { position, velocity, mass, radius })
+            bodies::set(world, slot, bodies::Change { position, velocity, mass, radius }, placement)
         }
         Action::Hold(body) => bodies::hold(world, find_body(world, body)?, true),
         Action::Release(body) => bodies::hold(world, find_body(world, body)?, false),
@@ -82,11 +84,12 @@ fn all_or_nothing<const D: usize>(
     change(world).inspect_err(|_| *world = before)
 }
 
-/// Makes now the time of a body's last event, and forgets its contacts.
+/// Makes now the time of a body's last event, and forgets its contacts and its sleep.
 fn restart_flight<const D: usize>(world: &mut World<D>, slot: usize) {
     world.bring_up_to_date(slot);
     world.bodies.clear_history(slot);
     let flags = &mut world.bodies.properties[slot].flags;
     flags.set(Flags::RESTING, false);
     flags.set(Flags::STRUCK, false);
+    flags.set(Flags::ASLEEP, false);
 }

@@ -26,6 +26,7 @@ pub(crate) fn dropped_repeats(
 }
 
 /// Each species' mass, radius and density, which only new bodies take.
+#[derive(Default)]
 pub(crate) struct SpeciesSizes(Vec<[Option<f64>; 3]>);
 
 impl SpeciesSizes {

@@ -61,11 +61,16 @@ impl<const D: usize> Stepper<D> {
         }
     }
 
-    /// What a checkpoint holds besides the bodies: the integrator's state, and then what the Rest
+    /// Whether bodies move by flights, and not on curved paths.
+    pub fn has_flights(&self) -> bool {
+        matches!(self, Self::None | Self::Fixed(_))
+    }
+
+    /// What a checkpoint holds besides the bodies: the integrator's state or the sleepers, and then what the Rest
     /// rules remember of contacts.
     pub fn save(&self, world: &World<D>) -> Vec<f64> {
         let mut saved = match self {
-            Self::None | Self::Fixed(_) => Vec::new(),
+            Self::None | Self::Fixed(_) => world.store_sleep(),
             Self::Adaptive(adaptive) => adaptive.save(),
             Self::Hybrid(hybrid) => hybrid.save(),
         };
@@ -81,10 +86,10 @@ impl<const D: usize> Stepper<D> {
     ) -> Result<Self, &'static str> {
         let mut stepper = Self::start(world, method);
         let histories = match &mut stepper {
-            Self::None => Some(saved),
+            Self::None => world.restore_sleep(saved),
             Self::Fixed(steps) => {
                 steps.resume_at(world.time);
-                Some(saved)
+                world.restore_sleep(saved)
             }
             Self::Adaptive(adaptive) => adaptive.restore(world, saved),
             // Any level gives the same bits.

@@ -2,11 +2,14 @@
 
 #[cfg(feature = "gpu")]
 pub(crate) mod adapter;
+mod tuning;
 
 use std::sync::Arc;
 
 use fearless_simd::Level;
 use reprise_formats::platform::{ThreadPool, thread_pool};
+
+pub use tuning::{BroadPhaseMethod, DomainCounts, Tuning};
 
 use crate::error::Error;
 use crate::warning::Warning;
@@ -85,6 +88,7 @@ pub struct Machine {
     pub(crate) level: Level,
     pub(crate) neighbors: Neighbors,
     pub(crate) device: Device,
+    pub(crate) tuning: Tuning,
     /// A position in the driver's list. Without it, the GPU that should be fastest.
     #[cfg(feature = "gpu")]
     pub(crate) gpu_number: Option<usize>,
@@ -100,6 +104,7 @@ impl Machine {
             level: Level::new(),
             neighbors: Neighbors::default(),
             device: Device::default(),
+            tuning: Tuning::default(),
             #[cfg(feature = "gpu")]
             gpu_number: None,
         })
@@ -132,6 +137,12 @@ impl Machine {
     #[must_use]
     pub fn with_device(self, device: Device) -> Self {
         Self { device, ..self }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_tuning(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
     }
 
     /// Computes life forces on the GPU that has this number, from 0, or this in its name. If there

@@ -45,7 +45,8 @@ impl RestCheck {
         self.contacts += part.contacts;
         self.raised += part.raised;
         let latest = part.latest.map(|it| RaisedContact { time: start + it.time, ..it });
-        self.latest = latest.or(self.latest);
+        let is_later = |new: &RaisedContact| self.latest.is_none_or(|old| old.time <= new.time);
+        self.latest = latest.filter(is_later).or(self.latest);
     }
 
     pub fn judge<const D: usize>(&mut self, world: &World<D>) -> Option<Warning> {

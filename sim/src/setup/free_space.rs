@@ -8,11 +8,11 @@ use reprise_formats::scenario::Wall;
 use super::ball::Ball;
 use super::occupancy::{Occupancy, Occupant};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
-use crate::world::{Absorber, Boundary, Flags, NewBody, World};
+use crate::world::{Absorber, Boundary, Flags, World};
 
 /// A body that is pushed aside leaves this fraction of the contact distance free, and one at a
 /// given position may overlap by as much. It covers round-off, as in radii of 0.05 at 0.2 and 0.3.
-const CLEARANCE: f64 = 1e-9;
+pub(super) const CLEARANCE: f64 = 1e-9;
 
 /// Directions tried at each distance in the search for a free spot, for each of `D - 1` dimensions.
 const DIRECTIONS: usize = 64;
@@ -49,6 +49,13 @@ impl<const D: usize> FreeSpace<D> {
                 space.occupy(Ball::of(world, slot), slot);
             }
         }
+        space
+    }
+
+    /// With the bodies in `slots`, for which `occupancy` has room.
+    pub(super) fn of(world: &World<D>, occupancy: Occupancy<D>, slots: Vec<usize>) -> Self {
+        let mut space = Self { bodies: Some(occupancy), ..Self::empty(world, false) };
+        slots.into_iter().for_each(|slot| space.occupy(Ball::of(world, slot), slot));
         space
     }
 
@@ -170,13 +177,4 @@ pub(crate) fn largest_first<const D: usize>(
         slots.sort_by_cached_key(key);
     }
     slots
-}
-
-/// Moves a body to the nearest spot where, as of `world.time`, it is inside the walls and touches
-/// no zone, no capturing attractor and, if bodies collide, no body. Returns false if there is none.
-pub(crate) fn move_to_free_spot<const D: usize>(world: &World<D>, body: &mut NewBody<D>) -> bool {
-    let is_solid = |slot: usize| world.can_touch(body.mass, world.bodies.properties[slot].mass);
-    let space = FreeSpace::holding(world, world.rules.collisions.is_some(), is_solid);
-    let ball = Ball { position: body.position, radius: body.radius, is_fixed: body.fixed };
-    space.nearest_free(ball).map(|spot| body.position = spot).is_some()
 }

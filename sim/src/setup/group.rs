@@ -72,6 +72,17 @@ impl<'a> PendingGroup<'a> {
         matches!(self.group.layout, Layout::Lattice { .. } | Layout::File { .. })
     }
 
+    /// The centre and radius of a ball around all that the group may cover, if it fills a region at
+    /// random.
+    pub fn extent<const D: usize>(&self) -> Option<(Vector<D>, f64)> {
+        let region = self.group.region.filter(|_| self.group.layout == Layout::Uniform)?;
+        let reach = match region.shape {
+            Shape::Sphere { radius } => radius,
+            Shape::Box { size } => 0.5 * Vector::<D>::from_slice(&size).norm(),
+        };
+        Some((Vector::from_slice(&region.center), reach + self.largest_radius))
+    }
+
     /// Draws the positions that are missing, and sets the velocities.
     pub fn finish<const D: usize>(
         self,

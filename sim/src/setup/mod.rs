@@ -12,6 +12,7 @@ pub(crate) mod matrix;
 mod memory;
 mod occupancy;
 pub mod orbit;
+mod placement;
 mod plummer;
 mod start;
 mod uniform;
@@ -23,8 +24,9 @@ pub(crate) use ball::Ball;
 pub(crate) use body::{
     add_body, check_size, find_bodies, find_body, new_body, reserve, species_id,
 };
-pub(crate) use free_space::{FreeSpace, largest_first, move_to_free_spot};
+pub(crate) use free_space::{FreeSpace, largest_first};
 pub(crate) use group::PendingGroup;
+pub(crate) use placement::{Arrival, Census, Finder, Placement};
 use reprise_formats::scenario::{BodyRef, Scenario};
 pub(crate) use start::DEEPEST_CONTACT;
 pub(crate) use uniform::{bounding_region, scatter};

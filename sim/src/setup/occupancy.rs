@@ -48,24 +48,62 @@ struct Grid<const D: usize> {
     cells_per_length: Vector<D>,
     /// Cells in a period, or 0 along an axis that has none.
     cells_per_period: [i64; D],
+    /// In a part of a scene, several buckets share a chain.
+    buckets: usize,
     heads: Vec<u32>,
     occupants: Vec<Occupant<D>>,
+    left_out: usize,
 }
 
 fn class_of(radius: f64) -> u64 {
     radius.abs().to_bits() >> 52
 }
 
+/// By class, the largest radius and the count.
+#[derive(Default)]
+pub(super) struct RadiusClasses(BTreeMap<u64, (f64, usize)>);
+
+impl RadiusClasses {
+    fn of(radii: impl Iterator<Item = f64>) -> Self {
+        let mut classes = Self::default();
+        classes.extend(radii);
+        classes
+    }
+
+    pub fn extend(&mut self, radii: impl Iterator<Item = f64>) {
+        for radius in radii {
+            let (largest, count) = self.0.entry(class_of(radius)).or_default();
+            (*largest, *count) = (greater(*largest, radius), *count + 1);
+        }
+    }
+}
+
 impl<const D: usize> Occupancy<D> {
     /// Empty, with room for balls of exactly these radii.
     pub fn new(boundary: Boundary<D>, radii: impl Iterator<Item = f64>) -> Self {
-        let mut classes: BTreeMap<u64, (f64, usize)> = BTreeMap::new();
-        for radius in radii {
-            let (largest, count) = classes.entry(class_of(radius)).or_default();
-            (*largest, *count) = (greater(*largest, radius), *count + 1);
+        let classes = RadiusClasses::of(radii);
+        Self::with_room(boundary, &classes, &classes)
+    }
+
+    /// Empty, with room for some of the balls of `whole`. Once they are in, it finds them in the
+    /// order in which it would among all of `whole`, but for one of the radius `absent`.
+    pub fn part_of(
+        boundary: Boundary<D>,
+        whole: &RadiusClasses,
+        absent: Option<f64>,
+        radii: impl Iterator<Item = f64>,
+    ) -> Self {
+        let mut part = Self::with_room(boundary, whole, &RadiusClasses::of(radii));
+        for grid in &mut part.grids {
+            grid.left_out -= usize::from(absent.map(class_of) == Some(grid.class));
         }
+        part
+    }
+
+    fn with_room(boundary: Boundary<D>, whole: &RadiusClasses, room: &RadiusClasses) -> Self {
         let mut cell = 1.0;
-        let grids = classes.into_iter().rev().map(|(class, (largest_radius, count))| {
+        let grids = whole.0.iter().rev().map(|(&class, &(largest_radius, count))| {
+            let room = room.0.get(&class).map_or(0, |&(_, room)| room);
             // Points, the last class, take the cells of the smallest balls that can hit them.
             if class > 0 {
                 cell = CELL_RADII * largest_radius;
@@ -81,8 +119,10 @@ impl<const D: usize> Occupancy<D> {
                     cells => cells as f64 / boundary.period[axis],
                 }),
                 cells_per_period,
-                heads: vec![END; (2 * count).next_power_of_two()],
-                occupants: Vec::with_capacity(count),
+                buckets: (2 * count).next_power_of_two(),
+                heads: vec![END; (2 * room).next_power_of_two()],
+                occupants: Vec::with_capacity(room),
+                left_out: count - room,
             }
         });
         Self { boundary, grids: grids.collect() }
@@ -92,8 +132,8 @@ impl<const D: usize> Occupancy<D> {
         let Ball { position, radius, is_fixed } = ball;
         let grid = self.grids.iter_mut().find(|grid| grid.class == class_of(radius));
         let grid = grid.expect("every radius was announced");
-        let bucket = grid.bucket(grid.cell(position));
-        let next = std::mem::replace(&mut grid.heads[bucket], grid.occupants.len() as u32);
+        let chain = grid.bucket(grid.cell(position)) & (grid.heads.len() - 1);
+        let next = std::mem::replace(&mut grid.heads[chain], grid.occupants.len() as u32);
         let tag = slot as u32 | u32::from(is_fixed) << 31;
         grid.occupants.push(Occupant { position, radius, tag, next });
     }
@@ -141,26 +181,30 @@ impl<const D: usize> Grid<D> {
             let product = (index as u64).wrapping_mul(STRIDES[axis]);
             hash.wrapping_add(if axis == 0 { product } else { product >> 32 })
         });
-        hash as usize & (self.heads.len() - 1)
+        hash as usize & (self.buckets - 1)
     }
 
     #[inline]
     fn find(&self, ball: Ball<D>, test: &impl Fn(&Occupant<D>) -> bool) -> Option<&Occupant<D>> {
         let reach = Vector([ball.radius + self.largest_radius; D]);
-        if reach[0] == 0.0 {
+        if reach[0] == 0.0 || self.occupants.is_empty() {
             return None;
         }
         let (low, high) = (self.cell(ball.position - reach), self.cell(ball.position + reach));
         let cells: f64 = (0..D).map(|axis| high[axis].abs_diff(low[axis]) as f64 + 1.0).product();
-        if cells > self.occupants.len() as f64 {
+        if cells > (self.occupants.len() + self.left_out) as f64 {
             return self.occupants.iter().find(|other| test(other));
         }
         let mut cell = low;
         loop {
-            let mut index = self.heads[self.bucket(cell)];
+            let bucket = self.bucket(cell);
+            let mut index = self.heads[bucket & (self.heads.len() - 1)];
             while index != END {
                 let other = &self.occupants[index as usize];
-                if test(other) {
+                if test(other)
+                    && (self.buckets == self.heads.len()
+                        || self.bucket(self.cell(other.position)) == bucket)
+                {
                     return Some(other);
                 }
                 index = other.next;

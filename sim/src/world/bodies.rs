@@ -4,6 +4,7 @@ use std::collections::TryReserveError;
 
 use reprise_formats::snapshot::{BodyId, SpeciesId};
 
+use super::anchor::Anchor;
 use super::contact_history::ContactHistory;
 use crate::math::Vector;
 
@@ -48,9 +49,9 @@ pub(crate) struct BodyProperties {
     pub flags: Flags,
 }
 
-/// The bits are those that checkpoints store.
+/// The low byte is the one that checkpoints store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Flags(pub u8);
+pub(crate) struct Flags(pub u16);
 
 impl Flags {
     pub const FIXED: Self = Self(1);
@@ -60,8 +61,12 @@ impl Flags {
     /// Its slot is waiting to be reclaimed.
     pub const REMOVED: Self = Self(1 << 3);
     pub const RESTING: Self = Self(0xf0);
+    pub const ASLEEP: Self = Self(1 << 8);
+    /// In a domain: a copy of a body that another domain owns.
+    pub const GHOST: Self = Self(1 << 9);
+    pub const IMMOVABLE: Self = Self(Self::FIXED.0 | Self::HELD.0 | Self::ASLEEP.0);
     /// It has no events of its own.
-    pub const INERT: Self = Self(Self::FIXED.0 | Self::HELD.0 | Self::REMOVED.0);
+    pub const INERT: Self = Self(Self::IMMOVABLE.0 | Self::REMOVED.0);
     pub const INERT_OR_RESTING: Self = Self(Self::INERT.0 | Self::RESTING.0);
 
     pub fn resting_on(axis: usize) -> Self {
@@ -79,14 +84,20 @@ impl Flags {
         self.0 = if on { self.0 | flags.0 } else { self.0 & !flags.0 };
     }
 
-    /// Fixed or held: infinite inertia, zero velocity, and no kicks.
+    /// Fixed, held or asleep: infinite inertia, zero velocity, and no kicks.
     #[inline(always)]
     pub fn is_immovable(self) -> bool {
+        self.has(Self::IMMOVABLE)
+    }
+
+    /// Fixed or held, so that no contact can set it moving.
+    #[inline(always)]
+    pub fn is_pinned(self) -> bool {
         self.has(Self(Self::FIXED.0 | Self::HELD.0))
     }
 
     /// An acceleration with zeros along the axes on which the body rests on a wall, or along all of
-    /// them if it is fixed or held.
+    /// them if it is immovable.
     #[inline(always)]
     pub fn constrain<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {
         let is_constrained = |axis| self.is_immovable() || self.has(Self::resting_on(axis));
@@ -103,9 +114,12 @@ pub(crate) struct Bodies<const D: usize> {
     pub images: Vec<[i32; D]>,
     /// Grown on demand, so that scenes without Rest rules do not pay for it.
     histories: Vec<ContactHistory<D>>,
+    anchors: Vec<Anchor<D>>,
     rows: Vec<Slot>,
-    has_removed_rows: bool,
+    /// The removed bodies that still have a row.
+    removed: Vec<Slot>,
     is_out_of_order: bool,
+    arrangements: u64,
 }
 
 impl<const D: usize> Bodies<D> {
@@ -138,6 +152,16 @@ impl<const D: usize> Bodies<D> {
         !self.is_out_of_order
     }
 
+    /// How many times bodies have been moved to other slots.
+    pub fn arrangements(&self) -> u64 {
+        self.arrangements
+    }
+
+    #[inline(always)]
+    pub fn has_histories(&self) -> bool {
+        !self.histories.is_empty()
+    }
+
     pub fn row_of(&self, id: BodyId) -> Option<usize> {
         let row =
             self.rows.binary_search_by_key(&id, |&slot| self.properties[slot as usize].id).ok()?;
@@ -161,9 +185,28 @@ impl<const D: usize> Bodies<D> {
         &mut self.histories[slot]
     }
 
+    pub fn anchor(&self, slot: usize) -> &Anchor<D> {
+        self.anchors.get(slot).unwrap_or(&Anchor::NONE)
+    }
+
+    pub fn anchor_mut(&mut self, slot: usize) -> &mut Anchor<D> {
+        if slot >= self.anchors.len() {
+            self.anchors.resize(self.motion.len(), Anchor::NONE);
+        }
+        &mut self.anchors[slot]
+    }
+
+    pub fn clear_anchors(&mut self) {
+        self.anchors.clear();
+    }
+
+    /// Forgets a body's contacts and its anchor.
     pub fn clear_history(&mut self, slot: usize) {
         if let Some(history) = self.histories.get_mut(slot) {
             *history = ContactHistory::NONE;
+        }
+        if let Some(anchor) = self.anchors.get_mut(slot) {
+            *anchor = Anchor::NONE;
         }
     }
 
@@ -174,14 +217,25 @@ impl<const D: usize> Bodies<D> {
 
     /// Drops all bodies, and keeps the memory.
     pub fn clear(&mut self) {
-        let Self { motion, properties, images, histories, rows, has_removed_rows, is_out_of_order } =
-            self;
+        let Self {
+            motion,
+            properties,
+            images,
+            histories,
+            anchors,
+            rows,
+            removed,
+            is_out_of_order,
+            arrangements: _,
+        } = self;
         motion.clear();
         properties.clear();
         images.clear();
         histories.clear();
+        anchors.clear();
         rows.clear();
-        (*has_removed_rows, *is_out_of_order) = (false, false);
+        removed.clear();
+        *is_out_of_order = false;
     }
 
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
@@ -191,7 +245,19 @@ impl<const D: usize> Bodies<D> {
         self.rows.try_reserve(additional)
     }
 
-    /// Adds a body whose id is above all others, and returns its slot.
+    /// Leaves room for exactly this many more bodies.
+    pub fn fit_capacity(&mut self, spare: usize) {
+        fn fit<T>(column: &mut Vec<T>, spare: usize) {
+            column.reserve_exact(spare);
+            column.shrink_to(column.len() + spare);
+        }
+        fit(&mut self.motion, spare);
+        fit(&mut self.properties, spare);
+        fit(&mut self.images, spare);
+    }
+
+    /// Adds a body, and returns its slot. Its id must be above all others wherever rows matter, which
+    /// they do not in a domain.
     pub fn push(
         &mut self,
         motion: Motion<D>,
@@ -211,19 +277,47 @@ impl<const D: usize> Bodies<D> {
         self.properties[slot].flags.set(Flags::REMOVED, true);
         // Neighbour lists may still name the slot; this fails every contact test.
         self.motion[slot].position = Vector([f64::NAN; D]);
-        (self.has_removed_rows, self.is_out_of_order) = (true, true);
+        self.removed.push(slot as Slot);
+        self.is_out_of_order = true;
     }
 
     /// The engine calls this before forces, samples and inputs, so those never see a removed row.
     pub fn drop_removed_rows(&mut self) {
-        if std::mem::take(&mut self.has_removed_rows) {
-            self.rows.retain(|&slot| !self.properties[slot as usize].flags.has(Flags::REMOVED));
+        /// Moving the rows up is this much cheaper than a look at each body.
+        const FEW: usize = 16;
+        let id = |slot: &Slot| self.properties[*slot as usize].id;
+        while self.removed.len() <= FEW
+            && let Some(slot) = self.removed.last()
+            && let Ok(row) = self.rows.binary_search_by_key(&id(slot), id)
+            && self.rows[row] == *slot
+        {
+            self.rows.remove(row);
+            self.removed.pop();
         }
+        if !self.removed.is_empty() {
+            self.rows.retain(|&slot| !self.properties[slot as usize].flags.has(Flags::REMOVED));
+            self.removed.clear();
+        }
+    }
+
+    /// Takes back the bodies that were pushed last, from the slot `first` on.
+    pub fn truncate(&mut self, first: usize) {
+        self.rows.truncate(self.rows.len() - (self.motion.len() - first));
+        self.truncate_columns(first);
+    }
+
+    fn truncate_columns(&mut self, slots: usize) {
+        self.motion.truncate(slots);
+        self.properties.truncate(slots);
+        self.images.truncate(slots);
+        self.histories.truncate(slots);
+        self.anchors.truncate(slots);
     }
 
     /// Reclaims the slots of removed bodies and stores the others in the order of `key`.
     pub fn arrange_by<K: Ord>(&mut self, mut key: impl FnMut(&Motion<D>, &BodyProperties) -> K) {
         self.drop_removed_rows();
+        self.arrangements += 1;
         let mut order: Vec<(K, Slot)> = self
             .rows
             .iter()
@@ -240,6 +334,10 @@ impl<const D: usize> Bodies<D> {
         if has_histories {
             self.histories.resize(self.motion.len(), ContactHistory::NONE);
         }
+        let has_anchors = !self.anchors.is_empty();
+        if has_anchors {
+            self.anchors.resize(self.motion.len(), Anchor::NONE);
+        }
         // In place, because a second copy of the bodies would set the peak memory of a large run.
         for slot in 0..destinations.len() {
             while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {
@@ -250,12 +348,12 @@ impl<const D: usize> Bodies<D> {
                 if has_histories {
                     self.histories.swap(slot, destination);
                 }
+                if has_anchors {
+                    self.anchors.swap(slot, destination);
+                }
                 destinations.swap(slot, destination);
             }
         }
-        self.motion.truncate(self.rows.len());
-        self.properties.truncate(self.rows.len());
-        self.images.truncate(self.rows.len());
-        self.histories.truncate(self.rows.len());
+        self.truncate_columns(self.rows.len());
     }
 }

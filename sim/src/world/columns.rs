@@ -59,6 +59,19 @@ impl<const D: usize> World<D> {
         )
     }
 
+    /// Adds bodies in a way that may fail part-way, and takes them back if it does.
+    pub fn add_all_or_none<E>(
+        &mut self,
+        add: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (first, next_id) = (self.bodies.motion.len(), self.next_id);
+        add(self).inspect_err(|_| {
+            self.bodies.truncate(first);
+            self.names.split_off(&BodyId(next_id));
+            self.next_id = next_id;
+        })
+    }
+
     /// What the body in `slot` comes back as, if it respawns at `position`.
     pub fn respawn_of(&self, slot: usize, position: Vector<D>) -> NewBody<D> {
         let BodyProperties { mass, id, species, bounces: _, flags: _ } =
@@ -86,14 +99,15 @@ impl<const D: usize> World<D> {
         let velocities = vectors(&mut stored.velocities, count);
         let images = vectors(&mut stored.images, count);
         for (row, &slot) in slots.iter().enumerate() {
-            let slot = slot as usize;
+            let (slot, flags) = (slot as usize, &mut Flags::default());
             BodyProperties {
                 mass: masses[row],
                 bounces: all_bounces[row],
                 id: ids[row],
                 species: all_species[row],
-                flags: Flags(all_flags[row]),
+                flags: *flags,
             } = self.bodies.properties[slot];
+            all_flags[row] = flags.0 as u8;
             Motion {
                 position: Vector(positions[row]),
                 velocity: Vector(velocities[row]),
@@ -132,7 +146,7 @@ impl<const D: usize> World<D> {
                 bounces: bounces[row],
                 id: ids[row],
                 species: species[row],
-                flags: Flags(flags[row]),
+                flags: Flags(flags[row].into()),
             };
             let motion = Motion {
                 position: Vector::from_slice(&positions[row * D..]),
@@ -208,7 +222,7 @@ impl<const D: usize> Sample for World<D> {
             all_species[row] = species;
             masses[row] = mass;
             radii[row] = radius;
-            fixed[row] = flags.is_immovable();
+            fixed[row] = flags.is_pinned();
             all_bounces[row] = bounces;
             positions[row] = position.0;
             velocities[row] = velocity.0;

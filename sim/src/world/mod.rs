@@ -1,6 +1,7 @@
 //! The state of a run: its bodies, rules and ledger.
 
 mod absorbers;
+mod anchor;
 mod bodies;
 mod boundary;
 mod cache_line;
@@ -8,8 +9,10 @@ mod checks;
 mod columns;
 mod contact_history;
 mod rest;
+mod sleep;
 
 pub(crate) use absorbers::Absorber;
+pub(crate) use anchor::Anchor;
 pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 pub(crate) use columns::NewBody;
@@ -33,6 +36,8 @@ pub(crate) struct World<const D: usize> {
     pub field: Vector<D>,
     /// The speed from which the default rest speed is derived.
     pub rest_scale: f64,
+    /// The time between the checks of `collisions.sleep`; 0 if there are none.
+    pub sleep_interval: f64,
     /// The integrator never uses the tree, so the potential energy does not either.
     pub sums_gravity_directly: bool,
     pub names: Names,
@@ -51,11 +56,18 @@ impl<const D: usize> World<D> {
             field: rules.field.map_or(Vector::ZERO, |field| Vector::from_slice(&field)),
             rules,
             rest_scale: 0.0,
+            sleep_interval: 0.0,
             sums_gravity_directly: false,
             names: Names::new(),
             ledger: Ledger::default(),
             next_id: 0,
         }
+    }
+
+    /// The same rules at the same time, with no bodies, names or ledger.
+    pub fn without_bodies(&self) -> Self {
+        let (bodies, names, ledger) = Default::default();
+        Self { bodies, names, ledger, rules: self.rules.clone(), ..*self }
     }
 
     /// Where the field or the boundary changes, bring every body up to date first.

@@ -46,15 +46,21 @@ impl<const D: usize> World<D> {
         if let Some(speed) = self.given_rest_speed() {
             return speed;
         }
-        let is_elastic = [self.body_restitution(), self.wall_restitution()]
-            .into_iter()
-            .flatten()
-            .all(|e| e == 1.0);
-        match (is_elastic, self.rules.has_driving_force()) {
+        match (self.is_elastic(), self.rules.has_driving_force()) {
             (false, _) => self.rest_scale,
             (true, true) => self.rest_scale / 1000.0,
             (true, false) => 0.0,
         }
+    }
+
+    fn is_elastic(&self) -> bool {
+        [self.body_restitution(), self.wall_restitution()].into_iter().flatten().all(|e| e == 1.0)
+    }
+
+    /// Whether anything depends on `rest_scale` under the present rules.
+    pub fn uses_rest_scale(&self) -> bool {
+        let is_damped = !self.is_elastic() || self.rules.has_driving_force();
+        self.has_sleep() || (self.given_rest_speed().is_none() && is_damped)
     }
 
     /// Under forces, the [`hop_speed`] of the smallest body. Without them, a thousandth of the RMS
@@ -63,7 +69,7 @@ impl<const D: usize> World<D> {
         let movable = || {
             let slots = self.bodies.rows().iter().map(|&slot| slot as usize);
             slots
-                .filter(|&slot| !self.bodies.properties[slot].flags.is_immovable())
+                .filter(|&slot| !self.bodies.properties[slot].flags.is_pinned())
                 .map(|slot| self.motion_at(slot, self.time))
         };
         if largest_acceleration > 0.0 {
@@ -82,6 +88,20 @@ impl<const D: usize> World<D> {
         // Bodies that all move alike still meet walls and obstacles at their full speed.
         let speed = rms_about(Vector::ZERO);
         1e-3 * if spread > 1e-12 * speed { spread } else { speed }
+    }
+
+    /// Whether one body alone would change [`Self::natural_rest_scale`] much, in a scene without
+    /// stepped forces: it is the smallest under a field, or else has the motion of all the others.
+    pub fn would_change_rest_scale(&self, slot: usize) -> bool {
+        let (motion, field) = (&self.bodies.motion[slot], self.field.norm());
+        if self.bodies.properties[slot].flags.is_pinned() {
+            false
+        } else if field > 0.0 {
+            motion.radius > 0.0 && hop_speed(field, motion.radius) < self.rest_scale
+        } else {
+            let rms_speed = motion.velocity.norm() / (self.bodies.len() as f64).sqrt();
+            1e-3 * rms_speed > self.rest_scale
+        }
     }
 
     /// The length that stands in for the radius of a point: a thousandth of the longest side of

@@ -7,7 +7,8 @@ use crate::support::{gas, start};
 
 #[test]
 fn random_scenes_equal_the_reference() {
-    assert!(check_random_scenes(0..150).events > 5000);
+    let agreed = check_random_scenes(0..300);
+    assert!(agreed.events > 10_000 && agreed.windows > 300 && agreed.undone > 30, "{agreed:?}");
 }
 
 #[test]

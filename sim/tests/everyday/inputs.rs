@@ -7,7 +7,7 @@ use reprise_sim::{Observer, Subscription, Warning};
 use crate::setup::{assert_apart, assert_in_cube};
 use crate::support::agreement::check_agreement;
 use crate::support::random_scene::{TestRng, random_scene};
-use crate::support::{start, try_start};
+use crate::support::{forcing_machine, start};
 
 const GAS: &str = "boundary.size = 10\ncollisions = {}
     group = [{ count = 150, radius = [0.2, 0.4], temperature = 1 }]";
@@ -287,7 +287,8 @@ fn any_input_works_in_any_scene_and_equals_the_reference() {
                 text = longer;
             }
         }
-        let mut simulation = match try_start(&text) {
+        let scenario = Scenario::parse(&text).unwrap();
+        let mut simulation = match Simulation::new(&scenario, &forcing_machine(seed)) {
             Err(Error::Refused(_)) => continue,
             other => other.expect(&text),
         };

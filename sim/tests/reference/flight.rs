@@ -168,7 +168,12 @@ impl<const D: usize> Reference<D> {
         }
         let normal = d / d.norm();
         let u = (a.velocity - b.velocity).dot(normal);
-        let mut pair = [a, b];
+        for index in [i, j] {
+            if self.bodies[index].asleep && u > 8.0 * self.rest_speed() {
+                self.wake(index);
+            }
+        }
+        let mut pair = [i, j].map(|index| self.at(&self.bodies[index], self.time));
         let (rest_speed, counts) = self.rest_rule(&mut pair, normal, u);
         let [a, b] = pair;
         let change = at_least(u + at_least(rest_speed, collisions.restitution * u), 0.0);
@@ -267,8 +272,8 @@ impl<const D: usize> Reference<D> {
 
     fn remove_at_bounce_limit(&mut self, i: usize) -> bool {
         let limit = self.rules.collisions.and_then(|collisions| collisions.max_bounces);
-        let is_at_limit =
-            !self.bodies[i].immovable && limit.is_some_and(|limit| self.bodies[i].bounces >= limit);
+        let is_at_limit = !self.bodies[i].is_pinned()
+            && limit.is_some_and(|limit| self.bodies[i].bounces >= limit);
         if is_at_limit {
             self.remove(i, RemovalCause::BounceLimit);
         }
@@ -276,10 +281,12 @@ impl<const D: usize> Reference<D> {
     }
 
     pub(super) fn remove(&mut self, i: usize, cause: RemovalCause) {
+        let place = self.bearing_place(i);
         let gone = self.bodies.remove(i);
         self.log(Happening::Remove { body: gone.id, cause });
         if !matches!(cause, RemovalCause::BounceLimit | RemovalCause::Input) {
             self.respawn(gone);
         }
+        self.wake_unsupported(place.as_slice(), Vec::new());
     }
 }

@@ -26,18 +26,43 @@ impl<const D: usize> Reference<D> {
     }
 
     pub fn apply_due_inputs(&mut self) {
-        let mut has_changed = false;
+        let mut needs_rest_scale = false;
         for (number, input) in (0..).zip(self.inputs.clone()) {
-            if self.occurrences(&input, self.time).contains(&self.time) {
-                self.log(Happening::Input { number });
-                match self.apply(&input.action) {
-                    Some(()) => has_changed = true,
-                    None => drop(self.events.pop()),
-                }
+            if !self.occurrences(&input, self.time).contains(&self.time) {
+                continue;
             }
+            let target = match &input.action {
+                Action::SetBody { body, .. } | Action::Hold(body) | Action::Release(body) => {
+                    self.find(body)
+                }
+                _ => None,
+            };
+            let is_small = target.is_some()
+                || matches!(input.action, Action::RemoveBody(_) | Action::SpawnBody(_));
+            let is_local = is_small
+                && self.run.physics().keeps_small_inputs_local()
+                && self.bodies.len() > 256
+                && self.rules.gravity.is_none();
+            let (place, count) = (target.and_then(|i| self.bearing_place(i)), self.bodies.len());
+            self.log(Happening::Input { number });
+            if self.apply(&input.action).is_none() {
+                self.events.pop();
+                continue;
+            }
+            (self.inputs_applied, self.may_overlap) = (self.inputs_applied + 1, true);
+            self.wake_unsupported(place.as_slice(), Vec::new());
+            for i in (0..self.bodies.len()).filter(|_| !is_small) {
+                if self.bodies[i].asleep {
+                    self.wake(i);
+                }
+                self.bodies[i].anchor = None;
+            }
+            let touched = target.into_iter().chain(count..self.bodies.len());
+            let touched: Vec<_> = touched.map(|i| self.bodies[i]).collect();
+            needs_rest_scale |= !is_local || self.needs_new_rest_scale(&touched);
         }
-        if has_changed {
-            self.begin();
+        if needs_rest_scale {
+            self.measure_rest_scale();
         }
     }
 
@@ -60,7 +85,7 @@ impl<const D: usize> Reference<D> {
             Action::Hold(body) | Action::Release(body) => {
                 let (i, is_held) = (self.find(body)?, matches!(action, Action::Hold(_)));
                 let body = Some(self.bodies[i]).filter(|body| !body.fixed)?;
-                if body.immovable != is_held {
+                if body.is_pinned() != is_held {
                     let restarted = self.restarted(&body);
                     self.bodies[i] =
                         Body { immovable: is_held, velocity: Vector::ZERO, ..restarted };
@@ -88,7 +113,8 @@ impl<const D: usize> Reference<D> {
 
     fn restarted(&self, body: &Body<D>) -> Body<D> {
         let now = self.wrapped(self.at(body, self.time));
-        Body { struck: false, resting: [false; D], history: History::default(), ..now }
+        let awake = Body { immovable: now.is_pinned(), asleep: false, anchor: None, ..now };
+        Body { struck: false, resting: [false; D], history: History::default(), ..awake }
     }
 
     fn fits(&self, radius: f64) -> bool {
@@ -140,7 +166,7 @@ impl<const D: usize> Reference<D> {
                 new = self.wrapped(new);
             }
         }
-        if let Some(velocity) = velocity.filter(|_| !old.immovable) {
+        if let Some(velocity) = velocity.filter(|_| !old.is_pinned()) {
             new.velocity = Vector::from_slice(&velocity);
         }
         self.bodies[i] = new;

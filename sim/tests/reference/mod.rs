@@ -9,6 +9,7 @@ mod inputs;
 pub mod life;
 mod placement;
 mod rest;
+mod sleep;
 mod step;
 
 // Only arithmetic is shared with the fast engine, and that has tests of its own.
@@ -27,6 +28,7 @@ use reprise_formats::scenario::{Input, Rules, Run, Shape, Wall};
 use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot, SpeciesId};
 use reprise_sim::Simulation;
 use rest::History;
+use sleep::Anchor;
 use vector::Vector;
 
 /// A body as of its last event.
@@ -42,14 +44,22 @@ struct Body<const D: usize> {
     image: [i32; D],
     bounces: u64,
     fixed: bool,
-    /// Fixed or held.
+    /// Fixed, held or asleep.
     immovable: bool,
+    asleep: bool,
+    anchor: Option<Anchor<D>>,
     /// Its last event was with a body.
     struck: bool,
     resting: [bool; D],
     history: History,
     /// The acceleration of its last opening kick.
     kicked_by: Vector<D>,
+}
+
+impl<const D: usize> Body<D> {
+    fn is_pinned(&self) -> bool {
+        self.immovable && !self.asleep
+    }
 }
 
 #[derive(Clone)]
@@ -62,6 +72,10 @@ pub struct Reference<const D: usize> {
     inputs: Vec<Input>,
     next_id: u32,
     rest_scale: f64,
+    sleep_interval: f64,
+    inputs_applied: u64,
+    /// How many sleepers have woken.
+    pub wakings: usize,
     /// No kick has come since time 0 or the last input.
     may_overlap: bool,
     pub events: Vec<Event>,
@@ -74,13 +88,21 @@ impl<const D: usize> Reference<D> {
     pub fn from(simulation: &Simulation) -> Self {
         let stored = simulation.stored_bodies(0..simulation.sample().body_count());
         let checkpoint = simulation.checkpoint();
-        let history =
-            |id: BodyId| match checkpoint.stepper.chunks(5).find(|it| it[0] == f64::from(id.0)) {
-                Some(&[_, time, load, speed, quick]) => {
-                    History { time: Some(time), load, speed, quick_contacts: quick as u32 }
-                }
-                _ => History::default(),
-            };
+        let has_sleep = simulation.rules().collisions.is_some_and(|it| it.sleep);
+        let (sleep_interval, (anchors, histories)) = match &checkpoint.stepper[..] {
+            [interval, count, rest @ ..] if has_sleep => {
+                (*interval, rest.split_at(*count as usize * (3 + 2 * D)))
+            }
+            histories => (0.0, (&[][..], histories)),
+        };
+        let anchor = |id: BodyId| anchors.chunks(3 + 2 * D).find(|it| it[0] == f64::from(id.0));
+        let is_asleep = |id| anchor(id).is_some_and(|it| it[1] == 2.0);
+        let history = |id: BodyId| match histories.chunks(5).find(|it| it[0] == f64::from(id.0)) {
+            Some(&[_, time, load, speed, quick]) => {
+                History { time: Some(time), load, speed, quick_contacts: quick as u32 }
+            }
+            _ => History::default(),
+        };
         let body = |row: usize| Body {
             id: stored.ids[row],
             species: stored.species[row],
@@ -92,7 +114,14 @@ impl<const D: usize> Reference<D> {
             image: std::array::from_fn(|axis| stored.images[row * D + axis]),
             bounces: stored.bounces[row],
             fixed: stored.flags[row] & 1 != 0,
-            immovable: stored.flags[row] & 3 != 0,
+            immovable: stored.flags[row] & 3 != 0 || is_asleep(stored.ids[row]),
+            asleep: is_asleep(stored.ids[row]),
+            anchor: anchor(stored.ids[row]).map(|it| Anchor {
+                may_bear: it[1] > 0.0,
+                time: it[2],
+                position: Vector::from_slice(&it[3..]),
+                down: Vector::from_slice(&it[3 + D..]),
+            }),
             struck: stored.flags[row] & 4 != 0,
             resting: std::array::from_fn(|axis| stored.flags[row] & (16 << axis) != 0),
             history: history(stored.ids[row]),
@@ -106,27 +135,23 @@ impl<const D: usize> Reference<D> {
             inputs: simulation.scenario().inputs.clone(),
             next_id: checkpoint.next_id,
             rest_scale: checkpoint.rest_scale,
+            sleep_interval,
+            inputs_applied: checkpoint.inputs_applied,
+            wakings: 0,
             may_overlap: false,
             events: Vec::new(),
             is_unsure: Cell::new(false),
         };
-        if reference.time == 0.0 {
-            reference.begin();
+        if reference.time == 0.0 && reference.inputs_applied == 0 {
+            reference.measure_rest_scale();
         }
+        reference.may_overlap = reference.time == 0.0;
         reference
     }
 
     /// The same, for a simulation that has just applied inputs.
     pub fn after_inputs(simulation: &Simulation) -> Self {
-        let mut reference = Self::from(simulation);
-        reference.begin();
-        reference
-    }
-
-    /// What time 0 and inputs are followed by.
-    fn begin(&mut self) {
-        self.measure_rest_scale();
-        self.may_overlap = true;
+        Self { may_overlap: true, ..Self::from(simulation) }
     }
 
     fn log(&mut self, what: Happening) {
@@ -154,6 +179,8 @@ impl<const D: usize> Reference<D> {
             bounces: 0,
             fixed: false,
             immovable: false,
+            asleep: false,
+            anchor: None,
             struck: false,
             resting: [false; D],
             history: History::default(),
@@ -166,7 +193,15 @@ impl<const D: usize> Reference<D> {
     /// Runs events and steps, but no inputs.
     pub fn advance(&mut self, until: f64) {
         match self.run.dt {
-            None => self.fly(until),
+            None => {
+                while self.time < until {
+                    let check = self.next_sleep_check();
+                    self.fly(if check < until { check } else { until });
+                    if self.time == check {
+                        self.check_sleep();
+                    }
+                }
+            }
             Some(dt) => ((self.time / dt).round() as u64..(until / dt).round() as u64)
                 .for_each(|n| self.step(n, dt)),
         }
@@ -180,7 +215,7 @@ impl<const D: usize> Reference<D> {
             snapshot.species.push(body.species);
             snapshot.masses.push(body.mass);
             snapshot.radii.push(body.radius);
-            snapshot.fixed.push(body.immovable);
+            snapshot.fixed.push(body.is_pinned());
             snapshot.bounces.push(body.bounces);
             snapshot.positions.extend(body.position.0);
             snapshot.velocities.extend(body.velocity.0);

@@ -39,7 +39,7 @@ impl<const D: usize> Reference<D> {
         self.rules.collisions.and_then(|collisions| collisions.rest_speed)
     }
 
-    fn rest_speed(&self) -> f64 {
+    pub(super) fn rest_speed(&self) -> f64 {
         let default = if self.restitutions().any(|e| e != 1.0) {
             self.rest_scale
         } else if self.rules.has_driving_force() {
@@ -70,7 +70,7 @@ impl<const D: usize> Reference<D> {
             return;
         }
         let stepped = self.stepped_accelerations();
-        let free = || (0..self.bodies.len()).filter(|&i| !self.bodies[i].immovable);
+        let free = || (0..self.bodies.len()).filter(|&i| !self.bodies[i].is_pinned());
         let accelerations = free().map(|i| (self.field() + stepped[i]).norm());
         let a = largest(accelerations.chain([self.field().norm()]));
         let radius = smallest_ball(free().map(|i| self.bodies[i].radius));
@@ -86,6 +86,21 @@ impl<const D: usize> Reference<D> {
         } else {
             1e-3 * if spread > 1e-12 * speed { spread } else { speed }
         };
+        let longest = 8.0 * self.rest_scale / a;
+        let powers = (-200..200).map(|exponent| libm::ldexp(1.0, exponent));
+        self.sleep_interval = largest(powers.filter(|&power| a > 0.0 && power <= longest));
+    }
+
+    /// Whether an input on these bodies, just applied among more than 256, derives the limit again.
+    pub(super) fn needs_new_rest_scale(&self, touched: &[Body<D>]) -> bool {
+        let (count, field) = (self.bodies.len(), self.field().norm());
+        let matters = |body: &Body<D>| match field {
+            0.0 => 1e-3 * (body.velocity.norm() / (count as f64).sqrt()) > self.rest_scale,
+            _ => body.radius > 0.0 && (field * body.radius).sqrt() / 16.0 < self.rest_scale,
+        };
+        self.inputs_applied.is_multiple_of(count.div_ceil(256) as u64)
+            || self.run.dt.is_some()
+            || touched.iter().filter(|body| !body.is_pinned()).any(matters)
     }
 
     /// The rest speed below twice which this pair collides a little deeper.

@@ -32,6 +32,9 @@ impl<const D: usize> Reference<D> {
         if is_leapfrog {
             self.kick(0.5 * dt, false);
         }
+        if self.is_sleep_check_due(n + 1, dt) {
+            self.check_sleep();
+        }
     }
 
     fn resolves_overlaps(&self) -> bool {

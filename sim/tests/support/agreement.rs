@@ -3,10 +3,10 @@
 use std::ops::{AddAssign, Range};
 
 use reprise_formats::scenario::{CollisionMode, Shape, Wall};
-use reprise_sim::{Error, Event, EventKind, Machine, Scenario, SimdLevel, Simulation};
+use reprise_sim::{Error, Event, EventKind, Scenario, Simulation};
 
-use super::ledger_total;
 use super::random_scene::{TestRng, random_scene};
+use super::{forcing_machine, ledger_total};
 use crate::reference::Reference;
 
 /// What the reference engine got right by itself.
@@ -15,6 +15,10 @@ pub struct Agreed {
     pub events: usize,
     pub respawns: usize,
     pub inputs: usize,
+    pub wakings: usize,
+    /// Windows of domains that held, and that were undone.
+    pub windows: u64,
+    pub undone: u64,
 }
 
 impl AddAssign for Agreed {
@@ -22,6 +26,9 @@ impl AddAssign for Agreed {
         self.events += other.events;
         self.respawns += other.respawns;
         self.inputs += other.inputs;
+        self.wakings += other.wakings;
+        self.windows += other.windows;
+        self.undone += other.undone;
     }
 }
 
@@ -30,9 +37,7 @@ pub fn check_random_scenes(seeds: Range<u64>) -> Agreed {
     let mut agreed = Agreed::default();
     for seed in seeds {
         let text = random_scene(seed);
-        let simd = [SimdLevel::Auto, SimdLevel::Baseline, SimdLevel::Avx2][seed as usize % 3];
-        let machine = Machine::new(Some(1)).unwrap();
-        let machine = machine.clone().with_simd(simd).unwrap_or(machine);
+        let machine = forcing_machine(seed);
         let mut simulation = match Simulation::new(&Scenario::parse(&text).expect(&text), &machine)
         {
             // A crowded draw may find no room; the callers' event counts keep that rare.
@@ -102,7 +107,10 @@ fn check_in<const D: usize>(
         let count = |kind| events.iter().filter(|event| event.what.kind() == kind).count();
         agreed.events += events.len() - count(EventKind::Rest);
         agreed.respawns += count(EventKind::Spawn);
+        agreed.wakings += std::mem::take(&mut reference.wakings);
     }
+    let counts = simulation.domain_counts();
+    (agreed.windows, agreed.undone) = (counts.windows, counts.undone);
     if let Some(energy) = energy {
         let (now, scale) =
             (ledger_total(simulation), 1.0 + energy.abs() + simulation.stats().kinetic);

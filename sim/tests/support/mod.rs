@@ -4,7 +4,9 @@ pub mod agreement;
 pub mod life_scene;
 pub mod random_scene;
 
-use reprise_sim::{Event, Machine, Scenario, Simulation};
+use reprise_sim::{
+    BroadPhaseMethod, Event, Input, Machine, Scenario, SimdLevel, Simulation, Tuning,
+};
 
 pub fn start(text: &str) -> Simulation {
     try_start(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
@@ -12,6 +14,31 @@ pub fn start(text: &str) -> Simulation {
 
 pub fn try_start(text: &str) -> Result<Simulation, reprise_sim::Error> {
     Simulation::new(&Scenario::parse(text)?, &Machine::new(Some(1))?)
+}
+
+/// By its number, a machine that takes one of the engine's paths even in a small scene: each SIMD
+/// level, each broad phase, and domains whose halos are ample or far too narrow.
+pub fn forcing_machine(number: u64) -> Machine {
+    let number = number as usize;
+    let methods = [None, Some(BroadPhaseMethod::SweptGrid), Some(BroadPhaseMethod::NeighborLists)];
+    let tuning = Tuning {
+        broad_phase: methods[[0, 1, 1, 2][number % 4]],
+        domains: [None, Some(2), None, Some(3), Some(8)][number % 5],
+        halo_scale: Some([1.0, 0.1, 0.4, 1.0, 0.2, 0.05, 1.0][number % 7]),
+    };
+    let machine = Machine::new(Some(1)).unwrap().with_tuning(tuning);
+    let simd = [SimdLevel::Auto, SimdLevel::Baseline, SimdLevel::Avx2][number % 3];
+    machine.clone().with_simd(simd).unwrap_or(machine)
+}
+
+/// An input from its keys in TOML.
+pub fn input(keys: &str) -> Input {
+    let keys: toml::Table = keys.parse().unwrap();
+    keys.into_iter().fold(Input::new(""), |input, (key, value)| input.with(&key, value))
+}
+
+pub fn start_on(text: &str, machine: &Machine) -> Simulation {
+    Simulation::new(&Scenario::parse(text).expect(text), machine).expect(text)
 }
 
 /// Advances, and returns the events on the way.

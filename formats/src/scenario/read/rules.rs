@@ -122,6 +122,7 @@ const COLLISION_KEYS: &[Key] = &[
     Key::value("max_bounces").optional(),
     Key::value("rest_speed").optional(),
     Key::value("between_tracers"),
+    Key::value("sleep"),
 ];
 
 fn collisions(value: &Value) -> Checked<Collisions> {
@@ -133,6 +134,7 @@ fn collisions(value: &Value) -> Checked<Collisions> {
         max_bounces: keys.optional("max_bounces", |value| whole(value, 1, u64::MAX))?,
         rest_speed: keys.optional("rest_speed", non_negative)?,
         between_tracers: keys.or("between_tracers", true, flag)?,
+        sleep: keys.or("sleep", false, flag)?,
     })
 }
 

@@ -6,7 +6,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, u32x16};
 
-use super::lattice::{COORDINATE_RANGE, Lattice, Site};
+use crate::flight::broad_phase::lattice::{COORDINATE_RANGE, Lattice, Site};
 use crate::world::Slot;
 
 const LANES: usize = 16;

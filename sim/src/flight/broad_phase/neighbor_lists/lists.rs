@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::lattice::Site;
+use crate::flight::broad_phase::lattice::Site;
 use crate::world::Slot;
 
 /// A record is the shell's centre, a header word, and then the list. A list that does not fit goes
@@ -18,7 +18,7 @@ pub(super) struct Lists<const D: usize> {
 
 const LEN: u32 = 0xff;
 const IS_LONG: u32 = 1 << 8;
-/// An immovable body predicts no events, so its list need not be kept complete.
+/// A fixed or held body predicts no events, so its list need not be kept complete.
 const IS_OBSTACLE: u32 = 1 << 9;
 const TIER_SHIFT: u32 = 16;
 

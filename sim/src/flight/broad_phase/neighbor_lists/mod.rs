@@ -5,25 +5,26 @@
 //! harmless, and cheaper than keeping every list exact.
 
 mod grid;
-mod lattice;
 mod lists;
+mod review;
 mod size;
 
 use std::array::from_fn;
 
 use fearless_simd::Level;
 use grid::{Ball, Grid, SearchResults};
-use lattice::Lattice;
 use lists::{Lists, Shell};
-use size::{ListSize, MIN_SHELL_RATIO, TIERS, smallest_shell};
+use review::Review;
+pub(super) use review::Verdict;
+use size::{ListSize, MIN_SHELL_RATIO, TIERS, tightest_shell, usual_shell};
 
+use super::FEW_BODIES;
+use super::lattice::Lattice;
+use super::survey::Survey;
 use crate::flight::predict::TRAVEL_PER_PERIOD;
 use crate::math::{Vector, greater, lesser};
 use crate::prefetch::prefetch;
-use crate::world::{Flags, Motion, Slot, World};
-
-/// Up to this many bodies all list each other, and never need a new shell.
-const FEW_BODIES: usize = 24;
+use crate::world::{Flags, Slot, World};
 
 /// Covers the rounding of centres to the lattice and of distances to `f32`.
 const OVERLAP_MARGIN: f32 = 1.0 + 1.0 / 256.0;
@@ -34,9 +35,11 @@ const RENEWALS_PER_BUILD: i64 = 96;
 
 pub(crate) struct NeighborLists<const D: usize> {
     level: Level,
-    lattice: Lattice<D>,
+    pub lattice: Lattice<D>,
     /// Infinite where there are few bodies.
     smallest: f64,
+    /// Only a fixed or held body takes a lower tier.
+    usual_tier: usize,
     /// An upper limit on the skin, so that only nearby periodic images need testing.
     max_skin: f64,
     /// By tier, up to the highest in use.
@@ -44,9 +47,11 @@ pub(crate) struct NeighborLists<const D: usize> {
     lists: Lists<D>,
     results: SearchResults,
     scratch: Vec<Slot>,
-    usual_neighbors: usize,
+    /// None for tight lists, which have any length.
+    usual_neighbors: Option<usize>,
     /// A rebuild is due once this is negative.
     rebuild_countdown: i64,
+    review: Review,
 }
 
 /// The distance within which shells of two tiers overlap, in radii of the smallest.
@@ -57,32 +62,34 @@ fn reach(tier: usize, other: usize) -> f32 {
 
 impl<const D: usize> NeighborLists<D> {
     /// Gives every body a shell. This moves bodies to other slots.
-    pub fn build(world: &mut World<D>, level: Level) -> Self {
-        world.bodies.drop_removed_rows();
-        let (count, now) = (world.bodies.len(), world.time);
-        let list_size = ListSize::new::<D>();
+    pub fn build(world: &mut World<D>, survey: &Survey<D>, verdict: Verdict, level: Level) -> Self {
+        let (count, list_size) = (world.bodies.len(), ListSize::new::<D>());
+        // Points have no size to fit a shell to.
+        let is_tight = verdict == Verdict::Tight && tightest_shell(survey) > 0.1 * survey.spacing;
+        let neighbors = if is_tight { 0 } else { list_size.neighbors };
+        let (usual, usual_tier) = usual_shell(survey, &world.boundary, neighbors);
         let (smallest, lattice) = if count <= FEW_BODIES && !world.boundary.is_periodic() {
             (f64::INFINITY, Lattice::POINT)
         } else {
-            let smallest = smallest_shell(world, list_size.neighbors);
-            (smallest, Lattice::new(&world.boundary, smallest))
+            let smallest = usual / f64::from(1u32 << usual_tier);
+            (smallest, Lattice::new(world, survey, smallest))
         };
-        world.bodies.arrange_by(|motion, _| {
-            lattice.curve_key(lattice.site(motion.position + motion.velocity * (now - motion.time)))
-        });
+        lattice.arrange(world);
         let mut lists = Self {
             level,
             lattice,
             smallest,
+            usual_tier,
             max_skin: 0.5 * TRAVEL_PER_PERIOD * world.boundary.shortest_period,
             grids: Vec::new(),
             lists: Lists::new(count, list_size.stride),
             results: SearchResults::default(),
             scratch: Vec::new(),
-            usual_neighbors: list_size.neighbors,
+            usual_neighbors: (!is_tight).then_some(list_size.neighbors),
             rebuild_countdown: 0,
+            review: Review::new(verdict, count),
         };
-        lists.make_grids(world);
+        lists.make_grids(world, survey);
         for slot in 0..count {
             lists.insert(world, slot, None, 0.0);
         }
@@ -90,18 +97,19 @@ impl<const D: usize> NeighborLists<D> {
         lists
     }
 
-    fn make_grids(&mut self, world: &World<D>) {
+    fn make_grids(&mut self, world: &World<D>, survey: &Survey<D>) {
         let mut tiers = [(0, Vector([f64::INFINITY; D]), Vector([f64::NEG_INFINITY; D])); TIERS];
         for slot in 0..world.bodies.len() {
-            let Motion { position, radius, .. } = world.motion_at(slot, world.time);
-            let (count, low, high) = &mut tiers[self.tier_for(radius)];
+            let position = world.motion_at(slot, world.time).position;
+            let (count, low, high) = &mut tiers[self.tier_for(world, slot)];
             *count += 1;
             *low = Vector::from_fn(|axis| lesser(low[axis], position[axis]));
             *high = Vector::from_fn(|axis| greater(high[axis], position[axis]));
         }
         let used = tiers.iter().rposition(|&(count, ..)| count > 0).map_or(0, |tier| tier + 1);
         for (tier, &(count, low, high)) in tiers[..used].iter().enumerate() {
-            let extent = from_fn(|axis| (high[axis] - low[axis]) / self.smallest);
+            let extent =
+                from_fn(|axis| lesser(high[axis] - low[axis], survey.extent[axis]) / self.smallest);
             self.grids.push(Grid::new(&self.lattice, reach(tier, tier), count, extent));
         }
     }
@@ -118,8 +126,10 @@ impl<const D: usize> NeighborLists<D> {
     }
 
     #[inline(always)]
-    fn tier_for(&self, radius: f64) -> usize {
-        (0..TIERS)
+    fn tier_for(&self, world: &World<D>, slot: usize) -> usize {
+        let radius = world.bodies.motion[slot].radius;
+        let is_pinned = world.bodies.properties[slot].flags.is_pinned();
+        (if is_pinned { 0 } else { self.usual_tier }..TIERS)
             .find(|&tier| self.radius_of(tier) >= MIN_SHELL_RATIO * radius)
             .unwrap_or(TIERS - 1)
     }
@@ -149,8 +159,9 @@ impl<const D: usize> NeighborLists<D> {
             return f64::INFINITY;
         }
         let (shell, motion) = (self.lists.shell(slot), world.motion_at(slot, world.time));
-        let offset = self.lattice.offset(shell.center, motion.position);
-        exit_time(world, slot, offset, motion.velocity, self.skin(shell.tier, motion.radius))
+        let offset = self.lattice.offset(shell.center, motion.position, world.time);
+        let velocity = motion.velocity - self.lattice.drift;
+        exit_time(world, slot, offset, velocity, self.skin(shell.tier, motion.radius))
     }
 
     /// Gives a body a new shell where it is now. The shell is placed ahead along its path, by up to
@@ -159,6 +170,18 @@ impl<const D: usize> NeighborLists<D> {
         let previous = self.lists.shell(slot);
         self.grids[previous.tier].remove(slot as Slot, previous.center);
         self.insert(world, slot, Some(previous), look_ahead);
+        self.count_work(1, 0);
+    }
+
+    #[inline(always)]
+    pub fn count_work(&mut self, renewals: usize, scans: usize) {
+        if self.review.count(renewals, scans) {
+            self.rebuild_countdown = -1;
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.review.verdict
     }
 
     /// Gives a shell to a body in a new slot.
@@ -174,6 +197,17 @@ impl<const D: usize> NeighborLists<D> {
         self.rebuild_countdown -= 2 * RENEWALS_PER_BUILD;
     }
 
+    /// The bodies whose shells a ball overlaps.
+    pub fn near(&self, center: Vector<D>, radius: f64, now: f64) -> Vec<Slot> {
+        let (center, mut results) = (self.lattice.site(center, now), SearchResults::default());
+        let radius = lesser(1e18, radius / self.smallest) as f32;
+        for (tier, grid) in self.grids.iter().enumerate().filter(|(_, grid)| grid.count > 0) {
+            let ball = Ball { center, reach: (radius + (1u32 << tier) as f32) * OVERLAP_MARGIN };
+            grid.search(self.level, &self.lattice, ball, ball, &mut results);
+        }
+        results.all().to_vec()
+    }
+
     fn insert(
         &mut self,
         world: &World<D>,
@@ -182,14 +216,14 @@ impl<const D: usize> NeighborLists<D> {
         look_ahead: f64,
     ) {
         let motion = world.motion_at(slot, world.time);
-        let tier = self.tier_for(motion.radius);
-        let mut center = motion.position;
-        if look_ahead > 0.0 && self.smallest < f64::INFINITY && motion.velocity != Vector::ZERO {
+        let tier = self.tier_for(world, slot);
+        let (mut center, velocity) = (motion.position, motion.velocity - self.lattice.drift);
+        if look_ahead > 0.0 && self.smallest < f64::INFINITY && velocity != Vector::ZERO {
             let furthest =
                 self.skin(tier, motion.radius) * if world.has_field() { 0.5 } else { 0.9 };
-            center += motion.velocity * lesser(look_ahead, furthest / motion.velocity.norm());
+            center += velocity * lesser(look_ahead, furthest / velocity.norm());
         }
-        let shell = Shell { center: self.lattice.site(center), tier };
+        let shell = Shell { center: self.lattice.site(center, world.time), tier };
         while self.grids.len() <= tier {
             self.grids.push(Grid::new(
                 &self.lattice,
@@ -207,7 +241,7 @@ impl<const D: usize> NeighborLists<D> {
             grid.search(self.level, &self.lattice, ball(shell), previous, &mut self.results);
         }
         self.grids[tier].insert(slot as Slot, shell.center);
-        self.lists.set_shell(slot, shell, world.bodies.properties[slot].flags.is_immovable());
+        self.lists.set_shell(slot, shell, world.bodies.properties[slot].flags.is_pinned());
         self.lists.set_neighbors(slot, self.results.all(), 0);
         for index in 0..self.results.added().len() {
             let other = self.results.added()[index] as usize;
@@ -218,8 +252,9 @@ impl<const D: usize> NeighborLists<D> {
         }
 
         // Lists that are far too short or too long bring the rebuild forward.
-        let (found, usual) = (self.results.all().len(), self.usual_neighbors);
-        self.rebuild_countdown -= if found < usual / 3 || found > 2 * usual { 12 } else { 1 };
+        let found = self.results.all().len();
+        let is_unusual = self.usual_neighbors.is_some_and(|it| found < it / 3 || found > 2 * it);
+        self.rebuild_countdown -= if is_unusual { 12 } else { 1 };
         if self.grids[tier].count > self.grids[tier].capacity
             || self.radius_of(tier) < MIN_SHELL_RATIO * motion.radius
         {
@@ -257,8 +292,8 @@ pub(crate) fn exit_time<const D: usize>(
     if world.has_field() {
         // A quarter of the skin is for the curvature of the path, and the rest for its straight
         // part.
-        delay =
-            (0.5 * skin / world.acceleration(world.bodies.properties[slot].flags).norm()).sqrt();
+        let acceleration = world.acceleration(world.bodies.properties[slot].flags);
+        delay = (0.5 * skin / acceleration.abs_sum()).sqrt();
         skin *= 0.75;
     }
     let (b, slack) = (offset.dot(velocity), skin * skin - offset.norm_squared());

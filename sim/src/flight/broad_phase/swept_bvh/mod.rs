@@ -28,6 +28,7 @@ pub(crate) struct SweptBvh<const D: usize> {
     /// A point among the bodies. Boxes are relative to it, which keeps them precise in `f32`.
     origin: Vector<D>,
     slots: usize,
+    has_new_body: bool,
     /// By height: the first holds the bodies, and the last is one node.
     nodes: Vec<Vec<Node<D>>>,
     /// A bit for each slot whose body may meet another.
@@ -49,6 +50,7 @@ impl<const D: usize> SweptBvh<D> {
             times: [0.0; 2],
             origin: Vector::ZERO,
             slots: 0,
+            has_new_body: false,
             nodes: Vec::new(),
             has_candidates: Vec::new(),
             fresh_tests: 0,
@@ -74,10 +76,16 @@ impl<const D: usize> SweptBvh<D> {
         self.wasted_tests += tests.saturating_sub(self.fresh_tests);
     }
 
-    /// Refits one body's path or size. Returns false for a slot added since `refit`.
-    pub fn update(&mut self, world: &World<D>, slot: usize) -> bool {
+    /// Whether a body has been added since `refit`.
+    pub fn needs_rebuild(&self) -> bool {
+        self.has_new_body
+    }
+
+    /// Refits one body's path or size.
+    pub fn update(&mut self, world: &World<D>, slot: usize) {
         if slot >= self.slots {
-            return false;
+            self.has_new_body = true;
+            return;
         }
         let boxes = self.boxes_of(world, slot);
         let mut index = slot;
@@ -88,14 +96,13 @@ impl<const D: usize> SweptBvh<D> {
             let node = &mut nodes[index / FANOUT];
             node.set(index % FANOUT, &node.get(index % FANOUT).union(&boxes));
         }
-        true
     }
 
     /// The bodies that this one may touch before the end, and perhaps some removed ones.
     #[inline(always)]
     pub fn neighbors(&self, slot: usize) -> Vec<Slot> {
         let mut found = Vec::new();
-        if self.has_candidates[slot / FANOUT] >> (slot % FANOUT) & 1 == 1 {
+        if slot < self.slots && self.has_candidates[slot / FANOUT] >> (slot % FANOUT) & 1 == 1 {
             dispatch!(self.level, simd => self.find_neighbors(simd, slot, &mut found));
         }
         found
