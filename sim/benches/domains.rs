@@ -4,7 +4,7 @@
 //!     cargo bench --bench domains -- fluid-1000000
 
 use std::f64::consts::PI;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use reprise_sim::{
     Error, Event, Machine, Observer, Scenario, Simulation, StateView, Subscription, Tuning,
@@ -53,24 +53,33 @@ fn main() -> Result<(), Error> {
             continue;
         }
         let scenario = Scenario::parse(&format!("run.duration = {}\n{text}", 2.0 * duration))?;
-        let mut first = None;
-        for (machine, label) in machines.iter().zip(["one thread", "all threads", "16 domains"]) {
+        let mut runs = Vec::new();
+        for machine in &machines {
             let (mut simulation, mut log) = (Simulation::new(&scenario, machine)?, Checksum(0));
             simulation.advance_with(0.7 * duration, &mut log)?;
-            let (before, work, start) =
-                (simulation.domain_counts(), simulation.work(), Instant::now());
-            simulation.advance_with(1.7 * duration, &mut log)?;
-            let (elapsed, counts) = (start.elapsed(), simulation.domain_counts());
-            let is_forced = label == "16 domains";
-            let seconds =
-                if is_forced { counts.critical_path - before.critical_path } else { elapsed };
-            let rate = (simulation.work() - work) as f64 / seconds.as_secs_f64();
-            let results = (simulation.state_hash(), log.0, simulation.checkpoint().ledger);
-            let (first_rate, first_results) = *first.get_or_insert((rate, results));
-            assert_eq!(results, first_results, "{name} on {label}");
+            runs.push((simulation, log, Duration::ZERO));
+        }
+        let work = runs[0].0.work();
+        let path_before = runs[2].0.domain_counts().critical_path;
+        // In turns, since the machine's speed wanders.
+        for turn in 1..=5 {
+            for (simulation, log, spent) in &mut runs {
+                let start = Instant::now();
+                simulation.advance_with((0.7 + 0.2 * f64::from(turn)) * duration, log)?;
+                *spent += start.elapsed();
+            }
+        }
+        runs[2].2 = runs[2].0.domain_counts().critical_path - path_before;
+        let results = |(simulation, log, _): &(Simulation, Checksum, _)| {
+            (simulation.state_hash(), log.0, simulation.checkpoint().ledger)
+        };
+        for (run, label) in runs.iter().zip(["one thread", "all threads", "16 domains"]) {
+            assert_eq!(results(run), results(&runs[0]), "{name} on {label}");
+            let counts = run.0.domain_counts();
             println!(
-                "{name:16} {label:12} {rate:9.0} events/s {:5.2} times   {} windows, {} undone",
-                rate / first_rate,
+                "{name:16} {label:12} {:9.0} events/s {:5.2} times   {} windows, {} undone",
+                (run.0.work() - work) as f64 / run.2.as_secs_f64(),
+                runs[0].2.div_duration_f64(run.2),
                 counts.windows,
                 counts.undone
             );

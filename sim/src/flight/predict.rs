@@ -49,10 +49,12 @@ impl<const D: usize> Relative<D> {
         Self::new(&Motion { position: point, velocity: Vector::ZERO, ..*body }, body, acceleration)
     }
 
+    #[inline(always)]
     fn position_after(&self, delay: f64) -> Vector<D> {
         self.position + (self.velocity + self.acceleration * (0.5 * delay)) * delay
     }
 
+    #[inline(always)]
     fn velocity_after(&self, delay: f64) -> Vector<D> {
         self.velocity + self.acceleration * delay
     }
@@ -110,8 +112,8 @@ impl<const D: usize> Relative<D> {
         let (d, v, a) = (self.position, self.velocity, self.acceleration);
         let gap = |delay| {
             let (d, v) = (self.position_after(delay), self.velocity_after(delay));
-            [0.5 * (d.norm_squared() - distance * distance), d.dot(v), v.norm_squared() + d.dot(a)]
-                .map(|x| side * x)
+            let value = 0.5 * (d.norm_squared() - distance * distance);
+            [side * value, side * d.dot(v), side * (v.norm_squared() + d.dot(a))]
         };
         // The second derivative is 1.5 |a|^2 t^2 + 3 (v.a) t + |v|^2 + d.a. Without roots these are
         // NaN.

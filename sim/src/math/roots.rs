@@ -18,20 +18,14 @@ pub fn first_crossing(
 ) -> Option<f64> {
     let contact_within = |from: f64, to: f64| {
         (gap(to)[0] < 0.0).then(|| {
-            let value_and_slope = |time| [gap(time)[0], gap(time)[1]];
-            if gap(from)[0] <= 0.0 {
-                from
-            } else {
-                bracketed_root(value_and_slope, from, to, false)
-            }
+            if gap(from)[0] <= 0.0 { from } else { bracketed_root::<0>(&gap, from, to, false) }
         })
     };
     let mut falling = gap(0.0)[1] < 0.0;
     let (mut extremum, mut low) = (0.0, 0.0);
     for high in inflections.into_iter().filter(|&time| time > 0.0 && time < end).chain([end]) {
         if (gap(high)[1] < 0.0) != falling {
-            let next_extremum =
-                bracketed_root(|time| [gap(time)[1], gap(time)[2]], low, high, falling);
+            let next_extremum = bracketed_root::<1>(&gap, low, high, falling);
             if falling && let Some(time) = contact_within(extremum, next_extremum) {
                 return Some(time);
             }
@@ -42,17 +36,19 @@ pub fn first_crossing(
     if falling { contact_within(extremum, end) } else { None }
 }
 
-/// The root of a monotonic function, by Newton's steps where they stay inside the bracket and by
+/// The root of a monotonic gap, or of its slope for an `ORDER` of 1, by Newton's steps where they stay inside the bracket and by
 /// halving where they do not.
-fn bracketed_root(
-    function: impl Fn(f64) -> [f64; 2],
+#[inline(always)]
+fn bracketed_root<const ORDER: usize>(
+    gap: &impl Fn(f64) -> [f64; 3],
     mut low: f64,
     mut high: f64,
     rising: bool,
 ) -> f64 {
     let mut time = low;
     for _ in 0..MAX_ITERATIONS {
-        let [value, slope] = function(time);
+        let derivatives = gap(time);
+        let (value, slope) = (derivatives[ORDER], derivatives[ORDER + 1]);
         if value == 0.0 {
             break;
         }

@@ -2,7 +2,7 @@
 
 use reprise_formats::scenario::Wall;
 
-use super::World;
+use super::{Flags, World};
 use crate::error::Error;
 
 impl<const D: usize> World<D> {
@@ -15,9 +15,14 @@ impl<const D: usize> World<D> {
     }
 
     #[inline(always)]
-    pub fn check_finite(&self, slot: usize) -> Result<(), Error> {
+    fn is_finite(&self, slot: usize) -> bool {
         let motion = self.motion_at(slot, self.time);
-        if (motion.position.abs_sum() + motion.velocity.abs_sum()).is_finite() {
+        (motion.position.abs_sum() + motion.velocity.abs_sum()).is_finite()
+    }
+
+    #[inline(always)]
+    pub fn check_finite(&self, slot: usize) -> Result<(), Error> {
+        if self.is_finite(slot) {
             return Ok(());
         }
         Err(self.stop(
@@ -28,6 +33,13 @@ impl<const D: usize> World<D> {
     }
 
     pub fn check_all_finite(&self) -> Result<(), Error> {
+        // The order of slots is far quicker, but that of ids decides which body is named.
+        let is_fine = |slot: usize| {
+            self.is_finite(slot) || self.bodies.properties[slot].flags.has(Flags::REMOVED)
+        };
+        if (0..self.bodies.motion.len()).all(is_fine) {
+            return Ok(());
+        }
         self.bodies.rows().iter().try_for_each(|&slot| self.check_finite(slot as usize))
     }
 

@@ -92,7 +92,8 @@ impl<const D: usize> Domain<D> {
         // Room for the ghosts that will come, so that no column doubles.
         world.bodies.fit_capacity(ghosts.len() / 4);
         let arrangements = world.bodies.arrangements();
-        let event_loop = EventLoop::new(&mut world, level, tuning);
+        let mut event_loop = EventLoop::new(&mut world, level, tuning);
+        event_loop.prefetches_images = true;
         let (handovers, undo) = Default::default();
         Self { number, world, event_loop, ghosts, arrangements, handovers, undo }
     }

@@ -30,9 +30,6 @@ use crate::math::{greater, lesser};
 use crate::observer::Progress;
 use crate::world::{Slot, World};
 
-/// The domains give up when they have lost this many windows' time against one thread.
-const PATIENCE: f64 = 3.0;
-
 /// Threads slow each other, so one would be faster than their times suggest.
 const CONTENTION: f64 = 1.15;
 
@@ -58,8 +55,8 @@ pub(super) struct Domains<const D: usize> {
     written_back: f64,
     /// The seconds gained against one thread lately. None if they go on regardless.
     gain: Option<f64>,
-    /// In seconds.
-    longest_window: f64,
+    /// The seconds that they may lose: about what going back to one thread costs.
+    allowance: f64,
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
@@ -76,7 +73,8 @@ impl<const D: usize> Domains<D> {
         tuning: Tuning,
     ) -> Self {
         let new = |number| Domain::new(world, (&partition, number), pace.halo, (level, tuning));
-        let domains: Vec<_> = (0..partition.len()).into_par_iter().map(new).collect();
+        let (domains, splitting) =
+            timed(|| (0..partition.len()).into_par_iter().map(new).collect::<Vec<_>>());
         let mut homes = vec![0; world.next_id as usize];
         for &slot in world.bodies.rows() {
             homes[world.bodies.properties[slot as usize].id.0 as usize] = slot;
@@ -91,7 +89,7 @@ impl<const D: usize> Domains<D> {
             time: world.time,
             written_back: world.time,
             gain: tuning.domains.is_none().then_some(0.0),
-            longest_window: 0.0,
+            allowance: 2.0 * splitting.as_secs_f64(),
         }
     }
 
@@ -195,9 +193,7 @@ impl<const D: usize> Domains<D> {
         // Packing costs the same however few the events are, and one thread would not do it.
         let is_busy = lesser(1.0, 200.0 * events as f64 / world.bodies.len() as f64);
         let spent = began.elapsed().as_secs_f64();
-        self.longest_window = greater(self.longest_window, spent);
-        let allowance = PATIENCE * self.longest_window;
-        *gain = lesser(*gain + alone * is_busy - spent, allowance);
-        if *gain < -allowance { Err(Setback::TooSlow) } else { Ok(()) }
+        *gain = lesser(*gain + alone * is_busy - spent, self.allowance);
+        if *gain < -self.allowance { Err(Setback::TooSlow) } else { Ok(()) }
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::broad_phase::BroadPhase;
-use super::event_queue::{Entry, EventQueue, Prediction, Target};
+use super::event_queue::{Entry, EventQueue, PackedTarget, Prediction, Target};
 use super::predictor::Predictor;
 use super::stall::StallGuard;
 use crate::error::Error;
@@ -41,6 +41,8 @@ pub(super) struct EventLoop<const D: usize> {
     pub has_predictions: bool,
     end: f64,
     stall_guard: StallGuard,
+    /// For a caller that copies whole bodies at each event.
+    pub prefetches_images: bool,
 }
 
 /// What the event loop has next.
@@ -64,6 +66,7 @@ impl<const D: usize> EventLoop<D> {
             has_predictions: false,
             end: world.time,
             stall_guard: StallGuard::default(),
+            prefetches_images: false,
         }
     }
 
@@ -173,6 +176,12 @@ impl<const D: usize> EventLoop<D> {
                 prefetch(&world.bodies.motion[slot]);
                 prefetch(&world.bodies.properties[slot]);
                 prefetch(self.queue.prediction_of(slot));
+                if entry.target != PackedTarget::HORIZON {
+                    prefetch(world.bodies.history(slot));
+                    if self.prefetches_images {
+                        prefetch(&world.bodies.images[slot]);
+                    }
+                }
             }
         }
         if world.bodies.motion.len() >= PREFETCH_NEIGHBORS_FROM
