@@ -4,19 +4,25 @@
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
 
 use crate::flight::broad_phase::lattice::{COORDINATE_RANGE, Lattice, Site};
+use crate::prefetch::prefetch;
 use crate::world::Slot;
 
-const LANES: usize = 16;
+/// A large scene's searches wait for memory, so a block is as small as the usual cell allows.
+const LANES: usize = 8;
 
-/// The last lane of a block holds no shell; its slot is the number of the cell's next block.
-const LINK: usize = LANES - 1;
+/// The slot of an empty lane. In a cell that needs more blocks, each but the last is full, and the slot
+/// in its last lane is the number of the next, counted down from this.
 const NONE: u32 = u32::MAX;
+const LINK: usize = LANES - 1;
 
-/// The mean load of a block: low enough that a cell rarely needs a second one.
-const SHELLS_PER_BLOCK: usize = 6;
+/// The least mean load of a block.
+const SHELLS_PER_BLOCK: usize = 4;
+
+/// Fewer blocks are in the cache anyway.
+const PREFETCH_FROM: usize = 2000;
 
 #[derive(Clone)]
 #[repr(C, align(64))]
@@ -29,10 +35,23 @@ impl<const D: usize> Block<D> {
     const EMPTY: Self = Self { slots: [NONE; LANES], sites: [[0; LANES]; D] };
 
     #[inline(always)]
-    fn lane_of(&self, slot: Slot) -> Option<usize> {
-        let matches =
-            (0..LINK).fold(0u32, |bits, lane| bits | u32::from(self.slots[lane] == slot) << lane);
-        (matches != 0).then(|| matches.trailing_zeros() as usize)
+    fn lanes_with(&self, slot: Slot) -> u32 {
+        (0..LANES).fold(0, |bits, lane| bits | u32::from(self.slots[lane] == slot) << lane)
+    }
+
+    #[inline(always)]
+    fn next(&self) -> Option<usize> {
+        ((self.slots[LINK] as i32) < -1).then(|| (NONE - self.slots[LINK]) as usize)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, (slot, site): (Slot, Site<D>)) {
+        self.slots[lane] = slot;
+        (0..D).for_each(|axis| self.sites[axis][lane] = site[axis]);
+    }
+
+    fn take(&mut self, lane: usize) -> (Slot, Site<D>) {
+        (std::mem::replace(&mut self.slots[lane], NONE), from_fn(|axis| self.sites[axis][lane]))
     }
 }
 
@@ -74,7 +93,7 @@ struct Collector {
 
 impl Collector {
     #[inline(always)]
-    fn add<S: Simd>(&mut self, slots: u32x16<S>, chosen: mask32x16<S>) {
+    fn add<S: Simd>(&mut self, slots: u32x8<S>, chosen: mask32x8<S>) {
         if self.slots.len() < self.len + LANES {
             self.slots.resize(2 * (self.len + LANES), 0);
         }
@@ -90,6 +109,7 @@ pub(super) struct Grid<const D: usize> {
     cells_per_shell: [f32; D],
     steps_per_shell: [f32; D],
     blocks: Vec<Block<D>>,
+    unused_blocks: Vec<usize>,
     pub count: usize,
     /// The count beyond which the table is too small.
     pub capacity: usize,
@@ -100,7 +120,7 @@ impl<const D: usize> Grid<D> {
     /// radii of the smallest shell.
     pub fn new(lattice: &Lattice<D>, reach: f32, count: usize, extent: [f64; D]) -> Self {
         // Cells twice as long on one axis fill a block, and a search visits two instead of three.
-        let width = |axis| f64::from(reach) * if axis == 0 { 2.002 } else { 1.001 };
+        let width = |axis| f64::from(reach) * if axis == 0 && D < 4 { 2.002 } else { 1.001 };
         let mut cells: [u32; D] = from_fn(|axis| {
             ((COORDINATE_RANGE * f64::from(lattice.step[axis]) / width(axis)) as u32).max(1)
         });
@@ -132,8 +152,9 @@ impl<const D: usize> Grid<D> {
             }),
             steps_per_shell,
             blocks: vec![Block::EMPTY; size(&table)],
+            unused_blocks: Vec::new(),
             count: 0,
-            capacity: 2 * count + 4 * LANES,
+            capacity: 2 * count + 8 * LANES,
         }
     }
 
@@ -153,35 +174,51 @@ impl<const D: usize> Grid<D> {
     pub fn insert(&mut self, slot: Slot, site: Site<D>) {
         self.count += 1;
         let mut index = self.first_block(site);
-        loop {
-            let block_count = self.blocks.len();
-            let block = &mut self.blocks[index];
-            if let Some(lane) = block.lane_of(NONE) {
-                block.slots[lane] = slot;
-                (0..D).for_each(|axis| block.sites[axis][lane] = site[axis]);
-                return;
-            }
-            if block.slots[LINK] == NONE {
-                block.slots[LINK] = block_count as u32;
-                if block_count == self.blocks.capacity() {
-                    self.blocks.reserve_exact(block_count / 8 + 1);
-                }
-                self.blocks.push(Block::EMPTY);
-            }
-            index = self.blocks[index].slots[LINK] as usize;
+        while let Some(next) = self.blocks[index].next() {
+            index = next;
         }
+        let empty = self.blocks[index].lanes_with(NONE);
+        if empty != 0 {
+            return self.blocks[index].set(empty.trailing_zeros() as usize, (slot, site));
+        }
+        let next = self.unused_blocks.pop().unwrap_or_else(|| {
+            if self.blocks.len() == self.blocks.capacity() {
+                self.blocks.reserve_exact(self.blocks.len() / 8 + 1);
+            }
+            self.blocks.push(Block::EMPTY);
+            self.blocks.len() - 1
+        });
+        let displaced = self.blocks[index].take(LINK);
+        self.blocks[index].slots[LINK] = NONE - next as u32;
+        self.blocks[next].set(0, displaced);
+        self.blocks[next].set(1, (slot, site));
     }
 
     #[inline]
     pub fn remove(&mut self, slot: Slot, site: Site<D>) {
-        let mut index = self.first_block(site);
-        while let Some(block) = self.blocks.get_mut(index) {
-            if let Some(lane) = block.lane_of(slot) {
-                block.slots[lane] = NONE;
-                self.count -= 1;
-                return;
-            }
-            index = block.slots[LINK] as usize;
+        let (mut before_last, mut last, mut hole) = (None, self.first_block(site), None);
+        loop {
+            let lanes = self.blocks[last].lanes_with(slot);
+            hole = hole.or((lanes != 0).then_some((last, lanes.trailing_zeros() as usize)));
+            let Some(next) = self.blocks[last].next() else { break };
+            (before_last, last) = (Some(last), next);
+        }
+        let Some((index, lane)) = hole else { return };
+        self.blocks[index].slots[lane] = NONE;
+        self.count -= 1;
+        // A further block has at least two shells, and goes as soon as it can.
+        let Some(before_last) = before_last else { return };
+        let filled = |block: &Block<D>| !block.lanes_with(NONE) & 0xff;
+        if index != last {
+            let from = filled(&self.blocks[last]).trailing_zeros() as usize;
+            let moved = self.blocks[last].take(from);
+            self.blocks[index].set(lane, moved);
+        }
+        let left = filled(&self.blocks[last]);
+        if left.count_ones() == 1 {
+            let moved = self.blocks[last].take(left.trailing_zeros() as usize);
+            self.blocks[before_last].set(LINK, moved);
+            self.unused_blocks.push(last);
         }
     }
 
@@ -221,6 +258,13 @@ impl<const D: usize> Grid<D> {
         results: &mut SearchResults,
     ) {
         self.list_cells(ball, &mut results.cells);
+        if self.blocks.len() >= PREFETCH_FROM {
+            for &cell in &results.cells {
+                let block = &self.blocks[cell as usize];
+                prefetch(&block.slots);
+                prefetch(&block.sites[D - 1]);
+            }
+        }
         dispatch!(level, simd => self.search_cells(simd, lattice, ball, previous, results));
     }
 
@@ -233,15 +277,15 @@ impl<const D: usize> Grid<D> {
         previous: Ball<D>,
         results: &mut SearchResults,
     ) {
-        let holds_shells = mask32x16::from_bitmask(simd, (1 << LINK) - 1);
         for &cell in &results.cells {
-            let mut index = cell;
-            while let Some(block) = self.blocks.get(index as usize) {
-                let slots = u32x16::load_array(simd, block.slots);
-                let found = holds_shells & slots.simd_ne(NONE) & within(simd, block, lattice, ball);
+            let mut index = Some(cell as usize);
+            while let Some(block) = index.map(|index| &self.blocks[index]) {
+                let slots = u32x8::load_array(simd, block.slots);
+                let holds_shell = slots.bitcast::<i32x8<S>>().simd_ge(0);
+                let found = holds_shell & within(simd, block, lattice, ball);
                 results.all.add(slots, found);
                 results.new.add(slots, found & !within(simd, block, lattice, previous));
-                index = block.slots[LINK];
+                index = block.next();
             }
         }
     }
@@ -253,12 +297,12 @@ fn within<S: Simd, const D: usize>(
     block: &Block<D>,
     lattice: &Lattice<D>,
     ball: Ball<D>,
-) -> mask32x16<S> {
-    let mut sum = f32x16::splat(simd, 0.0);
+) -> mask32x8<S> {
+    let mut sum = f32x8::splat(simd, 0.0);
     for axis in 0..D {
-        let steps: i32x16<S> =
-            (u32x16::load_array(simd, block.sites[axis]) - ball.center[axis]).bitcast();
-        let difference = steps.to_float::<f32x16<S>>() * lattice.step[axis];
+        let steps: i32x8<S> =
+            (u32x8::load_array(simd, block.sites[axis]) - ball.center[axis]).bitcast();
+        let difference = steps.to_float::<f32x8<S>>() * lattice.step[axis];
         sum += difference * difference;
     }
     sum.simd_lt(ball.reach * ball.reach)
