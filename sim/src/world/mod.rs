@@ -8,15 +8,17 @@ mod cache_line;
 mod checks;
 mod columns;
 mod contact_history;
+mod flags;
 mod rest;
 mod sleep;
 
 pub(crate) use absorbers::Absorber;
 pub(crate) use anchor::Anchor;
-pub(crate) use bodies::{Bodies, BodyProperties, Flags, Motion, Slot};
+pub(crate) use bodies::{Bodies, BodyProperties, Motion, Slot};
 pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 pub(crate) use columns::NewBody;
 pub(crate) use contact_history::ContactHistory;
+pub(crate) use flags::Flags;
 use reprise_formats::scenario::{CollisionMode, Physics, Rules};
 use reprise_formats::snapshot::{BodyId, Ledger, Names};
 pub(crate) use rest::{SLOW_DEPTH, hop_speed};

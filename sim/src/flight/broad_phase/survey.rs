@@ -148,7 +148,7 @@ fn spacing<const D: usize>(sample: &[Motion<D>], count: usize, extent: Vector<D>
     let mut others_in_cell = |side: f64| {
         let key = |motion: &Motion<D>| {
             // The offset keeps the faces of cells off the planes of a lattice.
-            let cell = |axis: usize| (motion.position[axis] / side + 0.318).floor().to_bits();
+            let cell = |axis: usize| (motion.position[axis] / side + 0.37).floor().to_bits();
             (0..D).fold(0, |key, axis| !mix(key ^ cell(axis).rotate_left(20)))
         };
         keys.clear();

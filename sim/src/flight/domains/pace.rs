@@ -6,13 +6,13 @@ use crate::math::{greater, lesser};
 use crate::world::World;
 
 /// Events for each body in a window.
-const EVENTS_PER_BODY: f64 = 0.1;
+const EVENTS_PER_BODY: f64 = 0.15;
 
 /// In a window the fastest body travels at most this many spacings.
 const TOP_TRAVEL: f64 = 1.5;
 
 /// Errors usually get this many diameters into a halo, and it allows for this many more.
-const USUAL_ERRORS: f64 = 1.8;
+const USUAL_ERRORS: f64 = 2.3;
 const SPARE: f64 = 1.2;
 
 #[derive(Clone, Copy)]
