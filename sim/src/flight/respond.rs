@@ -3,7 +3,7 @@
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
 use super::rest::{RestRules, Touch};
-use super::sleep::WAKING_HIT;
+use super::sleep;
 use crate::forces::{StepContext, energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
 use crate::world::{BodyProperties, Flags, NewBody, World};
@@ -24,8 +24,8 @@ pub(super) fn bounce<const D: usize>(
     let normal = separation / distance;
     let approach = (before_first - before_second).dot(normal);
     for slot in slots {
-        if world.is_asleep(slot) && approach > WAKING_HIT * rest.speed {
-            world.wake(slot);
+        if world.is_asleep(slot) {
+            sleep::hit(world, slot, approach, rest.speed);
         }
     }
     let [first, second] = slots.map(|slot| world.bodies.properties[slot]);

@@ -10,7 +10,11 @@ use crate::setup::{Ball, Finder};
 use crate::world::{Anchor, Flags, World, hop_speed};
 
 /// A sleeper wakes when it is hit faster than this many rest speeds.
-pub(super) const WAKING_HIT: f64 = 8.0;
+const WAKING_HIT: f64 = 8.0;
+
+/// It also wakes at this many hits between two checks. A body that is jammed between sleepers would
+/// bounce without end.
+const MOST_HITS: u32 = 10_000;
 
 /// A body is quiet while it stays within this share of its radius of one place.
 const DRIFT: f64 = 0.04;
@@ -36,6 +40,21 @@ pub(crate) fn check_interval(rest_scale: f64, largest_acceleration: f64) -> f64 
     // Half of `sqrt(radius / acceleration)`.
     let longest = 8.0 * rest_scale / largest_acceleration;
     if longest.is_normal() { f64::from_bits(longest.to_bits() >> 52 << 52) } else { 0.0 }
+}
+
+/// Counts a hit on a sleeper, and wakes it if that is due.
+#[inline(never)]
+pub(super) fn hit<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    approach: f64,
+    rest_speed: f64,
+) {
+    let anchor = world.bodies.anchor_mut(slot);
+    anchor.hits += 1;
+    if approach > WAKING_HIT * rest_speed || anchor.hits >= MOST_HITS {
+        world.wake(slot);
+    }
 }
 
 /// Where sleepers may be leaning on a body.
@@ -103,6 +122,7 @@ pub(crate) fn check<const D: usize>(
         let acceleration = stepped.map_or(world.field, |stepped| world.field + stepped[row]);
         let (motion, anchor) = (world.motion_at(slot, world.time), *world.bodies.anchor(slot));
         if world.is_asleep(slot) {
+            world.bodies.anchor_mut(slot).hits = 0;
             let change = (acceleration - anchor.acceleration).norm();
             pulled.extend((change > CHANGE * anchor.acceleration.norm()).then_some(slot));
             continue;
@@ -181,5 +201,5 @@ fn put_to_sleep<const D: usize>(world: &mut World<D>, slot: usize, acceleration:
     properties.flags.set(Flags::ASLEEP, true);
     let position = motion.position;
     *world.bodies.anchor_mut(slot) =
-        Anchor { position, time: world.time, may_bear: true, acceleration };
+        Anchor { position, time: world.time, may_bear: true, acceleration, hits: 0 };
 }

@@ -12,12 +12,14 @@ pub(crate) struct Anchor<const D: usize> {
     pub may_bear: bool,
     /// Of a sleeper: the acceleration under which it fell asleep.
     pub acceleration: Vector<D>,
+    /// Of a sleeper: how often it has been hit since the last check.
+    pub hits: u32,
 }
 
 impl<const D: usize> Anchor<D> {
     pub const NONE: Self = Self::new(Vector::ZERO, f64::INFINITY);
 
     pub const fn new(position: Vector<D>, time: f64) -> Self {
-        Self { position, time, may_bear: false, acceleration: Vector::ZERO }
+        Self { position, time, may_bear: false, acceleration: Vector::ZERO, hits: 0 }
     }
 }

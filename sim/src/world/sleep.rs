@@ -21,7 +21,7 @@ impl<const D: usize> World<D> {
         self.bring_up_to_date(slot);
         self.bodies.properties[slot].flags.set(Flags::ASLEEP, false);
         let anchor = self.bodies.anchor_mut(slot);
-        (anchor.time, anchor.acceleration) = (self.time, Vector::ZERO);
+        (anchor.time, anchor.acceleration, anchor.hits) = (self.time, Vector::ZERO, 0);
     }
 
     /// Wakes all bodies, and forgets their anchors.
@@ -35,16 +35,16 @@ impl<const D: usize> World<D> {
     }
 
     /// With sleep: the interval of its checks and the count of anchors. Then for each the body's id,
-    /// 0 or 1 if it may bear or 2 if it sleeps, the time, the position and the acceleration.
+    /// 0 or 1 if it may bear or 2 plus its hits if it sleeps, the time, the position and the acceleration.
     pub fn store_sleep(&self) -> Vec<f64> {
         if !self.has_sleep() {
             return Vec::new();
         }
         let mut stored = vec![self.sleep_interval, 0.0];
         for slot in self.bodies.rows().iter().map(|&slot| slot as usize) {
-            let Anchor { position, time, may_bear, acceleration } = *self.bodies.anchor(slot);
+            let Anchor { position, time, may_bear, acceleration, hits } = *self.bodies.anchor(slot);
             if time < f64::INFINITY {
-                let state = u8::from(may_bear) + u8::from(self.is_asleep(slot));
+                let state = u32::from(may_bear) + u32::from(self.is_asleep(slot)) + hits;
                 stored.extend([self.bodies.properties[slot].id.0.into(), state.into(), time]);
                 stored.extend(position.0.into_iter().chain(acceleration.0));
                 stored[1] += 1.0;
@@ -74,6 +74,7 @@ impl<const D: usize> World<D> {
                 position: Vector::from_slice(vectors),
                 time,
                 may_bear: state >= 1.0,
+                hits: u32::from((state - 2.0) as u16),
                 acceleration: Vector::from_slice(&vectors[D..]),
             };
         }

@@ -125,6 +125,23 @@ fn a_gentle_hit_does_not() {
 }
 
 #[test]
+fn a_ball_that_is_driven_between_two_sleepers_does_not_jam() {
+    // They are a little closer than the slack of a slow contact allows.
+    let balls =
+        [-0.998999, 0.998999].map(|x| format!("[[body]]\nradius = 0.5\nposition = [{x}, 0.5]\n"));
+    let mut simulation = start(&format!("{BOX}{}", balls.concat()));
+    simulation.advance(2.0).unwrap();
+    assert!(is_frozen(&mut simulation));
+    apply(
+        &mut simulation,
+        "action = 'spawn'\nradius = 0.5\nposition = [1e-5, 0.6]\nvelocity = [0, -3]",
+    );
+    advance_by(&mut simulation, 1.0);
+    let positions = simulation.snapshot().positions;
+    assert!(positions[2] - positions[0] > 1.998, "{positions:?}");
+}
+
+#[test]
 fn a_change_of_the_rules_wakes_all() {
     let mut tower = tower();
     apply(&mut tower, "action = 'set'\nkey = 'field.acceleration'\nvalue = [0, 10]");

@@ -169,7 +169,10 @@ impl<const D: usize> Reference<D> {
         let normal = d / d.norm();
         let u = (a.velocity - b.velocity).dot(normal);
         for index in [i, j] {
-            if self.bodies[index].asleep && u > 8.0 * self.rest_speed() {
+            let sleeper = &mut self.bodies[index];
+            let Some(anchor) = sleeper.anchor.as_mut().filter(|_| sleeper.asleep) else { continue };
+            anchor.hits += 1;
+            if anchor.hits >= 10_000 || u > 8.0 * self.rest_speed() {
                 self.wake(index);
             }
         }

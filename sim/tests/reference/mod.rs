@@ -96,7 +96,7 @@ impl<const D: usize> Reference<D> {
             histories => (0.0, (&[][..], histories)),
         };
         let anchor = |id: BodyId| anchors.chunks(3 + 2 * D).find(|it| it[0] == f64::from(id.0));
-        let is_asleep = |id| anchor(id).is_some_and(|it| it[1] == 2.0);
+        let is_asleep = |id| anchor(id).is_some_and(|it| it[1] >= 2.0);
         let history = |id: BodyId| match histories.chunks(5).find(|it| it[0] == f64::from(id.0)) {
             Some(&[_, time, load, speed, quick]) => {
                 History { time: Some(time), load, speed, quick_contacts: quick as u32 }
@@ -118,6 +118,7 @@ impl<const D: usize> Reference<D> {
             asleep: is_asleep(stored.ids[row]),
             anchor: anchor(stored.ids[row]).map(|it| Anchor {
                 may_bear: it[1] > 0.0,
+                hits: (it[1] - 2.0) as u32,
                 time: it[2],
                 position: Vector::from_slice(&it[3..]),
                 down: Vector::from_slice(&it[3 + D..]),

@@ -12,6 +12,8 @@ pub struct Anchor<const D: usize> {
     pub may_bear: bool,
     /// A sleeper's acceleration when it fell asleep.
     pub down: Vector<D>,
+    /// On a sleeper, since the last check.
+    pub hits: u32,
 }
 
 /// A centre and a radius.
@@ -89,7 +91,8 @@ impl<const D: usize> Reference<D> {
                 self.shortest(body.position - it.position).norm() <= 0.04 * body.radius
             };
             match body.anchor {
-                Some(Anchor { down, .. }) if body.asleep => {
+                Some(anchor @ Anchor { down, .. }) if body.asleep => {
+                    self.bodies[i].anchor = Some(Anchor { hits: 0, ..anchor });
                     pulled.extend(((downs[i] - down).norm() > 0.1 * down.norm()).then_some(i));
                 }
                 _ if body.immovable || body.radius == 0.0 => {}
@@ -103,8 +106,13 @@ impl<const D: usize> Reference<D> {
                 _ => {
                     left.extend(self.bearing_place(i));
                     let (position, time) = (body.position, self.time);
-                    self.bodies[i].anchor =
-                        Some(Anchor { position, time, may_bear: false, down: Vector::ZERO });
+                    self.bodies[i].anchor = Some(Anchor {
+                        position,
+                        time,
+                        may_bear: false,
+                        down: Vector::ZERO,
+                        hits: 0,
+                    });
                 }
             }
         }
@@ -125,7 +133,7 @@ impl<const D: usize> Reference<D> {
         for i in supported {
             let body = self.wrapped(self.at(&self.bodies[i], self.time));
             let (position, time) = (body.position, self.time);
-            let anchor = Some(Anchor { position, time, may_bear: true, down: downs[i] });
+            let anchor = Some(Anchor { position, time, may_bear: true, down: downs[i], hits: 0 });
             self.bodies[i] =
                 Body { velocity: Vector::ZERO, asleep: true, immovable: true, anchor, ..body };
         }

@@ -5,19 +5,20 @@ use crate::flight::broad_phase::Survey;
 use crate::math::{greater, lesser};
 use crate::world::World;
 
-/// Events for each body in a window.
-const EVENTS_PER_BODY: f64 = 0.15;
+/// Events for each body in a window: where halos are much of the work, and where they are little.
+const SHORT_WINDOW: f64 = 0.1;
+const LONG_WINDOW: f64 = 0.25;
 
 /// In a window the fastest body travels at most this many spacings.
 const TOP_TRAVEL: f64 = 1.5;
 
-/// Errors usually get this many diameters into a halo, and it allows for this many more.
-const USUAL_ERRORS: f64 = 2.3;
+/// A halo allows for this many diameters more than errors usually get in.
 const SPARE: f64 = 1.2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     pub window: f64,
+    events_per_body: f64,
     /// The width that the halos have now.
     pub halo: f64,
     /// The greatest speed about the drift now.
@@ -37,8 +38,9 @@ impl Pace {
         let speeds = (0..world.bodies.motion.len())
             .map(|slot| (world.motion_at(slot, world.time).velocity - survey.drift).norm_squared());
         let diameter = 2.0 * survey.typical_radius;
-        let mut pace = Self {
-            window: EVENTS_PER_BODY / survey.event_rate(),
+        let pace = Self {
+            window: SHORT_WINDOW / survey.event_rate(),
+            events_per_body: SHORT_WINDOW,
             halo: 0.0,
             top_speed: speeds.fold(0.0, greater).sqrt(),
             errors: 0.0,
@@ -48,10 +50,21 @@ impl Pace {
             largest_diameter: 2.0 * survey.largest_radius,
             field: world.field.norm(),
         };
-        pace.limit_window();
-        pace.errors = USUAL_ERRORS * diameter + pace.top_speed * pace.window;
-        pace.halo = pace.next_halo();
-        pace
+        pace.with_first_halo()
+    }
+
+    pub fn with_long_windows(self) -> Self {
+        let window = self.window * (LONG_WINDOW / self.events_per_body);
+        Self { window, events_per_body: LONG_WINDOW, ..self }.with_first_halo()
+    }
+
+    fn with_first_halo(mut self) -> Self {
+        self.limit_window();
+        // As measured in a dense fluid.
+        self.errors =
+            (1.7 + 5.0 * self.events_per_body) * self.diameter + self.top_speed * self.window;
+        self.halo = 0.0;
+        Self { halo: self.next_halo(), ..self }
     }
 
     fn limit_window(&mut self) {
@@ -82,7 +95,7 @@ impl Pace {
         // One that a frame cut short says little.
         if duration > 0.5 * self.window {
             self.errors += (greater(0.0, self.halo - shallowest_error) - self.errors) / 8.0;
-            let ideal = duration * EVENTS_PER_BODY / events_per_body;
+            let ideal = duration * self.events_per_body / events_per_body;
             self.window = lesser(1.1 * self.window, greater(0.5 * self.window, ideal));
         }
         self.limit_window();

@@ -17,7 +17,10 @@ use crate::world::World;
 const FEWEST_BODIES: usize = 20_000;
 
 /// What the halos must leave of the speed-up.
-const LEAST_SPEED_UP: f64 = 1.45;
+const LEAST_SPEED_UP: f64 = 1.58;
+
+/// Where halos leave this share of it, wider ones cost less than frequent exchanges.
+const LONG_WINDOWS_FROM: f64 = 0.84;
 
 /// The events for each body that repay a split.
 const PAYBACK: u64 = 2;
@@ -100,6 +103,8 @@ impl Policy {
             return None;
         }
         release();
+        let has_thin_halos = speed_up >= LONG_WINDOWS_FROM * shape.iter().product::<usize>() as f64;
+        let pace = if has_thin_halos { pace.with_long_windows() } else { pace };
         Some(Domains::new(world, Partition::new(world, &survey, shape), pace, level, tuning))
     }
 
