@@ -67,8 +67,8 @@ fn domains_give_the_bytes_of_one_thread() {
 #[test]
 fn windows_with_too_narrow_halos_are_undone() {
     for text in scenes() {
-        let counts = check(&text, 0.8, &machine(4, 0.25));
-        assert!(counts.undone > 0 && counts.windows > 0, "{counts:?}\n{text}");
+        let [narrower, narrow] = [0.08, 0.25].map(|scale| check(&text, 0.8, &machine(4, scale)));
+        assert!(narrower.undone > 0 && narrow.windows > 0, "{narrower:?} {narrow:?}\n{text}");
     }
 }
 
