@@ -15,6 +15,8 @@ pub mod printable;
 pub mod spelling;
 
 #[doc(hidden)]
+pub mod mesh;
+#[doc(hidden)]
 pub mod snapshot;
 
 #[doc(hidden)]

@@ -9,6 +9,18 @@ pub const MAX_BODIES: usize = 100_000_000;
 /// Attractors, and likewise zones. Every body is tested against each of them.
 pub const MAX_SITES: usize = 4096;
 
+/// `[[wall]]` tables.
+pub const MAX_WALLS: usize = 4096;
+
+/// The segments or triangles of all walls together.
+pub const MAX_FACES: usize = 1_000_000;
+
+/// An OBJ file.
+pub const MAX_MESH_FILE_BYTES: u64 = 256 << 20;
+
+/// How many periodic boxes a wall may span along an axis. Each is tested as an image of its own.
+pub const MAX_WALL_PERIODS: f64 = 4.0;
+
 /// The size of any number. Its cube is still finite.
 pub const MAX_MAGNITUDE: f64 = 1e100;
 
@@ -33,7 +45,7 @@ pub const MAX_CONFIGURATIONS: usize = 1000;
 /// The count of bounces that a listed body starts with. It leaves room to count on.
 pub const MAX_BOUNCES: u64 = 10u64.pow(18);
 
-/// Bytes in the name of a scenario, body, species or zone.
+/// Bytes in the name of a scenario, body, species, wall or zone.
 pub const MAX_NAME_BYTES: usize = 1024;
 
 /// Parsed TOML takes some tens of times the memory of its text.

@@ -18,21 +18,20 @@ pub fn header(dimensions: usize, is_exact: bool) -> Vec<String> {
     header
 }
 
-/// One row under [`header`]. `state` fills the exact columns.
+/// One row under [`header`]. `state` fills the exact columns, and `wall` is the name of the wall that was hit.
 pub fn write(
     table: &mut Table<impl Write>,
     event: &Event,
     state: Option<&dyn Sample>,
-    names: &Names,
+    (names, wall): (&Names, Option<&str>),
     dimensions: usize,
 ) -> io::Result<()> {
     let ids = event.what.bodies();
     let [a, b] = ids.map(|id| state?.body(id?));
     let mut cells = vec![Cell::Number(event.time), Cell::Text(event.what.kind().name())];
     cells.extend(ids.map(|id| id.map_or(Cell::Empty, |id| Cell::Count(id.0.into()))));
-    cells.extend(
-        ids.map(|id| id.and_then(|id| names.get(&id)).map_or(Cell::Empty, |name| Cell::Text(name))),
-    );
+    let [a_name, b_name] = ids.map(|id| Some(names.get(&id?)?.as_str()));
+    cells.extend([a_name, b_name.or(wall)].map(|name| name.map_or(Cell::Empty, Cell::Text)));
     if let Happening::Merge { position, masses, speed, .. } = event.what {
         cells.extend(vector_cells(Some(&position), dimensions));
         cells.extend([masses[0], masses[1], speed].map(Cell::Number));
@@ -41,10 +40,10 @@ pub fn write(
         cells.extend([&a, &b].map(|body| Cell::from(body.as_ref().map(|body| body.masses[0]))));
         cells.push(Cell::Empty);
     }
-    let cause = if let Happening::Remove { cause, .. } = event.what {
-        Some(cause_word(cause))
-    } else {
-        None
+    let cause = match event.what {
+        Happening::Remove { cause, .. } => Some(cause_word(cause)),
+        Happening::MeshWall { wall, .. } => Some(format!("wall.{wall}")),
+        _ => None,
     };
     cells.push(cause.as_deref().map_or(Cell::Empty, Cell::Text));
     cells.push(match event.what {

@@ -1,15 +1,16 @@
-//! Wavefront OBJ: bodies as spheres, with lines and surfaces, and a material for each species.
+//! Wavefront OBJ: bodies as spheres, with walls, lines and surfaces, and a material for each species
+//! and each colour of wall.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::{Scene, in_3d};
 use crate::import::escape::to_word;
+use crate::mesh::{Vertex, minus, norm};
 use crate::platform::{self, Draft};
-use crate::scenario::Species;
-
-type Vertex = [f64; 3];
+use crate::scenario::Rules;
 
 const HEADER: &str = "# Reprise";
 /// Spheres get as much detail as keeps all of them within this many triangles.
@@ -23,7 +24,7 @@ pub struct Ball {
 }
 
 /// Every body, seen along w. A point gets a radius that suits the scene's size and crowding.
-pub fn balls(scene: Scene) -> Vec<Ball> {
+fn balls(scene: Scene) -> Vec<Ball> {
     let bodies = scene.bodies;
     let centers: Vec<Vertex> = (0..bodies.len()).map(|row| in_3d(bodies.position(row))).collect();
     let extent = |axis: usize| {
@@ -75,6 +76,13 @@ impl<W: Write> Obj<W> {
         })
     }
 
+    /// All of a scene: its walls, and its bodies as spheres.
+    pub fn scene(&mut self, prefix: &str, scene: Scene) -> io::Result<()> {
+        let mut balls = balls(scene);
+        self.walls(prefix, scene, &balls)?;
+        self.spheres(prefix, scene, &mut balls)
+    }
+
     pub fn points(&mut self, scene: Scene, balls: &mut [Ball]) -> io::Result<()> {
         self.for_each_ball("", scene, balls, |obj, ball| {
             let vertex = obj.write_vertices([ball.center].into_iter())?;
@@ -93,6 +101,33 @@ impl<W: Write> Obj<W> {
         self.start(&format!("surface_{}", to_word(species)), Some(species))?;
         let (first, first_normal) = (self.write_vertices(positions)?, self.write_normals(normals)?);
         self.write_faces(indices, first, first_normal)
+    }
+
+    /// An object for each wall. In two dimensions it is a strip as high as the first ball.
+    pub fn walls(&mut self, prefix: &str, scene: Scene, balls: &[Ball]) -> io::Result<()> {
+        for (number, wall) in scene.rules.walls.iter().enumerate() {
+            let name =
+                format!("{prefix}wall_{}", wall.name.clone().unwrap_or_else(|| number.to_string()));
+            self.start(&to_word(&name), Some(&wall_material(wall.color)))?;
+            let length = wall.segments().first().map_or(0.0, |&[a, b]| norm(minus(b, a)));
+            let triangles = wall.solid(balls.first().map_or(0.05 * length, |ball| ball.radius));
+            // Shared corners keep a closed mesh closed for other programs.
+            let mut numbers = BTreeMap::new();
+            for triangle in triangles {
+                let mut corners = [0; 3];
+                for (corner, vertex) in corners.iter_mut().zip(triangle) {
+                    *corner = match numbers.entry(vertex.map(f64::to_bits)) {
+                        Entry::Occupied(known) => *known.get(),
+                        Entry::Vacant(new) => {
+                            *new.insert(self.write_vertices([vertex].into_iter())?)
+                        }
+                    };
+                }
+                let [a, b, c] = corners;
+                writeln!(self.out, "f {a} {b} {c}")?;
+            }
+        }
+        Ok(())
     }
 
     pub fn lines(&mut self, name: &str, ends: impl Iterator<Item = [Vertex; 2]>) -> io::Result<()> {
@@ -125,10 +160,10 @@ impl<W: Write> Obj<W> {
         Ok(())
     }
 
-    fn start(&mut self, name: &str, species: Option<&str>) -> io::Result<()> {
+    fn start(&mut self, name: &str, material: Option<&str>) -> io::Result<()> {
         writeln!(self.out, "o {name}\ng {name}")?;
-        match species.filter(|_| self.has_materials) {
-            Some(species) => writeln!(self.out, "usemtl {}", to_word(species)),
+        match material.filter(|_| self.has_materials) {
+            Some(material) => writeln!(self.out, "usemtl {}", to_word(material)),
             None => Ok(()),
         }
     }
@@ -170,13 +205,14 @@ impl<W: Write> Obj<W> {
     }
 }
 
-/// Writes the species' colours beside an OBJ file, and returns the name to refer to them by, and
+fn wall_material([red, green, blue]: [u8; 3]) -> String {
+    format!("wall_{red:02x}{green:02x}{blue:02x}")
+}
+
+/// Writes the colours of the species and walls of these rules beside an OBJ file, and returns the name to refer to them by, and
 /// the draft to commit with the OBJ. A material file from another program is left alone, and the
 /// OBJ goes without.
-pub fn write_materials(
-    obj_path: &Path,
-    species: &[Species],
-) -> io::Result<Option<(String, Draft)>> {
+pub fn write_materials(obj_path: &Path, rules: &[Rules]) -> io::Result<Option<(String, Draft)>> {
     // `mtllib` takes a list, so a space in the name would split it.
     let stem = obj_path.file_stem().unwrap_or_default().to_string_lossy();
     let name =
@@ -189,9 +225,14 @@ pub fn write_materials(
     let draft = Draft::create(&path)?;
     let mut out = BufWriter::new(draft.file());
     writeln!(out, "{HEADER}")?;
-    for Species { name, color, .. } in species {
+    // Species are only ever added, so the last rules have them all.
+    let species =
+        rules.last().into_iter().flat_map(|it| &it.species).map(|it| (it.name.clone(), it.color));
+    let walls: BTreeSet<_> = rules.iter().flat_map(|it| &it.walls).map(|wall| wall.color).collect();
+    for (name, color) in species.chain(walls.into_iter().map(|color| (wall_material(color), color)))
+    {
         let [r, g, b] = color.map(|channel| f32::from(channel) / 255.0);
-        writeln!(out, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nKs 0.3 0.3 0.3\nNs 60", to_word(name))?;
+        writeln!(out, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nKs 0.3 0.3 0.3\nNs 60", to_word(&name))?;
     }
     out.flush()?;
     drop(out);

@@ -35,7 +35,10 @@ pub fn write_event(
     let what = match event.what {
         Happening::Remove { body, .. } => return writeln!(out, "disappear {}\n", name(body)),
         Happening::Collision { a, b } => format!("colliding {} {}", name(a), name(b)),
-        Happening::Wall { body } => format!("reflecting {}", name(body)),
+        Happening::Wall { body } | Happening::MeshWall { body, .. } => {
+            format!("reflecting {}", name(body))
+        }
+        Happening::Pressure => return Ok(()),
         Happening::Merge { survivor, absorbed, .. } => {
             format!("merging {} {}", name(survivor), name(absorbed))
         }

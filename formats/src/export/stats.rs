@@ -1,6 +1,7 @@
 //! The rows of `sim stats`.
 
 use super::table::{Cell, columns, vector_cells, vector_columns};
+use crate::import::escape::to_word;
 use crate::snapshot::Stats;
 
 /// Where the angular momentum starts: a plane has only `lz`.
@@ -14,6 +15,14 @@ pub fn header(dimensions: usize) -> Vec<String> {
     header.extend(vector_columns("l", 3).skip(first_plane(dimensions)));
     header.extend(columns("collisions,pressure,score"));
     header
+}
+
+/// The heading of the force per area on the walls, or on the one with this label.
+pub fn wall_column(label: Option<String>) -> String {
+    label.map_or_else(
+        || "wall_pressure".to_owned(),
+        |label| format!("wall_pressure_{}", to_word(&label)),
+    )
 }
 
 /// The pressure is the mean since `earlier`.

@@ -1,10 +1,11 @@
-//! Lists of bodies from outside: CSV, extended XYZ and the input of `sim balls`.
+//! Files from outside: bodies as CSV, extended XYZ or the input of `sim balls`, and meshes as OBJ.
 
 mod balls;
 mod columns;
 mod csv;
 pub(crate) mod escape;
 mod numbers;
+pub(crate) mod obj;
 mod stored;
 pub(crate) mod text;
 mod xyz;

@@ -40,7 +40,7 @@ pub(super) fn encode(
         score,
         collisions,
         work,
-        rules: v1::Text { bytes: checkpoint.rules.to_toml(dimensions).into_bytes() },
+        rules: v1::Text { bytes: checkpoint.rules.to_stored(dimensions).into_bytes() },
         names: v1::Names::new(checkpoint.names.iter()),
         stepper: checkpoint.stepper.clone(),
     })
@@ -49,7 +49,7 @@ pub(super) fn encode(
 pub(super) fn decode(
     payload: &[u8],
     time: f64,
-    dimensions: usize,
+    parse_rules: impl FnOnce(&str) -> Result<Rules, Malformed>,
 ) -> Result<(Checkpoint, RecordPosition), Malformed> {
     let stored: v1::Checkpoint = v1::from_bytes(payload)?;
     let v1::Checkpoint { dissipated, virial, score, collisions, work, .. } = stored;
@@ -65,7 +65,7 @@ pub(super) fn decode(
         next_id: stored.next_id,
         inputs_applied: stored.inputs_applied,
         rest_scale: stored.rest_scale,
-        rules: Rules::parse(&stored.rules.into_string()?, dimensions)?,
+        rules: parse_rules(&stored.rules.into_string()?)?,
         names: stored.names.into_map()?,
         ledger: Ledger { dissipated, virial, score, collisions, work },
         stepper: stored.stepper,

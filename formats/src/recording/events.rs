@@ -19,6 +19,8 @@ pub(super) struct EventBlock {
     time_steps: Vec<u64>,
     subjects: Vec<u64>,
     details: Vec<u64>,
+    /// For each wall event, 0 for the boundary, or one more than the number of the `[[wall]]`.
+    walls: Vec<u64>,
     pub last_time: f64,
 }
 
@@ -34,7 +36,15 @@ impl EventBlock {
                 self.details.push(b.0.wrapping_sub(a.0).into());
                 (0, a.0)
             }
-            Happening::Wall { body } => (1, body.0),
+            Happening::Wall { body } => {
+                self.walls.push(0);
+                (1, body.0)
+            }
+            Happening::MeshWall { body, wall } => {
+                self.walls.push(u64::from(wall) + 1);
+                (1, body.0)
+            }
+            Happening::Pressure => unreachable!("record.events cannot ask for it"),
             Happening::Merge { survivor, absorbed, position, masses, speed } => {
                 self.details.push(absorbed.0.into());
                 let numbers = position.into_iter().chain(masses).chain([speed]);
@@ -69,6 +79,10 @@ impl EventBlock {
             pack(column, &mut columns);
             column.clear();
         }
+        if self.walls.iter().any(|&wall| wall > 0) {
+            pack(&self.walls, &mut columns);
+        }
+        self.walls.clear();
         self.kinds.clear();
         self.last_time = 0.0;
         v1::to_bytes(&v1::Events { columns })
@@ -83,6 +97,9 @@ pub(super) fn decode(payload: &[u8], count: u32) -> Result<Vec<Event>, Malformed
     let time_steps: Vec<u64> = columns.exactly(kinds.len())?;
     let subjects: Vec<u64> = columns.exactly(kinds.len())?;
     let mut details = columns.at_most::<u64>(MAX_DETAILS * kinds.len())?.into_iter();
+    let hits = kinds.iter().filter(|&&kind| kind == 1).count();
+    let walls = if columns.0.is_empty() { Vec::new() } else { columns.exactly::<u64>(hits)? };
+    let mut walls = walls.into_iter();
     let mut detail = || details.next().ok_or("an event lacks its details");
 
     let mut events = Vec::with_capacity(kinds.len());
@@ -91,7 +108,10 @@ pub(super) fn decode(payload: &[u8], count: u32) -> Result<Vec<Event>, Malformed
         let body = BodyId(subject as u32);
         let what = match kind {
             0 => Happening::Collision { a: body, b: BodyId(body.0.wrapping_add(detail()? as u32)) },
-            1 => Happening::Wall { body },
+            1 => match walls.next().unwrap_or(0) {
+                0 => Happening::Wall { body },
+                code => Happening::MeshWall { body, wall: (code - 1) as u32 },
+            },
             2 => {
                 let absorbed = BodyId(detail()? as u32);
                 let mut number = || detail().map(f64::from_bits);

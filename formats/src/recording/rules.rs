@@ -145,7 +145,7 @@ impl RulesEncoder {
                     v1::to_bytes(&Changes { columns: tables.changes_since(&old), text }),
                 )
             }
-            None => (0, v1::Text::encode(rules.to_toml(dimensions))),
+            None => (0, v1::Text::encode(rules.to_stored(dimensions))),
         })
     }
 }
@@ -153,5 +153,5 @@ impl RulesEncoder {
 fn split(rules: &Rules, dimensions: usize) -> (String, PairTables) {
     let mut rest = rules.clone();
     let tables = PairTables::take_from(&mut rest);
-    (rest.to_toml(dimensions), tables)
+    (rest.to_stored(dimensions), tables)
 }

@@ -93,6 +93,8 @@ pub struct Group {
     pub density: Option<f64>,
     pub region: Option<Region>,
     pub temperature: Option<f64>,
+    /// All its radii are scaled alike, so that it fills this share of its region.
+    pub packing: Option<f64>,
     pub velocity: Point,
     pub fixed: bool,
 }

@@ -3,15 +3,16 @@
 use toml::Value;
 
 use super::fault::{Checked, Fault};
-use super::key::names;
-use super::read::{self, RULE_KEYS, SCENE_KEYS};
+use super::key::{names, split};
+use super::read::{self, Context, Origin, RULE_KEYS, SCENE_KEYS};
 use super::values::Keys;
+use super::write::Meshes;
 use super::{ByPair, Matrix, Rules, Species, dotted, write};
 use crate::limits::MAX_SPECIES;
 
 /// The rules with one setting changed. Whether they still suit the run is not checked here.
 pub(super) fn set(rules: &Rules, key: &str, value: &Value, dimensions: usize) -> Checked<Rules> {
-    let steps = dotted::split(key)?;
+    let steps = split(key)?;
     if names(SCENE_KEYS).any(|name| name == steps[0]) {
         let other_way = match steps[0].as_str() {
             "run" | "record" => ", and with the action \"configure\" or a fork also run and record",
@@ -22,12 +23,13 @@ pub(super) fn set(rules: &Rules, key: &str, value: &Value, dimensions: usize) ->
             names(RULE_KEYS).collect::<Vec<_>>().join(", ")
         )));
     }
-    let mut root = write::rules_table(rules, dimensions);
+    let mut root = write::rules_table(rules, dimensions, Meshes::ByKey);
     root.insert("dimensions".into(), Value::Integer(dimensions as i64));
     dotted::assign(&mut root, &steps, value.clone())?;
     root.remove("dimensions");
     let keys = Keys::of_table(&root, &[RULE_KEYS])?;
-    let changed = read::rules(keys, dimensions, &[])?;
+    let context = Context { dimensions, origin: Origin::Stored };
+    let changed = read::rules(keys, context, &[], &|key| rules.mesh(key))?;
     if !changed.species_names().eq(rules.species_names()) {
         let message = "species cannot be renamed or removed during a run, and only the action \
                        \"add_species\" adds one";

@@ -9,7 +9,9 @@ use super::{
     Action, Body, BodyRef, Group, Input, Integrator, Layout, Matrix, Rules, Run, Scenario,
     Segments, Shape, Wall, change, integrator,
 };
-use crate::limits::{MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS};
+use crate::limits::{
+    MAX_BODIES, MAX_CHECKPOINTS, MAX_FRAMES, MAX_REPEATS, MAX_STEPS, MAX_WALL_PERIODS,
+};
 use crate::snapshot::AXES;
 
 /// Checks a scenario as a whole, tries its scripted inputs, and drops a `dt` that nothing needs.
@@ -64,7 +66,7 @@ pub(super) fn new_run(scenario: &Scenario) -> Checked<()> {
 
 /// Checks that the rules suit each other and the run.
 pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> {
-    let walls = rules.walls(dimensions);
+    let walls = rules.boundary_walls(dimensions);
     integrator::suits(run.integrator, rules, walls)?;
     if rules.gravity.is_some() && walls.contains(&Wall::Periodic) {
         let message = "periodic walls cannot be combined with gravity, whose reach has no end";
@@ -75,6 +77,9 @@ pub(super) fn rules(rules: &Rules, run: &Run, dimensions: usize) -> Checked<()> 
         return Err(Fault::sentence(message).under("collisions.sleep"));
     }
     life_fits_period(rules, walls)?;
+    walls_fit_period(rules)?;
+    growth(rules, walls)?;
+    thermostat(rules, run)?;
     match rules.stepped_forces().next() {
         Some(table) if run.dt.is_none() && run.integrator != Integrator::Adaptive => {
             let message =
@@ -110,6 +115,57 @@ fn life_fits_period(rules: &Rules, walls: &[Wall]) -> Checked<()> {
         .under("life.radius")),
         None => Ok(()),
     }
+}
+
+fn walls_fit_period(rules: &Rules) -> Checked<()> {
+    let (periods, Some(boundary)) = (rules.periods(), rules.boundary) else { return Ok(()) };
+    for axis in (0..3).filter(|&axis| periods[axis] > 0.0) {
+        let reach = 0.5 * MAX_WALL_PERIODS * periods[axis];
+        let is_far =
+            |vertex: &[f64; 3]| (vertex[axis] - boundary.region.center[axis]).abs() > reach;
+        if let Some(number) = rules.walls.iter().position(|it| it.vertices().iter().any(is_far)) {
+            return Err(Fault::value(format!(
+                "reaches over {reach:?} from the centre along {}; walls repeat with the periodic \
+                 box, so one box is enough",
+                AXES[axis]
+            ))
+            .at(number)
+            .at("wall"));
+        }
+    }
+    Ok(())
+}
+
+fn growth(rules: &Rules, walls: &[Wall]) -> Checked<()> {
+    let Some(growth) = rules.growth else { return Ok(()) };
+    let has_limit = growth.until_packing.or(growth.until_pressure).is_some();
+    let message = if !rules.has_bounces() {
+        "[growth] needs bodies that bounce: [collisions] with the mode \"bounce\""
+    } else if rules.collisions.is_some_and(|collisions| collisions.sleep) {
+        "[growth] cannot be combined with collisions.sleep"
+    } else if rules.species.iter().any(|species| species.respawn.is_some()) {
+        "[growth] cannot be combined with a species that respawns"
+    } else if has_limit && (walls.is_empty() || walls.contains(&Wall::Open)) {
+        "until_packing and until_pressure need the volume of a closed [boundary]"
+    } else {
+        return Ok(());
+    };
+    Err(Fault::sentence(message).at("growth"))
+}
+
+fn thermostat(rules: &Rules, run: &Run) -> Checked<()> {
+    let Some(thermostat) = rules.thermostat else { return Ok(()) };
+    if rules.collisions.is_some_and(|collisions| collisions.sleep) {
+        let message = "[thermostat] cannot be combined with collisions.sleep";
+        return Err(Fault::sentence(message).at("thermostat"));
+    }
+    at_most(
+        run.duration.unwrap_or(1.0),
+        Some(1.0 / thermostat.rate),
+        MAX_REPEATS,
+        "velocities a body",
+    )
+    .map_err(|fault| fault.under("thermostat.rate"))
 }
 
 /// Applies the inputs to the rules alone, so that a mistake in one is found before the run.
@@ -212,10 +268,10 @@ impl<'a> DryRun<'a> {
         let listed = group.listed().iter().flat_map(|body| &body.species);
         group.species.iter().chain(listed).try_for_each(|name| self.species(name))?;
         self.mass(group.mass.map(|[_, high]| high))?;
+        let fills = group.packing.is_some()
+            || matches!(group.layout, Layout::Uniform | Layout::Lattice { spacing: None });
         match &group.layout {
-            Layout::Uniform | Layout::Lattice { spacing: None }
-                if group.region.is_none() && self.rules.boundary.is_none() =>
-            {
+            _ if fills && group.region.is_none() && self.rules.boundary.is_none() => {
                 Err(Fault::value("needs a region, since there is no [boundary] to fill"))
             }
             Layout::Plummer { .. } => self.gravity("a Plummer sphere").map_err(|f| f.at("layout")),

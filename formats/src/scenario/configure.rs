@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::fault::{Checked, Fault};
+use super::key::split;
 use super::segments::{Segment, Segments};
 use super::values::table;
 use super::{Action, Configuration, Integrator, Scenario, dotted, read};
@@ -11,7 +12,7 @@ use crate::limits::{MAX_CHECKPOINTS, MAX_CONFIGURATIONS, MAX_FRAMES, MAX_STEPS, 
 /// Adds a `KEY=VALUE` to a change, unless it is for another table.
 pub(super) fn assign(change: &mut Configuration, assignment: &str) -> Checked<bool> {
     let (key, value) = dotted::assignment(assignment)?;
-    let steps = dotted::split(key)?;
+    let steps = split(key)?;
     let keys = match steps[0].as_str() {
         "run" => &mut change.run,
         "record" => &mut change.record,

@@ -4,12 +4,9 @@ use toml::{Table, Value};
 
 use super::fault::{Checked, Fault};
 use super::key::{Key, Kind};
-use super::read::SCENARIO_KEYS;
+use super::read::{SCENARIO_KEYS, SHAPE_KEYS};
 use super::values::REMOVE;
 use crate::snapshot::AXES;
-
-/// More than any key of a scenario has.
-const MAX_STEPS: usize = 8;
 
 /// Splits `KEY=VALUE`. A value that is not TOML is text, since shells strip quotes.
 pub(super) fn assignment(text: &str) -> Checked<(&str, Value)> {
@@ -26,23 +23,6 @@ pub(super) fn assignment(text: &str) -> Checked<(&str, Value)> {
         Err(_) => value.into(),
     };
     Ok((key.trim(), parsed))
-}
-
-/// The steps of a key. Double quotes keep the dots in a name.
-pub(super) fn split(key: &str) -> Checked<Vec<String>> {
-    let mut steps = vec![String::new()];
-    let mut is_quoted = false;
-    for letter in key.chars() {
-        match letter {
-            '"' => is_quoted = !is_quoted,
-            '.' if !is_quoted => steps.push(String::new()),
-            _ => steps.last_mut().expect("never empty").push(letter),
-        }
-    }
-    if is_quoted || steps.len() > MAX_STEPS || steps.iter().any(String::is_empty) {
-        return Err(Fault::sentence("expected a dotted key such as group.0.count"));
-    }
-    Ok(steps)
 }
 
 /// Whether the key is an entry of a matrix that is still to be generated.
@@ -91,7 +71,12 @@ struct PathWalker {
 }
 
 impl PathWalker {
-    fn assign(&mut self, place: &mut Value, steps: &[String], value: Option<Value>) -> Checked<()> {
+    fn assign(
+        &mut self,
+        place: &mut Value,
+        steps: &[String],
+        mut value: Option<Value>,
+    ) -> Checked<()> {
         let [step, rest @ ..] = steps else { return Ok(()) };
         self.broadcast(place);
         let inner = match place {
@@ -110,6 +95,7 @@ impl PathWalker {
                 table.entry(step).or_insert_with(|| self.default_value())
             }
             Value::Array(items) => {
+                self.name_wall(items, steps, value.as_mut());
                 let index = self.position(items, step)?;
                 self.path.push(index.to_string());
                 if index == items.len() {
@@ -161,8 +147,23 @@ impl PathWalker {
         }
     }
 
-    /// A size makes a region a box and a radius makes it a sphere, whatever it was before.
+    /// A whole wall that is set under a name takes that name, and is added if it is new.
+    fn name_wall(&self, walls: &mut Vec<Value>, steps: &[String], value: Option<&mut Value>) {
+        let ([name], Some(Value::Table(wall))) = (steps, value) else { return };
+        if self.path == ["wall"] && name.parse::<usize>().is_err() {
+            wall.entry("name").or_insert_with(|| name.as_str().into());
+            if !walls.iter().any(|other| name_of(other) == Some(name)) {
+                walls.push(Table::from_iter([("name".to_owned(), name.as_str().into())]).into());
+            }
+        }
+    }
+
+    /// A size makes a region a box and a radius makes it a sphere, whatever it was before. A wall's
+    /// new shape likewise replaces its old one.
     fn drop_other_shape(&self, table: &mut Table, key: &str) {
+        if self.path.len() == 3 && self.path[0] == "wall" && SHAPE_KEYS.contains(&key) {
+            table.retain(|other, _| other == key || !SHAPE_KEYS.contains(&other));
+        }
         let [.., owner, _] = &self.path[..] else { return };
         let other = match key {
             "size" => "radius",

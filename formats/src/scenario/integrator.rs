@@ -9,6 +9,8 @@ fn beyond_gravity(rules: &Rules, walls: &[Wall]) -> Option<&'static str> {
     let contacts = [
         ("collisions", rules.collisions.is_some()),
         ("boundary", walls.iter().any(|&wall| wall != Wall::Open)),
+        ("wall", !rules.walls.is_empty()),
+        ("thermostat", rules.thermostat.is_some()),
         ("zone", !rules.zones.is_empty()),
     ];
     let contacts = contacts.into_iter().filter_map(|(table, is_on)| is_on.then_some(table));
@@ -31,7 +33,11 @@ pub(super) fn suits(integrator: Integrator, rules: &Rules, walls: &[Wall]) -> Ch
         let reason = "does not let bodies sleep; use \"leapfrog\"";
         return Err(refuse(reason.to_owned()).under("collisions.sleep"));
     }
-    if let Some(table) = rules.stepped_forces().find(|table| ["life", "friction"].contains(table)) {
+    let in_flight =
+        [("growth", rules.growth.is_some()), ("thermostat", rules.thermostat.is_some())];
+    let in_flight = in_flight.into_iter().filter_map(|(table, is_on)| is_on.then_some(table));
+    let stepped = rules.stepped_forces().filter(|table| ["life", "friction"].contains(table));
+    if let Some(table) = stepped.chain(in_flight).next() {
         return Err(refuse(format!("does not take [{table}]; use \"leapfrog\"")).at(table));
     }
     if walls.contains(&Wall::Periodic) && rules.gravity.is_none() {
@@ -48,7 +54,7 @@ pub(super) fn suits(integrator: Integrator, rules: &Rules, walls: &[Wall]) -> Ch
 
 /// Checks that an input may change the rules from `old` to `new`.
 pub(super) fn allows_input(run: &Run, old: &Rules, new: &Rules, dimensions: usize) -> Checked<()> {
-    let first = |rules: &Rules| beyond_gravity(rules, rules.walls(dimensions));
+    let first = |rules: &Rules| beyond_gravity(rules, rules.boundary_walls(dimensions));
     match (first(old), first(new)) {
         (None, Some(table))
             if run.integrator == Integrator::Adaptive

@@ -1,5 +1,10 @@
 //! The keys that a table may hold. Each reader lists its own, and dotted keys follow those lists.
 
+use super::fault::{Checked, Fault};
+
+/// More than any key of a scenario has.
+const MAX_STEPS: usize = 8;
+
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     pub name: &'static str,
@@ -52,6 +57,23 @@ impl Key {
             _ => None,
         }
     }
+}
+
+/// The steps of a dotted key. Double quotes keep the dots in a name.
+pub(super) fn split(key: &str) -> Checked<Vec<String>> {
+    let mut steps = vec![String::new()];
+    let mut is_quoted = false;
+    for letter in key.chars() {
+        match letter {
+            '"' => is_quoted = !is_quoted,
+            '.' if !is_quoted => steps.push(String::new()),
+            _ => steps.last_mut().expect("never empty").push(letter),
+        }
+    }
+    if is_quoted || steps.len() > MAX_STEPS || steps.iter().any(String::is_empty) {
+        return Err(Fault::sentence("expected a dotted key such as group.0.count"));
+    }
+    Ok(steps)
 }
 
 pub(super) fn names(keys: &[Key]) -> impl Iterator<Item = &'static str> + Clone {

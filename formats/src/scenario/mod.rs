@@ -6,6 +6,7 @@ mod fault;
 mod key;
 mod physics;
 mod region;
+mod wall;
 
 mod bodies;
 mod rules;
@@ -39,6 +40,7 @@ mod validate;
 mod balls;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use bodies::*;
 use fault::Fault;
@@ -47,12 +49,16 @@ pub use region::*;
 use view::View;
 
 pub use input::*;
-use read::{Context, INPUT_LIST_KEY, RULE_KEYS, SCENARIO_KEYS};
+use read::{Context, INPUT_LIST_KEY, MeshFinder, RULE_KEYS, SCENARIO_KEYS};
 pub use rules::*;
 pub use schema::*;
 pub use segments::{Segment, Segments, StepClock};
 use source::Source;
 use values::Keys;
+pub use wall::*;
+use write::Meshes;
+
+use crate::mesh::Mesh;
 
 /// Why a scenario, or a change to one, was refused.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -136,6 +142,15 @@ impl Scenario {
         Ok(check::new_run(self)?)
     }
 
+    /// The mesh with this [`Mesh::key`], among those of its walls and its inputs.
+    pub(crate) fn mesh(&self, key: &str) -> Option<Arc<Mesh>> {
+        let included = |input: &Input| match &input.action {
+            Action::Set { value, .. } => read::included_mesh(value, key).map(Arc::new),
+            _ => None,
+        };
+        self.rules.mesh(key).or_else(|| self.inputs.iter().find_map(included))
+    }
+
     /// The position of the earliest input that the check before a run refuses.
     pub(crate) fn first_refused_input(&self) -> Option<usize> {
         match &check::scenario(&mut self.clone()).err()?.path[..] {
@@ -147,12 +162,35 @@ impl Scenario {
 
 impl Rules {
     pub fn parse(text: &str, dimensions: usize) -> Result<Self, ScenarioError> {
-        Source::text(text)
-            .read(|root| read::rules(Keys::of_table(root, &[RULE_KEYS])?, dimensions, &[]))
+        Self::from_stored(text, dimensions, &|_| None)
     }
 
     pub fn to_toml(&self, dimensions: usize) -> String {
-        write::rules_table(self, dimensions).to_string()
+        write::rules_table(self, dimensions, Meshes::Whole).to_string()
+    }
+
+    /// Reads rules of a recording, whose scenario holds the meshes.
+    pub(crate) fn from_stored(
+        text: &str,
+        dimensions: usize,
+        find: MeshFinder,
+    ) -> Result<Self, ScenarioError> {
+        let source = Source::stored(text);
+        let context = Context { dimensions, origin: source.origin };
+        source.read(|root| read::rules(Keys::of_table(root, &[RULE_KEYS])?, context, &[], find))
+    }
+
+    pub(crate) fn to_stored(&self, dimensions: usize) -> String {
+        write::rules_table(self, dimensions, Meshes::ByKey).to_string()
+    }
+
+    /// The walls after a `set` input that a run has applied.
+    pub fn walls_after(&self, action: &Action, dimensions: usize) -> Option<Vec<MeshWall>> {
+        let Action::Set { key, value } = action else { return None };
+        action
+            .changes_walls()
+            .then(|| change::set(self, key, value, dimensions).ok())?
+            .map(|it| it.walls)
     }
 
     /// The rules after a `set` input. A matrix generator is left for the caller to run.
@@ -222,9 +260,13 @@ impl Input {
 impl Action {
     /// The `set` action for a `KEY=VALUE` override.
     pub fn from_assignment(assignment: &str) -> Result<Self, ScenarioError> {
-        let (key, value) = dotted::assignment(assignment)
-            .map_err(|fault| source::override_error(assignment, &fault))?;
-        Ok(Self::Set { key: key.to_owned(), value })
+        dotted::assignment(assignment)
+            .and_then(|(key, value)| read::set_action(key, value, Source::text("").origin))
+            .map_err(|fault| source::override_error(assignment, &fault))
+    }
+
+    pub fn changes_walls(&self) -> bool {
+        matches!(self, Self::Set { key, .. } if key::split(key).is_ok_and(|steps| steps[0] == "wall"))
     }
 }
 

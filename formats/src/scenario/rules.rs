@@ -1,6 +1,9 @@
 //! The rules: the part of a scenario that inputs can change during a run.
 
-use super::{Region, Shape, color};
+use std::sync::Arc;
+
+use super::{MeshWall, Region, Shape, color};
+use crate::mesh::Mesh;
 use crate::snapshot::{MAX_DIMENSIONS, Point, SpeciesId};
 
 /// The opening angle of the gravity tree that keeps the RMS force error under 2e-3.
@@ -15,6 +18,9 @@ pub struct Rules {
     pub friction: Friction,
     pub gravity: Option<Gravity>,
     pub life: Option<Life>,
+    pub growth: Option<Growth>,
+    pub thermostat: Option<Thermostat>,
+    pub walls: Vec<MeshWall>,
     /// At least one and at most 256.
     pub species: Vec<Species>,
     pub attractors: Vec<Attractor>,
@@ -50,14 +56,26 @@ impl Rules {
     /// Whether a body can touch anything: another body, a wall, a zone or an attractor.
     pub fn has_contacts(&self, dimensions: usize) -> bool {
         self.collisions.is_some()
-            || self.walls(dimensions).iter().any(|wall| wall.is_solid())
+            || self.boundary_walls(dimensions).iter().any(|wall| wall.is_solid())
+            || !self.walls.is_empty()
             || !self.zones.is_empty()
             || self.attractors.iter().any(|attractor| attractor.radius > 0.0)
     }
 
     /// By axis; none in open space.
-    pub(super) fn walls(&self, dimensions: usize) -> &[Wall] {
+    pub(super) fn boundary_walls(&self, dimensions: usize) -> &[Wall] {
         self.boundary.as_ref().map_or(&[], |boundary| &boundary.walls[..dimensions])
+    }
+
+    pub(super) fn mesh(&self, key: &str) -> Option<Arc<Mesh>> {
+        self.walls.iter().filter_map(MeshWall::mesh).find(|mesh| mesh.key() == key).cloned()
+    }
+
+    /// Whether a thermostat or a wall draws velocities at a temperature.
+    pub fn has_heat_bath(&self) -> bool {
+        self.thermostat.is_some()
+            || self.boundary.is_some_and(|boundary| boundary.temperature.is_some())
+            || self.walls.iter().any(|wall| wall.temperature.is_some())
     }
 
     /// Whether energy is accounted for. Life's forces are not symmetric, so they have no potential.
@@ -95,6 +113,9 @@ impl Rules {
             friction,
             boundary: _,
             collisions: _,
+            growth: _,
+            thermostat: _,
+            walls: _,
             species: _,
             zones: _,
         } = self;
@@ -125,6 +146,8 @@ pub struct Boundary {
     pub walls: [Wall; MAX_DIMENSIONS],
     pub restitution: f64,
     pub friction: f64,
+    /// Of its reflecting walls, if they are thermal.
+    pub temperature: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +197,23 @@ pub struct Friction {
     pub half_life: Option<f64>,
     /// Zero for none.
     pub deceleration: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Growth {
+    /// The share of its first value that each radius gains in a unit of time.
+    pub rate: f64,
+    pub until_packing: Option<f64>,
+    /// The compressibility factor `P / (n T)` at which growth and the run end.
+    pub until_pressure: Option<f64>,
+}
+
+/// Andersen's: each body gets a new Maxwell velocity at random times.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Thermostat {
+    pub temperature: f64,
+    /// New velocities for each body in a unit of time.
+    pub rate: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::fault::{Checked, Fault};
+use super::key::split;
 use super::read::Origin;
 use super::{Action, Input, Scenario, ScenarioError, check, dotted, read};
 use crate::import::text::{self, line_at};
@@ -72,7 +73,7 @@ impl<'a> Source<'a> {
         for assignment in overrides {
             let attribute = |fault| override_error(assignment, &fault);
             let (key, value) = dotted::assignment(assignment).map_err(attribute)?;
-            let steps = dotted::split(key).map_err(attribute)?;
+            let steps = split(key).map_err(attribute)?;
             if dotted::is_in_generated_matrix(&root, &steps) {
                 // The rows exist only once the run starts; an input at 0 comes before any force.
                 let action = Action::Set { key: key.to_owned(), value };

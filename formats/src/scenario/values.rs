@@ -132,6 +132,11 @@ pub(super) fn fraction(value: &Value) -> Checked<f64> {
     number_that(value, "from 0 to 1", |number| (0.0..=1.0).contains(&number))
 }
 
+/// A share of space that bodies fill.
+pub(super) fn packing(value: &Value) -> Checked<f64> {
+    number_that(value, "above 0 and below 1", |number| number > 0.0 && number < 1.0)
+}
+
 /// Also takes a float such as `1e6`.
 pub(super) fn whole(value: &Value, low: u64, high: u64) -> Checked<u64> {
     let high = high.min(i64::MAX as u64);

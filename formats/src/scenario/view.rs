@@ -6,7 +6,7 @@ use super::choices::word_for;
 use super::fault::Checked;
 use super::key::Key;
 use super::values::{
-    Keys, body_ref, choice, expected, flag, list, number, number_that, positive, rgb,
+    Keys, body_ref, choice, expected, flag, fraction, list, number, number_that, positive, rgb,
 };
 use super::{BodyRef, ScenarioError, color};
 
@@ -123,6 +123,8 @@ settings! {
         trail_length: Option<f64> = None, positive;
         mesh: MeshMode = MeshMode::Off, MeshMode::read;
         shadows: bool = true, flag;
+        /// Of `[[wall]]`s in space. 0 hides them, also in a plane.
+        wall_opacity: f64 = 0.4, fraction;
         /// Azimuth and elevation, in degrees.
         sun: [f64; 2] = [-30.0, 45.0], sun;
         sun_color: [u8; 3] = [255, 250, 240], rgb;

@@ -5,11 +5,19 @@ use toml::{Table, Value};
 use super::choices::{COLLISION_MODES, GRAVITY_METHODS, INTEGRATORS, WALLS, word_for};
 use super::{
     Action, Anomaly, Attractor, Body, BodyRef, Boundary, ByPair, Collisions, Friction, Gravity,
-    Group, Input, Layout, Life, Matrix, Orbit, OrbitSize, Physics, Record, Region, Rules, Run,
-    Scenario, Shape, Species, Zone, color,
+    Group, Growth, Input, Layout, Life, Matrix, MeshWall, Orbit, OrbitSize, Physics, Record,
+    Region, Rules, Run, Scenario, Shape, Species, Thermostat, WallShape, Zone, color,
 };
 use crate::import;
 use crate::snapshot::{EventKind, EventKinds, Point};
+
+/// How the meshes of walls are written.
+#[derive(Clone, Copy)]
+pub(super) enum Meshes {
+    Whole,
+    /// For a reader that has them already.
+    ByKey,
+}
 
 /// A table under construction, in a scene of some dimension.
 struct TableBuilder {
@@ -49,7 +57,7 @@ impl TableBuilder {
         self.maybe(key, table)
     }
 
-    fn tables<T>(self, key: &str, items: &[T], write: fn(Self, &T) -> Self) -> Self {
+    fn tables<T>(self, key: &str, items: &[T], write: impl Fn(Self, &T) -> Self) -> Self {
         let tables: Vec<Table> =
             items.iter().map(|item| write(Self::new(self.dimensions), item).table).collect();
         self.maybe(key, (!items.is_empty()).then_some(tables))
@@ -73,13 +81,13 @@ pub(super) fn settings_table(scenario: &Scenario) -> Table {
         .maybe("physics", scenario.run.physics.map(Physics::number))
         .table("run", Some(&scenario.run), run)
         .table("record", Some(&scenario.record), record);
-    rules(head, &scenario.rules)
+    rules(head, &scenario.rules, Meshes::Whole)
         .maybe("view", Some(scenario.view.clone()).filter(|view| !view.is_empty()))
         .table
 }
 
-pub(super) fn rules_table(value: &Rules, dimensions: usize) -> Table {
-    rules(TableBuilder::new(dimensions), value).table
+pub(super) fn rules_table(value: &Rules, dimensions: usize, meshes: Meshes) -> Table {
+    rules(TableBuilder::new(dimensions), value, meshes).table
 }
 
 pub(super) fn inputs_table(values: &[Input], dimensions: usize) -> Table {
@@ -126,7 +134,7 @@ fn record(out: TableBuilder, record: &Record) -> TableBuilder {
         .maybe("checkpoint_interval", record.checkpoint_interval)
 }
 
-fn rules(out: TableBuilder, rules: &Rules) -> TableBuilder {
+fn rules(out: TableBuilder, rules: &Rules, meshes: Meshes) -> TableBuilder {
     let has_friction = rules.friction != Friction::default();
     out.table("boundary", rules.boundary.as_ref(), boundary)
         .table("collisions", rules.collisions.as_ref(), collisions)
@@ -134,6 +142,9 @@ fn rules(out: TableBuilder, rules: &Rules) -> TableBuilder {
         .table("friction", has_friction.then_some(&rules.friction), friction)
         .table("gravity", rules.gravity.as_ref(), gravity)
         .table("life", rules.life.as_ref(), life)
+        .table("growth", rules.growth.as_ref(), growth)
+        .table("thermostat", rules.thermostat.as_ref(), thermostat)
+        .tables("wall", &rules.walls, |out, it| wall(out, it, meshes))
         .tables("species", &rules.species, species)
         .tables("attractor", &rules.attractors, attractor)
         .tables("zone", &rules.zones, zone)
@@ -156,6 +167,36 @@ fn boundary(out: TableBuilder, boundary: &Boundary) -> TableBuilder {
         .with("walls", if is_same { Value::from(walls[0]) } else { Value::from(walls) })
         .with("restitution", boundary.restitution)
         .with("friction", boundary.friction)
+        .maybe("temperature", boundary.temperature)
+}
+
+fn wall(out: TableBuilder, wall: &MeshWall, meshes: Meshes) -> TableBuilder {
+    let (key, shape) = match (&wall.shape, meshes) {
+        (WallShape::Line(points) | WallShape::Polygon(points), _) => {
+            let point = |point: &[f64; 3]| point[..out.dimensions.min(3)].to_vec();
+            ("points", Value::from(points.iter().map(point).collect::<Vec<_>>()))
+        }
+        (WallShape::Mesh(mesh), Meshes::Whole) => ("data", import::obj::to_stored(mesh).into()),
+        (WallShape::Mesh(mesh), Meshes::ByKey) => ("data", mesh.key().into()),
+    };
+    out.maybe("name", wall.name.as_deref())
+        .maybe("scale", Some(wall.scale).filter(|&scale| scale != 1.0))
+        .vector_unless_zero("position", wall.position)
+        .with("restitution", wall.restitution)
+        .with("friction", wall.friction)
+        .maybe("temperature", wall.temperature)
+        .with("color", color::to_hex(wall.color))
+        .with(key, shape)
+}
+
+fn growth(out: TableBuilder, growth: &Growth) -> TableBuilder {
+    out.with("rate", growth.rate)
+        .maybe("until_packing", growth.until_packing)
+        .maybe("until_pressure", growth.until_pressure)
+}
+
+fn thermostat(out: TableBuilder, thermostat: &Thermostat) -> TableBuilder {
+    out.with("temperature", thermostat.temperature).with("rate", thermostat.rate)
 }
 
 fn collisions(out: TableBuilder, collisions: &Collisions) -> TableBuilder {
@@ -287,6 +328,7 @@ fn group(out: TableBuilder, group: &Group) -> TableBuilder {
         .maybe("radius", group.radius.map(range))
         .maybe("density", group.density)
         .maybe("temperature", group.temperature)
+        .maybe("packing", group.packing)
         .vector_unless_zero("velocity", group.velocity)
         .maybe("fixed", group.fixed.then_some(true))
         .table("region", group.region.as_ref(), region)

@@ -22,10 +22,17 @@ pub enum Happening {
         /// The higher id.
         b: BodyId,
     },
-    /// A body bounced off a wall.
+    /// A body bounced off the boundary.
     Wall {
         /// The body.
         body: BodyId,
+    },
+    /// A body bounced off a `[[wall]]`. Its kind is [`EventKind::Wall`] too.
+    MeshWall {
+        /// The body.
+        body: BodyId,
+        /// Its place in the list of walls at that time, from 0.
+        wall: u32,
     },
     /// Two bodies became one.
     Merge {
@@ -62,6 +69,8 @@ pub enum Happening {
         /// Its position among all the inputs of the run.
         number: u32,
     },
+    /// The pressure passed `growth.until_pressure`, and growth ended.
+    Pressure,
 }
 
 /// Why a body was removed.
@@ -86,7 +95,7 @@ pub enum RemovalCause {
 pub enum EventKind {
     /// [`Happening::Collision`].
     Collision,
-    /// [`Happening::Wall`].
+    /// [`Happening::Wall`] or [`Happening::MeshWall`].
     Wall,
     /// [`Happening::Merge`].
     Merge,
@@ -98,9 +107,13 @@ pub enum EventKind {
     Rest,
     /// [`Happening::Input`].
     Input,
+    /// [`Happening::Pressure`]. It ends a recording, but is not among its events, and an observer
+    /// gets it only by asking for this kind.
+    Pressure,
 }
 
 impl EventKind {
+    /// Those that a recording can hold.
     #[doc(hidden)]
     pub const ALL: [Self; 7] = [
         Self::Collision,
@@ -122,6 +135,7 @@ impl EventKind {
             Self::Spawn => "spawn",
             Self::Rest => "rest",
             Self::Input => "input",
+            Self::Pressure => "pressure",
         }
     }
 }
@@ -166,12 +180,13 @@ impl Happening {
     pub fn kind(&self) -> EventKind {
         match self {
             Self::Collision { .. } => EventKind::Collision,
-            Self::Wall { .. } => EventKind::Wall,
+            Self::Wall { .. } | Self::MeshWall { .. } => EventKind::Wall,
             Self::Merge { .. } => EventKind::Merge,
             Self::Remove { .. } => EventKind::Remove,
             Self::Spawn { .. } => EventKind::Spawn,
             Self::Rest { .. } => EventKind::Rest,
             Self::Input { .. } => EventKind::Input,
+            Self::Pressure => EventKind::Pressure,
         }
     }
 
@@ -183,10 +198,11 @@ impl Happening {
                 [Some(a), Some(b)]
             }
             Self::Wall { body }
+            | Self::MeshWall { body, .. }
             | Self::Remove { body, .. }
             | Self::Spawn { body }
             | Self::Rest { body } => [Some(body), None],
-            Self::Input { .. } => [None, None],
+            Self::Input { .. } | Self::Pressure => [None, None],
         }
     }
 }

@@ -23,6 +23,8 @@ pub struct EngineState {
     pub inputs_applied: u64,
     /// Later than the present, once the inputs of this instant are applied.
     pub next_input_time: f64,
+    /// As a share of the present radii, unless the growth has ended.
+    pub growth_rate: Option<f64>,
 }
 
 pub struct Restart {
@@ -51,6 +53,11 @@ pub fn restart(original: &Scenario, scene: Scene, engine: &EngineState) -> Resta
         view: renumbered_view(&original.view, new_id),
         ..*original
     };
+    scenario
+        .rules
+        .growth
+        .iter_mut()
+        .for_each(|growth| growth.rate = engine.growth_rate.unwrap_or(0.0));
     let clock =
         Clock::new(original, segments, &scenario, scene.bodies.time, engine.next_input_time);
     let scripted = original.inputs.iter().filter(|input| !input.interactive);

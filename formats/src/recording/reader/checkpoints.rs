@@ -39,7 +39,7 @@ impl Reader {
     pub fn checkpoint(&self, number: u64) -> Result<SavedCheckpoint> {
         self.read(Kind::Checkpoint, number, |payload, entry| {
             let (state, place) =
-                checkpoints::decode(payload, entry.header.time, self.dimensions())?;
+                checkpoints::decode(payload, entry.header.time, |text| self.parse_rules(text))?;
             // A body takes at least its position and velocity.
             let room = entry.offset / (16 * self.dimensions() as u64);
             Malformed::unless(

@@ -159,7 +159,8 @@ impl Reader {
         }
         self.read(Kind::End, self.0.last.header.number, |payload, _| {
             let word = v1::Text::decode(payload)?;
-            let kind = EventKind::ALL.into_iter().find(|kind| kind.name() == word);
+            let mut kinds = EventKind::ALL.into_iter().chain([EventKind::Pressure]);
+            let kind = kinds.find(|kind| kind.name() == word);
             kind.map(Some).ok_or_else(|| "its kind of event is unknown".into())
         })
     }

@@ -19,10 +19,12 @@ impl Reader {
         self.catalog().count_while(Kind::Rules, |since| since <= time).saturating_sub(1)
     }
 
+    pub(super) fn parse_rules(&self, text: &str) -> std::result::Result<Rules, Malformed> {
+        Ok(Rules::from_stored(text, self.dimensions(), &|key| self.scenario().ok()?.mesh(key))?)
+    }
+
     pub(in crate::recording) fn rules(&self, number: u64) -> Result<Rules> {
-        let parse = |payload: &[u8]| -> std::result::Result<Rules, Malformed> {
-            Ok(Rules::parse(&v1::Text::decode(payload)?, self.dimensions())?)
-        };
+        let parse = |payload: &[u8]| self.parse_rules(&v1::Text::decode(payload)?);
         let mut whole = number;
         while self.entry(Kind::Rules, whole)?.header.flags & CHANGED_ENTRIES != 0 && whole > 0 {
             whole -= 1;

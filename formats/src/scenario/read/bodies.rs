@@ -11,8 +11,8 @@ use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::key::Kind::{Table, Text, Vector};
 use crate::scenario::key::{Key, names};
 use crate::scenario::values::{
-    Keys, choice, flag, list, name, non_negative, number_that, positive, primary, range, table,
-    text, vector, whole,
+    Keys, choice, flag, list, name, non_negative, number_that, packing, positive, primary, range,
+    table, text, vector, whole,
 };
 use crate::scenario::{Body, Group, Layout, PLUMMER_CUT, Region, Shape};
 use crate::snapshot::Point;
@@ -38,6 +38,7 @@ pub(super) const GROUP_KEYS: &[Key] = &[
     Key::value("count"),
     Key::new("region", Table(&[REGION_KEYS])).optional(),
     Key::value("temperature").optional(),
+    Key::value("packing").optional(),
     Key::value("spacing"),
     Key::value("scale"),
     Key::value("primary"),
@@ -53,8 +54,8 @@ type ReadLayout = fn(Keys, Context) -> Checked<Layout>;
 
 /// Each layout with those of the group's keys that it takes.
 const LAYOUTS: [(&str, (&[&str], ReadLayout)); 5] = [
-    ("uniform", (&["count", "region", "temperature"], |_, _| Ok(Layout::Uniform))),
-    ("lattice", (&["count", "region", "temperature", "spacing"], lattice)),
+    ("uniform", (&["count", "region", "temperature", "packing"], |_, _| Ok(Layout::Uniform))),
+    ("lattice", (&["count", "region", "temperature", "packing", "spacing"], lattice)),
     ("plummer", (&["count", "region", "scale"], plummer)),
     ("disc", (&["count", "primary", "inner", "outer", "e_rms", "i_rms"], disc)),
     ("file", (&["temperature", "path", "data"], file)),
@@ -127,6 +128,7 @@ pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
         region: keys
             .optional("region", |value| group_region(value, &layout, context.dimensions))?,
         temperature: keys.optional("temperature", non_negative)?,
+        packing: keys.optional("packing", packing)?,
         velocity,
         fixed,
         layout,

@@ -5,10 +5,11 @@ use toml::{Table, Value};
 use super::bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS, body_from, count, group_from};
 use super::rules::{SPECIES_KEYS, species};
 use super::settings::{RECORD_KEYS, RUN_KEYS, configured};
-use super::{Context, seed};
+use super::wall::include_meshes;
+use super::{Context, Origin, seed};
 use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::key::Kind::{self, Tables, Vector};
-use crate::scenario::key::{Key, KeyLists, names};
+use crate::scenario::key::{Key, KeyLists, names, split};
 use crate::scenario::values::{
     Keys, body_ref, choice, flag, name, non_negative, positive, table, text, vector,
 };
@@ -145,11 +146,22 @@ fn add_species(keys: Keys, context: Context) -> Checked<Action> {
     species(keys, context.dimensions, Species::named(name, index)).map(Action::AddSpecies)
 }
 
-fn set(keys: Keys, _: Context) -> Checked<Action> {
-    Ok(Action::Set {
-        key: keys.required("key", text)?.to_owned(),
-        value: keys.required("value", |value: &Value| Ok(value.clone()))?,
-    })
+fn set(keys: Keys, context: Context) -> Checked<Action> {
+    let key = keys.required("key", text)?;
+    keys.required("value", |value| set_action(key, value.clone(), context.origin))
+}
+
+/// Whether the key and the value suit the rules is not checked here.
+pub fn set_action(key: &str, mut value: Value, origin: Origin) -> Checked<Action> {
+    let mut key = key.to_owned();
+    if let Ok(mut steps) = split(&key) {
+        let last = steps[steps.len() - 1].clone();
+        include_meshes(&mut steps, &mut value, origin)?;
+        if let Some((wall, _)) = key.rsplit_once('.').filter(|_| steps.last() != Some(&last)) {
+            key = format!("{wall}.data");
+        }
+    }
+    Ok(Action::Set { key, value })
 }
 
 fn perturb(keys: Keys, context: Context) -> Checked<Action> {

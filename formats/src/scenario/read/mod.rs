@@ -5,16 +5,18 @@ mod input;
 mod orbit;
 mod rules;
 mod settings;
+mod wall;
 
 use std::path::Path;
 
 use bodies::{BODY_KEYS, GROUP_KEYS, SHARED_KEYS};
 pub(super) use bodies::{body, group};
-pub(super) use input::{INPUT_LIST_KEY, input, inputs};
+pub(super) use input::{INPUT_LIST_KEY, input, inputs, set_action};
 pub(super) use rules::{RULE_KEYS, rules};
 pub(super) use settings::configured;
 use settings::{RECORD_KEYS, RUN_KEYS, record, run};
 use toml::{Table, Value};
+pub(super) use wall::{MeshFinder, SHAPE_KEYS, included_mesh};
 
 use super::fault::{Checked, Fault};
 use super::key::{Key, KeyLists, Kind};
@@ -58,7 +60,7 @@ pub(super) fn scenario(root: &Table, origin: Origin) -> Checked<Scenario> {
     let dimensions = keys.or("dimensions", 3, |value| whole(value, 2, 4))? as usize;
     let context = Context { dimensions, origin };
     let groups = keys.tables("group", MAX_BODIES, |value| group(value, context))?;
-    let rules = rules(keys, dimensions, &groups)?;
+    let rules = rules(keys, context, &groups, &|_| None)?;
     let integrator = if rules.life.is_some() { Integrator::Euler } else { Integrator::Leapfrog };
     let default_run =
         Run { integrator, physics: keys.optional("physics", physics)?, ..Run::default() };

@@ -2,18 +2,21 @@
 
 use toml::Value;
 
+use super::Context;
+use super::wall::{MeshFinder, WALL_KEYS, walls as mesh_walls};
 use crate::limits::{MAX_SITES, MAX_SPECIES};
 use crate::scenario::choices::{COLLISION_MODES, GRAVITY_METHODS, UNITS, WALLS};
 use crate::scenario::fault::{Checked, Fault};
 use crate::scenario::key::Key;
 use crate::scenario::key::Kind::{PerAxis, PerPair, Table, Tables, Text, Vector};
 use crate::scenario::values::{
-    Keys, choice, expected, flag, fraction, list, name, non_negative, number, number_that,
+    Keys, choice, expected, flag, fraction, list, name, non_negative, number, number_that, packing,
     positive, rgb, table, vector, vector_of, whole,
 };
 use crate::scenario::{
     Attractor, Boundary, ByPair, CollisionMode, Collisions, DEFAULT_THETA, Friction, Gravity,
-    GravityMethod, Group, Life, Matrix, Region, Rules, Shape, Species, Wall, Zone,
+    GravityMethod, Group, Growth, Life, Matrix, Region, Rules, Shape, Species, Thermostat, Wall,
+    Zone,
 };
 use crate::snapshot::{MAX_DIMENSIONS, Point};
 
@@ -24,6 +27,9 @@ pub const RULE_KEYS: &[Key] = &[
     Key::new("friction", Table(&[FRICTION_KEYS])).optional(),
     Key::new("gravity", Table(&[GRAVITY_KEYS])).optional(),
     Key::new("life", Table(&[LIFE_KEYS])).optional(),
+    Key::new("growth", Table(&[GROWTH_KEYS])).optional(),
+    Key::new("thermostat", Table(&[THERMOSTAT_KEYS])).optional(),
+    Key::new("wall", Tables(&[WALL_KEYS])).optional(),
     Key::new("species", Tables(&[SPECIES_KEYS])),
     Key::new("attractor", Tables(&[ATTRACTOR_KEYS])).optional(),
     Key::new("zone", Tables(&[ZONE_KEYS])).optional(),
@@ -32,7 +38,8 @@ pub const RULE_KEYS: &[Key] = &[
 const FIELD_KEYS: &[Key] = &[Key::new("acceleration", Vector)];
 
 /// With no `[[species]]`, the files of `groups` may name some.
-pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> {
+pub fn rules(keys: Keys, context: Context, groups: &[Group], find: MeshFinder) -> Checked<Rules> {
+    let dimensions = context.dimensions;
     let species = all_species(keys, dimensions, groups)?;
     Ok(Rules {
         boundary: keys.optional("boundary", |value| boundary(value, dimensions))?,
@@ -43,6 +50,9 @@ pub fn rules(keys: Keys, dimensions: usize, groups: &[Group]) -> Checked<Rules> 
         friction: keys.or("friction", Friction::default(), friction)?,
         gravity: keys.optional("gravity", gravity)?,
         life: keys.optional("life", |value| life(value, species.len()))?,
+        growth: keys.optional("growth", growth)?,
+        thermostat: keys.optional("thermostat", thermostat)?,
+        walls: mesh_walls(keys, context, find)?,
         species,
         attractors: keys.tables("attractor", MAX_SITES, |value| attractor(value, dimensions))?,
         zones: keys.tables("zone", MAX_SITES, |value| zone(value, dimensions))?,
@@ -53,6 +63,7 @@ const BOUNDARY_KEYS: &[Key] = &[
     Key::new("walls", PerAxis(Some("reflect"))),
     Key::value("restitution"),
     Key::value("friction").optional(),
+    Key::value("temperature").optional(),
 ];
 
 fn boundary(value: &Value, dimensions: usize) -> Checked<Boundary> {
@@ -66,12 +77,16 @@ fn boundary(value: &Value, dimensions: usize) -> Checked<Boundary> {
         let predicate = "of a sphere must be one of \"reflect\", \"remove\" and \"open\"";
         return Err(Fault::value(predicate).at("walls"));
     }
+    if !walls.contains(&Wall::Reflect) {
+        keys.refuse(["temperature"], "needs walls that reflect; [thermostat] needs none")?;
+    }
     Ok(Boundary {
         region,
         // Axes that the scene lacks repeat the last, so that they add no kind of wall.
         walls: std::array::from_fn(|axis| walls[axis.min(dimensions - 1)]),
         restitution: keys.or("restitution", 1.0, fraction)?,
         friction: keys.or("friction", 0.0, non_negative)?,
+        temperature: keys.optional("temperature", positive)?,
     })
 }
 
@@ -146,6 +161,33 @@ fn friction(value: &Value) -> Checked<Friction> {
     Ok(Friction {
         half_life: keys.optional("half_life", positive)?,
         deceleration: keys.or("deceleration", 0.0, non_negative)?,
+    })
+}
+
+const GROWTH_KEYS: &[Key] = &[
+    Key::value("rate"),
+    Key::value("until_packing").optional(),
+    Key::value("until_pressure").optional(),
+];
+
+fn growth(value: &Value) -> Checked<Growth> {
+    let keys = Keys::of(value, GROWTH_KEYS)?;
+    Ok(Growth {
+        rate: keys.required("rate", non_negative)?,
+        until_packing: keys.optional("until_packing", packing)?,
+        until_pressure: keys.optional("until_pressure", |value| {
+            number_that(value, "above 1, which is an ideal gas", |z| z > 1.0)
+        })?,
+    })
+}
+
+const THERMOSTAT_KEYS: &[Key] = &[Key::value("temperature"), Key::value("rate")];
+
+fn thermostat(value: &Value) -> Checked<Thermostat> {
+    let keys = Keys::of(value, THERMOSTAT_KEYS)?;
+    Ok(Thermostat {
+        temperature: keys.required("temperature", non_negative)?,
+        rate: keys.required("rate", non_negative)?,
     })
 }
 
