@@ -1,7 +1,7 @@
 //! Restoring a world from a checkpoint.
 
 use reprise_formats::checkpoint::Checkpoint;
-use reprise_formats::scenario::Run;
+use reprise_formats::scenario::Scenario;
 use reprise_formats::snapshot::StoredBodies;
 
 use crate::error::Error;
@@ -19,14 +19,14 @@ pub(crate) fn invalid(what: &str) -> Error {
 pub(crate) fn restore_world<const D: usize>(
     checkpoint: &Checkpoint,
     chunks: BodyChunks,
-    run: &Run,
+    scenario: &Scenario,
 ) -> Result<World<D>, Error> {
     let is_non_negative = |value: f64| value.is_finite() && value.is_sign_positive();
     if !is_non_negative(checkpoint.time) || !is_non_negative(checkpoint.rest_scale) {
         return Err(invalid("its time or rest speed is impossible"));
     }
     let mut world = World::new(checkpoint.rules.clone());
-    world.physics = run.physics();
+    (world.physics, world.seed) = (scenario.run.physics(), scenario.seed);
     world.time = checkpoint.time;
     world.names = checkpoint.names.clone();
     world.ledger = checkpoint.ledger;

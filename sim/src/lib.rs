@@ -16,6 +16,8 @@ mod input_builder;
 mod math;
 mod prefetch;
 
+mod geometry;
+
 mod world;
 
 mod setup;

@@ -16,6 +16,7 @@ use crate::machine::{Device, DomainCounts, Machine};
 use crate::observer::{Observer, Progress, WarningLog};
 use crate::self_check::SelfCheck;
 use crate::warning::Warning;
+use crate::world::Readings;
 
 enum AnyEngine {
     Two(Box<Engine<2>>),
@@ -269,6 +270,16 @@ impl Simulation {
     /// Body-steps plus events so far.
     pub fn work(&self) -> u64 {
         with_engine!(&self.engine, engine => engine.world.ledger.work)
+    }
+
+    /// From now on, adds up the impulses on the walls.
+    pub(crate) fn add_gauge(&mut self) {
+        with_engine!(&mut self.engine, engine => engine.world.gauge = Some(Box::default()));
+    }
+
+    /// The impulses per area since the last call, unless a body has slept.
+    pub(crate) fn read_gauge(&mut self) -> Option<Readings> {
+        with_engine!(&mut self.engine, engine => engine.world.read_gauge())
     }
 
     pub fn domain_counts(&self) -> DomainCounts {

@@ -30,7 +30,12 @@ pub const STARTERS: &[Starter] = starters![
     "cradle",
     "galton-board",
     "granular-pile",
+    "ramp",
+    "hourglass",
+    "funnel",
     "hard-sphere-gas",
+    "hot-and-cold",
+    "jamming",
     "pi",
     // Gravity
     "accretion",

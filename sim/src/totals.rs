@@ -11,6 +11,7 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
     let mut stats = Stats::default();
     let (mut kinetic, mut potential, mut momentum) = (0.0, 0.0, Vector::<D>::ZERO);
     let mut angular_momentum = [0.0; 3];
+    let mut dissipated = world.ledger.dissipated;
     let has_ledger = world.rules.has_ledger();
     let has_external_potential = has_ledger && external::has_potential(world);
     for &slot in world.bodies.rows() {
@@ -25,6 +26,9 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
             let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
             angular_momentum[axis] += x[next] * p[last] - x[last] * p[next];
         }
+        if world.is_sliding(slot) {
+            dissipated += world.friction_work(slot);
+        }
         if has_external_potential {
             potential += external::energies(world, slot)[1];
         }
@@ -36,7 +40,7 @@ pub(crate) fn stats<const D: usize>(world: &World<D>, gravity: &mut GravitySolve
     stats.bodies = world.bodies.len() as u64;
     stats.kinetic = kinetic;
     stats.potential = has_ledger.then_some(potential);
-    stats.dissipated = has_ledger.then_some(world.ledger.dissipated);
+    stats.dissipated = has_ledger.then_some(dissipated);
     stats.momentum = momentum.to_point();
     stats.angular_momentum = angular_momentum;
     stats.collisions = world.ledger.collisions;

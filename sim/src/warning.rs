@@ -71,6 +71,8 @@ pub enum Warning {
     },
     /// An export of events lacks those that `record.events` left out. An exact one has them.
     EventsNotRecorded,
+    /// The force on walls is left out wherever a body sleeps, since a sleeper passes on no weight.
+    SleepersNotWeighed,
     /// An exported scenario lacks some later inputs, which could not be applied from its start on.
     #[non_exhaustive]
     InputsLeftOut {
@@ -103,6 +105,8 @@ pub enum Concern {
     BodiesUnchanged,
     /// The integrator `hybrid` takes most steps with `adaptive` for all bodies.
     SlowHybrid,
+    /// A wall has a temperature, so its restitution and friction have no effect.
+    ThermalWall,
 }
 
 impl Warning {
@@ -152,6 +156,10 @@ impl fmt::Display for Warning {
                  as long on it or more; run on the CPU instead"
             ),
             Self::EventsNotRecorded => f.write_str("record.events left some kinds of event out"),
+            Self::SleepersNotWeighed => f.write_str(
+                "a body that sleeps passes no weight on to the walls, so their cells are empty \
+                 wherever one does; run it with collisions.sleep = false",
+            ),
             Self::InputsLeftOut { count } => write!(
                 f,
                 "later inputs are left out ({count}), as they could do nothing: they name a body \

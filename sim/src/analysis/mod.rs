@@ -11,6 +11,8 @@ pub mod time_means;
 pub mod timeline_summary;
 mod typed_time;
 mod unwrap;
+mod wall_pressure;
 
 pub(crate) use typed_time::{earliest_meant, latest_meant};
 pub(crate) use unwrap::Unwrapper;
+pub(crate) use wall_pressure::WallPressure;

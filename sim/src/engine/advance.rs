@@ -1,7 +1,7 @@
 //! Moving the time on.
 
 use reprise_formats::scenario::StepClock;
-use reprise_formats::snapshot::EventKinds;
+use reprise_formats::snapshot::{EventKind, EventKinds};
 
 use super::{Engine, method_of};
 use crate::error::Error;
@@ -45,7 +45,7 @@ impl<const D: usize> Engine<D> {
         while self.world.time < until || self.is_interrupted {
             self.apply_due_inputs(sink)?;
             let next = lesser(lesser(until, self.next_sleep_check), self.input_queue.next_time());
-            let progress = if obeys_stop && self.segment.run.stop != EventKinds::NONE {
+            let progress = if obeys_stop && self.stop_kinds() != EventKinds::NONE {
                 self.integrate_until_stop(next, sink)?
             } else {
                 self.integrate(next, sink)?
@@ -62,6 +62,13 @@ impl<const D: usize> Engine<D> {
             }
         }
         Ok(Progress::Reached)
+    }
+
+    /// The events that end a session.
+    fn stop_kinds(&self) -> EventKinds {
+        let limit = self.world.growth.and(self.world.rules.growth).and_then(|it| it.until_pressure);
+        let kinds = self.segment.run.stop;
+        limit.map_or(kinds, |_| kinds.with(EventKind::Pressure))
     }
 
     /// Advances towards `until`, before which there is no input. It may reach less.
@@ -90,7 +97,7 @@ impl<const D: usize> Engine<D> {
         let mut observer = StopObserver {
             observer: sink.observer,
             subscription: sink.subscription,
-            kinds: self.segment.run.stop,
+            kinds: self.stop_kinds(),
             stepping,
             last_input_time: self.last_input_time,
             found: self.pending_stop,

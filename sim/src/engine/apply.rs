@@ -49,7 +49,7 @@ impl<const D: usize> Engine<D> {
         while let Some((number, input)) = self.input_queue.pop_due(now) {
             if let Action::Configure(_) = input.action {
                 self.start_segment(number)?;
-            } else if let Err(error) = self.apply(&input.action, &mut batch) {
+            } else if let Err(error) = self.apply_while_growing(&input.action, &mut batch) {
                 let reason = error.to_string();
                 sink.observer.warning(&Warning::InputRefused { number, time: now, reason });
             } else {
@@ -74,6 +74,28 @@ impl<const D: usize> Engine<D> {
         }
         self.plan_sleep_check();
         Ok(())
+    }
+
+    /// Like [`Self::apply`]. An input sees the present radii, and changes when their growth ends.
+    fn apply_while_growing(&mut self, action: &Action, batch: &mut Batch) -> Result<(), Error> {
+        let (rules, before) =
+            (self.world.rules.growth, self.world.growth.map(|_| self.world.clone()));
+        if before.is_some() {
+            self.world.store_grown_radii();
+            self.forget_flight();
+        }
+        let outcome = self.apply(action, batch);
+        match (before, &outcome) {
+            (Some(before), Err(_)) => self.world = before,
+            (None, _) if self.world.rules.growth == rules => return outcome,
+            (before, _) => {
+                let rate = self.world.rules.growth.map_or(0.0, |growth| growth.rate);
+                let goes_on = before.is_some() && rules.is_some_and(|old| old.rate == rate);
+                self.world.grow_at(if goes_on { self.world.growth_rate() } else { rate });
+            }
+        }
+        self.forget_flight();
+        outcome
     }
 
     /// Applies one input, books its energy, and updates the flight.

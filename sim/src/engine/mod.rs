@@ -16,6 +16,7 @@ use crate::checkpoint::{self, BodyChunks, restore_world};
 use crate::error::Error;
 use crate::flight::{Flight, check_respawn_points};
 use crate::forces::Forces;
+use crate::geometry::Balance;
 use crate::input_queue::InputQueue;
 use crate::integrators::{Method, Stepper};
 use crate::machine::{DomainCounts, Machine};
@@ -75,7 +76,7 @@ impl<const D: usize> Engine<D> {
         chunks: BodyChunks,
         machine: &Machine,
     ) -> Result<Self, Error> {
-        let mut world = restore_world(checkpoint, chunks, &scenario.run)?;
+        let mut world = restore_world(checkpoint, chunks, scenario)?;
         let segments = Segments::of(scenario);
         let method = method_of(segments.before(world.time));
         let stepper = Stepper::restore(&mut world, method, &checkpoint.stepper)
@@ -147,6 +148,7 @@ impl<const D: usize> Engine<D> {
             next_id: self.world.next_id,
             inputs_applied: self.inputs_applied,
             next_input_time: self.input_queue.next_time(),
+            growth_rate: self.world.growth.map(|it| it.rate / self.world.swelling(self.world.time)),
         }
     }
 
@@ -161,8 +163,15 @@ impl<const D: usize> Engine<D> {
     /// Each body's acceleration by the field and the stepped forces, in id order.
     pub fn accelerations(&mut self) -> Result<Vec<Point>, Error> {
         let stepped = self.forces.accelerations(&self.world)?;
-        let total = self.world.bodies.iter().zip(stepped).map(|((_, properties), &stepped)| {
-            properties.flags.constrain(self.world.field + stepped)
+        let world = &self.world;
+        let total = world.bodies.rows().iter().zip(stepped).map(|(&slot, &stepped)| {
+            let slot = slot as usize;
+            if !world.is_sliding(slot) {
+                return world.bodies.properties[slot].flags.constrain(world.field + stepped);
+            }
+            let normals: Vec<_> =
+                world.supports(slot).iter().map(|support| support.normal).collect();
+            world.acceleration(slot) + Balance::of(&normals, world.field + stepped).along(stepped)
         });
         let total = total.map(Vector::to_point).collect();
         if self.is_interrupted {

@@ -44,7 +44,7 @@ impl<'e> Exporter<'e> {
         match self.format {
             ExportFormat::Xyz => xyz::write_frame(&mut out, scene)?,
             ExportFormat::Obj => {
-                self.start_obj(&mut out, path, rules)?.spheres("", scene, &mut obj::balls(scene))?
+                self.start_obj(&mut out, path, std::slice::from_ref(rules))?.scene("", scene)?
             }
             ExportFormat::Toml => {
                 let restart =
@@ -129,9 +129,15 @@ impl<'e> Exporter<'e> {
         let (reader, path, out) = (self.reader, destination.path(), self.open(destination)?);
         Ok(match (self.format, last_frame) {
             (ExportFormat::Xyz, _) => FrameWriter::Xyz(out),
-            // Species are only ever added, so the last frame has them all.
             (ExportFormat::Obj, Some(last)) => {
-                FrameWriter::Obj(self.start_obj(out, path, &reader.rules_at(last)?)?)
+                let mut frames = vec![last];
+                if reader.scenario()?.inputs.iter().any(|input| input.action.changes_walls()) {
+                    frames = (0..=last).collect();
+                    frames.dedup_by_key(|frame| reader.rules_number_at(*frame));
+                }
+                let rules: Result<Vec<_>, _> =
+                    frames.into_iter().map(|it| reader.rules_at(it)).collect();
+                FrameWriter::Obj(self.start_obj(out, path, &rules?)?)
             }
             (ExportFormat::Obj, None) => FrameWriter::Obj(Obj::new(out, None)?),
             _ => {
@@ -152,9 +158,9 @@ impl<'e> Exporter<'e> {
         &mut self,
         out: W,
         path: Option<&Path>,
-        rules: &Rules,
+        rules: &[Rules],
     ) -> io::Result<Obj<W>> {
-        let materials = path.map(|path| obj::write_materials(path, &rules.species)).transpose()?;
+        let materials = path.map(|path| obj::write_materials(path, rules)).transpose()?;
         let (name, draft) = materials.flatten().unzip();
         self.drafts.extend(draft);
         Obj::new(out, name.as_deref())
@@ -172,7 +178,7 @@ impl FrameWriter<'_> {
         match self {
             Self::Csv(table) => table.write(scene, extra),
             Self::Xyz(out) => xyz::write_frame(out, scene),
-            Self::Obj(obj) => obj.spheres(&format!("frame{frame}_"), scene, &mut obj::balls(scene)),
+            Self::Obj(obj) => obj.scene(&format!("frame{frame}_"), scene),
         }
     }
 

@@ -9,6 +9,7 @@ use super::destination::Destination;
 use super::event_writer::write_events;
 use super::request::ExportFormat;
 use super::selection::Selection;
+use super::wall_names::WallNames;
 use crate::error::Error;
 use crate::observer::{Progress, Subscription};
 use crate::replay::Replay;
@@ -33,12 +34,22 @@ impl Exporter<'_> {
         };
         let mut progress = Progress::Reached;
         if let Some(mut replay) = replay {
+            let mut walls = WallNames::new(reader.scenario()?, replay.simulation().rules());
             progress = write_events(
-                Subscription::of(kinds),
+                Subscription::of(kinds.with(EventKind::Input)),
                 self.observer,
-                |event, state| match selection.has_event(event) {
-                    true => events::write(&mut table, event, Some(state), names, dimensions),
-                    false => Ok(()),
+                |event, state| {
+                    walls.follow(event);
+                    if !(kinds.contains(event.what.kind()) && selection.has_event(event)) {
+                        return Ok(());
+                    }
+                    events::write(
+                        &mut table,
+                        event,
+                        Some(state),
+                        (names, walls.of(event)),
+                        dimensions,
+                    )
                 },
                 |writer| replay.advance_past(selection.to, writer),
             )?;
@@ -52,14 +63,16 @@ impl Exporter<'_> {
             if recorded.any(|recorded| recorded.union(kinds) != recorded) {
                 self.observer.warning(&Warning::EventsNotRecorded);
             }
+            let mut walls = WallNames::before(reader, selection.from)?;
             for (count, read) in reader.events(selection.from, selection.to).enumerate() {
                 let Some(event) = self.damage.check(read, self.observer) else { continue };
                 if count % EVENTS_PER_REPORT == 0 && !self.observer.keep_going(event.time) {
                     progress = Progress::Interrupted;
                     break;
                 }
+                walls.follow(&event);
                 if kinds.contains(event.what.kind()) && selection.has_event(&event) {
-                    events::write(&mut table, &event, None, names, dimensions)?;
+                    events::write(&mut table, &event, None, (names, walls.of(&event)), dimensions)?;
                 }
             }
         }

@@ -8,6 +8,7 @@ mod selection;
 
 mod elements;
 mod event_writer;
+mod wall_names;
 
 mod bodies;
 pub mod distances;

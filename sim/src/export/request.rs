@@ -57,6 +57,7 @@ pub struct Export {
     pub(super) is_exact: bool,
     pub(super) is_unwrapped: bool,
     pub(super) primary: Vec<String>,
+    pub(super) has_walls: bool,
 }
 
 impl Export {
@@ -71,6 +72,7 @@ impl Export {
             is_exact: false,
             is_unwrapped: false,
             primary: Vec::new(),
+            has_walls: false,
         }
     }
 
@@ -145,6 +147,12 @@ impl Export {
         self
     }
 
+    /// With `true`, adds the force per area on the walls to the statistics, by replay.
+    #[must_use]
+    pub fn walls(self, has_walls: bool) -> Self {
+        Self { has_walls, ..self }
+    }
+
     /// Elements need the exact state: a frame's rounded one would give them few right digits.
     pub(super) fn replays_frames(&self) -> bool {
         self.is_exact || !self.primary.is_empty()
@@ -172,6 +180,7 @@ impl Export {
             (self.kinds.is_some(), is_events, "kinds of event"),
             (self.is_unwrapped, is_frames || is_state, "unwrapping"),
             (!self.primary.is_empty(), is_frames || is_state, "orbital elements"),
+            (self.has_walls, self.content == Content::Stats, "the force on walls"),
         ];
         let reason = if let Some((.., option)) =
             options.iter().find(|(is_given, suits, _)| *is_given && !suits)

@@ -1,27 +1,40 @@
 //! The export of each frame's totals.
 
 use reprise_formats::export::stats;
-use reprise_formats::export::table::Table;
+use reprise_formats::export::table::{Cell, Table};
 
 use super::Exporter;
 use super::destination::Destination;
+use crate::analysis::WallPressure;
 use crate::error::Error;
 use crate::observer::Progress;
+use crate::warning::Warning;
 
 impl Exporter<'_> {
     pub fn stats(&mut self, destination: Destination) -> Result<Progress, Error> {
         let dimensions = self.reader.dimensions();
-        let mut table = Table::csv(self.open(destination)?, &stats::header(dimensions))?;
+        let walls = self.export.has_walls.then(|| WallPressure::new(self.reader, self.machine));
+        let (mut walls, mut header) = (walls.transpose()?, stats::header(dimensions));
+        header.extend(walls.iter().flat_map(WallPressure::labels).map(stats::wall_column));
+        if walls.as_ref().is_some_and(|walls| walls.has_sleep) {
+            self.observer.warning(&Warning::SleepersNotWeighed);
+        }
+        let mut table = Table::csv(self.open(destination)?, &header)?;
         let (mut progress, mut earlier) = (Progress::Reached, None);
         for frame in 0..self.reader.frame_count() {
             let Some(now) = self.damage.check(self.reader.stats(frame), self.observer) else {
                 continue;
             };
-            if !self.observer.keep_going(now.time) {
+            let means = match &mut walls {
+                Some(walls) => walls.mean_until(now.time, self.observer)?,
+                None => Some(Vec::new()),
+            };
+            let Some(means) = means.filter(|_| self.observer.keep_going(now.time)) else {
                 progress = Progress::Interrupted;
                 break;
-            }
-            table.row(stats::row(&now, &earlier.replace(now).unwrap_or(now), dimensions))?;
+            };
+            let totals = stats::row(&now, &earlier.replace(now).unwrap_or(now), dimensions);
+            table.row(totals.into_iter().chain(means.into_iter().map(Cell::from)))?;
         }
         table.flush()?;
         Ok(progress)

@@ -4,14 +4,18 @@ use reprise_formats::scenario::{CollisionMode, Wall};
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
 use super::obstacles::way_out_of_wall;
+use super::respond::WallHit;
 use super::rest::RestRules;
-use super::{respawn, respond, surprises};
+use super::wall_bounce::{self, Material, Spot};
+use super::{mesh_walls, respawn, respond, surprises};
 use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::forces::StepContext;
+use crate::geometry::Feature;
+use crate::math::Vector;
 use crate::setup::Finder;
 use crate::warning::Concern;
-use crate::world::{Flags, World};
+use crate::world::{Flags, Surface, World};
 
 /// What a body touches. Of simultaneous contacts, the least comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +24,8 @@ pub(crate) enum Partner {
     Body(usize),
     /// A sphere counts as axis 0.
     Wall { axis: usize },
+    /// A part of a `[[wall]]`, by the number of its face.
+    Face(Feature, usize),
     /// By its place in [`World::absorbers`].
     Absorber(usize),
 }
@@ -46,6 +52,11 @@ pub(crate) fn resolve_contact<const D: usize>(
                 apply_bounce_limit(world, slot, sink);
             }
         },
+        Partner::Face(feature, face) => {
+            world.bodies.properties[slot].flags.set(Flags::STRUCK, true);
+            bounce_off_face(world, slot, (face, feature), world.rest_speed(), sink)?;
+            apply_bounce_limit(world, slot, sink);
+        }
         Partner::Absorber(number) => {
             let cause = world.absorbers().nth(number).map(|absorber| absorber.cause);
             cause.map(|cause| remove(world, slot, cause, &|_, _, _| None, sink));
@@ -65,8 +76,7 @@ fn meet<const D: usize>(
     if collisions.mode == CollisionMode::Merge {
         let ([survivor, _], happening) =
             respond::merge(world, slots, second - first, &StepContext::default());
-        world.check_finite(survivor)?;
-        world.check_fits(survivor)?;
+        fit_merged(world, survivor)?;
         sink.emit(world, happening);
         return Ok(());
     }
@@ -78,6 +88,23 @@ fn meet<const D: usize>(
         sink.emit(world, Happening::Collision { a, b });
     }
     slots.iter().for_each(|&slot| apply_bounce_limit(world, slot, sink));
+    Ok(())
+}
+
+/// Checks a body that has just merged, and moves it out of any `[[wall]]` that it has grown into.
+pub(super) fn fit_merged<const D: usize>(world: &mut World<D>, slot: usize) -> Result<(), Error> {
+    world.check_finite(slot)?;
+    world.check_fits(slot)?;
+    if world.walls.is_empty() || world.bodies.properties[slot].flags.is_pinned() {
+        return Ok(());
+    }
+    let way = mesh_walls::way_out(world, slot).map_err(|wall| {
+        let wall = world.rules.walls[wall].describe(wall);
+        world.stop(slot, &format!("has grown by merging, and has no room beside {wall}"))
+    })?;
+    if way != Vector::ZERO {
+        respond::shift(world, slot, way);
+    }
     Ok(())
 }
 
@@ -104,9 +131,18 @@ pub(super) fn bounce_off_wall<const D: usize>(
     sink: &mut EventSink,
 ) -> Result<(), Error> {
     let rest = RestRules { speed: rest_speed, check: &mut sink.checks.rest };
-    let hit = respond::bounce_off_wall(world, slot, axis, rest);
-    world.check_finite(slot)?;
+    world.bring_up_to_date(slot);
+    let is_plain =
+        world.growth.is_none() && world.boundary.temperature.is_none() && !world.is_sliding(slot);
     let body = world.bodies.properties[slot].id;
+    let hit = if is_plain {
+        respond::bounce_off_wall(world, slot, axis, rest)
+    } else {
+        let (outward, surface) = respond::side_at(world, slot, axis);
+        let spot = Spot { surface, normal: -outward, is_flat: world.boundary.sphere.is_none() };
+        bounce_at(world, slot, spot, rest_speed, sink)
+    };
+    world.check_finite(slot)?;
     if hit.is_counted {
         sink.emit(world, Happening::Wall { body });
     }
@@ -117,6 +153,53 @@ pub(super) fn bounce_off_wall<const D: usize>(
         sink.emit(world, Happening::Rest { body });
     }
     Ok(())
+}
+
+pub(super) fn bounce_off_face<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    (face, feature): (usize, Feature),
+    rest_speed: f64,
+    sink: &mut EventSink,
+) -> Result<(), Error> {
+    let face = &world.walls.faces[face];
+    let (normal, wall) = (mesh_walls::normal(world, slot, face, feature), face.wall);
+    let spot =
+        Spot { surface: Surface::of_wall(wall), normal, is_flat: feature == Feature::INTERIOR };
+    world.bring_up_to_date(slot);
+    let hit = bounce_at(world, slot, spot, rest_speed, sink);
+    world.check_finite(slot)?;
+    let body = world.bodies.properties[slot].id;
+    if hit.is_counted {
+        sink.emit(world, Happening::MeshWall { body, wall });
+    }
+    if hit.rests {
+        sink.emit(world, Happening::Rest { body });
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn bounce_at<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    spot: Spot<D>,
+    rest_speed: f64,
+    sink: &mut EventSink,
+) -> WallHit {
+    let Material { restitution, friction, temperature } = Material::of(world, spot.surface);
+    if temperature.is_some()
+        && (restitution, friction) != (1.0, 0.0)
+        && !sink.checks.has_reported(Concern::ThermalWall)
+    {
+        sink.warn(surprises::thermal_wall(world, spot.surface));
+    }
+    wall_bounce::bounce(
+        world,
+        slot,
+        spot,
+        RestRules { speed: rest_speed, check: &mut sink.checks.rest },
+    )
 }
 
 /// Removes a body. If it respawns, returns the slot of the new one.

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::geometry::Feature;
 use crate::math::{greater, lesser};
 use crate::world::{BodyProperties, Slot};
 
@@ -21,6 +22,11 @@ pub(super) enum Target {
     Wall {
         axis: usize,
     },
+    /// A part of a `[[wall]]`, by the number of its face.
+    Face(usize, Feature),
+    /// The end of its slide.
+    Slide,
+    Thermostat,
     /// The edge of the region in which the prediction is valid, such as the body's shell.
     Horizon,
 }
@@ -28,6 +34,9 @@ pub(super) enum Target {
 impl PackedTarget {
     pub const HORIZON: Self = Self(u32::MAX);
     const FIRST_WALL: u32 = u32::MAX - 4;
+    pub const SLIDE: Self = Self(Self::FIRST_WALL - 1);
+    pub const THERMOSTAT: Self = Self(Self::FIRST_WALL - 2);
+    const FIRST_FACE: u32 = 3 << 30;
     const FIRST_ABSORBER: u32 = 1 << 31;
 
     pub fn body(slot: Slot) -> Self {
@@ -36,6 +45,10 @@ impl PackedTarget {
 
     pub fn absorber(number: usize) -> Self {
         Self(Self::FIRST_ABSORBER + number as u32)
+    }
+
+    pub fn face(number: u32, feature: Feature) -> Self {
+        Self(Self::FIRST_FACE + 8 * number + u32::from(feature.0))
     }
 
     pub fn wall(axis: usize) -> Self {
@@ -48,6 +61,11 @@ impl PackedTarget {
             slot @ ..Self::FIRST_ABSORBER => Target::Body(slot as usize),
             u32::MAX => Target::Horizon,
             code @ Self::FIRST_WALL.. => Target::Wall { axis: (code - Self::FIRST_WALL) as usize },
+            _ if self == Self::SLIDE => Target::Slide,
+            _ if self == Self::THERMOSTAT => Target::Thermostat,
+            code @ Self::FIRST_FACE.. => {
+                Target::Face((code - Self::FIRST_FACE) as usize / 8, Feature(code as u8 % 8))
+            }
             code => Target::Absorber((code - Self::FIRST_ABSORBER) as usize),
         }
     }
@@ -87,7 +105,7 @@ impl Entry {
     #[inline(always)]
     fn new(slot: Slot, prediction: &Prediction, properties: &[BodyProperties]) -> Self {
         let own = u64::from(properties[slot as usize].id.0);
-        // Walls and absorbers come after a body's pairs, as if they had the highest id.
+        // A body's own events come after its pairs, as if they had the highest id.
         let other = properties
             .get(prediction.target.0 as usize)
             .map_or(u64::from(u32::MAX), |other| u64::from(other.id.0));

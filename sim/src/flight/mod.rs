@@ -5,6 +5,8 @@ mod contact;
 mod domains;
 mod event_loop;
 mod event_queue;
+mod growth;
+mod mesh_walls;
 mod obstacles;
 mod predict;
 mod predictor;
@@ -13,8 +15,10 @@ mod respond;
 mod rest;
 mod scan;
 pub(crate) mod sleep;
+mod slide;
 mod stall;
 mod surprises;
+mod wall_bounce;
 
 use fearless_simd::Level;
 
@@ -22,7 +26,7 @@ use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::forces::StepContext;
 use crate::machine::{DomainCounts, Machine, Tuning};
-use crate::math::Vector;
+use crate::math::{Vector, lesser};
 use crate::observer::Progress;
 use crate::setup::Ball;
 use crate::world::{Flags, World};
@@ -32,6 +36,7 @@ use event_loop::EventLoop;
 pub(crate) use obstacles::IN_WALL;
 pub(crate) use predict::{APPROACHING, ROUND_OFF, TOUCHING};
 pub(crate) use respawn::check_respawn_points;
+pub(crate) use slide::kick_along_walls;
 pub(crate) use stall::StallGuard;
 
 /// All that flight keeps between events. It is a cache: no result depends on it.
@@ -133,7 +138,7 @@ impl<const D: usize> Flight<D> {
     ) -> Result<Progress, Error> {
         let mut last_event = world.time;
         let progress = loop {
-            let span = (until, &mut last_event);
+            let span = (lesser(until, world.growth_end()), &mut last_event);
             let next_split = match next_kick {
                 f64::INFINITY => self.policy.next_try(world, &self.tuning, sink),
                 _ => u64::MAX,
@@ -154,7 +159,15 @@ impl<const D: usize> Flight<D> {
             } else if let Some(progress) =
                 self.run_on_one_thread(world, span, (next_kick, next_split), sink)?
             {
-                break progress;
+                let end = world
+                    .growth
+                    .map(|growth| growth.end)
+                    .filter(|&end| end <= lesser(until, f64::MAX));
+                let Some(end) = end.filter(|_| progress == Progress::Reached) else {
+                    break progress;
+                };
+                (world.time, last_event, self.event_loop) = (end, end, None);
+                growth::finish(world)?;
             }
         };
         if progress == Progress::Reached {

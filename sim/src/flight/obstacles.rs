@@ -1,6 +1,7 @@
 //! When a body meets a wall, a zone or an attractor.
 
 use super::predict::{ROUND_OFF, Relative, earliest_image};
+use crate::geometry::delay_to_close_gap;
 use crate::math::{Vector, lesser};
 use crate::world::{Absorber, Flags, World};
 
@@ -12,12 +13,9 @@ pub(super) fn absorber_contact<const D: usize>(
     horizon: f64,
 ) -> Option<f64> {
     let motion = &world.bodies.motion[slot];
-    let relative = Relative::to_point(
-        absorber.position,
-        motion,
-        world.acceleration(world.bodies.properties[slot].flags),
-    );
-    let distance = absorber.radius + motion.radius;
+    let relative = Relative::to_point(absorber.position, motion, world.acceleration(slot));
+    let distance = absorber.radius + motion.radius * world.swelling(motion.time);
+    let relative = relative.growing(motion.radius * world.growth_rate() / distance);
     let times = [motion.time, world.time, horizon];
     earliest_image(&world.boundary, relative, distance, times, |relative| {
         relative.delay_to_touch(distance)
@@ -49,7 +47,7 @@ pub(super) fn way_out_of_wall<const D: usize>(
     })
 }
 
-/// False only if [`next_wall`] is surely after `time`. It is far cheaper, having no root and no branch.
+/// False only if [`next_wall`] is surely after `time`, where nothing grows. It is far cheaper, having no root and no branch.
 #[inline(always)]
 pub(super) fn may_reach_wall<const D: usize>(world: &World<D>, slot: usize, time: f64) -> bool {
     let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
@@ -70,10 +68,13 @@ pub(super) fn may_reach_wall<const D: usize>(world: &World<D>, slot: usize, time
 pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, usize) {
     let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);
     let flags = world.bodies.properties[slot].flags;
-    let acceleration = world.acceleration(flags);
+    let acceleration = world.acceleration(slot);
+    let (size, growth) =
+        (motion.radius * world.swelling(motion.time), motion.radius * world.growth_rate());
     if let Some(radius) = boundary.sphere {
         let delay = Relative::to_point(boundary.center, motion, acceleration)
-            .delay_to_leave(radius - motion.radius);
+            .growing(if growth > 0.0 { -growth / (radius - size) } else { 0.0 })
+            .delay_to_leave(radius - size);
         return (motion.time + delay.unwrap_or(f64::INFINITY), 0);
     }
     let mut next = (f64::INFINITY, 0);
@@ -85,8 +86,17 @@ pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, 
         let (low, high) = (boundary.low[axis], boundary.high[axis]);
         let tolerance = ROUND_OFF * (low.abs() + high.abs());
         let snapped = |gap: f64| if gap <= tolerance { 0.0 } else { gap };
-        let (below, above) = (snapped(x - motion.radius - low), snapped(high - motion.radius - x));
-        let delay = if a != 0.0 {
+        let (below, above) = (snapped(x - size - low), snapped(high - size - x));
+        let delay = if growth > 0.0 {
+            // A surface that leaves exactly as fast as it grows must not come back by round-off.
+            let closing = |speed: f64| {
+                Some(speed + growth).filter(|it| it.abs() > 1e-12 * growth).unwrap_or(0.0)
+            };
+            lesser(
+                delay_to_close_gap(below, closing(-v), -a),
+                delay_to_close_gap(above, closing(v), a),
+            )
+        } else if a != 0.0 {
             lesser(delay_to_close_gap(below, -v, -a), delay_to_close_gap(above, v, a))
         } else {
             // 0 / 0 is NaN, which is never the earliest.
@@ -97,16 +107,4 @@ pub(super) fn next_wall<const D: usize>(world: &World<D>, slot: usize) -> (f64, 
         }
     }
     next
-}
-
-/// The first `t` with `speed t + acceleration t^2 / 2 = gap` at which the gap is closing.
-fn delay_to_close_gap(gap: f64, speed: f64, acceleration: f64) -> f64 {
-    let discriminant = speed * speed + 2.0 * acceleration * gap;
-    if speed > 0.0 && discriminant > 0.0 {
-        2.0 * gap / (speed + discriminant.sqrt())
-    } else if acceleration > 0.0 {
-        (discriminant.sqrt() - speed) / acceleration
-    } else {
-        f64::INFINITY
-    }
 }

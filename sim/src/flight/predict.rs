@@ -3,6 +3,7 @@
 
 use reprise_formats::scenario::CollisionMode;
 
+use crate::geometry::Passage;
 use crate::math::roots::first_crossing;
 use crate::math::{Vector, greater};
 use crate::world::{Boundary, Motion, SLOW_DEPTH, World};
@@ -28,6 +29,8 @@ pub(super) struct Relative<const D: usize> {
     pub position: Vector<D>,
     pub velocity: Vector<D>,
     pub acceleration: Vector<D>,
+    /// The share by which the contact distance grows in a unit of time.
+    growth: f64,
     /// The sums of both spheres' absolute coordinates and velocity components: scales of round-off.
     coordinates: f64,
     speeds: f64,
@@ -39,6 +42,7 @@ impl<const D: usize> Relative<D> {
             position: to.position - from.position,
             velocity: to.velocity - from.velocity,
             acceleration,
+            growth: 0.0,
             coordinates: from.position.abs_sum() + to.position.abs_sum(),
             speeds: from.velocity.abs_sum() + to.velocity.abs_sum(),
         }
@@ -47,6 +51,21 @@ impl<const D: usize> Relative<D> {
     /// A body as seen from a point that stands still.
     pub fn to_point(point: Vector<D>, body: &Motion<D>, acceleration: Vector<D>) -> Self {
         Self::new(&Motion { position: point, velocity: Vector::ZERO, ..*body }, body, acceleration)
+    }
+
+    /// With a contact distance that grows by this share in a unit of time.
+    #[inline(always)]
+    pub fn growing(self, growth: f64) -> Self {
+        Self { growth, ..self }
+    }
+
+    #[inline(never)]
+    fn delay_while_growing(&self, radius: f64, side: f64) -> Option<f64> {
+        let Self { position, velocity, acceleration, .. } = *self;
+        let (growth, tolerance) = (radius * self.growth, self.tolerance(radius));
+        let least_rate = APPROACHING * radius * (self.speeds + growth.abs());
+        Passage { position, velocity, acceleration, radius, growth, side, tolerance, least_rate }
+            .delay(|_| true)
     }
 
     #[inline(always)]
@@ -74,6 +93,9 @@ impl<const D: usize> Relative<D> {
 
     /// The delay until the centres are `distance` apart or less, and closing.
     fn delay_to_enter(&self, distance: f64) -> Option<f64> {
+        if self.growth != 0.0 {
+            return self.delay_while_growing(distance, 1.0);
+        }
         let gap = self.position.norm_squared() - distance * distance;
         let b = self.position.dot(self.velocity);
         let touches = gap <= self.tolerance(distance);
@@ -92,6 +114,9 @@ impl<const D: usize> Relative<D> {
 
     /// The delay until the centres are `distance` apart or more, and parting.
     pub fn delay_to_leave(&self, distance: f64) -> Option<f64> {
+        if self.growth != 0.0 {
+            return self.delay_while_growing(distance, -1.0);
+        }
         let gap = distance * distance - self.position.norm_squared();
         let b = self.position.dot(self.velocity);
         if gap <= self.tolerance(distance) && b > 0.0 {
@@ -130,8 +155,10 @@ impl<const D: usize> Relative<D> {
     /// The delay until a bounce.
     pub fn delay_to_bounce(&self, distance: f64, rest_speed: f64) -> Option<f64> {
         let delay = self.delay_to_enter(distance)?;
-        let closing = -self.position_after(delay).dot(self.velocity_after(delay));
-        let is_slow = rest_speed > 0.0 && closing < SLOW_CONTACT * rest_speed * distance;
+        let spread = distance * self.growth;
+        let reached = distance + spread * delay;
+        let closing = reached * spread - self.position_after(delay).dot(self.velocity_after(delay));
+        let is_slow = rest_speed > 0.0 && closing < SLOW_CONTACT * rest_speed * reached;
         if is_slow { self.delay_to_enter(SLOW_DEPTH * distance) } else { Some(delay) }
     }
 
@@ -150,7 +177,9 @@ impl<const D: usize> Relative<D> {
         let chord = (v + self.acceleration * (0.5 * span)) * span;
         let along = (-d.dot(chord) / chord.norm_squared()).clamp(0.0, 1.0);
         let slack = 1e-6 * (distance + chord.abs_sum()) + 1e3 * ROUND_OFF * self.coordinates;
-        let clearance = distance + slack + self.acceleration.norm() * span * span / 8.0;
+        let clearance = distance * (1.0 + self.growth * to)
+            + slack
+            + self.acceleration.norm() * span * span / 8.0;
         (d + chord * along).norm_squared() > clearance * clearance
     }
 }
@@ -186,14 +215,15 @@ pub(super) fn earliest_image<const D: usize>(
     };
     let present = relative.position_after(now - since);
     let nearest = boundary.image_of(present);
-    if distance <= single_image_distance(boundary) {
+    let reach = distance * (1.0 + relative.growth * (now - since));
+    if reach <= single_image_distance(boundary) {
         return contact_with(nearest);
     }
     let is_within_reach = |image: &Vector<D>| {
         let offset = boundary.shifted(present, *image);
         (0..D).all(|axis| match boundary.period[axis] {
             0.0 => image[axis] == 0.0,
-            period => offset[axis].abs() <= distance + 2.5 * TRAVEL_PER_PERIOD * period,
+            period => offset[axis].abs() <= reach + 2.5 * TRAVEL_PER_PERIOD * period,
         })
     };
     (0..3usize.pow(D as u32))
@@ -232,12 +262,15 @@ pub(super) fn pair_contact<const D: usize>(
         !world.rests_only_in_collapse() || is_collapsing(first) || is_collapsing(second);
     let rest_speed = if has_slack { rest_speed } else { 0.0 };
     let since = greater(motion[first].time, motion[second].time);
-    let acceleration = world.acceleration(flags[1]) - world.acceleration(flags[0]);
+    let acceleration = world.acceleration(second) - world.acceleration(first);
     let relative = Relative::new(
         &world.motion_at(first, since),
         &world.motion_at(second, since),
         acceleration,
     );
+    let swelling = world.swelling(since);
+    let (relative, distance) =
+        (relative.growing(world.growth_rate() / swelling), distance * swelling);
     earliest_image(&world.boundary, relative, distance, [since, world.time, horizon], |relative| {
         match mode {
             CollisionMode::Bounce => relative.delay_to_bounce(distance, rest_speed),

@@ -5,6 +5,7 @@ use reprise_formats::scenario::Collisions;
 
 use super::broad_phase::{BroadPhase, exit_time};
 use super::event_queue::{PackedTarget, Prediction};
+use super::mesh_walls;
 use super::obstacles::{absorber_contact, may_reach_wall, next_wall, way_out_of_wall};
 use super::predict::TRAVEL_PER_PERIOD;
 use super::scan::{PairRules, scan};
@@ -18,6 +19,8 @@ pub(super) struct Predictor<const D: usize> {
     pub rest_speed: f64,
     pub absorbers: Vec<Absorber<D>>,
     has_walls: bool,
+    /// Anything but bodies and the boundary gives events.
+    has_others: bool,
     /// A merger can leave a body partly in a wall, and that is an event.
     pub clears_walls: bool,
     pair_rules: PairRules,
@@ -31,6 +34,9 @@ impl<const D: usize> Predictor<D> {
             rest_speed: world.rest_speed(),
             absorbers: world.absorbers().collect(),
             has_walls: world.boundary.has_solid_walls(),
+            has_others: world.absorbers().next().is_some()
+                || !world.walls.is_empty()
+                || world.has_thermostat(),
             clears_walls: world.has_mergers() && world.physics.keeps_mergers_inside_walls(),
             pair_rules: PairRules::new(world),
         }
@@ -38,7 +44,7 @@ impl<const D: usize> Predictor<D> {
 
     /// Whether a body can meet anything at all.
     pub fn has_events(&self) -> bool {
-        self.collisions.is_some() || self.has_walls || !self.absorbers.is_empty()
+        self.collisions.is_some() || self.has_walls || self.has_others
     }
 
     /// A body's next event. One after `end` may be left out. A contact with a body wins a tie.
@@ -55,7 +61,9 @@ impl<const D: usize> Predictor<D> {
         }
         let mut own = Prediction::new(broad_phase.horizon(world, slot), PackedTarget::HORIZON);
         if self.has_walls
-            && (self.clears_walls || may_reach_wall(world, slot, lesser(own.time, end)))
+            && (self.clears_walls
+                || world.growth.is_some()
+                || may_reach_wall(world, slot, lesser(own.time, end)))
         {
             let (time, axis) = match self.clears_walls.then(|| way_out_of_wall(world, slot)) {
                 Some(Some((axis, _))) => (world.bodies.motion[slot].time, axis),
@@ -65,8 +73,8 @@ impl<const D: usize> Predictor<D> {
                 own = Prediction::new(time, PackedTarget::wall(axis));
             }
         }
-        if !self.absorbers.is_empty() {
-            own = self.predict_absorbers(world, slot, own, end);
+        if self.has_others {
+            own = self.predict_others(world, slot, own, end);
         }
         let mut scratch = Vec::new();
         let body = (slot, broad_phase.neighbors(slot, &mut scratch));
@@ -79,20 +87,36 @@ impl<const D: usize> Predictor<D> {
     }
 
     #[inline(never)]
-    fn predict_absorbers(
+    fn predict_others(
         &self,
         world: &World<D>,
         slot: usize,
         mut own: Prediction,
         end: f64,
     ) -> Prediction {
-        // Only the nearby periodic images of an absorber are tested.
-        if world.boundary.is_periodic() {
+        // Only the nearby periodic images of a wall or an absorber are tested.
+        if world.boundary.is_periodic() && !(self.absorbers.is_empty() && world.walls.is_empty()) {
             let skin = TRAVEL_PER_PERIOD * world.boundary.shortest_period;
             let velocity = world.motion_at(slot, world.time).velocity;
             let time = exit_time(world, slot, Vector::ZERO, velocity, skin);
             if time <= own.time {
                 own = Prediction::new(time, PackedTarget::HORIZON);
+            }
+        }
+        let slide_end =
+            if world.is_sliding(slot) { world.bodies.slide(slot).until } else { f64::INFINITY };
+        let drawn =
+            if world.has_thermostat() { world.bodies.thermostat_time(slot) } else { f64::INFINITY };
+        let limit = lesser(lesser(own.time, end), lesser(slide_end, drawn));
+        let contact =
+            (!world.walls.is_empty()).then(|| mesh_walls::first_contact(world, slot, limit));
+        let contact = contact.flatten().map(|(it, _)| {
+            (mesh_walls::time_of(world, slot, it.delay), PackedTarget::face(it.face, it.feature))
+        });
+        let timed = [(slide_end, PackedTarget::SLIDE), (drawn, PackedTarget::THERMOSTAT)];
+        for (time, target) in contact.into_iter().chain(timed) {
+            if time < own.time {
+                own = Prediction::new(time, target);
             }
         }
         for (number, absorber) in self.absorbers.iter().enumerate() {

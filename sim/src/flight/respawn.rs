@@ -79,7 +79,7 @@ fn is_removed_at_once<const D: usize>(world: &World<D>, ball: Ball<D>) -> bool {
     let mut pull = world.field;
     add_attraction(world, ball.position, &mut pull);
     let fall = pull * (LEAST_FALL * (scene_size(world) + ball.radius) / pull.norm());
-    let mut space = FreeSpace::empty(world, false);
+    let mut space = FreeSpace::empty(world, false).without_walls();
     let walls = space.boundary.walls.iter_mut();
     walls.filter(|wall| **wall == Wall::Reflect).for_each(|wall| *wall = Wall::Open);
     fall.is_finite() && !space.is_free(ball.at(ball.position + fall))

@@ -6,7 +6,7 @@ use super::rest::{RestRules, Touch};
 use super::sleep;
 use crate::forces::{StepContext, energy_before_merging, energy_of, own_energy};
 use crate::math::{Vector, greater};
-use crate::world::{BodyProperties, Flags, NewBody, World};
+use crate::world::{BodyProperties, Flags, NewBody, Surface, World};
 
 /// Bounces two bodies off each other with an impulse along `separation`, the vector from the first
 /// to the second. Returns whether the bounce is logged and counted.
@@ -22,14 +22,20 @@ pub(super) fn bounce<const D: usize>(
     let before_second = world.motion_at(slots[1], world.time).velocity;
     let distance = separation.norm();
     let normal = separation / distance;
-    let approach = (before_first - before_second).dot(normal);
+    let closing = (before_first - before_second).dot(normal);
+    // Growing surfaces approach faster than the centres do.
+    let approach = world.growth.as_ref().map_or(closing, |growth| {
+        closing
+            + (world.bodies.motion[slots[0]].radius + world.bodies.motion[slots[1]].radius)
+                * growth.rate
+    });
     for slot in slots {
         if world.is_asleep(slot) {
             sleep::hit(world, slot, approach, rest.speed);
         }
     }
     let [first, second] = slots.map(|slot| world.bodies.properties[slot]);
-    let rule = rest.rule(world, Touch { slots, normal, approach });
+    let rule = rest.rule(world, Touch { slots, normal, approach, curve: None });
     let change = greater(0.0, approach + greater(restitution * approach, rule.speed));
     // Each body's change of velocity is in proportion to the other's mass.
     let (shares, reduced_mass) = if first.flags.is_immovable() {
@@ -53,7 +59,7 @@ pub(super) fn bounce<const D: usize>(
         }
     }
     let impulse = reduced_mass * change;
-    world.ledger.dissipated += impulse * (approach - 0.5 * change);
+    world.ledger.dissipated += impulse * (closing - 0.5 * change);
     world.ledger.virial += impulse * distance;
     world.ledger.collisions += u64::from(is_counted);
     is_counted
@@ -67,13 +73,13 @@ pub(super) struct WallHit {
     pub is_wedged: bool,
 }
 
-pub(super) fn bounce_off_wall<const D: usize>(
-    world: &mut World<D>,
+/// The direction into the boundary at a body that is up to date, and the side that it touches.
+#[inline(always)]
+pub(super) fn side_at<const D: usize>(
+    world: &World<D>,
     slot: usize,
     axis: usize,
-    rest: RestRules,
-) -> WallHit {
-    world.bring_up_to_date(slot);
+) -> (Vector<D>, Surface) {
     let from_center = world.bodies.motion[slot].position - world.boundary.center;
     let outward = match world.boundary.sphere {
         Some(_) => from_center / from_center.norm(),
@@ -81,8 +87,31 @@ pub(super) fn bounce_off_wall<const D: usize>(
             |other| if other == axis { 1f64.copysign(from_center[axis]) } else { 0.0 },
         ),
     };
-    let approach = world.bodies.motion[slot].velocity.dot(outward);
-    let rule = rest.rule(world, Touch { slots: [slot; 2], normal: outward, approach });
+    (
+        outward,
+        Surface::side(axis, if world.boundary.sphere.is_some() { 0.0 } else { outward[axis] }),
+    )
+}
+
+/// The share of its speed along a wall that a body keeps. By Coulomb's law, it loses at most `friction`
+/// times the change of its normal speed.
+#[inline(always)]
+pub(super) fn kept_by_friction(speed: f64, friction: f64, normal_change: f64) -> f64 {
+    let loss = friction * greater(0.0, normal_change);
+    if speed > loss { 1.0 - loss / speed } else { 0.0 }
+}
+
+/// Bounces a body that is up to date off the boundary.
+pub(super) fn bounce_off_wall<const D: usize>(
+    world: &mut World<D>,
+    slot: usize,
+    axis: usize,
+    rest: RestRules,
+) -> WallHit {
+    let (outward, surface) = side_at(world, slot, axis);
+    let (approach, curve) =
+        (world.bodies.motion[slot].velocity.dot(outward), world.boundary.sphere);
+    let rule = rest.rule(world, Touch { slots: [slot; 2], normal: outward, approach, curve });
     let boundary = &world.boundary;
     let (motion, properties) = (&mut world.bodies.motion[slot], &mut world.bodies.properties[slot]);
     let is_pressed = boundary.sphere.is_none() && world.field.dot(outward) > 0.0;
@@ -94,10 +123,8 @@ pub(super) fn bounce_off_wall<const D: usize>(
     let mut sliding = motion.velocity - outward * approach;
     let mut lost = approach * approach - rebound * rebound;
     if boundary.friction > 0.0 {
-        // Coulomb: the tangential impulse is at most mu times the normal one.
-        let (speed, speed_loss) =
-            (sliding.norm(), boundary.friction * greater(0.0, approach + rebound));
-        let kept = if speed > speed_loss { 1.0 - speed_loss / speed } else { 0.0 };
+        let speed = sliding.norm();
+        let kept = kept_by_friction(speed, boundary.friction, approach + rebound);
         sliding = sliding * kept;
         lost += speed * speed * (1.0 - kept * kept);
     }
@@ -110,6 +137,8 @@ pub(super) fn bounce_off_wall<const D: usize>(
     properties.flags.set(Flags::resting_on(axis), rests);
     let width = boundary.high[axis] - boundary.low[axis];
     let is_wedged = approach < 0.0 && 2.0 * motion.radius >= width * (1.0 - 1e-9);
+    let impulse = properties.mass * (approach + rebound);
+    world.note_impulse(surface, impulse);
     WallHit { is_counted, rests, is_wedged }
 }
 
@@ -149,6 +178,7 @@ pub(super) fn merge<const D: usize>(
     };
     let position = kept.position + separation * share;
     let energy = energy_before_merging(world, slots, share, position, step);
+    slots.iter().for_each(|&slot| world.book_supports(slot));
     world.bodies.remove(slots[1]);
 
     let cube = |radius: f64| radius * radius * radius;
@@ -181,6 +211,7 @@ pub(super) fn remove<const D: usize>(
     slot: usize,
     cause: RemovalCause,
 ) -> Option<NewBody<D>> {
+    world.book_supports(slot);
     world.dissipate(energy_of(world, slot));
     world.bodies.remove(slot);
     let species = &world.rules.species[world.bodies.properties[slot].species.index()];

@@ -43,6 +43,8 @@ pub(super) struct Touch<const D: usize> {
     /// From the first body to the second, or into the wall.
     pub normal: Vector<D>,
     pub approach: f64,
+    /// The radius of a round wall.
+    pub curve: Option<f64>,
 }
 
 pub(super) struct RestRules<'a> {
@@ -105,7 +107,8 @@ impl Scale {
     #[inline(always)]
     fn record<const D: usize>(world: &mut World<D>, touch: Touch<D>) -> Self {
         let (now, slots, approach) = (world.time, touch.slots, greater(0.0, touch.approach));
-        let radius = match slots.map(|slot| world.bodies.motion[slot].radius) {
+        let radius = match slots.map(|slot| world.bodies.motion[slot].radius * world.swelling(now))
+        {
             [0.0, 0.0] => world.point_size(),
             [0.0, radius] | [radius, 0.0] => radius,
             [first, second] => lesser(first, second),
@@ -147,11 +150,12 @@ impl Scale {
 
 /// The relative acceleration of a contact, by the field, the stepped forces and a wall's curve.
 #[inline(always)]
-fn own_load<const D: usize>(world: &World<D>, Touch { slots, normal, approach }: Touch<D>) -> f64 {
+fn own_load<const D: usize>(world: &World<D>, touch: Touch<D>) -> f64 {
+    let Touch { slots, normal, approach, curve } = touch;
     let accelerations = |slot: usize| {
         let flags = world.bodies.properties[slot].flags;
         let stepped = world.bodies.history(slot).acceleration;
-        [world.acceleration(flags), if flags.is_immovable() { Vector::ZERO } else { stepped }]
+        [world.acceleration(slot), if flags.is_immovable() { Vector::ZERO } else { stepped }]
     };
     let [field, stepped] = accelerations(slots[0]);
     if slots[0] != slots[1] {
@@ -160,7 +164,6 @@ fn own_load<const D: usize>(world: &World<D>, Touch { slots, normal, approach }:
     }
     let sliding_squared =
         world.bodies.motion[slots[0]].velocity.norm_squared() - approach * approach;
-    let centripetal =
-        world.boundary.sphere.map_or(0.0, |wall| greater(0.0, sliding_squared) / wall);
+    let centripetal = curve.map_or(0.0, |wall| greater(0.0, sliding_squared) / wall);
     greater(0.0, field.dot(normal)) + greater(0.0, stepped.dot(normal)) + centripetal
 }

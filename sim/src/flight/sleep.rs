@@ -183,12 +183,19 @@ fn supported<const D: usize>(
 
 fn lies_on_wall<const D: usize>(world: &World<D>, ball: Ball<D>, down: Vector<D>) -> bool {
     let (boundary, reach) = (&world.boundary, ball.radius * (1.0 + GAP));
-    let offset = ball.position - boundary.center;
-    (0..D).filter(|&axis| boundary.walls[axis] == Wall::Reflect).any(|axis| match boundary.sphere {
-        Some(radius) => offset.norm() + reach >= radius && offset.dot(down) > 0.0,
-        None if down[axis] > 0.0 => ball.position[axis] + reach >= boundary.high[axis],
-        None => down[axis] < 0.0 && ball.position[axis] - reach <= boundary.low[axis],
-    })
+    let (offset, mut is_on_face) = (ball.position - boundary.center, false);
+    world.walls.near(world.walls.ball(ball.position, ball.radius), reach, |face, image| {
+        let toward = world.walls.faces[face].nearest(image.position) - image.position;
+        is_on_face |= toward.norm() <= reach && toward.dot(down) > 0.0;
+    });
+    is_on_face
+        || (0..D).filter(|&axis| boundary.walls[axis] == Wall::Reflect).any(|axis| {
+            match boundary.sphere {
+                Some(radius) => offset.norm() + reach >= radius && offset.dot(down) > 0.0,
+                None if down[axis] > 0.0 => ball.position[axis] + reach >= boundary.high[axis],
+                None => down[axis] < 0.0 && ball.position[axis] - reach <= boundary.low[axis],
+            }
+        })
 }
 
 fn put_to_sleep<const D: usize>(world: &mut World<D>, slot: usize, acceleration: Vector<D>) {
@@ -199,6 +206,8 @@ fn put_to_sleep<const D: usize>(world: &mut World<D>, slot: usize, acceleration:
     }
     motion.velocity = Vector::ZERO;
     properties.flags.set(Flags::ASLEEP, true);
+    properties.flags.set(Flags::SLIDING, false);
+    world.gauge.iter_mut().for_each(|gauge| gauge.has_missed_sleepers = true);
     let position = motion.position;
     *world.bodies.anchor_mut(slot) =
         Anchor { position, time: world.time, may_bear: true, acceleration, hits: 0 };

@@ -60,7 +60,7 @@ impl StallGuard {
             time: world.time,
             reason: format!(
                 "events without end at one instant, involving {}. The bodies are probably \
-                 jammed, or slide along a curved wall; leave more room, or set a larger \
+                 jammed, or slide along a curved wall or an edge; leave more room, or set a larger \
                  collisions.rest_speed",
                 names.join(", ")
             ),

@@ -3,7 +3,7 @@
 use reprise_formats::snapshot::{AXES, BodyId};
 
 use crate::warning::{Concern, Warning};
-use crate::world::World;
+use crate::world::{Surface, World};
 
 /// The heaviest body holds a system together if it has this share of the mass.
 const DOMINANT_SHARE: f64 = 0.1;
@@ -16,6 +16,16 @@ pub(super) fn wedged<const D: usize>(world: &World<D>, body: BodyId, axis: usize
         AXES[axis],
     );
     Warning::suspect(Concern::Wedged, world.time, [body], reason)
+}
+
+pub(super) fn thermal_wall<const D: usize>(world: &World<D>, surface: Surface) -> Warning {
+    let wall = surface.wall().map(|number| world.rules.walls[number].describe(number));
+    let reason = format!(
+        "{} has a temperature, which alone decides how bodies leave it, so its restitution and \
+         friction have no effect; take one or the other away",
+        wall.as_deref().unwrap_or("the boundary")
+    );
+    Warning::suspect(Concern::ThermalWall, world.time, [], reason)
 }
 
 /// Call before a wall removes the body in `slot`.

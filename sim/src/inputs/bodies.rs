@@ -119,7 +119,9 @@ pub(super) fn perturb<const D: usize>(
         }
         let mut random = Random::new(key, Purpose::Directions);
         for &slot in &slots {
-            let position = world.bodies.motion[slot].position + random.direction() * distance;
+            let (start, step) = (world.bodies.motion[slot].position, random.direction() * distance);
+            let mut ends = [start + step, start - step].into_iter();
+            let position = ends.find(|&end| !world.walls.separates(start, end)).unwrap_or(start);
             let position = space.brought_inside(Ball::of(world, slot).at(position), 0.0);
             set_position(world, slot, position);
         }
@@ -127,7 +129,7 @@ pub(super) fn perturb<const D: usize>(
     })
 }
 
-/// Occupies the places of the bodies in `staying`, the largest first. Those that overlap another,
+/// Occupies the places of the bodies in `staying`, the largest first. Those that overlap another or a wall,
 /// and those in `moving`, go to their nearest free spots.
 pub(super) fn separate<const D: usize>(
     world: &mut World<D>,
@@ -137,9 +139,14 @@ pub(super) fn separate<const D: usize>(
 ) -> Result<(), String> {
     for slot in largest_first(world, staying.into_iter()).into_iter().map(|slot| slot as usize) {
         let ball = Ball::of(world, slot);
-        match space.overlapping(ball, DEEPEST_CONTACT) {
-            Some(_) => moving.push(slot),
-            None => space.occupy(ball, slot),
+        if space
+            .overlapping(ball, DEEPEST_CONTACT)
+            .or(space.wall_at(ball, DEEPEST_CONTACT))
+            .is_some()
+        {
+            moving.push(slot);
+        } else {
+            space.occupy(ball, slot);
         }
     }
     move_to_free_spots(world, space, moving.into_iter())

@@ -66,6 +66,7 @@ fn remove<const D: usize>(world: &mut World<D>, slots: &[usize], happenings: &mu
     for &slot in slots {
         let body = world.bodies.properties[slot].id;
         happenings.push(Happening::Remove { body, cause: RemovalCause::Input });
+        world.book_supports(slot);
         world.bodies.remove(slot);
     }
     world.bodies.drop_removed_rows();
@@ -88,6 +89,7 @@ fn all_or_nothing<const D: usize>(
 fn restart_flight<const D: usize>(world: &mut World<D>, slot: usize) {
     world.bring_up_to_date(slot);
     world.bodies.clear_history(slot);
+    world.draw_thermostat_time(slot);
     let flags = &mut world.bodies.properties[slot].flags;
     flags.set(Flags::RESTING, false);
     flags.set(Flags::STRUCK, false);

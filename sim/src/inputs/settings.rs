@@ -36,7 +36,15 @@ pub(super) fn set<const D: usize>(
     check_new_rules(world, &rules).map_err(|reason| format!("cannot set {setting}: {reason}"))?;
     matrix::generate(&mut rules, &mut Random::new(key, Purpose::Matrix));
     let starts_bouncing = rules.has_bounces() && !world.rules.has_bounces();
-    if rules.boundary != world.rules.boundary || starts_bouncing {
+    if rules.has_heat_bath()
+        && let Some((_, body)) =
+            world.bodies.iter().find(|(_, it)| it.mass == 0.0 && !it.flags.has(Flags::FIXED))
+    {
+        let body = world.describe(body.id);
+        return Err(format!("cannot set {setting}: {body} has no mass, which a temperature needs"));
+    }
+    if rules.boundary != world.rules.boundary || rules.walls != world.rules.walls || starts_bouncing
+    {
         return all_or_nothing(world, |world| refit(world, rules, key))
             .map_err(|reason| format!("cannot set {setting}: {reason}"));
     }
@@ -46,10 +54,16 @@ pub(super) fn set<const D: usize>(
         || rules.zones != world.rules.zones
         || rules.attractors != world.rules.attractors
         || rules.collisions != world.rules.collisions
+        || rules.growth != world.rules.growth
     {
         slots_in_id_order(world).into_iter().for_each(|slot| restart_flight(world, slot));
     }
+    let has_new_times =
+        rules.thermostat.map(|it| it.rate) != world.rules.thermostat.map(|it| it.rate);
     world.set_rules(rules);
+    for slot in slots_in_id_order(world).into_iter().filter(|_| has_new_times) {
+        world.draw_thermostat_time(slot);
+    }
     Ok(())
 }
 

@@ -39,8 +39,10 @@ pub(super) fn group<const D: usize>(
     world.add_all_or_none(|world| {
         reserve(world, group.count)?;
         let pending = PendingGroup::new(world, group, key)?;
+        PendingGroup::pack(world, [&pending])?;
         let is_old = |slot| !pending.slots.contains(&slot);
-        let extent = pending.extent().filter(|_| world.rules.has_bounces());
+        let extent =
+            pending.extent().filter(|_| world.rules.has_bounces() && group.packing.is_none());
         let mut space = extent
             .and_then(|extent| placement.space_within(world, extent, pending.slots.start))
             .unwrap_or_else(|| FreeSpace::holding(world, world.rules.has_bounces(), is_old));

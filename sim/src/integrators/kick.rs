@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
+use crate::flight::kick_along_walls;
 use crate::machine::BODIES_PER_TASK;
 use crate::math::Vector;
 use crate::world::{BodyProperties, Flags, Motion, World};
@@ -80,6 +81,14 @@ impl<const D: usize> Kick<D> {
 
     /// Kicks every body. `accelerations` are by row.
     pub fn apply(&self, world: &mut World<D>, accelerations: &[Vector<D>]) -> Result<(), Error> {
+        if world.bodies.has_slides() {
+            kick_along_walls(world, accelerations, |world, along| self.apply_to_all(world, along))
+        } else {
+            self.apply_to_all(world, accelerations)
+        }
+    }
+
+    fn apply_to_all(&self, world: &mut World<D>, accelerations: &[Vector<D>]) -> Result<(), Error> {
         let has_friction = self.drag_before * self.drag_after != 1.0 || self.speed_loss > 0.0;
         let keeps_ledger = has_friction && world.rules.has_ledger();
         let bodies = &mut world.bodies;
@@ -126,6 +135,17 @@ impl<const D: usize> Kick<D> {
 /// Moves every body on to `world.time`, as its last event: a kick is an event for every body.
 pub(super) fn bring_all_up_to_date<const D: usize>(world: &mut World<D>) -> Result<(), Error> {
     let now = world.time;
+    if world.bodies.has_slides() || world.gauge.is_some() {
+        for row in 0..world.bodies.len() {
+            // The drift knows only the field.
+            let slot = world.bodies.rows()[row] as usize;
+            if world.is_sliding(slot) {
+                world.bring_up_to_date(slot)
+            } else {
+                world.book_supports(slot)
+            }
+        }
+    }
     drift(world, move |since| now - since)
 }
 

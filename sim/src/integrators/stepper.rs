@@ -66,11 +66,11 @@ impl<const D: usize> Stepper<D> {
         matches!(self, Self::None | Self::Fixed(_))
     }
 
-    /// What a checkpoint holds besides the bodies: the integrator's state or the sleepers, and then what the Rest
+    /// What a checkpoint holds besides the bodies: the integrator's state or that of the flights, and then what the Rest
     /// rules remember of contacts.
     pub fn save(&self, world: &World<D>) -> Vec<f64> {
         let mut saved = match self {
-            Self::None | Self::Fixed(_) => world.store_sleep(),
+            Self::None | Self::Fixed(_) => world.store_flights(),
             Self::Adaptive(adaptive) => adaptive.save(),
             Self::Hybrid(hybrid) => hybrid.save(),
         };
@@ -86,10 +86,10 @@ impl<const D: usize> Stepper<D> {
     ) -> Result<Self, &'static str> {
         let mut stepper = Self::start(world, method);
         let histories = match &mut stepper {
-            Self::None => world.restore_sleep(saved),
+            Self::None => world.restore_flights(saved),
             Self::Fixed(steps) => {
                 steps.resume_at(world.time);
-                world.restore_sleep(saved)
+                world.restore_flights(saved)
             }
             Self::Adaptive(adaptive) => adaptive.restore(world, saved),
             // Any level gives the same bits.

@@ -8,8 +8,20 @@ use super::Vector;
 /// The owner of a random stream. Adding a group or an input leaves the streams of the others alone.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Key {
-    Group { seed: u64, number: u64 },
-    Input { seed: u64, serial: u64 },
+    Group {
+        seed: u64,
+        number: u64,
+    },
+    Input {
+        seed: u64,
+        serial: u64,
+    },
+    /// `count` tells the draws of one body apart.
+    Body {
+        seed: u64,
+        id: u32,
+        count: u64,
+    },
 }
 
 /// What a stream is for. Changing a group's temperature, say, leaves its positions alone.
@@ -20,6 +32,8 @@ pub(crate) enum Purpose {
     Positions = 2,
     Velocities = 3,
     Directions = 4,
+    Thermostat = 5,
+    ThermalWall = 6,
 }
 
 pub(crate) struct Random(ChaCha8Rng);
@@ -29,6 +43,7 @@ impl Random {
         let words = match key {
             Key::Group { seed, number } => [seed, purpose as u64, number, 0],
             Key::Input { seed, serial } => [seed, purpose as u64, serial, 1],
+            Key::Body { seed, id, count } => [seed, purpose as u64, count, u64::from(id) << 32 | 2],
         };
         let bytes = words.map(u64::to_le_bytes);
         Self(ChaCha8Rng::from_seed(std::array::from_fn(|index| bytes[index / 8][index % 8])))

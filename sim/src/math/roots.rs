@@ -16,10 +16,22 @@ pub fn first_crossing(
     inflections: [f64; 2],
     end: f64,
 ) -> Option<f64> {
+    first_crossing_where(gap, inflections, end, |_| true)
+}
+
+/// Like [`first_crossing`], but it passes over the times that are not accepted.
+#[inline(always)]
+pub fn first_crossing_where(
+    gap: impl Fn(f64) -> [f64; 3],
+    inflections: [f64; 2],
+    end: f64,
+    accept: impl Fn(f64) -> bool,
+) -> Option<f64> {
     let contact_within = |from: f64, to: f64| {
-        (gap(to)[0] < 0.0).then(|| {
+        let time = (gap(to)[0] < 0.0).then(|| {
             if gap(from)[0] <= 0.0 { from } else { bracketed_root::<0>(&gap, from, to, false) }
-        })
+        });
+        time.filter(|&time| accept(time))
     };
     let mut falling = gap(0.0)[1] < 0.0;
     let (mut extremum, mut low) = (0.0, 0.0);

@@ -1,7 +1,7 @@
 //! When a run ends.
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::{Input, Scenario, Segments, Wall};
+use reprise_formats::scenario::{Action, Growth, Input, Scenario, Segments, Wall};
 use reprise_formats::snapshot::EventKinds;
 
 use crate::error::Error;
@@ -10,7 +10,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum End {
     At(f64),
-    /// At the last event, once nothing more can happen.
+    /// At the last event, once nothing more can happen, or where the pressure ends the growth.
     Settled,
     /// When [`Session::finish`](super::Session::finish) is called.
     Live,
@@ -28,6 +28,13 @@ pub(super) fn planned_end(scenario: &Scenario) -> Result<End, Error> {
     }
     let rules = &scenario.rules;
     let repeats = |input: &Input| input.every.is_some() && input.until.is_none();
+    let changes_growth =
+        |input: &Input| matches!(&input.action, Action::Set { key, .. } if key.contains("growth"));
+    let ends_in_jam =
+        |it: Growth| it.rate > 0.0 && it.until_pressure.is_some() && it.until_packing.is_none();
+    if rules.growth.is_some_and(ends_in_jam) && !scenario.inputs.iter().any(changes_growth) {
+        return Ok(End::Settled);
+    }
     let obstacle = if rules.collisions.is_none_or(|collisions| collisions.max_bounces.is_none()) {
         let has_stop = segments.iter().any(|segment| segment.run.stop != EventKinds::NONE);
         if has_stop { ": the events of run.stop may never come" } else { "" }

@@ -113,6 +113,9 @@ pub(crate) fn check_size<const D: usize>(
     if mass == 0.0 && world.rules.has_bounces() {
         return Err("has no mass, which a bouncing body needs".into());
     }
+    if mass == 0.0 && !is_fixed && world.rules.has_heat_bath() {
+        return Err("has no mass, which a temperature needs".into());
+    }
     let (boundary, diameter) = (&world.boundary, 2.0 * radius);
     for axis in 0..D {
         let width = boundary.high[axis] - boundary.low[axis];

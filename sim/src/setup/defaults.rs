@@ -55,7 +55,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// The longest side of the boundary, or the width of the bodies without outliers, or 1.
+/// The longest side of the boundary, or the width of the walls or of the bodies without outliers, or 1.
 fn scene_size<const D: usize>(world: &World<D>) -> f64 {
     if world.rules.boundary.is_some() {
         return (world.boundary.high - world.boundary.low).0.into_iter().fold(0.0, greater);
@@ -66,7 +66,8 @@ fn scene_size<const D: usize>(world: &World<D>) -> f64 {
     let reaches = motions.map(|motion| (motion.position - middle).norm() + motion.radius);
     let limit = OUTLIER * median(reaches.clone().filter(|&reach| reach > 0.0));
     let reach = reaches.filter(|&reach| reach <= limit).fold(0.0, greater);
-    if reach > 0.0 { 2.0 * reach } else { 1.0 }
+    let size = (world.walls.high - world.walls.low).0.into_iter().fold(2.0 * reach, greater);
+    if size > 0.0 { size } else { 1.0 }
 }
 
 /// By the bodies' speed or by the forces on them, whichever is quicker; 1 if nothing moves.

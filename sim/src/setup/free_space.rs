@@ -2,11 +2,13 @@
 //! it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use reprise_formats::scenario::Wall;
 
 use super::ball::Ball;
 use super::occupancy::{Occupancy, Occupant};
+use crate::geometry::Walls;
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Absorber, Boundary, Flags, World};
 
@@ -19,6 +21,8 @@ const DIRECTIONS: usize = 64;
 
 pub(crate) struct FreeSpace<const D: usize> {
     pub boundary: Boundary<D>,
+    /// None where there are none to avoid.
+    walls: Option<Arc<Walls<D>>>,
     absorbers: Vec<Absorber<D>>,
     /// None where bodies need not avoid each other.
     bodies: Option<Occupancy<D>>,
@@ -31,6 +35,7 @@ impl<const D: usize> FreeSpace<D> {
         let radii = world.bodies.iter().map(|(motion, _)| motion.radius);
         Self {
             boundary: world.boundary,
+            walls: (!world.walls.is_empty()).then(|| Arc::clone(&world.walls)),
             absorbers: world.absorbers().filter(|absorber| absorber.radius > 0.0).collect(),
             bodies: bodies_collide.then(|| Occupancy::new(world.boundary, radii)),
         }
@@ -64,6 +69,16 @@ impl<const D: usize> FreeSpace<D> {
         Self { absorbers: Vec::new(), ..self }
     }
 
+    pub fn without_walls(self) -> Self {
+        Self { walls: None, ..self }
+    }
+
+    /// The number of a `[[wall]]` that is nearer than `fraction` of the radius.
+    pub fn wall_at(&self, ball: Ball<D>, fraction: f64) -> Option<usize> {
+        let walls = self.walls.as_ref().filter(|_| !ball.is_fixed)?;
+        walls.overlap(ball.position, ball.radius, fraction).map(|(face, _)| face.wall as usize)
+    }
+
     pub fn occupy(&mut self, ball: Ball<D>, slot: usize) {
         if let Some(bodies) = &mut self.bodies {
             bodies.insert(ball, slot);
@@ -90,7 +105,12 @@ impl<const D: usize> FreeSpace<D> {
         });
         let body =
             || self.occupant(ball, 1.0 - CLEARANCE).map(|other| (other.position, other.radius));
-        absorber.map(|absorber| (absorber.position, absorber.radius)).or_else(body)
+        let wall = || {
+            let walls = self.walls.as_ref().filter(|_| !ball.is_fixed)?;
+            let (_, toward) = walls.overlap(ball.position, ball.radius, 1.0 - CLEARANCE)?;
+            Some((ball.position + toward, 2.0 * walls.ball(ball.position, 0.0).skin()))
+        };
+        absorber.map(|absorber| (absorber.position, absorber.radius)).or_else(body).or_else(wall)
     }
 
     pub fn is_free(&self, ball: Ball<D>) -> bool {
@@ -134,7 +154,7 @@ impl<const D: usize> FreeSpace<D> {
     }
 
     /// The ball's own position if that is free, or else the nearest free one that a search on
-    /// widening spheres finds. It is not wrapped.
+    /// widening spheres finds. The search crosses no wall, and the result is not wrapped.
     pub fn nearest_free(&self, ball: Ball<D>) -> Option<Vector<D>> {
         let start = self.brought_inside(ball, CLEARANCE);
         let Some((center, radius)) = self.obstacle(ball.at(start)) else { return Some(start) };
@@ -157,8 +177,15 @@ impl<const D: usize> FreeSpace<D> {
             let mut spots = (straight_out.into_iter().chain(axes).chain(others)).map(|direction| {
                 self.brought_inside(ball.at(start + direction * distance), CLEARANCE)
             });
-            if let Some(spot) = spots.find(|&spot| self.obstacle(ball.at(spot)).is_none()) {
-                return Some(spot);
+            let mut is_enclosed = self.walls.is_some();
+            let found = spots.find(|&spot| {
+                let is_cut_off = !ball.is_fixed
+                    && self.walls.as_ref().is_some_and(|it| it.separates(start, spot));
+                is_enclosed &= is_cut_off;
+                !is_cut_off && self.obstacle(ball.at(spot)).is_none()
+            });
+            if found.is_some() || is_enclosed {
+                return found;
             }
             distance += greater(least_step, distance / 32.0);
         }

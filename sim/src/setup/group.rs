@@ -4,20 +4,17 @@ use std::ops::Range;
 
 use reprise_formats::import::ListedBody;
 use reprise_formats::scenario::{Group, Layout, Region, Rules, Shape};
-use reprise_formats::snapshot::SpeciesId;
 
-use super::body::{Size, add_body, find_bodies, species_id};
+use super::body::{add_body, find_bodies};
 use super::free_space::FreeSpace;
 use super::orbit::{Elements, Primary};
+use super::sizes::SizeSampler;
 use super::velocities::thermalize;
-use super::{lattice, plummer, uniform};
+use super::{lattice, packing, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
-use crate::world::{Flags, NewBody, World, ball_volume};
+use crate::world::{CLOSE_PACKING, Flags, NewBody, World, ball_volume};
 
-/// By dimension from 2, the packing fraction of close-packed equal balls.
-const CLOSE_PACKING: [f64; 3] = [0.907, 0.741, 0.617];
-
-/// The packing fraction past which random placement of a large group would only run out of tries.
+/// By dimension from 2, the packing fraction past which random placement of a large group would only run out of tries.
 const RANDOM_PACKING: [f64; 3] = [0.52, 0.33, 0.2];
 const LARGE_GROUP: usize = 100_000;
 
@@ -37,6 +34,9 @@ impl<'a> PendingGroup<'a> {
     ) -> Result<Self, String> {
         let first = world.bodies.motion.len();
         let mut sampler = SizeSampler::new(&world.rules, group, key)?;
+        if let Some((packing, region)) = group.packing.zip(region_of(&world.rules, group)) {
+            sampler.scale_to_fill::<D>(&world.rules, packing * packing::volume(world, &region)?)?;
+        }
         let mut largest_radius = 0.0;
         let unlisted = ListedBody { position: [f64::NAN; 4], ..ListedBody::default() };
         for index in 0..group.count {
@@ -56,15 +56,51 @@ impl<'a> PendingGroup<'a> {
             add_body(world, body)?;
         }
         if let (Layout::Lattice { spacing }, 1..) = (&group.layout, group.count) {
-            let (boundary, region) = (world.boundary, region_of(&world.rules, group));
-            let mut motions = world.bodies.motion[first..].iter_mut();
-            let bodies = (group.count, largest_radius);
-            lattice::sites(&boundary, region.as_ref(), *spacing, bodies, &mut |mut site| {
-                boundary.wrap(&mut site, &mut [0; D]);
-                motions.next().expect("a site for each body").position = site;
-            })?;
+            let region = region_of(&world.rules, group);
+            let place = |world: &World<D>, count: usize, emit: &mut dyn FnMut(Vector<D>)| {
+                lattice::sites(
+                    &world.boundary,
+                    region.as_ref(),
+                    *spacing,
+                    (count, largest_radius),
+                    emit,
+                )
+            };
+            let sites = if group.fixed || world.walls.is_empty() {
+                let mut sites = Vec::with_capacity(group.count);
+                place(world, group.count, &mut |site| sites.push(site)).map(|()| sites)
+            } else {
+                let is_clear = |site| world.walls.overlap(site, largest_radius, 1.0).is_none();
+                lattice::clear_sites(group.count, |count, emit| place(world, count, emit), is_clear)
+            }?;
+            for (motion, mut site) in world.bodies.motion[first..].iter_mut().zip(sites) {
+                world.boundary.wrap(&mut site, &mut [0; D]);
+                motion.position = site;
+            }
+            if group.packing.is_some() {
+                packing::check_lattice(world, first..first + group.count)?;
+            }
         }
         Ok(Self { group, key, slots: first..first + group.count, largest_radius })
+    }
+
+    /// Whether [`Self::pack`] finds its positions.
+    pub fn is_relaxed(&self) -> bool {
+        self.group.packing.is_some() && self.group.layout == Layout::Uniform
+    }
+
+    /// Finds the positions of the random groups that have a packing, among the bodies that have theirs.
+    pub fn pack<'b, const D: usize>(
+        world: &mut World<D>,
+        groups: impl IntoIterator<Item = &'b Self>,
+    ) -> Result<(), String>
+    where
+        'a: 'b,
+    {
+        let part = |it: &Self| Some((it.slots.clone(), region_of(&world.rules, it.group)?, it.key));
+        let parts: Vec<_> =
+            groups.into_iter().filter(|it| it.is_relaxed()).filter_map(part).collect();
+        if parts.is_empty() { Ok(()) } else { packing::place(world, &parts) }
     }
 
     /// Whether the positions were given, so that [`Self::finish`] leaves them alone.
@@ -94,6 +130,7 @@ impl<'a> PendingGroup<'a> {
         match &group.layout {
             _ if slots.is_empty() => return Ok(()),
             Layout::Lattice { .. } | Layout::File { .. } => {}
+            Layout::Uniform if group.packing.is_some() => {}
             Layout::Uniform => {
                 let region = region_of(&world.rules, group).ok_or("a group needs a region")?;
                 uniform::scatter(world, space, slots.clone(), &region, random)?;
@@ -143,7 +180,7 @@ impl<'a> PendingGroup<'a> {
         if (0..D).any(|axis| low[axis] > high[axis]) && (is_uniform || !group.fixed) {
             return Err("the region is outside the walls".into());
         }
-        if !world.rules.has_bounces() || (group.fixed && !is_uniform) {
+        if !world.rules.has_bounces() || group.packing.is_some() || (group.fixed && !is_uniform) {
             return Ok(());
         }
         let mut sampler = SizeSampler::new(&world.rules, group, key)?;
@@ -156,7 +193,7 @@ impl<'a> PendingGroup<'a> {
         let are_equal = radii.iter().all(|&radius| radius == largest);
         let (limit, advice) = match (group.count >= LARGE_GROUP, are_equal) {
             (true, true) if is_uniform && filled < CLOSE_PACKING[D - 2] => {
-                (RANDOM_PACKING[D - 2], ", or layout = \"lattice\"")
+                (RANDOM_PACKING[D - 2], ", a packing, or layout = \"lattice\"")
             }
             (true, true) => (CLOSE_PACKING[D - 2], ""),
             _ => (1.0, ""),
@@ -185,42 +222,4 @@ fn volume_within_reach<const D: usize>(world: &World<D>, region: &Region, radius
         Shape::Box { size } => size[..D].iter().map(|side| side + 2.0 * radius).product(),
     };
     lesser(around, world.boundary.volume().unwrap_or(f64::INFINITY))
-}
-
-/// Gives each body of a group its species, mass and radius.
-struct SizeSampler<'a> {
-    group: &'a Group,
-    species: Vec<SpeciesId>,
-    random: Random,
-}
-
-impl<'a> SizeSampler<'a> {
-    fn new(rules: &Rules, group: &'a Group, key: Key) -> Result<Self, String> {
-        let species = if group.species.is_empty() {
-            (0..rules.species.len()).map(|index| SpeciesId(index as u8)).collect()
-        } else {
-            group.species.iter().map(|name| species_id(rules, name)).collect::<Result<_, _>>()?
-        };
-        Ok(Self { group, species, random: Random::new(key, Purpose::Sizes) })
-    }
-
-    fn sample(
-        &mut self,
-        rules: &Rules,
-        index: usize,
-        listed: &ListedBody,
-    ) -> Result<(SpeciesId, f64, f64), String> {
-        let species = match &listed.species {
-            Some(name) => species_id(rules, name)?,
-            None => self.species[index % self.species.len()],
-        };
-        let mut draw = |[low, high]: [f64; 2]| self.random.between(low, high);
-        let size = Size {
-            mass: listed.mass.or(self.group.mass.map(&mut draw)),
-            radius: listed.radius.or(self.group.radius.map(&mut draw)),
-            density: self.group.density,
-        };
-        let (mass, radius) = size.resolve(&rules.species[species.index()]);
-        Ok((species, mass, radius))
-    }
 }

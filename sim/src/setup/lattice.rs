@@ -63,6 +63,38 @@ pub(super) fn sites<const D: usize>(
     }
 }
 
+/// `count` sites that are clear, evenly chosen from a lattice with just enough more than that. `sites`
+/// emits a lattice of any count.
+pub(super) fn clear_sites<const D: usize>(
+    count: usize,
+    sites: impl Fn(usize, &mut dyn FnMut(Vector<D>)) -> Result<(), String>,
+    is_clear: impl Fn(Vector<D>) -> bool,
+) -> Result<Vec<Vector<D>>, String> {
+    /// The walls may take this many sites for each that they leave.
+    const MOST_TAKEN: usize = 20;
+    let mut total = count;
+    for round in 0.. {
+        let mut clear = Vec::new();
+        let outcome = sites(total, &mut |site| clear.extend(Some(site).filter(|&it| is_clear(it))));
+        if clear.len() >= count {
+            let kept = |index: u64| (index * count as u64 % clear.len() as u64) < count as u64;
+            return Ok(clear
+                .iter()
+                .zip(0..)
+                .filter(|&(_, it)| kept(it))
+                .map(|(&it, _)| it)
+                .collect());
+        } else if total == count {
+            outcome?;
+        } else if outcome.is_err() || total > MOST_TAKEN * count + 100 {
+            break;
+        }
+        // The first rounds add no more than is missing, so that they find room that only just suffices.
+        total += (count - clear.len()).max(if round < 16 { 1 } else { total / 8 });
+    }
+    Err(format!("the walls leave no room for {count} sites of the lattice"))
+}
+
 #[derive(Clone, Copy)]
 struct Axis {
     size: f64,

@@ -12,8 +12,11 @@ pub(crate) mod matrix;
 mod memory;
 mod occupancy;
 pub mod orbit;
+mod packing;
 mod placement;
 mod plummer;
+mod relax;
+mod sizes;
 mod start;
 mod uniform;
 mod velocities;
@@ -42,7 +45,7 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
     let mut rules = scenario.rules.clone();
     matrix::generate(&mut rules, &mut Random::new(key(0), Purpose::Matrix));
     let mut world = World::new(rules);
-    world.physics = scenario.run.physics();
+    (world.physics, world.seed) = (scenario.run.physics(), scenario.seed);
 
     let mut populate = || -> Result<(), String> {
         for (number, group) in scenario.groups.iter().enumerate() {
@@ -63,9 +66,20 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
         // Given positions are occupied before random ones are drawn, and large bodies before small.
         let mut space = start::check(&world)?;
         pending_groups.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
-        pending_groups.into_iter().try_for_each(|(number, pending)| {
-            pending.finish(&mut world, &mut space).map_err(label(number))
-        })
+        // Groups with a packing come last and together, since they can make room for each other.
+        let (packed, others): (Vec<_>, Vec<_>) =
+            pending_groups.into_iter().partition(|(_, it)| it.is_relaxed());
+        for (number, pending) in others {
+            pending.finish(&mut world, &mut space).map_err(label(number))?;
+        }
+        if let Some(&(first, _)) = packed.first() {
+            PendingGroup::pack(&mut world, packed.iter().map(|(_, it)| it))
+                .map_err(label(first))?;
+        }
+        for (number, pending) in packed {
+            pending.finish(&mut world, &mut space).map_err(label(number))?;
+        }
+        start::start_growth(&mut world)
     };
     populate().map_err(Error::Refused)?;
     let rules = world.rules.clone();

@@ -44,7 +44,8 @@ pub(super) fn place<const D: usize>(
         return Err("a Plummer sphere needs bodies with mass".into());
     }
     // Shifting the centre of mass could move bodies into walls or other bodies.
-    let may_shift = !world.rules.has_bounces() && !world.boundary.has_solid_walls();
+    let may_shift =
+        !world.rules.has_bounces() && !world.boundary.has_solid_walls() && world.walls.is_empty();
     for motion in &mut world.bodies.motion[slots.clone()] {
         motion.velocity -= drift;
         motion.position += if may_shift { shift } else { Vector::ZERO };

@@ -35,7 +35,7 @@ pub(super) fn place_each<const D: usize>(
         let (mut position, velocity) = found.ok_or_else(|| {
             format!(
                 "only {placed} of {} bodies found a free spot; use fewer or smaller bodies, a \
-                 larger region, or layout = \"lattice\"",
+                 larger region, a packing, or layout = \"lattice\"",
                 slots.len()
             )
         })?;

@@ -1,5 +1,6 @@
 //! What the sleep rules remember of a body.
 
+use super::on_demand::Blank;
 use crate::math::Vector;
 
 /// The place near which a body has stayed.
@@ -16,9 +17,11 @@ pub(crate) struct Anchor<const D: usize> {
     pub hits: u32,
 }
 
-impl<const D: usize> Anchor<D> {
-    pub const NONE: Self = Self::new(Vector::ZERO, f64::INFINITY);
+impl<const D: usize> Blank for Anchor<D> {
+    const BLANK: &'static Self = &Self::new(Vector::ZERO, f64::INFINITY);
+}
 
+impl<const D: usize> Anchor<D> {
     pub const fn new(position: Vector<D>, time: f64) -> Self {
         Self { position, time, may_bear: false, acceleration: Vector::ZERO, hits: 0 }
     }

@@ -7,6 +7,8 @@ use reprise_formats::snapshot::{BodyId, SpeciesId};
 use super::anchor::Anchor;
 use super::contact_history::ContactHistory;
 use super::flags::Flags;
+use super::on_demand::OnDemand;
+use super::slide::Slide;
 use crate::math::Vector;
 
 /// Where a body is stored. Flight moves bodies between slots to keep neighbours close in memory,
@@ -57,9 +59,10 @@ pub(crate) struct Bodies<const D: usize> {
     pub properties: Vec<BodyProperties>,
     /// Net periodic crossings, as of the body's last event.
     pub images: Vec<[i32; D]>,
-    /// Grown on demand, so that scenes without Rest rules do not pay for it.
-    histories: Vec<ContactHistory<D>>,
-    anchors: Vec<Anchor<D>>,
+    histories: OnDemand<ContactHistory<D>>,
+    anchors: OnDemand<Anchor<D>>,
+    slides: OnDemand<Slide<D>>,
+    thermostat_times: OnDemand<f64>,
     rows: Vec<Slot>,
     /// The removed bodies that still have a row.
     removed: Vec<Slot>,
@@ -104,7 +107,7 @@ impl<const D: usize> Bodies<D> {
 
     #[inline(always)]
     pub fn has_histories(&self) -> bool {
-        !self.histories.is_empty()
+        !self.histories.is_unused()
     }
 
     pub fn row_of(&self, id: BodyId) -> Option<usize> {
@@ -119,40 +122,54 @@ impl<const D: usize> Bodies<D> {
 
     #[inline(always)]
     pub fn history(&self, slot: usize) -> &ContactHistory<D> {
-        self.histories.get(slot).unwrap_or(&ContactHistory::NONE)
+        self.histories.get(slot)
     }
 
     #[inline(always)]
     pub fn history_mut(&mut self, slot: usize) -> &mut ContactHistory<D> {
-        if slot >= self.histories.len() {
-            self.histories.resize(self.motion.len(), ContactHistory::NONE);
-        }
-        &mut self.histories[slot]
+        self.histories.get_mut(slot, self.motion.len())
     }
 
     pub fn anchor(&self, slot: usize) -> &Anchor<D> {
-        self.anchors.get(slot).unwrap_or(&Anchor::NONE)
+        self.anchors.get(slot)
     }
 
     pub fn anchor_mut(&mut self, slot: usize) -> &mut Anchor<D> {
-        if slot >= self.anchors.len() {
-            self.anchors.resize(self.motion.len(), Anchor::NONE);
-        }
-        &mut self.anchors[slot]
+        self.anchors.get_mut(slot, self.motion.len())
     }
 
     pub fn clear_anchors(&mut self) {
-        self.anchors.clear();
+        self.anchors.truncate(0);
+    }
+
+    /// False only if no body slides.
+    #[inline(always)]
+    pub fn has_slides(&self) -> bool {
+        !self.slides.is_unused()
+    }
+
+    #[inline(always)]
+    pub fn slide(&self, slot: usize) -> &Slide<D> {
+        self.slides.get(slot)
+    }
+
+    pub fn slide_mut(&mut self, slot: usize) -> &mut Slide<D> {
+        self.slides.get_mut(slot, self.motion.len())
+    }
+
+    /// When the thermostat next gives a body a velocity.
+    pub fn thermostat_time(&self, slot: usize) -> f64 {
+        *self.thermostat_times.get(slot)
+    }
+
+    pub fn thermostat_time_mut(&mut self, slot: usize) -> &mut f64 {
+        self.thermostat_times.get_mut(slot, self.motion.len())
     }
 
     /// Forgets a body's contacts and its anchor.
     pub fn clear_history(&mut self, slot: usize) {
-        if let Some(history) = self.histories.get_mut(slot) {
-            *history = ContactHistory::NONE;
-        }
-        if let Some(anchor) = self.anchors.get_mut(slot) {
-            *anchor = Anchor::NONE;
-        }
+        self.histories.reset(slot);
+        self.anchors.reset(slot);
     }
 
     /// Call when the integrator changes: the next one may never overwrite them.
@@ -162,25 +179,10 @@ impl<const D: usize> Bodies<D> {
 
     /// Drops all bodies, and keeps the memory.
     pub fn clear(&mut self) {
-        let Self {
-            motion,
-            properties,
-            images,
-            histories,
-            anchors,
-            rows,
-            removed,
-            is_out_of_order,
-            arrangements: _,
-        } = self;
-        motion.clear();
-        properties.clear();
-        images.clear();
-        histories.clear();
-        anchors.clear();
-        rows.clear();
-        removed.clear();
-        *is_out_of_order = false;
+        self.truncate_columns(0);
+        self.rows.clear();
+        self.removed.clear();
+        self.is_out_of_order = false;
     }
 
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
@@ -257,6 +259,8 @@ impl<const D: usize> Bodies<D> {
         self.images.truncate(slots);
         self.histories.truncate(slots);
         self.anchors.truncate(slots);
+        self.slides.truncate(slots);
+        self.thermostat_times.truncate(slots);
     }
 
     /// Reclaims the slots of removed bodies and stores the others in the order of `key`.
@@ -275,14 +279,7 @@ impl<const D: usize> Bodies<D> {
         }
         self.rows.iter_mut().for_each(|slot| *slot = destinations[*slot as usize]);
         self.is_out_of_order = !self.rows.is_sorted();
-        let has_histories = !self.histories.is_empty();
-        if has_histories {
-            self.histories.resize(self.motion.len(), ContactHistory::NONE);
-        }
-        let has_anchors = !self.anchors.is_empty();
-        if has_anchors {
-            self.anchors.resize(self.motion.len(), Anchor::NONE);
-        }
+        let slots = self.motion.len();
         // In place, because a second copy of the bodies would set the peak memory of a large run.
         for slot in 0..destinations.len() {
             while destinations[slot] != Slot::MAX && destinations[slot] as usize != slot {
@@ -290,12 +287,10 @@ impl<const D: usize> Bodies<D> {
                 self.motion.swap(slot, destination);
                 self.properties.swap(slot, destination);
                 self.images.swap(slot, destination);
-                if has_histories {
-                    self.histories.swap(slot, destination);
-                }
-                if has_anchors {
-                    self.anchors.swap(slot, destination);
-                }
+                self.histories.swap(slot, destination, slots);
+                self.anchors.swap(slot, destination, slots);
+                self.slides.swap(slot, destination, slots);
+                self.thermostat_times.swap(slot, destination, slots);
                 destinations.swap(slot, destination);
             }
         }

@@ -25,6 +25,7 @@ pub(crate) struct Boundary<const D: usize> {
     pub shortest_period: f64,
     pub restitution: f64,
     pub friction: f64,
+    pub temperature: Option<f64>,
 }
 
 impl<const D: usize> Boundary<D> {
@@ -52,6 +53,7 @@ impl<const D: usize> Boundary<D> {
                 .fold(f64::INFINITY, lesser),
             restitution: rules.map_or(1.0, |rules| rules.restitution),
             friction: rules.map_or(0.0, |rules| rules.friction),
+            temperature: rules.and_then(|rules| rules.temperature),
         }
     }
 

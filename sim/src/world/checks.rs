@@ -6,8 +6,9 @@ use super::{Flags, World};
 use crate::error::Error;
 
 impl<const D: usize> World<D> {
+    /// `what` is a sentence without its subject, the body.
     #[cold]
-    fn stop(&self, slot: usize, what: &str) -> Error {
+    pub fn stop(&self, slot: usize, what: &str) -> Error {
         Error::Stopped {
             time: self.time,
             reason: format!("{} {what}", self.describe(self.bodies.properties[slot].id)),

@@ -52,11 +52,13 @@ impl<const D: usize> World<D> {
         let (velocity, flags) =
             if fixed { (Vector::ZERO, Flags::FIXED) } else { (velocity, Flags::default()) };
         self.boundary.wrap(&mut position, &mut [0; D]);
-        self.bodies.push(
+        let slot = self.bodies.push(
             Motion { position, velocity, time: self.time, radius },
             BodyProperties { mass, bounces, id, species, flags },
             [0; D],
-        )
+        );
+        self.draw_thermostat_time(slot);
+        slot
     }
 
     /// Adds bodies in a way that may fail part-way, and takes them back if it does.
@@ -200,6 +202,7 @@ impl<const D: usize> Sample for World<D> {
     fn read(&self, rows: Range<usize>, into: &mut Snapshot) {
         let slots = &self.bodies.rows()[rows];
         let count = slots.len();
+        let swelling = self.swelling(self.time);
         into.time = self.time;
         into.dimensions = D;
         let ids = scalars(&mut into.ids, count);
@@ -221,7 +224,7 @@ impl<const D: usize> Sample for World<D> {
             ids[row] = id;
             all_species[row] = species;
             masses[row] = mass;
-            radii[row] = radius;
+            radii[row] = radius * swelling;
             fixed[row] = flags.is_pinned();
             all_bounces[row] = bounces;
             positions[row] = position.0;

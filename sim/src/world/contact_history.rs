@@ -3,6 +3,7 @@
 use reprise_formats::snapshot::BodyId;
 
 use super::World;
+use super::on_demand::Blank;
 use crate::math::Vector;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,10 @@ pub(crate) struct ContactHistory<const D: usize> {
     pub quick_contacts: u8,
     /// By the stepped forces. Each opening kick sets it, so no checkpoint holds it.
     pub acceleration: Vector<D>,
+}
+
+impl<const D: usize> Blank for ContactHistory<D> {
+    const BLANK: &'static Self = &Self::NONE;
 }
 
 impl<const D: usize> ContactHistory<D> {

@@ -13,10 +13,13 @@ impl Flags {
     pub const STRUCK: Self = Self(1 << 2);
     /// Its slot is waiting to be reclaimed.
     pub const REMOVED: Self = Self(1 << 3);
-    pub const RESTING: Self = Self(0xf0);
+    /// It lies on any wall: a bit for each axis of the boundary, or else [`Self::SLIDING`].
+    pub const RESTING: Self = Self(0xf0 | Self::SLIDING.0);
     pub const ASLEEP: Self = Self(1 << 8);
     /// In a domain: a copy of a body that another domain owns.
     pub const GHOST: Self = Self(1 << 9);
+    /// It lies on a `[[wall]]`, and has a [`Slide`](super::Slide).
+    pub const SLIDING: Self = Self(1 << 10);
     pub const IMMOVABLE: Self = Self(Self::FIXED.0 | Self::HELD.0 | Self::ASLEEP.0);
     /// It has no events of its own.
     pub const INERT: Self = Self(Self::IMMOVABLE.0 | Self::REMOVED.0);
@@ -49,7 +52,7 @@ impl Flags {
         self.has(Self(Self::FIXED.0 | Self::HELD.0))
     }
 
-    /// An acceleration with zeros along the axes on which the body rests on a wall, or along all of
+    /// An acceleration with zeros along the axes on which the body rests on the boundary, or along all of
     /// them if it is immovable.
     #[inline(always)]
     pub fn constrain<const D: usize>(self, acceleration: Vector<D>) -> Vector<D> {

@@ -9,8 +9,15 @@ mod checks;
 mod columns;
 mod contact_history;
 mod flags;
+mod gauge;
+mod growth;
+mod on_demand;
 mod rest;
 mod sleep;
+mod slide;
+mod thermostat;
+
+use std::sync::Arc;
 
 pub(crate) use absorbers::Absorber;
 pub(crate) use anchor::Anchor;
@@ -19,10 +26,15 @@ pub(crate) use boundary::{Boundary, ROUNDER, ball_volume};
 pub(crate) use columns::NewBody;
 pub(crate) use contact_history::ContactHistory;
 pub(crate) use flags::Flags;
+use gauge::Gauge;
+pub(crate) use gauge::{Measured, Readings, Surface};
+pub(crate) use growth::{CLOSE_PACKING, Growth, WIDEST};
 use reprise_formats::scenario::{CollisionMode, Physics, Rules};
 use reprise_formats::snapshot::{BodyId, Ledger, Names};
 pub(crate) use rest::{SLOW_DEPTH, hop_speed};
+pub(crate) use slide::{Slide, Support};
 
+use crate::geometry::Walls;
 use crate::math::Vector;
 
 #[derive(Clone, Debug)]
@@ -30,12 +42,17 @@ pub(crate) struct World<const D: usize> {
     /// Now. Each body is stored as of its own last event, which is no later.
     pub time: f64,
     pub physics: Physics,
+    pub seed: u64,
     pub bodies: Bodies<D>,
-    /// Change them through [`Self::set_rules`], which also updates `boundary` and `field`.
+    /// Change them through [`Self::set_rules`], which also updates the next three.
     pub rules: Rules,
     pub boundary: Boundary<D>,
+    pub walls: Arc<Walls<D>>,
     /// Zero without `[field]`.
     pub field: Vector<D>,
+    /// For as long as the radii grow.
+    pub growth: Option<Growth>,
+    pub gauge: Option<Box<Gauge>>,
     /// The speed from which the default rest speed is derived.
     pub rest_scale: f64,
     /// The time between the checks of `collisions.sleep`; 0 if there are none.
@@ -50,8 +67,18 @@ pub(crate) struct World<const D: usize> {
 impl<const D: usize> World<D> {
     /// A world with no bodies, at time 0, under the newest physics.
     pub fn new(rules: Rules) -> Self {
+        let walls = Walls::new(&rules.walls, Vector::from_slice(&rules.periods()));
+        Self::with_walls(rules, Arc::new(walls))
+    }
+
+    /// Like [`Self::new`], where the walls of these rules have been built already.
+    pub fn with_walls(rules: Rules, walls: Arc<Walls<D>>) -> Self {
         Self {
             time: 0.0,
+            seed: 0,
+            walls,
+            growth: None,
+            gauge: None,
             physics: Physics::NEWEST,
             bodies: Bodies::default(),
             boundary: Boundary::new(rules.boundary.as_ref()),
@@ -68,14 +95,47 @@ impl<const D: usize> World<D> {
 
     /// The same rules at the same time, with no bodies, names or ledger.
     pub fn without_bodies(&self) -> Self {
-        let (bodies, names, ledger) = Default::default();
-        Self { bodies, names, ledger, rules: self.rules.clone(), ..*self }
+        let (bodies, names, ledger, gauge) = Default::default();
+        let (rules, walls) = (self.rules.clone(), Arc::clone(&self.walls));
+        Self { bodies, names, ledger, gauge, rules, walls, ..*self }
     }
 
-    /// Where the field or the boundary changes, bring every body up to date first.
+    /// Where the field, the boundary or the walls change, bring every body up to date first.
     pub fn set_rules(&mut self, rules: Rules) {
-        Self { rules: self.rules, boundary: self.boundary, field: self.field, .. } =
-            Self::new(rules);
+        let is_same = (&rules.walls, rules.boundary) == (&self.rules.walls, self.rules.boundary);
+        let new = if is_same {
+            Self::with_walls(rules, Arc::clone(&self.walls))
+        } else {
+            self.close_gauge_interval();
+            Self::new(rules)
+        };
+        Self {
+            rules: self.rules,
+            boundary: self.boundary,
+            walls: self.walls,
+            field: self.field,
+            ..
+        } = new;
+    }
+
+    /// What a checkpoint holds of flights besides the bodies and their contacts.
+    pub fn store_flights(&self) -> Vec<f64> {
+        let mut stored = self.store_sleep();
+        self.store_slides(&mut stored);
+        self.store_growth(&mut stored);
+        self.store_thermostat(&mut stored);
+        stored
+    }
+
+    /// Adopts what [`Self::store_flights`] gave, if a run could have stored it, and returns the rest.
+    pub fn restore_flights<'a>(&mut self, stored: &'a [f64]) -> Option<&'a [f64]> {
+        let parts = [
+            Self::restore_sleep,
+            Self::restore_slides,
+            Self::restore_growth,
+            Self::restore_thermostat,
+        ];
+        parts.into_iter().try_fold(stored, |rest, restore| restore(self, rest))
     }
 
     #[inline(always)]
@@ -102,28 +162,40 @@ impl<const D: usize> World<D> {
 
     /// Whether a body can touch a wall, a zone or an attractor.
     pub fn has_obstacles(&self) -> bool {
-        self.boundary.has_solid_walls() || self.absorbers().next().is_some()
+        self.boundary.has_solid_walls()
+            || !self.walls.is_empty()
+            || self.absorbers().next().is_some()
     }
 
-    /// A body's acceleration in flight: the field, along the axes on which it is free to move.
+    /// A body's acceleration in flight: the field, less what the walls under it take.
     #[inline(always)]
-    pub fn acceleration(&self, flags: Flags) -> Vector<D> {
-        flags.constrain(self.field)
+    pub fn acceleration(&self, slot: usize) -> Vector<D> {
+        let flags = self.bodies.properties[slot].flags;
+        if flags.has(Flags::SLIDING) {
+            self.bodies.slide(slot).acceleration
+        } else {
+            flags.constrain(self.field)
+        }
     }
 
-    /// A body's motion at another time of its present flight, not wrapped.
+    /// A body's motion at another time of its present flight, not wrapped, and with its stored radius.
     #[inline(always)]
     pub fn motion_at(&self, slot: usize, time: f64) -> Motion<D> {
         let motion = &self.bodies.motion[slot];
-        let acceleration =
-            self.has_field().then(|| self.acceleration(self.bodies.properties[slot].flags));
+        let acceleration = self.has_field().then(|| self.acceleration(slot));
         Motion { time, ..motion.after(time - motion.time, acceleration) }
     }
 
     /// Whether no body moves, or ever will by itself.
     pub fn is_still(&self) -> bool {
-        self.bodies.iter().all(|(motion, properties)| {
-            motion.velocity == Vector::ZERO && self.acceleration(properties.flags) == Vector::ZERO
+        let is_driven = self.growth.is_some() || self.has_thermostat();
+        self.bodies.rows().iter().map(|&slot| slot as usize).all(|slot| {
+            let (flags, velocity) =
+                (self.bodies.properties[slot].flags, self.bodies.motion[slot].velocity);
+            flags.has(Flags::INERT)
+                || (velocity == Vector::ZERO
+                    && self.acceleration(slot) == Vector::ZERO
+                    && !is_driven)
         })
     }
 
@@ -131,6 +203,7 @@ impl<const D: usize> World<D> {
     /// kicks and inputs, never to sampling.
     #[inline(always)]
     pub fn bring_up_to_date(&mut self, slot: usize) {
+        self.book_supports(slot);
         let mut motion = self.motion_at(slot, self.time);
         self.boundary.wrap(&mut motion.position, &mut self.bodies.images[slot]);
         self.bodies.motion[slot] = motion;

@@ -18,7 +18,7 @@ pub(crate) fn hop_speed(acceleration: f64, radius: f64) -> f64 {
 impl<const D: usize> World<D> {
     /// Whether anything can bounce, off a body or a wall.
     pub fn needs_rest_speed(&self) -> bool {
-        self.body_restitution().is_some() || self.wall_restitution().is_some()
+        self.body_restitution().is_some() || self.wall_restitutions().next().is_some()
     }
 
     fn body_restitution(&self) -> Option<f64> {
@@ -26,8 +26,10 @@ impl<const D: usize> World<D> {
         (collisions.mode == CollisionMode::Bounce).then_some(collisions.restitution)
     }
 
-    fn wall_restitution(&self) -> Option<f64> {
-        self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution)
+    fn wall_restitutions(&self) -> impl Iterator<Item = f64> {
+        let boundary =
+            self.boundary.walls.contains(&Wall::Reflect).then_some(self.boundary.restitution);
+        boundary.into_iter().chain(self.rules.walls.iter().map(|wall| wall.restitution))
     }
 
     pub fn given_rest_speed(&self) -> Option<f64> {
@@ -54,7 +56,7 @@ impl<const D: usize> World<D> {
     }
 
     fn is_elastic(&self) -> bool {
-        [self.body_restitution(), self.wall_restitution()].into_iter().flatten().all(|e| e == 1.0)
+        self.body_restitution().into_iter().chain(self.wall_restitutions()).all(|e| e == 1.0)
     }
 
     /// Whether anything depends on `rest_scale` under the present rules.
@@ -87,7 +89,11 @@ impl<const D: usize> World<D> {
             rms_about(movable().fold(Vector::ZERO, |sum, motion| sum + motion.velocity) / count);
         // Bodies that all move alike still meet walls and obstacles at their full speed.
         let speed = rms_about(Vector::ZERO);
-        1e-3 * if spread > 1e-12 * speed { spread } else { speed }
+        let speed = if spread > 1e-12 * speed { spread } else { speed };
+        // Bodies at rest that grow meet at the speed of their surfaces.
+        1e-3 * self
+            .growth
+            .map_or(speed, |growth| greater(speed, growth.rate * self.largest_radius()))
     }
 
     /// Whether one body alone would change [`Self::natural_rest_scale`] much, in a scene without
@@ -105,11 +111,14 @@ impl<const D: usize> World<D> {
     }
 
     /// The length that stands in for the radius of a point: a thousandth of the longest side of
-    /// the boundary, or else of the box around the bodies.
+    /// the boundary, or else of the box around the walls, or else of that around the bodies.
     pub fn point_size(&self) -> f64 {
         let side = |axis: usize| {
             if self.rules.boundary.is_some() {
                 return self.boundary.high[axis] - self.boundary.low[axis];
+            }
+            if !self.walls.is_empty() {
+                return self.walls.high[axis] - self.walls.low[axis];
             }
             let coordinates = || self.bodies.iter().map(move |(motion, _)| motion.position[axis]);
             coordinates().fold(f64::NEG_INFINITY, greater)

@@ -36,7 +36,7 @@ impl<const D: usize> World<D> {
 
     /// With sleep: the interval of its checks and the count of anchors. Then for each the body's id,
     /// 0 or 1 if it may bear or 2 plus its hits if it sleeps, the time, the position and the acceleration.
-    pub fn store_sleep(&self) -> Vec<f64> {
+    pub(super) fn store_sleep(&self) -> Vec<f64> {
         if !self.has_sleep() {
             return Vec::new();
         }
@@ -54,7 +54,7 @@ impl<const D: usize> World<D> {
     }
 
     /// Adopts what [`Self::store_sleep`] gave, if a run could have stored it, and returns the rest.
-    pub fn restore_sleep<'a>(&mut self, stored: &'a [f64]) -> Option<&'a [f64]> {
+    pub(super) fn restore_sleep<'a>(&mut self, stored: &'a [f64]) -> Option<&'a [f64]> {
         if !self.has_sleep() {
             return Some(stored);
         }

@@ -14,6 +14,7 @@ use crate::{Error, Simulation};
 
 /// Longer lists of bodies are counted, not shown.
 const MAX_SHOWN_BODIES: usize = 20;
+const MAX_SHOWN_TRIANGLES: usize = 50;
 
 /// Validate a scenario, and show its resolved settings
 #[derive(clap::Args)]
@@ -45,6 +46,16 @@ impl Check {
             writeln!(out, "# The {listed} bodies that are listed one by one are not shown.")?;
             shown.bodies.clear();
             shown.groups.retain(|group| group.listed().is_empty());
+        }
+        let meshes = shown.rules.walls.iter().filter_map(|wall| wall.mesh());
+        let triangles: usize = meshes.map(|mesh| mesh.triangles().len()).sum();
+        if triangles > MAX_SHOWN_TRIANGLES {
+            writeln!(
+                out,
+                "# The meshes, of {} triangles, are not shown.",
+                HumanCount(triangles as u64)
+            )?;
+            shown.rules.walls.retain(|wall| wall.mesh().is_none());
         }
         if shown.rules.has_bounces() {
             writeln!(out, "# The rest speed at the start is {:?}.", simulation.rest_speed())?;

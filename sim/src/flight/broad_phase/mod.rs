@@ -18,7 +18,7 @@ use swept_bvh::SweptBvh;
 use swept_grid::SweptGrid;
 
 use crate::machine::{BroadPhaseMethod, Tuning};
-use crate::math::Vector;
+use crate::math::{Vector, lesser};
 use crate::world::{Slot, World};
 
 /// Up to this many bodies all list each other.
@@ -83,8 +83,10 @@ impl<const D: usize> BroadPhase<D> {
     }
 
     /// Whether it should be built anew before the next [`Self::begin`].
-    pub fn is_worth_rebuilding(&self) -> bool {
-        self.needs_rebuild() || matches!(self, Self::SweptGrid(grid) if grid.is_last_window())
+    pub fn is_worth_rebuilding(&self, now: f64) -> bool {
+        self.needs_rebuild()
+            || matches!(self, Self::NeighborLists(lists) if now >= lists.outgrown)
+            || matches!(self, Self::SweptGrid(grid) if grid.is_last_window())
     }
 
     /// Call before predicting for all bodies. Returns the time, no later than `end`, at which to call
@@ -93,7 +95,10 @@ impl<const D: usize> BroadPhase<D> {
         match self {
             Self::SweptGrid(grid) => return grid.refit(world, end),
             Self::SweptBvh(bvh) => bvh.refit(world, end),
-            Self::NeighborLists(lists) => lists.count_work(0, world.bodies.len() / 2),
+            Self::NeighborLists(lists) => {
+                lists.count_work(0, world.bodies.len() / 2);
+                return lesser(end, lists.outgrown);
+            }
             Self::None => {}
         }
         end

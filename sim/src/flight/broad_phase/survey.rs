@@ -19,7 +19,13 @@ const OUTLIERS: f64 = 0.01;
 /// Radii up to this many times the median count as one size.
 const SIMILAR_RADIUS: f64 = 1.4;
 
+/// The share by which radii may grow before the broad phase is built anew.
+const GROWTH: f64 = 0.02;
+
 pub(crate) struct Survey<const D: usize> {
+    /// Until `outgrown`, stored radii times this are no less than the real ones. The radii here are such.
+    pub swelling: f64,
+    pub outgrown: f64,
     /// Some of the bodies as of now, wrapped.
     pub sample: Vec<Motion<D>>,
     /// The side of a cube that holds one body, at the density around the average body.
@@ -58,12 +64,21 @@ impl<const D: usize> Survey<D> {
         let drift = if is_drifting { common } else { Vector::ZERO };
         let ranges: [_; D] = from_fn(|axis| range(&sample, axis, world.boundary.period[axis]));
         let extent = Vector::from_fn(|axis| ranges[axis][1]);
+        let outgrown = world.growth.map_or(f64::INFINITY, |growth| {
+            greater(
+                world.time + GROWTH * world.swelling(world.time) / growth.rate,
+                world.time.next_up(),
+            )
+        });
+        let swelling = world.swelling(lesser(outgrown, world.growth_end()));
         Self {
+            swelling,
+            outgrown: if outgrown < world.growth_end() { outgrown } else { f64::INFINITY },
             spacing: spacing(&sample, world.bodies.len(), extent),
-            typical_radius: similar.fold(0.0, greater),
-            largest_radius,
+            typical_radius: similar.fold(0.0, greater) * swelling,
+            largest_radius: largest_radius * swelling,
             fixed_radius: (8 * fixed_radii.len() > sample.len())
-                .then(|| median(fixed_radii.into_iter())),
+                .then(|| median(fixed_radii.into_iter()) * swelling),
             drift,
             speed: speed_about(drift),
             low: Vector::from_fn(|axis| ranges[axis][0]),

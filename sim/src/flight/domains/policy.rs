@@ -54,12 +54,16 @@ impl Policy {
         tuning: &Tuning,
         sink: &EventSink,
     ) -> u64 {
-        // A domain can undo only bounces.
+        // A domain can undo only plain bounces.
         let only_bounces =
             world.rules.collisions.is_some_and(|it| it.max_bounces.is_none() && !it.sleep)
                 && !world.has_mergers()
                 && !world.boundary.walls.contains(&Wall::Remove)
-                && world.absorbers().next().is_none();
+                && world.absorbers().next().is_none()
+                && world.walls.is_empty()
+                && !world.rules.has_heat_bath()
+                && world.growth.is_none()
+                && world.gauge.is_none();
         let is_large = match tuning.domains {
             Some(_) => world.bodies.len() > 0,
             None => world.bodies.len() >= FEWEST_BODIES && rayon::current_num_threads() > 1,

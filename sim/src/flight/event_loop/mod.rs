@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::broad_phase::BroadPhase;
 use super::event_queue::{Entry, EventQueue, PackedTarget, Prediction, Target};
+use super::growth;
 use super::predictor::Predictor;
 use super::stall::StallGuard;
 use crate::error::Error;
@@ -71,7 +72,7 @@ impl<const D: usize> EventLoop<D> {
     }
 
     /// Runs the events up to and at `until`, and keeps `last_event`. It pauses, with no progress, soon
-    /// after the ledger's work has passed `pause_work`.
+    /// after the ledger's work has passed `pause_work`, and after a check of the pressure.
     pub fn run(
         &mut self,
         world: &mut World<D>,
@@ -80,6 +81,7 @@ impl<const D: usize> EventLoop<D> {
         step: &StepContext<D>,
         sink: &mut EventSink,
     ) -> Result<Option<Progress>, Error> {
+        let pressure_check = growth::next_check(world);
         loop {
             let mut left = self.tuning.domains.map_or(EVENTS_PER_POLL, |_| FORCED_EVENTS_PER_POLL);
             while left > 0 {
@@ -101,6 +103,10 @@ impl<const D: usize> EventLoop<D> {
                 if self.resolve(world, &entry, step, sink)?.is_some() {
                     *last_event = world.time;
                     world.ledger.work += 1;
+                    if world.ledger.work >= pressure_check {
+                        growth::check_pressure(world, sink)?;
+                        return Ok((!sink.keep_going(world.time)).then_some(Progress::Interrupted));
+                    }
                 }
             }
             if !sink.keep_going(world.time) {
@@ -134,7 +140,9 @@ impl<const D: usize> EventLoop<D> {
 
     /// Builds the broad phase anew if that is due, and starts its window now.
     fn begin_window(&mut self, world: &mut World<D>, next_kick: f64) {
-        if std::mem::take(&mut self.must_rebuild) || self.broad_phase.is_worth_rebuilding() {
+        if std::mem::take(&mut self.must_rebuild)
+            || self.broad_phase.is_worth_rebuilding(world.time)
+        {
             let previous = std::mem::replace(&mut self.broad_phase, BroadPhase::None);
             self.broad_phase = BroadPhase::build(world, previous, self.level, &self.tuning);
         }

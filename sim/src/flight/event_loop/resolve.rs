@@ -10,7 +10,7 @@ use crate::flight::event_queue::{Entry, Target};
 use crate::flight::obstacles::way_out_of_wall;
 use crate::flight::predict::{pair_contact, single_image_distance};
 use crate::flight::rest::RestRules;
-use crate::flight::{contact, respond, sleep};
+use crate::flight::{contact, respond, sleep, slide};
 use crate::forces::StepContext;
 use crate::math::Vector;
 use crate::world::World;
@@ -45,13 +45,16 @@ impl<const D: usize> EventLoop<D> {
             (Target::Horizon, _) => {
                 // Expect a body to fly on for as long as it has flown. Kicks hardly deflect it.
                 let since = world.bodies.motion[slot].time;
-                let look_ahead =
-                    if self.end < f64::MAX { f64::INFINITY } else { world.time - since };
+                let has_kicks = self.end < f64::MAX && world.growth.is_none();
+                let look_ahead = if has_kicks { f64::INFINITY } else { world.time - since };
                 self.broad_phase.renew(world, slot, look_ahead);
                 self.repredict(world, slot);
                 return Ok(None);
             }
             (Target::Wall { axis }, _) => self.hit_wall(world, slot, axis, sink)?,
+            (target @ (Target::Face(..) | Target::Slide | Target::Thermostat), _) => {
+                self.deflect(world, slot, target, sink)?
+            }
             (Target::Absorber(number), _) => {
                 self.remove_body(world, slot, self.predictor.absorbers[number].cause, sink)
             }
@@ -68,7 +71,7 @@ impl<const D: usize> EventLoop<D> {
                 [Some(entry.slot as usize), Some(partner)]
             }
             Target::Body(_) | Target::Horizon => [None; 2],
-            Target::Wall { .. } | Target::Absorber(_) => [Some(entry.slot as usize), None],
+            _ => [Some(entry.slot as usize), None],
         }
     }
 
@@ -78,7 +81,8 @@ impl<const D: usize> EventLoop<D> {
         let (first, second) =
             (world.motion_at(slots[0], world.time), world.motion_at(slots[1], world.time));
         let separation = second.position - first.position;
-        if first.radius + second.radius > single_image_distance(&world.boundary)
+        if (first.radius + second.radius) * world.swelling(world.time)
+            > single_image_distance(&world.boundary)
             && let Some(contact) =
                 pair_contact(world, slots, mode, self.predictor.rest_speed, f64::INFINITY)
         {
@@ -141,8 +145,7 @@ impl<const D: usize> EventLoop<D> {
         let separation = self.separation(world, slots, CollisionMode::Merge);
         let ([survivor, absorbed], happening) = respond::merge(world, slots, separation, step);
         self.remove(world, absorbed);
-        world.check_finite(survivor)?;
-        world.check_fits(survivor)?;
+        contact::fit_merged(world, survivor)?;
         sink.emit(world, happening);
         self.update(world, survivor);
         Ok(())
@@ -168,6 +171,31 @@ impl<const D: usize> EventLoop<D> {
             return Ok(());
         }
         contact::bounce_off_wall(world, slot, axis, self.predictor.rest_speed, sink)?;
+        self.queue.invalidate(slot);
+        self.finish_bounce(world, slot, sink);
+        Ok(())
+    }
+
+    /// Changes the path of one body, for a `[[wall]]` or the thermostat.
+    #[inline(never)]
+    fn deflect(
+        &mut self,
+        world: &mut World<D>,
+        slot: usize,
+        target: Target,
+        sink: &mut EventSink,
+    ) -> Result<(), Error> {
+        match target {
+            Target::Face(face, feature) => contact::bounce_off_face(
+                world,
+                slot,
+                (face, feature),
+                self.predictor.rest_speed,
+                sink,
+            )?,
+            Target::Slide => slide::renew(world, slot),
+            _ => world.apply_thermostat(slot),
+        }
         self.queue.invalidate(slot);
         self.finish_bounce(world, slot, sink);
         Ok(())

@@ -35,6 +35,8 @@ struct Pairs<S: Simd, const D: usize> {
     velocity: [f64x8<S>; D],
     acceleration: [f64x8<S>; D],
     is_curved: mask64x8<S>,
+    /// One of the bodies slides on a wall, where friction may turn a pair faster than the field can.
+    has_slide: bool,
     distance: f64x8<S>,
     coordinates: f64x8<S>,
     speeds: f64x8<S>,
@@ -76,7 +78,8 @@ impl<const D: usize> Scan<'_, D> {
                 if deferred.len > MAX_DEFERRED - LANES {
                     self.solve(&mut deferred, &mut earliest);
                 }
-                let bounds = pairs.lower_bounds(simd, world.time, rules.turning);
+                let turning = if pairs.has_slide { f64::INFINITY } else { rules.turning };
+                let bounds = pairs.lower_bounds(simd, world.time, turning);
                 let bounds = is_special.select(pairs.since, bounds);
                 let may_be_first = is_deferred & bounds.simd_le(times.min(self.horizon));
                 let kept = deferred.len..deferred.len + LANES;
@@ -103,12 +106,14 @@ impl<const D: usize> Scan<'_, D> {
         let (world, zero) = (self.world, f64x8::splat(simd, 0.0));
         let (own, other) =
             (&world.bodies.motion[self.slot], columns(simd, &world.bodies.motion, slots));
-        let own_acceleration = world.acceleration(world.bodies.properties[self.slot].flags);
+        let own_acceleration = world.acceleration(self.slot);
         let mut flags = [0; LANES];
         for lane in 0..LANES {
             flags[lane] = u64::from(world.bodies.properties[slots[lane] as usize].flags.0);
         }
         let flags = u64x8::load_array(simd, flags);
+        let slides = world.bodies.has_slides()
+            && (flags & u64::from(Flags::SLIDING.0)).simd_eq(0).any_false();
 
         let since = other[2 * D].max(own.time);
         let (own_lag, other_lag) = (since - own.time, since - other[2 * D]);
@@ -117,7 +122,13 @@ impl<const D: usize> Scan<'_, D> {
         for axis in 0..D {
             let constraints = u64::from(Flags::IMMOVABLE.0 | Flags::resting_on(axis).0);
             let field = f64x8::splat(simd, world.field[axis]);
-            let other_acceleration = (flags & constraints).simd_eq(0).select(field, zero);
+            let mut other_acceleration = (flags & constraints).simd_eq(0).select(field, zero);
+            if slides {
+                other_acceleration = f64x8::load_array(
+                    simd,
+                    slots.map(|slot| world.acceleration(slot as usize)[axis]),
+                );
+            }
             let (own_gain, other_gain) =
                 (own_lag * own_acceleration[axis], other_lag * other_acceleration);
             let from = (own_gain * 0.5 + own.velocity[axis]) * own_lag + own.position[axis];
@@ -148,6 +159,7 @@ impl<const D: usize> Scan<'_, D> {
             velocity,
             acceleration,
             is_curved,
+            has_slide: slides || world.is_sliding(self.slot),
             distance: other[2 * D + 1] + own.radius,
             coordinates: sums[0] + sums[1],
             speeds: sums[2] + sums[3],

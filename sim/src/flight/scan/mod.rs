@@ -2,6 +2,7 @@
 //! `predict`, lane by lane.
 
 mod general;
+mod growing;
 mod straight;
 
 use fearless_simd::prelude::*;
@@ -65,6 +66,20 @@ impl PairRules {
         }
     }
 
+    fn solve_all<const D: usize>(
+        &self,
+        world: &World<D>,
+        slot: usize,
+        neighbors: &[Slot],
+        horizon: f64,
+    ) -> Earliest {
+        let mut earliest = Earliest::NONE;
+        for &other in neighbors {
+            self.solve(world, [slot, other as usize], horizon, &mut earliest);
+        }
+        earliest
+    }
+
     /// Solves one pair. A contact after `horizon` may be left out.
     #[inline(never)]
     fn solve<const D: usize>(
@@ -95,11 +110,7 @@ pub(super) fn scan<const D: usize>(
 ) -> Earliest {
     let Some(&last) = neighbors.last() else { return Earliest::NONE };
     if neighbors.len() == 1 || !world.can_touch(world.bodies.properties[slot].mass, 0.0) {
-        let mut earliest = Earliest::NONE;
-        for &other in neighbors {
-            rules.solve(world, [slot, other as usize], horizon, &mut earliest);
-        }
-        return earliest;
+        return rules.solve_all(world, slot, neighbors, horizon);
     }
     let count = neighbors.len();
     let padded: [Slot; LANES];
@@ -111,6 +122,13 @@ pub(super) fn scan<const D: usize>(
     };
     let is_gas = !world.has_field()
         && (rules.rest_speed == 0.0 || !world.bodies.history(slot).is_collapsing());
+    if let Some(growth) = &world.growth {
+        let scan = || dispatch!(level, simd => growing::scan(simd, world, (rules, growth), slot, neighbors));
+        return is_gas
+            .then(scan)
+            .flatten()
+            .unwrap_or_else(|| rules.solve_all(world, slot, &neighbors[..count], horizon));
+    }
     if is_gas
         && let Some(earliest) =
             dispatch!(level, simd => straight::scan(simd, world, rules, slot, neighbors))

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::accelerations::{ForceParameters, PAIRS_PER_TASK};
+use super::faces::first_contact_with;
 use super::path::{Path, Surface};
 use super::state::Body;
 use crate::flight::{IN_WALL, Partner, ROUND_OFF};
@@ -167,6 +168,16 @@ impl<const D: usize> Search<'_, D> {
             };
             test(None, site.position, surface, f64::INFINITY);
         }
+        let (walls, limit) = (&self.world.walls, if self.step.is_some() { 1.0 } else { 0.0 });
+        let mut path = None;
+        walls.near(walls.ball(mover.position, radius), reach, |number, sphere| {
+            let (face, path) = (&walls.faces[number], path.get_or_insert_with(|| self.path(row)));
+            for feature in face.features() {
+                let partner = Some(Partner::Face(feature, number));
+                let fraction = first_contact_with(path, sphere, (face, feature), limit);
+                first = earlier(first, fraction.map(|fraction| Contact { fraction, row, partner }));
+            }
+        });
         first
     }
 
@@ -176,7 +187,10 @@ impl<const D: usize> Search<'_, D> {
         let Some(origin) = self.bodies.first().map(Body::position) else { return f64::INFINITY };
         let boundary = &self.world.boundary;
         let mut size = (boundary.high - boundary.low).abs_sum();
-        let mut speed = 0.0;
+        let (walls, mut speed) = (&self.world.walls, 0.0);
+        if !walls.is_empty() {
+            size = greater(size, (walls.low - origin).abs_sum() + (walls.high - origin).abs_sum());
+        }
         for body in self.bodies {
             size = greater(size, (body.position() - origin).abs_sum() + body.radius);
             speed = greater(speed, body.velocity().abs_sum());

@@ -4,6 +4,7 @@
 
 mod accelerations;
 mod contacts;
+mod faces;
 mod path;
 mod radau;
 mod state;

@@ -58,6 +58,15 @@ impl<const D: usize> Path<D> {
         Self { terms, coordinates: position.abs_sum(), speeds: 0.0 }
     }
 
+    /// The path of what a linear map makes of the position.
+    pub fn mapped(&self, map: impl Fn(Vector<D>) -> Vector<D>) -> Self {
+        Self { terms: self.terms.map(map), ..*self }
+    }
+
+    pub fn position(&self, fraction: f64) -> Vector<D> {
+        self.terms.iter().rev().fold(Vector::ZERO, |position, &term| position * fraction + term)
+    }
+
     /// How far the start is beyond the surface; negative if it is clear of it.
     pub fn depth(&self, surface: Surface) -> f64 {
         match surface {
@@ -82,6 +91,10 @@ impl<const D: usize> Path<D> {
     /// Conservative advancement: a bound on the gap's second derivative gives a stride in which the
     /// gap cannot close. So no contact is passed over, and the strides converge as Newton's do.
     pub fn first_contact(&self, surface: Surface, limit: f64) -> Option<f64> {
+        self.first_contact_from(surface, 0.0, limit)
+    }
+
+    fn first_contact_from(&self, surface: Surface, mut fraction: f64, limit: f64) -> Option<f64> {
         let curvature = self.curvature_bound(surface);
         // Gaps to a sphere are squared distances.
         let scale = match surface {
@@ -90,7 +103,6 @@ impl<const D: usize> Path<D> {
         };
         let tolerance = greater(scale * self.tolerance(surface), f64::MIN_POSITIVE);
         let least_rate = 0.5 * scale * APPROACHING * self.speeds;
-        let mut fraction = 0.0;
         while fraction <= limit {
             let (gap, rate) = self.gap(surface, fraction);
             let room = greater(gap, tolerance);
@@ -104,6 +116,30 @@ impl<const D: usize> Path<D> {
             fraction = greater(fraction + stride, fraction.next_up());
         }
         None
+    }
+
+    /// Like [`Self::first_contact`], for a surface of which only a part is there. `clearance` gives how
+    /// far a fraction is from that part at least, and 0 or less on it.
+    pub fn first_contact_with_part(
+        &self,
+        surface: Surface,
+        limit: f64,
+        speed: f64,
+        clearance: impl Fn(f64) -> f64,
+    ) -> Option<f64> {
+        let mut fraction = 0.0;
+        loop {
+            fraction = self.first_contact_from(surface, fraction, limit)?;
+            match clearance(fraction) {
+                ..=0.0 => return Some(fraction),
+                room => fraction = greater(fraction + room / speed, fraction.next_up()),
+            }
+        }
+    }
+
+    /// The most by which the position can change in a whole step, at its greatest speed.
+    pub fn speed_bound(&self) -> f64 {
+        (1..self.terms.len()).map(|power| power as f64 * self.terms[power].norm()).sum()
     }
 
     /// The gap, and its derivative by the fraction.

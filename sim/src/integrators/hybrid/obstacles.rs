@@ -5,7 +5,7 @@ use fearless_simd::{f64x8, mask64x8};
 
 use super::barycenter::Barycenter;
 use super::orbits::{Block, Star};
-use crate::math::{Vector, WideVector};
+use crate::math::{LANES, Vector, WideVector};
 use crate::world::World;
 
 /// What bodies can touch in the step that starts now.
@@ -125,6 +125,14 @@ impl<'a, const D: usize> Obstacles<'a, D> {
                 let is_below = (position.0[axis] - reach).simd_lt(boundary.low[axis]);
                 lanes |= (is_below | (position.0[axis] + reach).simd_gt(boundary.high[axis]))
                     .to_bitmask() as u8;
+            }
+        }
+        if !self.world.walls.is_empty() {
+            let (walls, reach) = (&self.world.walls, reach.to_array());
+            let places = position.0.map(|axis| axis.to_array());
+            for lane in 0..LANES {
+                let place = Vector::from_fn(|axis| places[axis][lane]);
+                walls.near(walls.ball(place, 0.0), reach[lane], |_, _| lanes |= 1 << lane);
             }
         }
         for zone in &self.world.rules.zones {

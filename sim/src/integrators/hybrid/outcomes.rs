@@ -152,6 +152,7 @@ fn first_body(event: &Event) -> Option<BodyId> {
         Happening::Collision { a: body, .. }
         | Happening::Merge { absorbed: body, .. }
         | Happening::Wall { body }
+        | Happening::MeshWall { body, .. }
         | Happening::Remove { body, .. } => Some(body),
         _ => None,
     }

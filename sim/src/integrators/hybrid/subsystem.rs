@@ -128,7 +128,8 @@ impl<'a, const D: usize> Start<'a, D> {
     }
 
     pub fn scratch(&self) -> Scratch<D> {
-        let mut world = World::new(self.world.rules.clone());
+        let mut world = World::with_walls(self.world.rules.clone(), self.world.walls.clone());
+        world.seed = self.world.seed;
         (world.physics, world.rest_scale) = (self.world.physics, self.world.rest_scale);
         let adaptive = Adaptive::start(&mut world, self.tolerance).up_to(self.dt);
         Scratch { world, adaptive, members: Vec::new() }

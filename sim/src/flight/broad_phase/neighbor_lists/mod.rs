@@ -42,6 +42,9 @@ pub(crate) struct NeighborLists<const D: usize> {
     usual_tier: usize,
     /// An upper limit on the skin, so that only nearby periodic images need testing.
     max_skin: f64,
+    /// Those of the [`Survey`].
+    swelling: f64,
+    pub outgrown: f64,
     /// By tier, up to the highest in use.
     grids: Vec<Grid<D>>,
     lists: Lists<D>,
@@ -81,6 +84,8 @@ impl<const D: usize> NeighborLists<D> {
             smallest,
             usual_tier,
             max_skin: 0.5 * TRAVEL_PER_PERIOD * world.boundary.shortest_period,
+            swelling: survey.swelling,
+            outgrown: survey.outgrown,
             grids: Vec::new(),
             lists: Lists::new(count, list_size.stride),
             results: SearchResults::default(),
@@ -127,7 +132,7 @@ impl<const D: usize> NeighborLists<D> {
 
     #[inline(always)]
     fn tier_for(&self, world: &World<D>, slot: usize) -> usize {
-        let radius = world.bodies.motion[slot].radius;
+        let radius = world.bodies.motion[slot].radius * self.swelling;
         let is_pinned = world.bodies.properties[slot].flags.is_pinned();
         (if is_pinned { 0 } else { self.usual_tier }..TIERS)
             .find(|&tier| self.radius_of(tier) >= MIN_SHELL_RATIO * radius)
@@ -137,7 +142,7 @@ impl<const D: usize> NeighborLists<D> {
     /// How far a body's centre may be from its shell's.
     #[inline(always)]
     fn skin(&self, tier: usize, radius: f64) -> f64 {
-        lesser(self.radius_of(tier) - radius, self.max_skin)
+        lesser(self.radius_of(tier) - radius * self.swelling, self.max_skin)
     }
 
     #[inline(always)]
@@ -256,7 +261,7 @@ impl<const D: usize> NeighborLists<D> {
         let is_unusual = self.usual_neighbors.is_some_and(|it| found < it / 3 || found > 2 * it);
         self.rebuild_countdown -= if is_unusual { 12 } else { 1 };
         if self.grids[tier].count > self.grids[tier].capacity
-            || self.radius_of(tier) < MIN_SHELL_RATIO * motion.radius
+            || self.radius_of(tier) < MIN_SHELL_RATIO * (motion.radius * self.swelling)
         {
             self.rebuild_countdown = -1;
         }
@@ -292,7 +297,7 @@ pub(crate) fn exit_time<const D: usize>(
     if world.has_field() {
         // A quarter of the skin is for the curvature of the path, and the rest for its straight
         // part.
-        let acceleration = world.acceleration(world.bodies.properties[slot].flags);
+        let acceleration = world.acceleration(slot);
         delay = (0.5 * skin / acceleration.abs_sum()).sqrt();
         skin *= 0.75;
     }

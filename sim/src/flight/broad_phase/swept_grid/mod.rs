@@ -79,9 +79,10 @@ pub(crate) struct SweptGrid<const D: usize> {
 }
 
 impl<const D: usize> SweptGrid<D> {
-    /// The sieve tests only the nearest periodic image.
+    /// The sieve tests only the nearest periodic image, and radii that stay as they are.
     pub fn is_applicable(world: &World<D>, survey: &Survey<D>) -> bool {
-        2.0 * survey.largest_radius <= single_image_distance(&world.boundary)
+        world.growth.is_none()
+            && 2.0 * survey.largest_radius <= single_image_distance(&world.boundary)
     }
 
     /// Empty until [`Self::refit`]. This moves bodies to other slots.
@@ -194,7 +195,7 @@ impl<const D: usize> SweptGrid<D> {
         }
         if world.has_field() {
             // The parabola strays from its chord by at most |a| t^2 / 8.
-            let gain = world.acceleration(world.bodies.properties[slot].flags) * flight;
+            let gain = world.acceleration(slot) * flight;
             velocity += gain * 0.5;
             radius += gain.norm() * flight / 8.0;
         }
