@@ -28,7 +28,7 @@ impl Style {
     }
 }
 
-/// The bodies as they are projected, and with `has_forces` the force lines.
+/// The walls, the bodies as they are projected, and with `has_forces` the force lines.
 pub fn write(
     path: &Path,
     frame: &Frame,
@@ -37,7 +37,7 @@ pub fn write(
     has_forces: bool,
 ) -> Result<()> {
     let materials = super::write_file(path, |out| {
-        let (name, materials) = write_materials(path, &frame.rules.species)?.unzip();
+        let (name, materials) = write_materials(path, std::slice::from_ref(&frame.rules))?.unzip();
         let mut obj = Obj::new(out, name.as_deref())?;
         write_bodies(&mut obj, frame, projection, style)?;
         if has_forces {
@@ -69,6 +69,7 @@ fn write_bodies(
         })
     };
     let balls = || (0..frame.bodies.len()).filter_map(ball).collect::<Vec<_>>();
+    obj.walls("", frame.scene(), &balls())?;
     match style {
         Style::Spheres => obj.spheres("", frame.scene(), &mut balls()),
         Style::Points => obj.points(frame.scene(), &mut balls()),

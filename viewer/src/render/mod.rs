@@ -7,6 +7,7 @@ mod programs;
 mod resources;
 mod setup;
 mod static_geometry;
+mod walls;
 
 use gl::Gl;
 use instances::{BallInstance, LineInstance, SceneSpace};
@@ -18,6 +19,7 @@ use macroquad::miniquad::{
 use programs::{Programs, Uniforms};
 use reprise_formats::scenario::view::{Effect, MeshMode, Shading};
 use resources::{Framebuffer, RenderTarget, StreamBuffer, fixed_buffer};
+use walls::WallTriangles;
 
 use crate::error::{Error, Result};
 use crate::scene::geometry::{Line, Mesh};
@@ -40,6 +42,9 @@ enum BallMode {
 /// The modes of effect.glsl that follow those of [`Effect`].
 const BRIGHT_PASS: u8 = 6;
 const GAUSSIAN: f32 = 7.0;
+
+/// The mode of wall.glsl that fills a shadow map.
+const WALL_SHADOW: u8 = 1;
 
 /// What every draw needs.
 struct Quad {
@@ -78,7 +83,9 @@ pub struct Renderer {
     ball_stream: StreamBuffer,
     translucent_stream: StreamBuffer,
     line_stream: StreamBuffer,
+    walls: WallTriangles,
     shadow: RenderTarget,
+    wall_shadow: RenderTarget,
     image: RenderTarget,
     bloom: [RenderTarget; 2],
     capture: RenderTarget,
@@ -101,7 +108,9 @@ impl Renderer {
                 ball_stream: StreamBuffer::default(),
                 translucent_stream: StreamBuffer::default(),
                 line_stream: StreamBuffer::default(),
+                walls: WallTriangles::default(),
                 shadow: RenderTarget::default(),
+                wall_shadow: RenderTarget::default(),
                 image: RenderTarget::default(),
                 bloom: Default::default(),
                 capture: RenderTarget::default(),
@@ -175,6 +184,11 @@ impl Renderer {
         let space = SceneSpace::of(&scene.camera);
         let balls = Some((self.ball_stream.fill(gl, &self.balls), self.balls.len()));
         let clear = || PassAction::Clear { color: None, depth: Some(1.0), stencil: None };
+        let tint = Vec4::splat(scene.view.wall_opacity as f32);
+        let walls = self.walls.update(gl, scene);
+        let walls = walls.map(|(triangles, floor_shape)| {
+            (Some(triangles), Uniforms { floor_shape, tint, ..uniforms })
+        });
         let mut shadow = Vec::new();
         if uniforms.sun.w > 0.0 {
             let map = self.shadow.sized(gl, [SHADOW_SIDE; 2]);
@@ -182,6 +196,19 @@ impl Renderer {
             self.quad.draw(gl, self.programs.shadow, uniforms, balls, &[]);
             gl.end_render_pass();
             shadow.push(map.depth);
+            if let Some((triangles, uniforms)) = walls {
+                let map = self.wall_shadow.sized(gl, [SHADOW_SIDE; 2]);
+                gl.begin_pass(Some(map.pass), clear());
+                self.quad.draw(
+                    gl,
+                    self.programs.wall,
+                    uniforms.in_mode(WALL_SHADOW),
+                    triangles,
+                    &[],
+                );
+                gl.end_render_pass();
+                shadow.push(map.depth);
+            }
         }
         gl.begin_pass(Some(framebuffer.pass), clear());
         self.quad.draw(
@@ -222,6 +249,11 @@ impl Renderer {
             self.quad.draw(gl, pipeline, uniforms.in_mode(mode as u8), balls, &shadow);
         }
         if !scene.camera.is_flat {
+            if let Some((triangles, uniforms)) = walls {
+                let draw =
+                    |gl: Gl| self.quad.draw(gl, self.programs.wall, uniforms, triangles, &shadow);
+                if tint.w < 1.0 { gl::without_depth_writes(gl, draw) } else { draw(gl) }
+            }
             gl::without_depth_writes(gl, |gl| self.draw_translucent(gl, uniforms, scene, layers));
         }
         self.draw_lines(gl, uniforms, space, scene.overlay.lines.iter(), false);

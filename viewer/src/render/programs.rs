@@ -41,6 +41,7 @@ pub struct Programs {
     pub ball: Pipeline,
     pub glow: Pipeline,
     pub surface: Pipeline,
+    pub wall: Pipeline,
     pub effect: Pipeline,
     /// No effect. A software renderer would pay for all of them in every frame.
     pub copy: Pipeline,
@@ -57,6 +58,12 @@ impl Programs {
     pub fn new(gl: Gl) -> Result<Self> {
         const BALL: Attributes = &[("ball", Float4), ("color", Byte4)];
         const LINE: Attributes = &[("from", Float4), ("to", Float3), ("color", Byte4)];
+        const TRIANGLE: Attributes = &[
+            ("first_corner", Float3),
+            ("second_corner", Float3),
+            ("third_corner", Float3),
+            ("color", Byte4),
+        ];
         let (ball, line) = (include_str!("shaders/ball.glsl"), include_str!("shaders/line.glsl"));
         let opacity = BlendFactor::Value(BlendValue::SourceAlpha);
         let over = Some(BlendState::new(
@@ -74,6 +81,7 @@ impl Programs {
             ball: make(ball, BALL, None, true)?,
             glow: make(ball, BALL, added, false)?,
             surface: make(include_str!("shaders/surface.glsl"), SURFACE, None, true)?,
+            wall: make(include_str!("shaders/wall.glsl"), TRIANGLE, over, true)?,
             effect: make(include_str!("shaders/effect.glsl"), &[], None, false)?,
             copy: make(
                 concat!("#define PLAIN\n", include_str!("shaders/effect.glsl")),

@@ -42,6 +42,7 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
     let inverse_distance = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
     let glow = (40.0 / (scene.frame().bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
+    let wall_shade = if camera.is_flat { 1.0 } else { view.wall_opacity.sqrt() as f32 };
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
         shadow_from_scene: shadow_from_scene.as_mat4(),
@@ -49,7 +50,11 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
             [camera.viewport.aspect(), inverse_distance, height, pixels_per_point]
                 .map(|x| x as f32),
         ),
-        sun: world_from_sun.z_axis.as_vec3().extend(has_shadows.into()),
+        sun: world_from_sun.z_axis.as_vec3().extend(if has_shadows {
+            1.0 + wall_shade
+        } else {
+            0.0
+        }),
         light: rgb(view.sun_color).powf(2.0).extend(glow),
         bounds: center.extend(radius as f32),
         floor_shape: (half * space.scale).as_vec3().extend(floor_kind),

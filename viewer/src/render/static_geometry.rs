@@ -1,7 +1,7 @@
-//! The boundary, zones and attractors.
+//! The boundary, the outlines of walls, zones and attractors.
 
 use macroquad::math::DVec3;
-use reprise_formats::scenario::{Boundary, Shape, Wall};
+use reprise_formats::scenario::{Boundary, MeshWall, Shape, Wall, WallShape};
 
 use crate::scene::bounds::Bounds;
 use crate::scene::colors::foreground;
@@ -13,6 +13,9 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
     let rules = &scene.frame().rules;
     if let Some(boundary) = rules.boundary.as_ref().filter(|_| scene.view.boundary) {
         draw_boundary(scene, boundary, into);
+    }
+    for wall in rules.walls.iter().filter(|_| scene.view.wall_opacity > 0.0) {
+        draw_wall(wall, into);
     }
     for zone in
         rules.zones.iter().filter_map(|zone| scene.projection().section(zone.position, zone.radius))
@@ -37,6 +40,20 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
             into.translucent_ball(core.center, radius, [0, 0, 0, 255]);
             into.outline(&scene.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
         }
+    }
+}
+
+/// A line itself, or the rim of a polygon.
+fn draw_wall(wall: &MeshWall, into: &mut Overlay) {
+    let [red, green, blue] = wall.color;
+    let (points, width, sides) = match &wall.shape {
+        WallShape::Line(points) => (points, 3.0, points.len() - 1),
+        WallShape::Polygon(points) => (points, 1.5, points.len()),
+        WallShape::Mesh(_) => return,
+    };
+    for side in 0..sides {
+        let [from, to] = [side, (side + 1) % points.len()].map(|it| wall.placed(points[it]).into());
+        into.line(from, to, [red, green, blue, 255], width);
     }
 }
 

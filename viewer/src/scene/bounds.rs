@@ -22,7 +22,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The boundary; in open space, a ball around most bodies and all zones and attractors.
+    /// The boundary; in open space, a ball around most bodies and all walls, zones and attractors.
     pub fn of(frame: &Frame) -> Self {
         let dimensions = frame.bodies.dimensions;
         if let Some(boundary) = &frame.rules.boundary {
@@ -33,17 +33,17 @@ impl Bounds {
         let sites = zones.chain(rules.attractors.iter().map(|site| (site.position, site.radius)));
         let mut balls = core_of(frame);
         balls.extend(sites.map(|(position, radius)| (DVec4::from(position), radius)));
+        let corners = rules.walls.iter().flat_map(|wall| wall.vertices());
+        balls.extend(corners.map(|corner| (DVec3::from(corner).extend(0.0), 0.0)));
         let low = balls.iter().map(|(center, radius)| *center - *radius).reduce(DVec4::min);
         let high = balls.iter().map(|(center, radius)| *center + *radius).reduce(DVec4::max);
         let center = low.zip(high).map_or(DVec4::ZERO, |(low, high)| (low + high) / 2.0);
         let reach =
             balls.iter().map(|(at, radius)| at.distance(center) + radius).fold(0.0, f64::max);
         // A few bodies need a margin to move in, and a lone one room for those that will be added.
-        let margin = [1.0, 8.0].get(balls.len()).unwrap_or(if balls.len() < MANY_BODIES {
-            &1.3
-        } else {
-            &1.0
-        });
+        let margin = [1.0, 8.0].get(balls.len()).unwrap_or(
+            if balls.len() < MANY_BODIES && rules.walls.is_empty() { &1.3 } else { &1.0 },
+        );
         let radius = if reach > 0.0 { reach * margin } else { EMPTY_RADIUS };
         let region = Region { center: center.into(), shape: Shape::Sphere { radius } };
         Self::of_region(&region, dimensions)

@@ -9,6 +9,11 @@ use super::track::color_of;
 use crate::playback::timeline::Timeline;
 use crate::scene::scene_view::SceneView;
 
+fn has_input_between(events: &[Event], [a, b]: [f64; 2]) -> bool {
+    let is_between = |event: &&Event| (a.min(b)..=a.max(b)).contains(&event.time);
+    events.iter().filter(is_between).any(|event| matches!(event.what, Happening::Input { .. }))
+}
+
 pub fn show(ui: &mut Ui, scene: &SceneView, timeline: &mut Timeline, events: &[Event]) {
     if let Some(id) = scene.selected {
         ui.weak(format!("of {}", scene.frame().title_of(id)));
@@ -26,6 +31,15 @@ pub fn show(ui: &mut Ui, scene: &SceneView, timeline: &mut Timeline, events: &[E
             .collect();
         let detail = match event.what {
             Happening::Remove { cause, .. } => format!(" ({})", cause_word(cause)),
+            Happening::MeshWall { wall, .. } => {
+                let (number, walls) = (wall as usize, &scene.frame().rules.walls);
+                // Across an input, the number may be that of another wall.
+                let is_same = !has_input_between(events, [event.time, timeline.time()]);
+                walls
+                    .get(number)
+                    .filter(|_| is_same)
+                    .map_or(String::new(), |it| format!(" ({})", it.label(number)))
+            }
             Happening::Input { number } => number.to_string(),
             _ => String::new(),
         };

@@ -10,6 +10,7 @@ pub fn show(ui: &mut Ui, scene: &mut SceneView) {
     let (mut trail_length, second, initial_bounds) =
         (scene.trail_length(), scene.base_speed(), scene.initial_bounds());
     let (dimensions, mut projection) = (scene.frame().bodies.dimensions, scene.projection());
+    let has_walls = !scene.frame().rules.walls.is_empty();
     let view = &mut scene.view;
     if dimensions == 4 {
         if ui
@@ -34,6 +35,10 @@ pub fn show(ui: &mut Ui, scene: &mut SceneView) {
     choice(ui, "Effect (0 to 5)", &mut view.effect);
     if ui.add(slider(&mut view.scale, 0.1..=30.0).text("Body scale")).changed() {
         view.scale = view.scale.clamp(1e-6, 1e9);
+    }
+    if has_walls && ui.add(slider(&mut view.wall_opacity, 0.0..=1.0).text("Wall opacity")).changed()
+    {
+        view.wall_opacity = view.wall_opacity.clamp(0.0, 1.0);
     }
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut view.trails, "Trails");

@@ -3,7 +3,7 @@ uniform mat4 view_from_scene;
 uniform mat4 shadow_from_scene;
 // Aspect, 1 / distance of the eye (0 without perspective), height in pixels, pixels a point.
 uniform vec4 camera;
-// Towards the sun, and whether there is a shadow map.
+// Towards the sun, and 0 without shadow maps, or else 1 plus the share of the light that walls stop.
 uniform vec4 sun;
 // The sun's colour, and the brightness of one glowing body.
 uniform vec4 light;
@@ -38,17 +38,23 @@ uniform sampler2D first;
 uniform sampler2D second;
 out vec4 pixel;
 
-// The share of the sunlight that arrives; `first` is the shadow map.
+float unshaded(sampler2D map, vec3 at) {
+    vec2 size = vec2(textureSize(map, 0));
+    vec2 weight = fract(at.xy * size - 0.5);
+    vec4 nearest = vec4(
+        texture(map, at.xy + vec2(-0.5, -0.5) / size).r, texture(map, at.xy + vec2(0.5, -0.5) / size).r,
+        texture(map, at.xy + vec2(-0.5, 0.5) / size).r, texture(map, at.xy + vec2(0.5, 0.5) / size).r);
+    vec4 lit = step(min(at.z, 1.0) - 0.001, nearest);
+    return mix(mix(lit.x, lit.y, weight.x), mix(lit.z, lit.w, weight.x), weight.y);
+}
+
+// The share of the sunlight that arrives. `first` is the shadow map of the bodies, and `second` that
+// of the walls, or a single pixel.
 float sunlight(vec3 scene) {
     vec3 at = (shadow_from_scene * vec4(scene, 1.0)).xyz * 0.5 + 0.5;
     if (sun.w == 0.0 || any(greaterThan(abs(at.xy - 0.5), vec2(0.5)))) return 1.0;
-    vec2 size = vec2(textureSize(first, 0));
-    vec2 weight = fract(at.xy * size - 0.5);
-    vec4 nearest = vec4(
-        texture(first, at.xy + vec2(-0.5, -0.5) / size).r, texture(first, at.xy + vec2(0.5, -0.5) / size).r,
-        texture(first, at.xy + vec2(-0.5, 0.5) / size).r, texture(first, at.xy + vec2(0.5, 0.5) / size).r);
-    vec4 lit = step(min(at.z, 1.0) - 0.001, nearest);
-    return mix(mix(lit.x, lit.y, weight.x), mix(lit.z, lit.w, weight.x), weight.y);
+    float past_walls = textureSize(second, 0).x > 1 ? mix(2.0 - sun.w, 1.0, unshaded(second, at)) : 1.0;
+    return unshaded(first, at) * past_walls;
 }
 
 // Phong, with a fill light from the eye so that no side is black.
