@@ -11,6 +11,14 @@ fn refusal(text: &str) -> String {
 
 #[test]
 fn a_scenario_with_every_key_survives_a_round_trip() {
+    // These cannot be combined with all the others.
+    let heated = Scenario::parse(
+        "boundary.size = 1\ncollisions = {}\nthermostat = { temperature = 2, rate = 3 }
+         growth = { rate = 0.1, until_packing = 0.5, until_pressure = 100 }",
+    )
+    .unwrap();
+    assert_eq!(Scenario::parse(&heated.to_toml()).unwrap().rules, heated.rules);
+
     let scenario = Scenario::parse(EVERY_KEY).unwrap();
     let text = scenario.to_toml();
     let again = Scenario::parse(&text).unwrap();

@@ -15,6 +15,7 @@ mod recordings;
 mod safety;
 mod sweep;
 mod usage;
+mod walls;
 mod warnings;
 
 use std::collections::BTreeMap;

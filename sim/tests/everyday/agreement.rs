@@ -2,13 +2,20 @@
 
 use crate::reference::roots::first_crossing;
 use crate::support::agreement::{Agreed, check_agreement, check_random_scenes};
-use crate::support::random_scene::TestRng;
+use crate::support::random_scene::{TestRng, random_scene};
+use crate::support::wall_scene::wall_scene;
 use crate::support::{gas, start};
 
 #[test]
 fn random_scenes_equal_the_reference() {
-    let agreed = check_random_scenes(0..300);
+    let agreed = check_random_scenes(random_scene, 0..300);
     assert!(agreed.events > 10_000 && agreed.windows > 300 && agreed.undone > 30, "{agreed:?}");
+}
+
+#[test]
+fn random_scenes_with_walls_growth_and_heat_equal_the_reference() {
+    let agreed = check_random_scenes(wall_scene, 0..200);
+    assert!(agreed.faces > 2000 && agreed.rests > 100 && agreed.inputs > 10, "{agreed:?}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! When spheres and walls touch, as docs/physics.md defines it.
 
+use super::geometry::{Passage, delay_to_close_gap};
 use super::roots::first_crossing;
 use super::vector::Vector;
 
@@ -13,6 +14,8 @@ pub struct Path<const D: usize> {
     pub d: Vector<D>,
     pub v: Vector<D>,
     pub a: Vector<D>,
+    /// The share by which the contact distance grows in a unit of time.
+    pub growth: f64,
     /// The sums of both spheres' absolute coordinates, and of their velocity components.
     pub coordinates: f64,
     pub speeds: f64,
@@ -44,7 +47,18 @@ impl<const D: usize> Path<D> {
         first_crossing(gap, [vertex - half_width, vertex + half_width], end)
     }
 
+    fn while_growing(&self, s: f64, side: f64) -> Option<f64> {
+        let Self { d: position, v: velocity, a: acceleration, .. } = *self;
+        let (growth, tolerance) = (s * self.growth, self.tolerance(s));
+        let least_rate = APPROACHING * s * (self.speeds + growth.abs());
+        Passage { position, velocity, acceleration, radius: s, growth, side, tolerance, least_rate }
+            .delay(|_| true)
+    }
+
     fn enter(&self, s: f64) -> Option<f64> {
+        if self.growth != 0.0 {
+            return self.while_growing(s, 1.0);
+        }
         let (gap, b) = (self.d.dot(self.d) - s * s, self.d.dot(self.v));
         let touches = gap <= self.tolerance(s);
         if touches && b < -APPROACHING * s * self.speeds {
@@ -61,7 +75,8 @@ impl<const D: usize> Path<D> {
     pub fn bounce(&self, s: f64, rest_speed: f64) -> Option<f64> {
         let t = self.enter(s)?;
         let (d, v) = self.at(t);
-        if rest_speed > 0.0 && -d.dot(v) < 2.0 * rest_speed * s {
+        let (spread, reached) = (s * self.growth, s + s * self.growth * t);
+        if rest_speed > 0.0 && reached * spread - d.dot(v) < 2.0 * rest_speed * reached {
             self.enter(0.999 * s)
         } else {
             Some(t)
@@ -73,6 +88,9 @@ impl<const D: usize> Path<D> {
     }
 
     pub fn leave(&self, s: f64) -> Option<f64> {
+        if self.growth != 0.0 {
+            return self.while_growing(s, -1.0);
+        }
         let (gap, b) = (s * s - self.d.dot(self.d), self.d.dot(self.v));
         if gap <= self.tolerance(s) && b > 0.0 {
             Some(0.0)
@@ -92,7 +110,8 @@ impl<const D: usize> Path<D> {
         for axis in (0..D).filter(|&axis| period[axis] > 0.0) {
             let ends = [self.d[axis], self.d[axis] + self.v[axis] * span];
             let [low, high] = if ends[0] < ends[1] { ends } else { [ends[1], ends[0]] };
-            let margin = 1.01 * s + 0.5 * self.a[axis].abs() * span * span;
+            let margin =
+                1.01 * s * (1.0 + self.growth * span) + 0.5 * self.a[axis].abs() * span * span;
             let range = ((low - margin) / period[axis]).ceil() as i64
                 ..=((high + margin) / period[axis]).floor() as i64;
             let with = |k: i64, mut shift: Vector<D>| {
@@ -107,7 +126,7 @@ impl<const D: usize> Path<D> {
 
 /// The delay until a flat wall that is `gap` away, with `speed` and `acceleration` towards it.
 pub fn flat_wall(gap: f64, speed: f64, acceleration: f64, walls: [f64; 2]) -> Option<f64> {
-    let gap = if gap <= ROUND_OFF * (walls[0].abs() + walls[1].abs()) { 0.0 } else { gap };
+    let gap = snapped(gap, walls);
     let discriminant = speed * speed + 2.0 * acceleration * gap;
     if acceleration == 0.0 {
         (speed > 0.0).then(|| gap / speed)
@@ -116,4 +135,18 @@ pub fn flat_wall(gap: f64, speed: f64, acceleration: f64, walls: [f64; 2]) -> Op
     } else {
         (acceleration > 0.0).then(|| (discriminant.sqrt() - speed) / acceleration)
     }
+}
+
+/// The same for a body whose radius gains `growth` in a unit of time.
+pub fn flat_wall_while_growing(
+    [gap, speed, acceleration]: [f64; 3],
+    growth: f64,
+    walls: [f64; 2],
+) -> Option<f64> {
+    let speed = if (speed + growth).abs() > 1e-12 * growth { speed + growth } else { 0.0 };
+    Some(delay_to_close_gap(snapped(gap, walls), speed, acceleration))
+}
+
+fn snapped(gap: f64, walls: [f64; 2]) -> f64 {
+    if gap <= ROUND_OFF * (walls[0].abs() + walls[1].abs()) { 0.0 } else { gap }
 }

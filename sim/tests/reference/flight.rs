@@ -3,14 +3,19 @@
 use reprise_formats::scenario::{CollisionMode, Shape, Wall};
 use reprise_formats::snapshot::{Happening, RemovalCause};
 
-use super::contact::{Path, flat_wall};
+use super::contact::{Path, flat_wall, flat_wall_while_growing};
+use super::slide::Surface;
 use super::vector::Vector;
+use super::walls::FaceContact;
 use super::{Body, Reference};
 
 #[derive(Clone, Copy)]
 enum Target<const D: usize> {
     Body { index: usize, shift: Vector<D> },
     Wall { axis: usize },
+    Face(FaceContact<D>),
+    EndOfSlide,
+    Thermostat,
     Absorber(RemovalCause),
 }
 
@@ -20,6 +25,14 @@ fn at_least(floor: f64, value: f64) -> f64 {
 
 impl<const D: usize> Reference<D> {
     pub(super) fn fly(&mut self, until: f64) {
+        if let Some(growth) = self.growth.filter(|growth| growth.end <= until) {
+            self.run_events(growth.end);
+            self.end_growth();
+        }
+        self.run_events(until);
+    }
+
+    fn run_events(&mut self, until: f64) {
         loop {
             // Listed by lower id, then higher id, with a body's own events last: the first of equal times wins.
             let all = (0..self.bodies.len()).flat_map(|i| {
@@ -34,6 +47,9 @@ impl<const D: usize> Reference<D> {
             match target {
                 Target::Body { index, shift } => self.collide(i, index, shift),
                 Target::Wall { axis } => self.hit_wall(i, axis),
+                Target::Face(contact) => self.hit_face(i, contact),
+                Target::EndOfSlide => self.end_slide(i),
+                Target::Thermostat => self.apply_thermostat(i),
                 Target::Absorber(cause) => self.remove(i, cause),
             }
         }
@@ -45,6 +61,7 @@ impl<const D: usize> Reference<D> {
             d: to.position - from.position,
             v: to.velocity - from.velocity,
             a: self.acceleration(to) - self.acceleration(from),
+            growth: 0.0,
             coordinates: from.position.abs_sum() + to.position.abs_sum(),
             speeds: from.velocity.abs_sum() + to.velocity.abs_sum(),
         }
@@ -56,7 +73,7 @@ impl<const D: usize> Reference<D> {
                 position: Vector::from_slice(point),
                 velocity: Vector::ZERO,
                 immovable: true,
-                ..*body
+                ..body.lifted()
             },
             body,
         )
@@ -74,7 +91,8 @@ impl<const D: usize> Reference<D> {
             }
             let since = at_least(body.time, other.time);
             let path = self.path(&self.at(body, since), &self.at(other, since));
-            for (shift, path) in path.images(self.period(), s, until - since) {
+            let (growth, s) = (self.growth_rate() / self.swelling(since), s * self.swelling(since));
+            for (shift, path) in (Path { growth, ..path }).images(self.period(), s, until - since) {
                 let delay = if collisions.mode == CollisionMode::Merge {
                     path.touch(s)
                 } else {
@@ -97,6 +115,10 @@ impl<const D: usize> Reference<D> {
                     .map(|delay| (body.time + delay, Target::Wall { axis })),
             );
         }
+        let face = self.first_face_contact(body, until);
+        contacts.extend(face.map(|(time, contact)| (time, Target::Face(contact))));
+        contacts.extend(body.slide.map(|slide| (slide.until, Target::EndOfSlide)));
+        contacts.push((body.thermostat_time, Target::Thermostat));
         let zones = (0..)
             .zip(&self.rules.zones)
             .map(|(n, zone)| (zone.position, zone.radius, RemovalCause::Zone(n)));
@@ -106,10 +128,10 @@ impl<const D: usize> Reference<D> {
         for (position, radius, cause) in
             zones.chain(attractors.filter(|attractor| attractor.1 > 0.0))
         {
-            let s = radius + body.radius;
-            for (_, path) in
-                self.path_from_point(&position, body).images(self.period(), s, until - body.time)
-            {
+            let s = radius + body.radius * self.swelling(body.time);
+            let growth = body.radius * self.growth_rate() / s;
+            let path = Path { growth, ..self.path_from_point(&position, body) };
+            for (_, path) in path.images(self.period(), s, until - body.time) {
                 contacts.extend(
                     path.touch(s).map(|delay| (body.time + delay, Target::Absorber(cause))),
                 );
@@ -126,11 +148,12 @@ impl<const D: usize> Reference<D> {
         else {
             return [None; 2];
         };
+        let (size, growth) =
+            (body.radius * self.swelling(body.time), body.radius * self.growth_rate());
         if let Shape::Sphere { radius } = boundary.region.shape {
-            return [
-                self.path_from_point(&boundary.region.center, body).leave(radius - body.radius),
-                None,
-            ];
+            let (path, s) = (self.path_from_point(&boundary.region.center, body), radius - size);
+            let growth = if growth > 0.0 { -growth / s } else { 0.0 };
+            return [Path { growth, ..path }.leave(s), None];
         }
         let (walls, x, v, a) = (
             self.bounds(axis),
@@ -138,10 +161,10 @@ impl<const D: usize> Reference<D> {
             body.velocity[axis],
             self.acceleration(body)[axis],
         );
-        [
-            flat_wall(x - body.radius - walls[0], -v, -a, walls),
-            flat_wall(walls[1] - body.radius - x, v, a, walls),
-        ]
+        [[x - size - walls[0], -v, -a], [walls[1] - size - x, v, a]].map(|side| match growth {
+            0.0 => flat_wall(side[0], side[1], side[2], walls),
+            _ => flat_wall_while_growing(side, growth, walls),
+        })
     }
 
     /// A wall that the body has grown into, and the way out.
@@ -168,6 +191,7 @@ impl<const D: usize> Reference<D> {
         }
         let normal = d / d.norm();
         let u = (a.velocity - b.velocity).dot(normal);
+        let u = self.growth.map_or(u, |growth| u + (a.radius + b.radius) * growth.rate);
         for index in [i, j] {
             let sleeper = &mut self.bodies[index];
             let Some(anchor) = sleeper.anchor.as_mut().filter(|_| sleeper.asleep) else { continue };
@@ -177,7 +201,7 @@ impl<const D: usize> Reference<D> {
             }
         }
         let mut pair = [i, j].map(|index| self.at(&self.bodies[index], self.time));
-        let (rest_speed, counts) = self.rest_rule(&mut pair, normal, u);
+        let (rest_speed, counts) = self.rest_rule(&mut pair, (normal, None), u);
         let [a, b] = pair;
         let change = at_least(u + at_least(rest_speed, collisions.restitution * u), 0.0);
         for (index, body, other, sign) in [(i, a, b, -1.0), (j, b, a, 1.0)] {
@@ -185,8 +209,7 @@ impl<const D: usize> Reference<D> {
                 let share =
                     sign * if other.immovable { 1.0 } else { other.mass / (a.mass + b.mass) };
                 let velocity = body.velocity + normal * (change * share);
-                self.bodies[index] =
-                    Body { velocity, struck: true, resting: [false; D], ..self.wrapped(body) };
+                self.bodies[index] = Body { velocity, struck: true, ..self.wrapped(body).lifted() };
             }
             self.bodies[index].bounces += u64::from(counts);
         }
@@ -217,10 +240,13 @@ impl<const D: usize> Reference<D> {
             position: kept.position + d * share,
             velocity: kept.velocity + (gone.velocity - kept.velocity) * share,
             struck: true,
-            resting: [false; D],
-            ..kept
+            ..kept.lifted()
         });
         self.bodies[kept_index] = merged;
+        let way = if merged.is_pinned() { Vector::ZERO } else { self.way_out_of_faces(&merged) };
+        if way != Vector::ZERO {
+            self.bodies[kept_index].position += way;
+        }
         self.bodies.remove(gone_index);
         self.log(Happening::Merge {
             survivor: kept.id,
@@ -247,8 +273,13 @@ impl<const D: usize> Reference<D> {
             outward = Vector::ZERO;
             outward[axis] = from_center[axis].signum();
         }
+        if self.growth.is_some() || boundary.temperature.is_some() || body.slide.is_some() {
+            return self.bounce_at(i, Surface::Boundary { axis }, -outward, is_flat);
+        }
         let u = body.velocity.dot(outward);
-        let (rest_speed, counts) = self.rest_rule(std::slice::from_mut(&mut body), outward, u);
+        let curve = self.boundary_radius();
+        let (rest_speed, counts) =
+            self.rest_rule(std::slice::from_mut(&mut body), (outward, curve), u);
         let rests = is_flat
             && self.field().dot(outward) > 0.0
             && boundary.restitution * u <= rest_speed
@@ -273,7 +304,14 @@ impl<const D: usize> Reference<D> {
         self.remove_at_bounce_limit(i);
     }
 
-    fn remove_at_bounce_limit(&mut self, i: usize) -> bool {
+    pub(super) fn boundary_radius(&self) -> Option<f64> {
+        match self.rules.boundary?.region.shape {
+            Shape::Sphere { radius } => Some(radius),
+            Shape::Box { .. } => None,
+        }
+    }
+
+    pub(super) fn remove_at_bounce_limit(&mut self, i: usize) -> bool {
         let limit = self.rules.collisions.and_then(|collisions| collisions.max_bounces);
         let is_at_limit = !self.bodies[i].is_pinned()
             && limit.is_some_and(|limit| self.bodies[i].bounces >= limit);

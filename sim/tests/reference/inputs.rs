@@ -45,6 +45,8 @@ impl<const D: usize> Reference<D> {
                 && self.rules.gravity.is_none();
             let (place, count) = (target.and_then(|i| self.bearing_place(i)), self.bodies.len());
             self.log(Happening::Input { number });
+            // Inputs move the end of the growth.
+            self.is_unsure.set(self.is_unsure.get() || self.rules.growth.is_some());
             if self.apply(&input.action).is_none() {
                 self.events.pop();
                 continue;
@@ -114,7 +116,8 @@ impl<const D: usize> Reference<D> {
     fn restarted(&self, body: &Body<D>) -> Body<D> {
         let now = self.wrapped(self.at(body, self.time));
         let awake = Body { immovable: now.is_pinned(), asleep: false, anchor: None, ..now };
-        Body { struck: false, resting: [false; D], history: History::default(), ..awake }
+        let history = History::default();
+        self.with_thermostat_time(Body { struck: false, history, ..awake.lifted() })
     }
 
     fn fits(&self, radius: f64) -> bool {
@@ -176,10 +179,11 @@ impl<const D: usize> Reference<D> {
     fn set_rules(&mut self, rules: Rules) -> Option<()> {
         (!self.respawns_without_end(&rules)).then_some(())?;
         let old = &self.rules;
-        let refits = rules.boundary != old.boundary || (rules.has_bounces() && !old.has_bounces());
+        let refits = (rules.boundary, &rules.walls) != (old.boundary, &old.walls)
+            || (rules.has_bounces() && !old.has_bounces());
         let draws_matrix =
             rules.life.as_ref().is_some_and(|it| !matches!(it.matrix, Matrix::Rows(_)));
-        if refits || draws_matrix {
+        if refits || draws_matrix || rules.growth != old.growth {
             self.is_unsure.set(true);
             return Some(());
         }
@@ -188,7 +192,12 @@ impl<const D: usize> Reference<D> {
         if of_flight(&rules) != of_flight(old) {
             self.bodies = self.bodies.iter().map(|body| self.restarted(body)).collect();
         }
+        let rate = |it: &Rules| it.thermostat.map(|thermostat| thermostat.rate);
+        let has_new_rate = rate(&rules) != rate(&self.rules);
         self.rules = rules;
+        if has_new_rate {
+            self.bodies = self.bodies.iter().map(|&body| self.with_thermostat_time(body)).collect();
+        }
         Some(())
     }
 }

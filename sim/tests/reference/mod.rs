@@ -3,14 +3,19 @@
 
 mod contact;
 mod flight;
+mod geometry;
 pub mod gravity;
+mod growth;
+mod heat;
 pub mod hybrid;
 mod inputs;
 pub mod life;
 mod placement;
 mod rest;
 mod sleep;
+mod slide;
 mod step;
+mod walls;
 
 // Only arithmetic is shared with the fast engine, and that has tests of its own.
 #[allow(dead_code)]
@@ -24,12 +29,15 @@ mod vector;
 
 use std::cell::Cell;
 
+use geometry::{Face, faces_of};
+use growth::Growth;
 use reprise_formats::scenario::{Input, Rules, Run, Shape, Wall};
 use reprise_formats::snapshot::{BodyId, Event, Happening, Snapshot, SpeciesId};
 use reprise_sim::Simulation;
 use rest::History;
 use sleep::Anchor;
-use vector::Vector;
+use slide::Slide;
+pub(crate) use vector::Vector;
 
 /// A body as of its last event.
 #[derive(Clone, Copy)]
@@ -51,6 +59,8 @@ struct Body<const D: usize> {
     /// Its last event was with a body.
     struck: bool,
     resting: [bool; D],
+    slide: Option<Slide<D>>,
+    thermostat_time: f64,
     history: History,
     /// The acceleration of its last opening kick.
     kicked_by: Vector<D>,
@@ -60,6 +70,11 @@ impl<const D: usize> Body<D> {
     fn is_pinned(&self) -> bool {
         self.immovable && !self.asleep
     }
+
+    /// Lying on no wall.
+    fn lifted(self) -> Self {
+        Self { resting: [false; D], slide: None, ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -68,6 +83,9 @@ pub struct Reference<const D: usize> {
     /// In id order.
     bodies: Vec<Body<D>>,
     rules: Rules,
+    faces: Vec<Face<D>>,
+    growth: Option<Growth>,
+    seed: u64,
     run: Run,
     inputs: Vec<Input>,
     next_id: u32,
@@ -89,12 +107,25 @@ impl<const D: usize> Reference<D> {
         let stored = simulation.stored_bodies(0..simulation.sample().body_count());
         let checkpoint = simulation.checkpoint();
         let has_sleep = simulation.rules().collisions.is_some_and(|it| it.sleep);
-        let (sleep_interval, (anchors, histories)) = match &checkpoint.stepper[..] {
+        let (sleep_interval, (anchors, mut numbers)) = match &checkpoint.stepper[..] {
             [interval, count, rest @ ..] if has_sleep => {
                 (*interval, rest.split_at(*count as usize * (3 + 2 * D)))
             }
-            histories => (0.0, (&[][..], histories)),
+            numbers => (0.0, (&[][..], numbers)),
         };
+        let rules = simulation.rules();
+        let take_if = |numbers: &mut &[f64], is_there: bool| {
+            if is_there { *numbers.split_off_first().unwrap() as usize } else { 0 }
+        };
+        let slides = 0..take_if(&mut numbers, !rules.walls.is_empty());
+        let slides: Vec<_> = slides.map(|_| Slide::take(&mut numbers)).collect();
+        let growth = (take_if(&mut numbers, rules.growth.is_some()) > 0).then(|| {
+            let growth = numbers.split_off(..6).unwrap();
+            Growth { start: growth[0], rate: growth[1], end: growth[2] }
+        });
+        let has_thermostat = rules.thermostat.is_some_and(|thermostat| thermostat.rate > 0.0);
+        let (thermostat_times, histories) =
+            numbers.split_at(if has_thermostat { stored.ids.len() } else { 0 });
         let anchor = |id: BodyId| anchors.chunks(3 + 2 * D).find(|it| it[0] == f64::from(id.0));
         let is_asleep = |id| anchor(id).is_some_and(|it| it[1] >= 2.0);
         let history = |id: BodyId| match histories.chunks(5).find(|it| it[0] == f64::from(id.0)) {
@@ -125,13 +156,18 @@ impl<const D: usize> Reference<D> {
             }),
             struck: stored.flags[row] & 4 != 0,
             resting: std::array::from_fn(|axis| stored.flags[row] & (16 << axis) != 0),
+            slide: slides.iter().find(|it| it.0 == f64::from(stored.ids[row].0)).map(|it| it.1),
+            thermostat_time: thermostat_times.get(row).copied().unwrap_or(f64::INFINITY),
             history: history(stored.ids[row]),
             kicked_by: Vector::ZERO,
         };
         let mut reference = Self {
             time: simulation.time(),
             bodies: (0..stored.ids.len()).map(body).collect(),
-            rules: simulation.rules().clone(),
+            rules: rules.clone(),
+            faces: faces_of(&rules.walls),
+            growth,
+            seed: simulation.scenario().seed,
             run: simulation.scenario().run,
             inputs: simulation.scenario().inputs.clone(),
             next_id: checkpoint.next_id,
@@ -184,10 +220,12 @@ impl<const D: usize> Reference<D> {
             anchor: None,
             struck: false,
             resting: [false; D],
+            slide: None,
+            thermostat_time: f64::INFINITY,
             history: History::default(),
             kicked_by: Vector::ZERO,
         });
-        self.bodies.push(Body { image: [0; D], ..body });
+        self.bodies.push(self.with_thermostat_time(Body { image: [0; D], ..body }));
         self.log(Happening::Spawn { body: id });
     }
 
@@ -215,7 +253,7 @@ impl<const D: usize> Reference<D> {
             snapshot.ids.push(body.id);
             snapshot.species.push(body.species);
             snapshot.masses.push(body.mass);
-            snapshot.radii.push(body.radius);
+            snapshot.radii.push(body.radius * self.swelling(self.time));
             snapshot.fixed.push(body.is_pinned());
             snapshot.bounces.push(body.bounces);
             snapshot.positions.extend(body.position.0);
@@ -230,6 +268,9 @@ impl<const D: usize> Reference<D> {
     }
 
     fn acceleration(&self, body: &Body<D>) -> Vector<D> {
+        if let Some(slide) = body.slide {
+            return slide.acceleration;
+        }
         Vector::from_fn(
             |axis| if body.immovable || body.resting[axis] { 0.0 } else { self.field()[axis] },
         )

@@ -117,6 +117,10 @@ impl<const D: usize> Reference<D> {
     ) -> Option<Vector<D>> {
         let start = self.brought_inside((position, radius));
         let obstacles = self.obstacles((start, radius), absorbers, bodies);
+        // The search among walls is the fast engine's own.
+        let meets_walls = !self.toward_faces(start, 1.001 * radius).is_empty()
+            || !(obstacles.is_empty() || self.faces.is_empty());
+        self.is_unsure.set(self.is_unsure.get() || meets_walls);
         let Some(&(center, other)) = obstacles.first() else { return Some(start) };
         // The search may begin at the surface of any of them.
         self.is_unsure.set(self.is_unsure.get() || obstacles.len() > 1);

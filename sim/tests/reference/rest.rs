@@ -1,6 +1,6 @@
 //! The Rest rules, as docs/physics.md defines them.
 
-use reprise_formats::scenario::{CollisionMode, Shape, Wall};
+use reprise_formats::scenario::{CollisionMode, Wall};
 
 use super::vector::Vector;
 use super::{Body, Reference};
@@ -32,7 +32,8 @@ impl<const D: usize> Reference<D> {
     fn restitutions(&self) -> impl Iterator<Item = f64> {
         let bodies = self.rules.collisions.filter(|it| it.mode == CollisionMode::Bounce);
         let walls = self.rules.boundary.filter(|it| it.walls[..D].contains(&Wall::Reflect));
-        bodies.map(|it| it.restitution).into_iter().chain(walls.map(|it| it.restitution))
+        let faces = self.rules.walls.iter().map(|wall| wall.restitution);
+        faces.chain(bodies.map(|it| it.restitution)).chain(walls.map(|it| it.restitution))
     }
 
     fn given_rest_speed(&self) -> Option<f64> {
@@ -58,7 +59,11 @@ impl<const D: usize> Reference<D> {
         let side = |axis: usize| match self.rules.boundary {
             Some(_) => self.bounds(axis)[1] - self.bounds(axis)[0],
             None => {
-                let along = || self.bodies.iter().map(move |body| body.position[axis]);
+                let places: Vec<_> = match self.faces[..] {
+                    [] => self.bodies.iter().map(|body| body.position).collect(),
+                    _ => self.faces.iter().flat_map(|face| face.corners).collect(),
+                };
+                let along = || places.iter().map(|place| place[axis]);
                 largest(along()) + largest(along().map(|x| -x))
             }
         };
@@ -84,7 +89,8 @@ impl<const D: usize> Reference<D> {
         self.rest_scale = if a > 0.0 {
             (a * radius.unwrap_or_else(|| self.point_size())).sqrt() / 16.0
         } else {
-            1e-3 * if spread > 1e-12 * speed { spread } else { speed }
+            let growth = self.growth_rate() * largest(self.bodies.iter().map(|body| body.radius));
+            1e-3 * largest([if spread > 1e-12 * speed { spread } else { speed }, growth])
         };
         let longest = 8.0 * self.rest_scale / a;
         let powers = (-200..200).map(|exponent| libm::ldexp(1.0, exponent));
@@ -109,11 +115,12 @@ impl<const D: usize> Reference<D> {
         if is_collapsing || !self.rests_only_in_collapse() { self.rest_speed() } else { 0.0 }
     }
 
-    /// The least speed at which a contact parts, and whether it counts. One body means a wall.
+    /// The least speed at which a contact parts, and whether it counts. One body means a wall,
+    /// and `curve` is the radius of a round one.
     pub(super) fn rest_rule(
         &self,
         bodies: &mut [Body<D>],
-        normal: Vector<D>,
+        (normal, curve): (Vector<D>, Option<f64>),
         approach: f64,
     ) -> (f64, bool) {
         let limit = self.rest_speed();
@@ -121,7 +128,8 @@ impl<const D: usize> Reference<D> {
             return (limit, approach >= 4.0 * limit);
         }
         let u = largest([0.0, approach]);
-        let radius = smallest_ball(bodies.iter().map(|body| body.radius));
+        let radius =
+            smallest_ball(bodies.iter().map(|body| body.radius * self.swelling(self.time)));
         let radius = radius.unwrap_or_else(|| self.point_size());
         let travel = |history: History, load: f64| match history.time {
             Some(time) => (u + 0.5 * load * (self.time - time)) * (self.time - time),
@@ -129,7 +137,8 @@ impl<const D: usize> Reference<D> {
         };
         let passed_on = bodies.iter().filter(|body| !body.immovable).map(|body| body.history);
         let passed_on = passed_on.filter(|&it| travel(it, it.load) <= radius / 4.0);
-        let load = largest(passed_on.map(|it| it.load).chain([self.load(bodies, normal, u)]));
+        let load =
+            largest(passed_on.map(|it| it.load).chain([self.load(bodies, (normal, curve), u)]));
         let hop = (load * radius).sqrt() / 16.0;
         let mut speed = 0.0;
         for body in bodies.iter_mut().filter(|body| !body.immovable) {
@@ -147,19 +156,15 @@ impl<const D: usize> Reference<D> {
         (speed, approach >= 4.0 * speed && approach >= 1e-4 * hop)
     }
 
-    fn load(&self, bodies: &[Body<D>], normal: Vector<D>, u: f64) -> f64 {
+    fn load(&self, bodies: &[Body<D>], (normal, curve): (Vector<D>, Option<f64>), u: f64) -> f64 {
         let stepped = |body: &Body<D>| if body.immovable { Vector::ZERO } else { body.kicked_by };
         let first = &bodies[0];
         if let Some(second) = bodies.get(1) {
             return (self.acceleration(second) - self.acceleration(first)).norm()
                 + (stepped(second) - stepped(first)).norm();
         }
-        let curve = match self.rules.boundary.map(|boundary| boundary.region.shape) {
-            Some(Shape::Sphere { radius }) => {
-                largest([0.0, first.velocity.norm_squared() - u * u]) / radius
-            }
-            _ => 0.0,
-        };
+        let curve = curve
+            .map_or(0.0, |radius| largest([0.0, first.velocity.norm_squared() - u * u]) / radius);
         let inwards = |acceleration: Vector<D>| largest([0.0, acceleration.dot(normal)]);
         inwards(self.acceleration(first)) + inwards(stepped(first)) + curve
     }

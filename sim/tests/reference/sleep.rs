@@ -134,12 +134,21 @@ impl<const D: usize> Reference<D> {
             let body = self.wrapped(self.at(&self.bodies[i], self.time));
             let (position, time) = (body.position, self.time);
             let anchor = Some(Anchor { position, time, may_bear: true, down: downs[i], hits: 0 });
-            self.bodies[i] =
-                Body { velocity: Vector::ZERO, asleep: true, immovable: true, anchor, ..body };
+            self.bodies[i] = Body {
+                velocity: Vector::ZERO,
+                asleep: true,
+                immovable: true,
+                anchor,
+                slide: None,
+                ..body
+            };
         }
     }
 
     fn lies_on_wall(&self, (position, radius): Place<D>, down: Vector<D>) -> bool {
+        if self.toward_faces(position, 1.08 * radius).iter().any(|toward| toward.dot(down) > 0.0) {
+            return true;
+        }
         let Some(boundary) = self.rules.boundary else { return false };
         let (reach, offset) =
             (1.08 * radius, position - Vector::from_slice(&boundary.region.center));

@@ -77,6 +77,10 @@ impl<const D: usize> Reference<D> {
             if body.immovable {
                 continue;
             }
+            let stepped = a;
+            if body.slide.is_some() {
+                a = self.along_supports(&body, stepped);
+            }
             for axis in 0..D {
                 body.resting[axis] &= (field[axis] + a[axis]) * field[axis] > 0.0;
                 if body.resting[axis] {
@@ -95,6 +99,9 @@ impl<const D: usize> Reference<D> {
                 } else {
                     Vector::ZERO
                 };
+            }
+            if body.slide.is_some() {
+                body = self.resettled(body, &self.supports(&body), stepped);
             }
             self.bodies[i] = body;
         }

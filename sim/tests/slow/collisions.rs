@@ -1,11 +1,12 @@
 //! Collision physics against published figures, and long runs.
 
 use crate::support::agreement::{check_geometry, check_random_scenes};
+use crate::support::random_scene::random_scene;
 use crate::support::{assert_near, gas, ledger_total, start};
 
 #[test]
 fn many_random_scenes_equal_the_reference() {
-    assert!(check_random_scenes(1000..2500).events > 50_000);
+    assert!(check_random_scenes(random_scene, 1000..2500).events > 50_000);
 }
 
 /// Z from Pieprzyk et al., Phys. Chem. Chem. Phys. 21, 6886 (2019); the rate is 6 (Z - 1) / sqrt(pi).

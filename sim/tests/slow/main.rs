@@ -11,4 +11,5 @@ mod collisions;
 mod gravity;
 mod hybrid;
 mod life;
+mod scenes;
 mod starters;

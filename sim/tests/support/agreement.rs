@@ -3,11 +3,12 @@
 use std::ops::{AddAssign, Range};
 
 use reprise_formats::scenario::{CollisionMode, Shape, Wall};
+use reprise_formats::snapshot::Happening;
 use reprise_sim::{Error, Event, EventKind, Scenario, Simulation};
 
-use super::random_scene::{TestRng, random_scene};
+use super::random_scene::TestRng;
 use super::{forcing_machine, ledger_total};
-use crate::reference::Reference;
+use crate::reference::{Reference, Vector};
 
 /// What the reference engine got right by itself.
 #[derive(Debug, Default)]
@@ -16,6 +17,9 @@ pub struct Agreed {
     pub respawns: usize,
     pub inputs: usize,
     pub wakings: usize,
+    /// Bounces off a `[[wall]]`, and times that a body came to lie on any wall.
+    pub faces: usize,
+    pub rests: usize,
     /// Windows of domains that held, and that were undone.
     pub windows: u64,
     pub undone: u64,
@@ -27,16 +31,18 @@ impl AddAssign for Agreed {
         self.respawns += other.respawns;
         self.inputs += other.inputs;
         self.wakings += other.wakings;
+        self.faces += other.faces;
+        self.rests += other.rests;
         self.windows += other.windows;
         self.undone += other.undone;
     }
 }
 
 /// Checks the random scenes with these seeds.
-pub fn check_random_scenes(seeds: Range<u64>) -> Agreed {
+pub fn check_random_scenes(scene: fn(u64) -> String, seeds: Range<u64>) -> Agreed {
     let mut agreed = Agreed::default();
     for seed in seeds {
-        let text = random_scene(seed);
+        let text = scene(seed);
         let machine = forcing_machine(seed);
         let mut simulation = match Simulation::new(&Scenario::parse(&text).expect(&text), &machine)
         {
@@ -99,6 +105,7 @@ fn check_in<const D: usize>(
         if simulation.scenario().inputs.is_empty() {
             check_geometry(simulation, text);
         }
+        check_faces(simulation, &reference, text);
         if reference.is_unsure.get() {
             reference = Reference::from(simulation);
             continue;
@@ -107,6 +114,9 @@ fn check_in<const D: usize>(
         let count = |kind| events.iter().filter(|event| event.what.kind() == kind).count();
         agreed.events += events.len() - count(EventKind::Rest);
         agreed.respawns += count(EventKind::Spawn);
+        agreed.rests += count(EventKind::Rest);
+        agreed.faces +=
+            events.iter().filter(|event| matches!(event.what, Happening::MeshWall { .. })).count();
         agreed.wakings += std::mem::take(&mut reference.wakings);
     }
     let counts = simulation.domain_counts();
@@ -140,6 +150,17 @@ fn compare<const D: usize>(
         "states differ at {}\n{text}",
         simulation.time()
     );
+}
+
+/// No body reaches into a `[[wall]]`.
+fn check_faces<const D: usize>(simulation: &Simulation, reference: &Reference<D>, text: &str) {
+    let bodies = simulation.snapshot();
+    for row in (0..bodies.len()).filter(|&row| !bodies.fixed[row] && bodies.radii[row] > 0.0) {
+        let position = Vector::from_slice(bodies.position(row));
+        let overlaps = reference.toward_faces(position, (1.0 - 1e-7) * bodies.radii[row]);
+        let (id, time) = (bodies.ids[row], bodies.time);
+        assert!(overlaps.is_empty(), "body {id} is in a wall at {time}: {overlaps:?}\n{text}");
+    }
 }
 
 /// No overlap and no escape, beyond the 0.1% that slow contacts may take.

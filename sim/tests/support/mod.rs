@@ -3,6 +3,7 @@
 pub mod agreement;
 pub mod life_scene;
 pub mod random_scene;
+pub mod wall_scene;
 
 use reprise_sim::{
     BroadPhaseMethod, Event, Input, Machine, Scenario, SimdLevel, Simulation, Tuning,

@@ -55,7 +55,8 @@ impl TestRng {
         let size = [0; 4].map(|_| self.pick(&[1.0, 1.0, 1.3, 1.7]));
         let walls = [0; 4].map(|_| self.pick(&[Wall::Periodic, Wall::Periodic, Wall::Open]));
         let region = Region { center: [self.pick(&[0.0, 0.3]); 4], shape: Shape::Box { size } };
-        let boundary = Boundary { region, walls, restitution: 1.0, friction: 0.0 };
+        let boundary =
+            Boundary { region, walls, restitution: 1.0, friction: 0.0, temperature: None };
         Rules {
             boundary: self.pick(&[Some(boundary), Some(boundary), None]),
             life: Some(life),

@@ -83,7 +83,8 @@ fn check_forces<const D: usize>(
 fn hard_scene<const D: usize>(random: &mut ChaCha8Rng) -> World<D> {
     let region = Region { center: [0.0; 4], shape: Shape::Box { size: [0.9, 0.5, 0.5, 0.6] } };
     let walls = [Wall::Periodic, Wall::Periodic, Wall::Open, Wall::Periodic];
-    let boundary = Some(Boundary { region, walls, restitution: 1.0, friction: 0.0 });
+    let boundary =
+        Some(Boundary { region, walls, restitution: 1.0, friction: 0.0, temperature: None });
     let mut world = World::new(Rules { boundary, ..Rules::default() });
     let step = Lattice::new(RADIUS, &world.boundary).step;
     let cloud = (0..600).map(|_| Vector::from_fn(|_| f64::from(random.next_u32() as i32) * 1e-10));
