@@ -12,6 +12,9 @@ use crate::world::{WIDEST, World};
 const JAMMING: f64 = 1000.0;
 const JAM_MARGIN: f64 = 10.0;
 
+/// In place of [`JAMMING`] under forces: a cold pile bears its weight at a high factor, far from a jam.
+const JAMMING_UNDER_LOAD: f64 = 1e8;
+
 /// The ledger's work at which [`check_pressure`] is due.
 pub(super) fn next_check<const D: usize>(world: &World<D>) -> u64 {
     world.growth.map_or(u64::MAX, |growth| growth.window.last_work)
@@ -42,7 +45,8 @@ pub(super) fn check_pressure<const D: usize>(
     if has_passed {
         sink.emit(world, Happening::Pressure);
     }
-    if !counts || factor <= JAMMING || rules.until_pressure.is_some() {
+    let jamming = if world.rules.has_driving_force() { JAMMING_UNDER_LOAD } else { JAMMING };
+    if !counts || factor <= jamming || rules.until_pressure.is_some() {
         return Ok(());
     }
     let packing = world.packing();

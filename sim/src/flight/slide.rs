@@ -49,7 +49,7 @@ fn footing<const D: usize>(
 }
 
 /// Lays a body that is up to date on those of these planes that bear it under the field and `stepped`.
-/// If `new` is given and would bear nothing, this changes nothing and returns false.
+/// If `new` is given and would not hold it, this changes nothing and returns false.
 pub(super) fn settle<const D: usize>(
     world: &mut World<D>,
     slot: usize,
@@ -62,12 +62,14 @@ pub(super) fn settle<const D: usize>(
     }
     footings.extend(old.iter().filter_map(|&support| footing(world, slot, support)));
     let normals: Vec<_> = footings.iter().map(|(support, _)| support.normal).collect();
-    let balance = Balance::of(&normals, world.field + stepped);
-    if new.is_some() && balance.loads[0] == 0.0 {
+    let mut balance = Balance::of(&normals, world.field + stepped);
+    let leans = new.is_some() && balance.loads[0] == 0.0;
+    if leans && !balance.lean_on(normals[0], world.field + stepped) {
         return false;
     }
     footings.iter_mut().zip(&balance.loads).for_each(|((support, _), &load)| support.load = load);
-    footings.retain(|(support, _)| support.load > 0.0);
+    let mut is_kept = leans;
+    footings.retain(|(support, _)| std::mem::take(&mut is_kept) || support.load > 0.0);
 
     let before = world.bodies.motion[slot].velocity;
     let (mut velocity, mut pull) = (balance.along(before), balance.along(world.field));

@@ -56,14 +56,15 @@ impl StallGuard {
         ids.sort_unstable();
         ids.dedup();
         let names: Vec<_> = ids.iter().take(6).map(|&id| world.describe(id)).collect();
-        Err(Error::Stopped {
-            time: world.time,
-            reason: format!(
-                "events without end at one instant, involving {}. The bodies are probably \
-                 jammed, or slide along a curved wall or an edge; leave more room, or set a larger \
-                 collisions.rest_speed",
-                names.join(", ")
-            ),
-        })
+        let cause = if world.growth.is_some() {
+            "have probably grown too large for the room that they are in; end the growth earlier"
+        } else {
+            "are probably jammed, or slide along a curved wall or an edge; leave more room, or set a larger \
+             collisions.rest_speed"
+        };
+        let names = names.join(", ");
+        let reason =
+            format!("events without end at one instant, involving {names}. The bodies {cause}");
+        Err(Error::Stopped { time: world.time, reason })
     }
 }

@@ -1,7 +1,7 @@
 //! A body on planes: which of them bear it, and how it then slides against Coulomb friction.
 
 use super::face::{PARALLEL, across};
-use super::{Vector, lesser};
+use super::{Vector, greater, lesser};
 
 /// Friction keeps its direction until the velocity has turned by this many radians.
 const TURN: f64 = 1.0 / 64.0;
@@ -49,6 +49,17 @@ impl<const D: usize> Balance<D> {
         Some(balance)
     }
 
+    /// Adds a plane that bears nothing, if others do and the acceleration does not lead off it. Without
+    /// that, a body would rattle for ever at the tip of a cone, where two opposite faces bear it all.
+    pub fn lean_on(&mut self, normal: Vector<D>, acceleration: Vector<D>) -> bool {
+        let new = self.along(self.along(normal));
+        let stays = !self.basis.is_empty()
+            && new.norm() > LEAST_ANGLE
+            && normal.dot(self.along(acceleration)) <= PARALLEL * acceleration.abs_sum();
+        self.basis.extend(stays.then(|| new / new.norm()));
+        stays
+    }
+
     /// The part of a vector along the planes that bear.
     pub fn along(&self, vector: Vector<D>) -> Vector<D> {
         if self.basis.len() == D {
@@ -86,8 +97,10 @@ impl<const D: usize> SlidePlan<D> {
             return Self { velocity, friction: heading * -grip, duration: stop };
         }
         // On a curve, friction takes the direction of the middle of the stretch, whose error is of
-        // the second order.
-        let duration = lesser(stop, TURN * speed / lesser(pull.norm() + grip, 4.0 * sideways));
+        // the second order. A velocity that is nearly down the slope still needs short stretches, or it
+        // would swing past that direction for ever.
+        let turning = lesser(pull.norm() + grip, greater(4.0 * sideways, pull.norm() / 16.0));
+        let duration = lesser(stop, TURN * speed / turning);
         let middle = velocity + (pull - heading * grip) * (0.5 * duration);
         Self { velocity, friction: middle * (-grip / middle.norm()), duration }
     }

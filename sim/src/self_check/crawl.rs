@@ -57,7 +57,8 @@ impl CrawlCheck {
         let mut window = self.close_window(world.time, world.ledger.work, SAMPLES)?;
         let events = world.ledger.work - window.start_work;
         let needed = self.effort_left(&window, world.time, events as f64)?;
-        (4 * window.short_flights > 3 * SAMPLES).then_some(())?;
+        // Growth that jams ends the run long before its duration.
+        (4 * window.short_flights > 3 * SAMPLES && world.growth.is_none()).then_some(())?;
         window.bodies.sort_unstable();
         let reason = format!(
             "the run crawls, and at this rate needs {needed:.0e} more events: {} hardly move \

@@ -86,6 +86,19 @@ fn growth_that_jams_before_its_packing_says_so() {
 }
 
 #[test]
+fn a_cold_pile_that_grows_under_its_weight_is_no_jam() {
+    let mut run = start(
+        "dimensions = 2\nboundary = { size = [4, 20], restitution = 0.2 }
+         collisions.restitution = 0.2\nfield.acceleration = [0, -10]
+         growth = { rate = 0.02, until_packing = 0.3 }
+         group = [{ count = 30, radius = [0.25, 0.35], region = { center = [0, -7], size = [4, 6] } }]",
+    );
+    let before = volume(&run);
+    run.advance(5.0).unwrap();
+    assert_near(volume(&run) / before, 1.21, 1e-12);
+}
+
+#[test]
 fn growing_balls_meet_and_part_at_the_speed_of_their_surfaces() {
     let mut run = start(
         "collisions = {}\ngrowth.rate = 0.5

@@ -192,6 +192,27 @@ fn a_run_with_sleepers_goes_on_from_any_checkpoint() {
 }
 
 #[test]
+fn piles_that_sleep_in_a_groove_equal_the_reference() {
+    let mut agreed = Agreed::default();
+    for seed in 0..6 {
+        let text = format!(
+            "dimensions = 2\nseed = {seed}\nfield.acceleration = [0, -10]
+             collisions = {{ restitution = 0.2, sleep = true }}
+             wall = [{{ points = [[-3, 2], [0, 0], [3, 2]], restitution = 0.2, friction = 0.3 }}]
+             group = [{{ count = 5, radius = 0.3, region = {{ center = [0, 2], size = 2 }} }}]
+             input = [{{ time = 4, action = 'remove', body = 0 }},
+                      {{ time = 5, action = 'spawn', position = [0.1, 3], velocity = [0, -5], radius = 0.3 }}]"
+        );
+        let (mut simulation, rng) =
+            (start_on(&text, &forcing_machine(seed)), &mut TestRng::new(seed));
+        for duration in 1..=7 {
+            agreed += check_agreement(&mut simulation, duration.into(), rng, &text);
+        }
+    }
+    assert!(agreed.wakings > 10 && agreed.rests > 10, "{agreed:?}");
+}
+
+#[test]
 fn small_piles_that_sleep_and_are_disturbed_equal_the_reference() {
     let mut agreed = Agreed::default();
     for seed in 0..40 {

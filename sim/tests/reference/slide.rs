@@ -103,10 +103,12 @@ impl<const D: usize> Reference<D> {
         }
         footings.extend(old.iter().filter_map(|&support| self.footing(&body, support)));
         let normals: Vec<_> = footings.iter().map(|(support, _)| support.normal).collect();
-        let balance = Balance::of(&normals, self.field() + stepped);
-        (new.is_none() || balance.loads[0] > 0.0).then_some(())?;
-        let bearing = footings.into_iter().zip(balance.loads.iter().copied());
-        let mut bearing: Vec<_> = bearing.filter(|&(_, load)| load > 0.0).collect();
+        let mut balance = Balance::of(&normals, self.field() + stepped);
+        let leans = new.is_some() && balance.loads[0] == 0.0;
+        (!leans || balance.lean_on(normals[0], self.field() + stepped)).then_some(())?;
+        let loaded = footings.into_iter().zip(balance.loads.iter().copied()).enumerate();
+        let bearing = loaded.filter(|&(number, (_, load))| load > 0.0 || (leans && number == 0));
+        let mut bearing: Vec<_> = bearing.map(|(_, footing)| footing).collect();
         let is_on_face = bearing.iter().any(|((_, face), _)| face.is_some());
 
         let mut body = Body { velocity: balance.along(body.velocity), ..body.lifted() };

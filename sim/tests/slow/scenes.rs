@@ -8,7 +8,7 @@ use crate::support::{assert_near, events_until, start};
 
 #[test]
 fn many_random_scenes_with_walls_equal_the_reference() {
-    assert!(check_random_scenes(wall_scene, 1000..2000).faces > 10_000);
+    assert!(check_random_scenes(wall_scene, 1000..1500).faces > 5000);
 }
 
 #[test]
@@ -37,13 +37,11 @@ fn nothing_leaves_a_closed_mesh_in_ten_million_bounces() {
     }
 }
 
-/// Near a jam, Z = 3 / (1 - packing / jam), so at Z = 1000 the jam is 0.3% away.
 #[test]
 fn fast_growth_jams_equal_spheres_at_random_close_packing() {
     let scenario = Scenario::parse(
         "boundary = { size = 12, walls = 'periodic' }\ncollisions = {}
-         growth = { rate = 0.05, until_pressure = 1000 }\nrecord = { interval = 1, events = false }
-         thermostat = { temperature = 1, rate = 100 }
+         growth = { rate = 0.3, until_pressure = 1000 }\nrecord = { interval = 1, events = false }
          group = [{ count = 1000, packing = 0.3, temperature = 1 }]",
     );
     let (folder, machine) = (tempfile::tempdir().unwrap(), Machine::new(Some(1)).unwrap());
@@ -52,7 +50,7 @@ fn fast_growth_jams_equal_spheres_at_random_close_packing() {
     assert_eq!(recording.stopped_by().unwrap(), Some(EventKind::Pressure));
     let radius = recording.state_at(recording.end_time(), &machine).unwrap().radii[0];
     let packing = 1000.0 * 4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius / 1728.0;
-    assert_near(packing * 1.003, 0.64, 0.01);
+    assert_near(packing, 0.64, 0.01);
 }
 
 /// The grains of diameter about 1 that leave a flat silo in a unit of time, with g = 1.

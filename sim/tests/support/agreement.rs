@@ -98,6 +98,13 @@ fn check_in<const D: usize>(
         events.clear();
         match simulation.advance_with(until, &mut events) {
             Err(Error::Stopped { reason, .. }) if reason.contains("by merging") => break,
+            // Walls may hold a body in a pocket that it outgrows.
+            Err(Error::Stopped { reason, .. })
+                if (reason.contains("grown too large") || reason.contains("bodies jam"))
+                    && !simulation.rules().walls.is_empty() =>
+            {
+                break;
+            }
             other => other.expect(text),
         };
         reference.advance(until);

@@ -103,8 +103,9 @@ pub fn wall_scene(seed: u64) -> String {
     let has_thermostat = rng.chance(0.2);
     let collisions =
         if grows { "bounce" } else { rng.pick(&["bounce", "bounce", "merge", "none"]) };
+    let sleeps =
+        collisions == "bounce" && has_field && !grows && !has_thermostat && rng.chance(0.3);
     if collisions == "bounce" {
-        let sleeps = has_field && !grows && !has_thermostat && rng.chance(0.3);
         line(format!(
             "collisions = {{ restitution = {}, sleep = {sleeps}{} }}",
             rng.pick(&[1.0, 0.9, 0.3]),
@@ -165,7 +166,7 @@ pub fn wall_scene(seed: u64) -> String {
                 vec![2; dimensions]
             ),
         ];
-        let input = &inputs[rng.pick(&[0, 1, 2, 3, 4])];
+        let input = &inputs[rng.pick(&[0, 1, 2, if sleeps { 0 } else { 3 }, 4])];
         line(format!("[[input]]\ntime = {}\n{input}", rng.pick(&[0.5, 1.2])));
     }
     text

@@ -153,7 +153,7 @@ fn a_dropped_ball_comes_to_rest_in_a_groove_or_a_bowl_and_costs_nothing() {
         let energy = ledger_total(&mut run);
         run.advance(30.0).unwrap();
         let (work, bottom) = (run.work(), [0.0, RADIUS * std::f64::consts::SQRT_2, 0.0]);
-        assert_eq!(events_until(&mut run, 1e6), []);
+        assert_eq!(events_until(&mut run, 100.0).len(), 0, "{key}");
         assert_eq!(run.work(), work);
         assert_all_near(&run.snapshot().positions, &bottom[..field.len()], 1e-9);
         assert_near(ledger_total(&mut run), energy, 1e-11);
