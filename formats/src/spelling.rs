@@ -3,7 +3,7 @@
 use crate::printable::{self, quoted};
 
 /// A longer list of choices would bury the message.
-const MAX_LISTED: usize = 24;
+const MAX_LISTED: usize = 32;
 
 /// Only this many characters are compared, as the cost is their square.
 const MAX_COMPARED: usize = 64;

@@ -254,6 +254,7 @@ mod tests {
             trail_length = 4.0
             mesh = "forces"
             shadows = false
+            wall_opacity = 1.0
             sun = [10.0, 20.0]
             sun_color = "#ff8000"
             boundary = false

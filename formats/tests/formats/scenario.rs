@@ -13,11 +13,12 @@ fn refusal(text: &str) -> String {
 fn a_scenario_with_every_key_survives_a_round_trip() {
     // These cannot be combined with all the others.
     let heated = Scenario::parse(
-        "boundary.size = 1\ncollisions = {}\nthermostat = { temperature = 2, rate = 3 }
+        "boundary = { size = 1, temperature = 2 }\ncollisions = {}
+         thermostat = { temperature = 2, rate = 3 }\ngroup = [{ count = 20, packing = 0.1 }]
          growth = { rate = 0.1, until_packing = 0.5, until_pressure = 100 }",
     )
     .unwrap();
-    assert_eq!(Scenario::parse(&heated.to_toml()).unwrap().rules, heated.rules);
+    assert_eq!(format!("{:?}", Scenario::parse(&heated.to_toml()).unwrap()), format!("{heated:?}"));
 
     let scenario = Scenario::parse(EVERY_KEY).unwrap();
     let text = scenario.to_toml();

@@ -21,7 +21,7 @@ fn a_recording_holds_its_meshes_and_names_its_walls() {
     std::fs::remove_file(folder.path("cage.obj")).unwrap();
     folder.sim("verify cage.bin");
     folder.sim("resume cage.bin --duration 8");
-    let events = folder.rows("export cage.bin --what events");
+    let events = folder.rows("events cage.bin");
     let mut names: Vec<_> =
         events.iter().filter(|row| row["kind"] == "wall").map(|row| &row["b_name"]).collect();
     names.dedup();
@@ -114,7 +114,7 @@ fn a_pressure_ends_the_run() {
     let info = folder.info("jam.bin");
     assert_eq!(info["stopped_by"], "pressure");
     // Z is about 3 / (1 - packing / 0.64).
-    let swelling = 1.0 + 0.1 * info["end_time"].as_f64().unwrap();
+    let swelling = 1.0 + 0.1 * info["time"].as_f64().unwrap();
     let packing = 0.3 * swelling * swelling * swelling;
     assert!((0.58..0.63).contains(&packing), "{packing}");
 }
