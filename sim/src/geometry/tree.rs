@@ -128,7 +128,11 @@ impl<const D: usize> Tree<D> {
                 continue;
             }
             let node = &self.nodes[child as usize];
-            let delays = node.delays(simd, sphere, delay);
+            let delays = if sphere.acceleration == Vector::ZERO {
+                node.delays::<S, false>(simd, sphere, delay)
+            } else {
+                node.delays::<S, true>(simd, sphere, delay)
+            };
             let reached = delays.simd_le(lesser(limit, f64::MAX)).to_bitmask() as u8 & node.used;
             let (delays, first) = (delays.to_array(), len);
             for lane in set_bits(reached) {
@@ -172,7 +176,12 @@ pub(super) fn least_delay<const D: usize>(
 impl<const D: usize> Node<D> {
     /// [`least_delay`] for each box. NaN is never, as infinity is.
     #[inline(always)]
-    fn delays<S: Simd>(&self, simd: S, sphere: &Sphere<D>, from: f64) -> f64x8<S> {
+    fn delays<S: Simd, const IS_CURVED: bool>(
+        &self,
+        simd: S,
+        sphere: &Sphere<D>,
+        from: f64,
+    ) -> f64x8<S> {
         let zero = f64x8::splat(simd, 0.0);
         let (start, pace) = (sphere.position_after(from), sphere.velocity_after(from));
         let (mut position, mut velocity, mut acceleration) = ([zero; D], [zero; D], [zero; D]);
@@ -189,23 +198,32 @@ impl<const D: usize> Node<D> {
             let (mut squared, mut speed, mut push) = (zero, zero, zero);
             for axis in 0..D {
                 let gain = acceleration[axis] * delay;
-                let place = position[axis] + (velocity[axis] + gain * 0.5) * delay;
+                let [mean, last] = match IS_CURVED {
+                    true => [velocity[axis] + gain * 0.5, velocity[axis] + gain],
+                    false => [velocity[axis]; 2],
+                };
+                let place = position[axis] + mean * delay;
                 let low = f64x8::load_array_ref(simd, &self.low[axis]);
                 let toward =
                     place.max(low).min(f64x8::load_array_ref(simd, &self.high[axis])) - place;
                 squared += toward * toward;
-                speed += toward * (velocity[axis] + gain);
+                speed += toward * last;
                 push += toward * acceleration[axis];
             }
             // The gap, the speed and the push are all times the distance.
             let distance = squared.sqrt();
             let gap = (distance - delay * sphere.growth - radius) * distance;
             let speed = speed + distance * sphere.growth;
-            let discriminant = speed * speed + push * gap * 2.0;
-            let (root, is_closing) = (discriminant.abs().sqrt(), speed.simd_gt(0.0));
-            let stride =
-                is_closing.select(gap * 2.0, root - speed) / is_closing.select(speed + root, push);
-            let arrives = (is_closing & discriminant.simd_ge(0.0)) | push.simd_gt(0.0);
+            let is_closing = speed.simd_gt(0.0);
+            let (stride, arrives) = if IS_CURVED {
+                let discriminant = speed * speed + push * gap * 2.0;
+                let root = discriminant.abs().sqrt();
+                let stride = is_closing.select(gap * 2.0, root - speed)
+                    / is_closing.select(speed + root, push);
+                (stride, (is_closing & discriminant.simd_ge(0.0)) | push.simd_gt(0.0))
+            } else {
+                (gap / speed, is_closing)
+            };
             delay += gap.simd_le(0.0).select(zero, arrives.select(stride, zero + f64::INFINITY));
         }
         delay + from
