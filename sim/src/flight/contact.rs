@@ -162,7 +162,7 @@ pub(super) fn bounce_off_face<const D: usize>(
     rest_speed: f64,
     sink: &mut EventSink,
 ) -> Result<(), Error> {
-    let face = &world.walls.faces[face];
+    let face = &world.walls.faces()[face];
     let (normal, wall) = (mesh_walls::normal(world, slot, face, feature), face.wall);
     let spot =
         Spot { surface: Surface::of_wall(wall), normal, is_flat: feature == Feature::INTERIOR };

@@ -185,7 +185,7 @@ fn lies_on_wall<const D: usize>(world: &World<D>, ball: Ball<D>, down: Vector<D>
     let (boundary, reach) = (&world.boundary, ball.radius * (1.0 + GAP));
     let (offset, mut is_on_face) = (ball.position - boundary.center, false);
     world.walls.near(world.walls.ball(ball.position, ball.radius), reach, |face, image| {
-        let toward = world.walls.faces[face].nearest(image.position) - image.position;
+        let toward = world.walls.faces()[face].nearest(image.position) - image.position;
         is_on_face |= toward.norm() <= reach && toward.dot(down) > 0.0;
     });
     is_on_face

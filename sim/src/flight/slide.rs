@@ -31,7 +31,7 @@ fn footing<const D: usize>(
     let highest = sphere.reach() + slack + LEFT * sphere.margin();
     let side = |face: &Face<D>| 1f64.copysign(face.normal.dot(support.normal));
     world.walls.near(sphere, highest, |number, image| {
-        let face = &world.walls.faces[number];
+        let face = &world.walls.faces()[number];
         if first.is_none_or(|(first, _)| number < first)
             && (face.normal * side(face) - support.normal).norm() <= 2.0 * PARALLEL
             && (-slack..=highest).contains(&(side(face) * face.height(image.position)))
@@ -40,7 +40,7 @@ fn footing<const D: usize>(
             first = Some((number, *image));
         }
     });
-    let (face, image) = first.map(|(number, image)| (world.walls.faces[number], image))?;
+    let (face, image) = first.map(|(number, image)| (world.walls.faces()[number], image))?;
     let (normal, height) = (face.normal * side(&face), side(&face) * face.height(image.position));
     Some((
         Support { surface: Surface::of_wall(face.wall), normal, height, load: 0.0 },

@@ -10,12 +10,16 @@ use fearless_simd::{Level, dispatch, f64x8};
 
 use super::face::{Face, Sphere, across, cross, delay_to_close_gap};
 use crate::math::{LANES, Vector, greater, lesser, set_bits};
+use crate::prefetch::prefetch;
 
 /// Of the coordinates: far above the round-off of a search, and the margins of a contact.
 const MARGIN: f64 = 1e-9;
 
 /// The advances towards each box.
 const ADVANCES: usize = 2;
+
+/// With more nodes than this, a search waits for memory.
+const CACHED_NODES: usize = 256;
 
 /// Marks a child that is a face, not a node.
 const FACE: u32 = 1 << 31;
@@ -39,21 +43,22 @@ struct Node<const D: usize> {
 
 #[derive(Debug)]
 pub(super) struct Tree<const D: usize> {
+    pub faces: Vec<Face<D>>,
     /// The root is the last.
     nodes: Vec<Node<D>>,
     level: Level,
 }
 
 impl<const D: usize> Tree<D> {
-    pub fn new(faces: &[Face<D>]) -> Self {
-        let mut tree = Self { nodes: Vec::new(), level: Level::new() };
+    pub fn new(faces: Vec<Face<D>>) -> Self {
+        let mut tree = Self { faces: Vec::new(), nodes: Vec::new(), level: Level::new() };
         let center =
             |face: &Face<D>| face.corners[..D].iter().fold(Vector::ZERO, |sum, &it| sum + it);
         let mut members: Vec<_> = faces.iter().map(center).zip(0..).collect();
         if !members.is_empty() {
-            tree.add_node(faces, &mut members);
+            tree.add_node(&faces, &mut members);
         }
-        tree
+        Self { faces, ..tree }
     }
 
     fn add_node(&mut self, faces: &[Face<D>], members: &mut [(Vector<D>, u32)]) -> u32 {
@@ -110,6 +115,20 @@ impl<const D: usize> Tree<D> {
     }
 
     #[inline(always)]
+    fn prefetch(&self, child: u32) {
+        if child & FACE != 0 {
+            let face = &self.faces[(child & !FACE) as usize];
+            [&face.corners[0][0], &face.corners[2][D - 1], &face.axis[D - 1]]
+                .into_iter()
+                .for_each(prefetch);
+        } else {
+            let node = &self.nodes[child as usize];
+            node.axes.as_flattened().iter().chain(&node.low).chain(&node.high).for_each(prefetch);
+            prefetch(&node.children);
+        }
+    }
+
+    #[inline(always)]
     fn cast_with<S: Simd>(
         &self,
         simd: S,
@@ -136,6 +155,9 @@ impl<const D: usize> Tree<D> {
             let reached = delays.simd_le(lesser(limit, f64::MAX)).to_bitmask() as u8 & node.used;
             let (delays, first) = (delays.to_array(), len);
             for lane in set_bits(reached) {
+                if self.nodes.len() > CACHED_NODES {
+                    self.prefetch(node.children[lane]);
+                }
                 // The nearest goes on top.
                 let mut place = len;
                 while place > first && stack[place - 1].0 < delays[lane] {

@@ -9,7 +9,6 @@ use crate::math::{Vector, greater, lesser};
 
 #[derive(Debug)]
 pub(crate) struct Walls<const D: usize> {
-    pub faces: Vec<Face<D>>,
     tree: Tree<D>,
     /// The corners of the box around them.
     pub low: Vector<D>,
@@ -35,18 +34,22 @@ impl<const D: usize> Walls<D> {
         let corners = || faces.iter().flat_map(|face| face.corners);
         let along = |axis: usize| corners().map(move |corner| corner[axis]);
         Self {
-            tree: Tree::new(&faces),
             low: Vector::from_fn(|axis| along(axis).fold(f64::INFINITY, lesser)),
             high: Vector::from_fn(|axis| along(axis).fold(f64::NEG_INFINITY, greater)),
             coordinates: corners().map(Vector::abs_sum).fold(0.0, greater),
             period,
-            faces,
+            tree: Tree::new(faces),
         }
     }
 
     #[inline(always)]
+    pub fn faces(&self) -> &[Face<D>] {
+        &self.tree.faces
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.faces.is_empty()
+        self.faces().is_empty()
     }
 
     /// A sphere at rest, with the round-off that it has among these walls.
@@ -104,7 +107,7 @@ impl<const D: usize> Walls<D> {
         let (mut first, mut limit) = (None::<(WallContact, _)>, to);
         for image in self.images(sphere, sphere.position_after(from), reach) {
             self.tree.cast(&image, [from, limit], &mut |number, earliest| {
-                let face = &self.faces[number];
+                let face = &self.faces()[number];
                 for feature in face.features().filter(|&feature| counts(&image, face, feature)) {
                     // A bound is far cheaper than the root of a quartic.
                     let is_late = feature != Feature::INTERIOR
@@ -138,13 +141,13 @@ impl<const D: usize> Walls<D> {
     pub fn nearest(&self, position: Vector<D>, reach: f64) -> Option<(&Face<D>, Vector<D>)> {
         let mut nearest = None::<((f64, usize), Vector<D>)>;
         self.near(self.ball(position, 0.0), reach, |face, image| {
-            let toward = self.faces[face].nearest(image.position) - image.position;
+            let toward = self.faces()[face].nearest(image.position) - image.position;
             let key = (toward.norm(), face);
             if key.0 < reach && nearest.is_none_or(|(least, _)| key < least) {
                 nearest = Some((key, toward));
             }
         });
-        nearest.map(|((_, face), toward)| (&self.faces[face], toward))
+        nearest.map(|((_, face), toward)| (&self.faces()[face], toward))
     }
 
     /// Like [`Self::nearest`], for a wall that is nearer to a ball than `share` of its radius, or that a

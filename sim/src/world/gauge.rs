@@ -141,7 +141,7 @@ impl<const D: usize> World<D> {
 
     fn convert_impulses(&self, gauge: &mut Gauge) {
         let mut areas = vec![0.0; Surface::FIRST_WALL as usize + self.rules.walls.len()];
-        for face in &self.walls.faces {
+        for face in self.walls.faces() {
             areas[Surface::of_wall(face.wall).0 as usize] += face.area();
         }
         let size = self.boundary.high - self.boundary.low;

@@ -171,7 +171,7 @@ impl<const D: usize> Search<'_, D> {
         let (walls, limit) = (&self.world.walls, if self.step.is_some() { 1.0 } else { 0.0 });
         let mut path = None;
         walls.near(walls.ball(mover.position, radius), reach, |number, sphere| {
-            let (face, path) = (&walls.faces[number], path.get_or_insert_with(|| self.path(row)));
+            let (face, path) = (&walls.faces()[number], path.get_or_insert_with(|| self.path(row)));
             for feature in face.features() {
                 let partner = Some(Partner::Face(feature, number));
                 let fraction = first_contact_with(path, sphere, (face, feature), limit);
