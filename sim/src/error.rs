@@ -59,8 +59,8 @@ pub enum Error {
         /// The time of its last record.
         reached: f64,
     },
-    /// A run that `run.stop` has ended is over, whatever its duration. A fork goes on from there.
-    #[error("{} ended at t = {time} with the event {:?}, as run.stop asks", path.display(), kind.name())]
+    /// A run that `run.stop` or `growth.until_pressure` has ended is over, whatever its duration. A fork goes on from there.
+    #[error("{} ended at t = {time} {}", path.display(), ending(*kind))]
     EndedByEvent {
         /// The recording.
         path: PathBuf,
@@ -94,5 +94,12 @@ impl Error {
     /// For `map_err`, so that the message names the file.
     pub(crate) fn in_file(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::Io(io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+    }
+}
+
+fn ending(kind: EventKind) -> String {
+    match kind {
+        EventKind::Pressure => "by growth.until_pressure".to_owned(),
+        _ => format!("with the event {:?}, as run.stop asks", kind.name()),
     }
 }

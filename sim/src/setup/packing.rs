@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reprise_formats::scenario::{Region, Shape};
+use reprise_formats::scenario::{Boundary, Region, Rules, Shape, Wall};
 
 use super::ball::Ball;
 use super::free_space::{CLEARANCE, FreeSpace, largest_first};
@@ -13,6 +13,9 @@ use crate::world::{World, ball_volume};
 
 /// By dimension from 2, about the most that equal balls fill at random.
 const RANDOM_CLOSE_PACKING: [f64; 3] = [0.84, 0.63, 0.45];
+
+/// The slots of a group, its region, and the key of its random numbers.
+type Part = (Range<usize>, Region, Key);
 
 /// The part of a region that is inside the boundary.
 fn container<const D: usize>(world: &World<D>, region: &Region) -> Container<D> {
@@ -63,13 +66,37 @@ pub(super) fn check_lattice<const D: usize>(
     Ok(())
 }
 
+/// Whether a sample of a large group jams in a periodic box, even at a somewhat lower packing. That
+/// spares the wait for all of them to jam.
+fn sample_jams<const D: usize>(world: &World<D>, (slots, region, key): &Part) -> bool {
+    const SAMPLE: usize = 2000;
+    const MARGIN: f64 = 0.015;
+    let motions = &world.bodies.motion[slots.clone()];
+    let filled = |count| -> f64 {
+        motions.iter().take(count).map(|motion| ball_volume::<D>(motion.radius)).sum()
+    };
+    let packing = volume(world, region).map_or(0.0, |it| filled(motions.len()) / it) - MARGIN;
+    if motions.len() < 2 * SAMPLE || packing < RANDOM_CLOSE_PACKING[D - 2] {
+        return false;
+    }
+    let side = libm::pow(filled(SAMPLE) / packing, 1.0 / D as f64);
+    let region = Region { center: [0.0; 4], shape: Shape::Box { size: [side; 4] } };
+    let walls = [Wall::Periodic; 4];
+    let boundary = Boundary { region, walls, restitution: 1.0, friction: 0.0, temperature: None };
+    let rules = Rules { boundary: Some(boundary), walls: Vec::new(), ..world.rules.clone() };
+    let (trial, mut random) = (World::<D>::new(rules), Random::new(*key, Purpose::Positions));
+    let mut anywhere = || Vector::from_fn(|_| random.between(-0.5 * side, 0.5 * side));
+    let balls = motions[..SAMPLE].iter().map(|motion| (anywhere(), motion.radius));
+    let mut relaxation = Relaxation::new(&trial);
+    relaxation.add_movable(balls.collect(), container(&trial, &region));
+    relaxation.solve().is_none()
+}
+
 /// Puts the bodies of each part at random places in its region, and moves them until none overlaps
 /// anything. The other bodies stay where they are.
-pub(super) fn place<const D: usize>(
-    world: &mut World<D>,
-    parts: &[(Range<usize>, Region, Key)],
-) -> Result<(), String> {
-    let mut relaxation = Relaxation::new(world);
+pub(super) fn place<const D: usize>(world: &mut World<D>, parts: &[Part]) -> Result<(), String> {
+    let is_hopeless = parts.iter().any(|part| sample_jams(world, part));
+    let (mut relaxation, mut order) = (Relaxation::new(world), Vec::new());
     for (slots, region, key) in parts {
         let (container, mut random) =
             (container(world, region), Random::new(*key, Purpose::Positions));
@@ -81,25 +108,32 @@ pub(super) fn place<const D: usize>(
                 Vector::from_fn(|it| random.between(container.low[it], container.high[it]))
             }
         };
-        let balls = slots.clone().map(|slot| (draw(), world.bodies.motion[slot].radius)).collect();
-        relaxation.add_movable(balls, container);
+        let mut drawn: Vec<_> = slots.clone().map(|slot| (draw(), slot)).collect();
+        // Neighbours in space are then mostly neighbours in memory.
+        let cells = libm::pow(slots.len() as f64 / 8.0, 1.0 / D as f64);
+        drawn.sort_by_cached_key(|&(position, _)| -> [i32; D] {
+            let (offset, size) = (position - container.low, container.high - container.low);
+            std::array::from_fn(|axis| (cells * offset[axis] / size[axis]) as i32)
+        });
+        order.extend(drawn.iter().map(|&(_, slot)| slot));
+        let balls = drawn.into_iter().map(|(at, slot)| (at, world.bodies.motion[slot].radius));
+        relaxation.add_movable(balls.collect(), container);
     }
-    let slots = || parts.iter().flat_map(|(slots, ..)| slots.clone());
     let others = world.bodies.rows().iter().map(|&slot| Ball::of(world, slot as usize));
     let others =
         others.filter(|ball| ball.position.is_finite() && world.rules.collisions.is_some());
     let absorbers = world.absorbers().map(|absorber| (absorber.position, absorber.radius));
     relaxation.add_obstacles(others.map(|ball| (ball.position, ball.radius)).chain(absorbers));
-    let positions = relaxation.solve().ok_or_else(|| {
+    let positions = (!is_hopeless).then(|| relaxation.solve()).flatten().ok_or_else(|| {
         format!(
             "that packing cannot be reached: {} bodies at random places jam before they are apart. \
              Equal ones fill about {} at most, and less between walls; lower it, or use layout = \
              \"lattice\"",
-            slots().count(),
+            order.len(),
             RANDOM_CLOSE_PACKING[D - 2]
         )
     })?;
-    for (slot, mut position) in slots().zip(positions) {
+    for (slot, mut position) in order.into_iter().zip(positions) {
         world.boundary.wrap(&mut position, &mut [0; D]);
         world.bodies.motion[slot].position = position;
     }

@@ -2,6 +2,7 @@
 //! engine) minimises the energy. Results depend on every constant here, and on the order of the pairs.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 
 use super::ball::Ball;
 use super::occupancy::Occupancy;
@@ -199,7 +200,8 @@ impl<'a, const D: usize> Relaxation<'a, D> {
         let count = self.movable();
         let padded = |ball: usize| self.radii[ball] * (1.0 + SKIN);
         let mut order: Vec<usize> = (0..self.positions.len()).collect();
-        order.sort_by(|&a, &b| self.radii[b].total_cmp(&self.radii[a]));
+        // By the power of two alone, which keeps neighbours together.
+        order.sort_by_key(|&ball| Reverse(padded(ball).to_bits() >> 52));
         let mut occupancy = Occupancy::new(self.world.boundary, order.iter().map(|&it| padded(it)));
         let pairs = RefCell::new(Vec::new());
         for &number in &order {

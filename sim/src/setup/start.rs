@@ -54,6 +54,9 @@ pub(super) fn check<const D: usize>(world: &World<D>) -> Result<FreeSpace<D>, St
 /// Starts the growth, unless its target is behind it or beyond any packing of the bodies.
 pub(super) fn start_growth<const D: usize>(world: &mut World<D>) -> Result<(), String> {
     let Some(growth) = world.rules.growth.filter(|growth| growth.rate > 0.0) else { return Ok(()) };
+    if world.bodies.len() > 0 && world.largest_radius() == 0.0 {
+        return Err("[growth] multiplies the radii, and all are 0; give the bodies a radius".into());
+    }
     if let Some((target, packing)) = growth.until_packing.zip(world.packing()) {
         let (largest, most) = (world.largest_radius(), CLOSE_PACKING[D - 2]);
         let are_equal = largest > 0.0 && world.bodies.iter().all(|(it, _)| it.radius == largest);

@@ -29,7 +29,7 @@ fn a_recording_holds_its_meshes_and_names_its_walls() {
 
     folder.sim("export cage.bin --at 4 -o later.obj");
     let obj = super::text(&folder.read("later.obj"));
-    assert!(obj.contains("\nv -2 -2 2\n") && !obj.contains("\nv -1 -1 1\n"), "{obj}");
+    assert!(obj.contains("\nv -2.0 -2.0 2.0\n") && !obj.contains("\nv -1.0 -1.0 1.0\n"), "{obj}");
     folder.sim("export cage.bin --at 4 -o later.toml");
     folder.sim("run later.toml -o later.bin");
     let ends = ["export cage.bin --at 8", "export later.bin --at 4"].map(|it| folder.rows(it));

@@ -60,7 +60,12 @@ fn a_packing_that_cannot_be_reached_is_refused() {
             "group = [{ count = 200, packing = 0.7, layout = 'lattice' }]",
             "cannot reach that packing",
         ),
+        (
+            "group = [{ count = 1e5, packing = 0.8, radius = [1, 2] }]",
+            "that packing cannot be reached",
+        ),
         ("group = [{ count = 200, packing = 1.2 }]", "packing"),
+        ("group = [{ count = 9 }]\ngrowth = { rate = 1, until_pressure = 9 }", "all are 0"),
         (
             "group = [{ count = 9, packing = 0.2 }]\ngrowth = { rate = 1, until_packing = 0.1 }",
             "already",

@@ -10,6 +10,7 @@ use reprise_sim::{Observer, Progress, Subscription};
 
 use super::{Shelf, files_in, fixture_folder, last_hash, machine};
 use crate::support::random_scene::TestRng;
+use crate::support::wall_scene::wall_scene;
 
 /// The fixture scenes, with some twenty frames and a few checkpoints each.
 fn scenes() -> impl Iterator<Item = (String, Scenario, TestRng)> {
@@ -62,6 +63,30 @@ fn a_run_that_is_stopped_or_cut_anywhere_resumes_to_the_same_bytes() {
             assert!(resume() == straight, "{name}, cut to {length} bytes");
         }
     }
+}
+
+#[test]
+fn random_scenes_with_walls_growth_and_heat_go_on_from_their_checkpoints() {
+    let (shelf, mut compared) = (Shelf::new(), 0);
+    for seed in 200..300 {
+        let mut scenario = Scenario::parse(&wall_scene(seed)).unwrap();
+        scenario
+            .set(["run.duration=2", "record.interval=0.1", "record.checkpoint_interval=0.3"])
+            .unwrap();
+        let session = Session::start(&scenario, &shelf.output("run"), &machine());
+        // Some bodies find no room, or outgrow it.
+        if session.and_then(|mut session| session.run(&mut ())).is_err() {
+            continue;
+        }
+        let reader = Reader::open(&shelf.path("run")).unwrap();
+        for time in [0.4, 1.0, 1.6] {
+            let mut replay = Replay::at(&reader, time, &machine()).unwrap();
+            replay.advance(2.0, &mut ()).unwrap();
+            assert_eq!(replay.simulation().state_hash(), last_hash(&reader), "seed {seed}");
+        }
+        compared += 1;
+    }
+    assert!(compared > 90, "{compared}");
 }
 
 #[test]
