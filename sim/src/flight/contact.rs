@@ -132,8 +132,9 @@ pub(super) fn bounce_off_wall<const D: usize>(
 ) -> Result<(), Error> {
     let rest = RestRules { speed: rest_speed, check: &mut sink.checks.rest };
     world.bring_up_to_date(slot);
-    let is_plain =
-        world.growth.is_none() && world.boundary.temperature.is_none() && !world.is_sliding(slot);
+    let is_plain = world.growth.is_none()
+        && world.boundary.temperature.is_none()
+        && (world.walls.is_empty() || (world.boundary.friction == 0.0 && !world.is_sliding(slot)));
     let body = world.bodies.properties[slot].id;
     let hit = if is_plain {
         respond::bounce_off_wall(world, slot, axis, rest)

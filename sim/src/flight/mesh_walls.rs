@@ -1,8 +1,11 @@
 //! When a body meets a `[[wall]]`.
 
 use crate::geometry::{Face, Feature, PARALLEL, Sphere, WallContact};
-use crate::math::{Vector, greater};
+use crate::math::{Vector, greater, lesser};
 use crate::world::{Support, World};
+
+/// A body touches a face within this many skins.
+pub(super) const TOUCHING: f64 = 1024.0;
 
 /// A merged body is moved out of the walls in at most this many moves.
 const MOST_MOVES: usize = 200;
@@ -75,6 +78,30 @@ pub(super) fn normal<const D: usize>(
     face.normal_at(feature, sphere.position_after(elapsed))
 }
 
+/// Whether a body that is up to date touches a wall or the boundary in a direction.
+pub(super) fn is_wedged<const D: usize>(
+    world: &World<D>,
+    slot: usize,
+    direction: Vector<D>,
+) -> bool {
+    let (sphere, boundary) = (sphere_of(world, slot), &world.boundary);
+    let (reach, mut is_wedged) = (sphere.reach() + TOUCHING * sphere.skin(), false);
+    let blocks = |toward: Vector<D>| toward.dot(direction) > PARALLEL * toward.norm();
+    world.walls.near(sphere, reach, |face, image| {
+        let toward = world.walls.faces()[face].nearest(image.position) - image.position;
+        is_wedged |= toward.norm() <= reach && blocks(toward);
+    });
+    let offset = sphere.position - boundary.center;
+    let touches_side = |axis: usize| {
+        let toward = match boundary.sphere {
+            Some(_) => offset,
+            None => Vector::from_fn(|other| if other == axis { offset[axis] } else { 0.0 }),
+        };
+        toward.norm() + reach >= 0.5 * (boundary.high[axis] - boundary.low[axis]) && blocks(toward)
+    };
+    is_wedged || (0..D).any(|axis| boundary.walls[axis].is_solid() && touches_side(axis))
+}
+
 /// The way out of the walls for a body that is up to date and has grown into them, or the number of
 /// one that leaves it no room.
 pub(super) fn way_out<const D: usize>(world: &World<D>, slot: usize) -> Result<Vector<D>, usize> {
@@ -87,7 +114,7 @@ pub(super) fn way_out<const D: usize>(world: &World<D>, slot: usize) -> Result<V
         };
         // No further than the nearest wall is, so that the centre crosses none.
         let distance = toward.norm();
-        let stride = crate::math::lesser(motion.radius - distance, 0.5 * distance);
+        let stride = lesser(motion.radius - distance, 0.5 * distance);
         way += if distance > 0.0 {
             toward * (-stride / distance)
         } else {

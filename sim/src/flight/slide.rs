@@ -1,13 +1,10 @@
 //! Bodies that rest or slide on a `[[wall]]`. docs/walls.md defines the rules, and results depend on
 //! every constant here.
 
-use super::mesh_walls::sphere_of;
+use super::mesh_walls::{TOUCHING, sphere_of};
 use crate::geometry::{Balance, Face, PARALLEL, SlidePlan, Sphere};
 use crate::math::{Vector, greater, lesser};
 use crate::world::{Flags, Slide, Support, Surface, World};
-
-/// A body touches a face within this many skins.
-const TOUCHING: f64 = 1024.0;
 
 /// A face bears a body up to the first of these many margins past its border, and then until the
 /// second. Each slide therefore gets on, and ends where the face cannot be met again at once.

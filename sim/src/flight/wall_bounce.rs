@@ -3,8 +3,8 @@
 
 use super::respond::{self, WallHit};
 use super::rest::{RestRules, Touch};
-use super::slide;
-use crate::geometry::PARALLEL;
+use super::{mesh_walls, slide};
+use crate::geometry::{PARALLEL, Sphere};
 use crate::math::{Key, Purpose, Random, Vector, greater};
 use crate::world::{Flags, Support, Surface, World};
 
@@ -103,9 +103,9 @@ fn rebound<const D: usize>(
     let curve = world.boundary.sphere.filter(|_| surface.wall().is_none());
     let rule = rest.rule(world, Touch { slots: [slot; 2], normal: -normal, approach, curve });
     let (motion, stepped) = (world.bodies.motion[slot], world.bodies.history(slot).acceleration);
-    let leaving_at = |speed: f64| {
+    let leaving_at = |speed: f64, friction: f64| {
         let along = motion.velocity - normal * motion.velocity.dot(normal);
-        let kept = respond::kept_by_friction(along.norm(), material.friction, approach + speed);
+        let kept = respond::kept_by_friction(along.norm(), friction, approach + speed);
         along * kept + normal * (speed + growth)
     };
     // The planes that it lay on, and that it neither leaves nor hits faster than this.
@@ -121,7 +121,7 @@ fn rebound<const D: usize>(
         && material.restitution * approach <= rule.speed
         && !world.bodies.properties[slot].flags.has(Flags::STRUCK)
     {
-        let (velocity, ledger) = (leaving_at(0.0), world.ledger);
+        let (velocity, ledger) = (leaving_at(0.0, material.friction), world.ledger);
         let new = Support { surface, normal, height: motion.radius, load: 0.0 };
         set_velocity(world, slot, velocity);
         if slide::settle(world, slot, (&kept_within(rule.speed, velocity), Some(new)), stepped) {
@@ -129,12 +129,15 @@ fn rebound<const D: usize>(
         }
         (world.bodies.motion[slot], world.ledger) = (motion, ledger);
     }
-    let ball = crate::geometry::Sphere {
-        velocity: motion.velocity,
-        ..world.walls.ball(motion.position, motion.radius)
-    };
+    let ball =
+        Sphere { velocity: motion.velocity, ..world.walls.ball(motion.position, motion.radius) };
     let least = greater(rule.speed, surface.wall().map_or(0.0, |_| ball.least_rebound()));
-    let velocity = leaving_at(greater(material.restitution * approach, least));
+    // Friction would keep the rest speed from lifting a body out of a wedge, in bounces without end.
+    let is_freed = material.friction > 0.0
+        && least > material.restitution * approach
+        && mesh_walls::is_wedged(world, slot, normal);
+    let friction = if is_freed { 0.0 } else { material.friction };
+    let velocity = leaving_at(greater(material.restitution * approach, least), friction);
     set_velocity(world, slot, velocity);
     if !supports.is_empty() {
         slide::settle(world, slot, (&kept_within(0.0, velocity), None), stepped);

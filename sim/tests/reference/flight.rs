@@ -273,7 +273,12 @@ impl<const D: usize> Reference<D> {
             outward = Vector::ZERO;
             outward[axis] = from_center[axis].signum();
         }
-        if self.growth.is_some() || boundary.temperature.is_some() || body.slide.is_some() {
+        let may_wedge = boundary.friction > 0.0 && !self.faces.is_empty();
+        if self.growth.is_some()
+            || boundary.temperature.is_some()
+            || body.slide.is_some()
+            || may_wedge
+        {
             return self.bounce_at(i, Surface::Boundary { axis }, -outward, is_flat);
         }
         let u = body.velocity.dot(outward);

@@ -1,6 +1,6 @@
 //! The nearest free spot, by a test of every body at every try.
 
-use reprise_formats::scenario::{Rules, Shape, Wall};
+use reprise_formats::scenario::{Rules, Wall};
 
 use super::random::{Key, Purpose, Random};
 use super::vector::Vector;
@@ -12,16 +12,16 @@ const CLEARANCE: f64 = 1e-9;
 pub type Sphere<const D: usize> = (Vector<D>, f64);
 
 impl<const D: usize> Reference<D> {
-    fn wall(&self, axis: usize) -> Wall {
+    pub(super) fn wall(&self, axis: usize) -> Wall {
         self.rules.boundary.map_or(Wall::Open, |boundary| boundary.walls[axis])
     }
 
-    fn center(&self) -> Vector<D> {
+    pub(super) fn center(&self) -> Vector<D> {
         Vector::from_slice(&self.rules.boundary.map(|it| it.region.center).unwrap_or_default())
     }
 
     fn is_round(&self) -> bool {
-        self.rules.boundary.is_some_and(|it| matches!(it.region.shape, Shape::Sphere { .. }))
+        self.boundary_radius().is_some()
     }
 
     fn diagonal(&self) -> f64 {

@@ -123,7 +123,7 @@ impl<const D: usize> Reference<D> {
                 self.rest_rule(std::slice::from_mut(&mut body), (-normal, curve), u);
             counts &= u > 0.0;
             let (before, supports) = (body.velocity, self.supports(&body));
-            let leaving_at = |speed: f64| {
+            let leaving_at = |speed: f64, friction: f64| {
                 let along = before - normal * before.dot(normal);
                 let loss = friction * greater(0.0, u + speed);
                 let kept = if along.norm() > loss { 1.0 - loss / along.norm() } else { 0.0 };
@@ -140,14 +140,18 @@ impl<const D: usize> Reference<D> {
                 && restitution * u <= rest_speed
                 && !body.struck;
             let (stopped, new) =
-                (leaving_at(0.0), Support { surface, normal, height: body.radius });
+                (leaving_at(0.0, friction), Support { surface, normal, height: body.radius });
             let kept = kept_within(rest_speed, &stopped);
             let settled = may_rest.then(|| self.settled(stopped, &kept, Some(new), body.kicked_by));
             rests = settled.flatten().is_some();
             body = settled.flatten().unwrap_or_else(|| {
                 let ball = Sphere { velocity: before, ..self.ball(body.position, body.radius) };
                 let least = greater(rest_speed, if is_face { ball.least_rebound() } else { 0.0 });
-                let left = leaving_at(greater(restitution * u, least));
+                let is_freed = least > restitution * u && self.is_wedged(&body, normal);
+                let left = leaving_at(
+                    greater(restitution * u, least),
+                    if is_freed { 0.0 } else { friction },
+                );
                 if supports.is_empty() {
                     return left;
                 }
@@ -164,6 +168,21 @@ impl<const D: usize> Reference<D> {
             self.log(Happening::Rest { body: body.id });
         }
         self.remove_at_bounce_limit(i);
+    }
+
+    /// Whether a body touches a wall or the boundary in a direction.
+    fn is_wedged(&self, body: &Body<D>, direction: Vector<D>) -> bool {
+        let sphere = self.sphere(body);
+        let reach = sphere.reach() + 1024.0 * sphere.skin();
+        let mut touched = self.toward_faces(body.position, reach);
+        for axis in (0..D).filter(|&axis| self.wall(axis).is_solid()) {
+            let ([low, high], mut toward) = (self.bounds(axis), body.position - self.center());
+            for other in (0..D).filter(|&other| other != axis && self.boundary_radius().is_none()) {
+                toward[other] = 0.0;
+            }
+            touched.extend((toward.norm() + reach >= 0.5 * (high - low)).then_some(toward));
+        }
+        touched.iter().any(|toward| toward.dot(direction) > PARALLEL * toward.norm())
     }
 
     /// The restitution, the friction and the temperature.

@@ -1,8 +1,9 @@
 //! Long tests: `cargo test --release --test slow`.
 
+// The everyday tests use the rest of these.
+#[allow(dead_code)]
 #[path = "../reference/mod.rs"]
 mod reference;
-// The everyday tests use the rest of it.
 #[allow(dead_code)]
 #[path = "../support/mod.rs"]
 mod support;

@@ -82,6 +82,32 @@ fn restitution_and_friction_act_on_either_side() {
 }
 
 #[test]
+fn a_ball_that_sticks_in_a_rough_wedge_does_not_stall_the_run() {
+    let rough = "restitution = 0, friction = 0.3";
+    let wedges = [
+        format!("wall = [{{ points = [[-9, 0.5], [0, 0], [-9, -0.5]], {rough} }}]"),
+        format!(
+            "boundary = {{ size = 20, center = [0, 9.75], {rough} }}
+             wall = [{{ points = [[-9, 0.65], [0, -0.25]], {rough} }}]"
+        ),
+    ];
+    let forces = [
+        "",
+        "field.acceleration = [3, 0]",
+        "run.integrator = 'adaptive'\nattractor = [{ position = [9, 0], strength = 1 }]",
+    ];
+    for (wedge, force) in wedges.iter().flat_map(|wedge| forces.map(|force| (wedge, force))) {
+        let mut run = start(&format!(
+            "dimensions = 2\n{wedge}\n{force}
+             body = [{{ position = [-8, 0.01], velocity = [2, 0], radius = 0.2 }}]"
+        ));
+        run.advance(6.0).unwrap();
+        let ball = run.snapshot();
+        assert!(ball.positions[0] > -4.2 && ball.velocities[0].abs() < 0.05, "{ball:?} {force}");
+    }
+}
+
+#[test]
 fn walls_repeat_in_periodic_space() {
     let mut run = start(
         "dimensions = 2\nboundary = { size = 10, walls = 'periodic' }
