@@ -51,11 +51,11 @@ fn meshes() {
 
 fn packings() {
     println!("\n10,000 spheres to a packing of 0.58");
-    let space = "boundary = { size = 20, walls = 'periodic' }\ncollisions = {}";
-    let growth = "growth = { rate = 0.05, until_packing = 0.58 }
+    let space = "boundary = { size = 20.82, walls = 'periodic' }\ncollisions = {}";
+    let growth = "growth = { rate = 0.1, until_packing = 0.58 }
                   thermostat = { temperature = 1, rate = 10 }";
     for (name, rules, packing, until) in
-        [("By packing", "", 0.58, 0.0), ("By growth from 0.2", growth, 0.2, 8.53)]
+        [("By packing", "", 0.58, 0.0), ("By growth from half the radius", growth, 0.0725, 10.0)]
     {
         let clock = Instant::now();
         let mut run = start(&format!(
@@ -63,7 +63,7 @@ fn packings() {
         ));
         run.advance(until).unwrap();
         let (seconds, radius) = (clock.elapsed().as_secs_f64(), run.snapshot().radii[0]);
-        let reached = 1e4 * 4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius / 8000.0;
+        let reached = 1e4 * 4.0 / 3.0 * std::f64::consts::PI * libm::pow(radius / 20.82, 3.0);
         println!("{name:40} {seconds:6.2} s   {reached:.4}   {} events", run.work());
     }
 }
