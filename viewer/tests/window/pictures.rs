@@ -14,6 +14,37 @@ fn a_screenshot_has_the_ball_where_it_is_and_as_large() {
 }
 
 #[test]
+fn a_wall_is_drawn_where_it_is_and_shades_what_lies_under_it() {
+    let desktop = Desktop::new();
+    // The roof is out of the picture, between the sun and the magenta floor, until it is removed.
+    desktop.record(
+        "run.bin",
+        "run.duration = 2\nbody = [{ position = [0, -1, 0] }]
+         input = [{ time = 1, action = 'set', key = 'wall.roof', value = 'none' }]
+         view = { sky = 'black', sun = [0, 90], wall_opacity = 1, camera = { target = [0, 0, 0], span = 4, yaw = 0, pitch = 45 } }
+         wall = [
+             { points = [[0.2, 0, -0.5], [1.2, 0, -0.5], [1.2, 0, 0.5], [0.2, 0, 0.5]], color = '#ff00ff' },
+             { name = 'roof', points = [[0, 9, -1], [2, 9, -1], [2, 9, 1], [0, 9, 1]] },
+         ]",
+    );
+    let [shaded, lit] = [0.5, 1.5].map(|time| {
+        desktop.export(&format!("run.bin --at {time} --screenshot a.png --size 400x240"));
+        desktop.png("a.png")
+    });
+    // A unit is 60 pixels, and the square is foreshortened by 45 degrees.
+    let ([x, y], area) = lit.find(is_magenta).unwrap();
+    assert!(
+        (x - 242.0).abs() < 2.0 && (y - 120.0).abs() < 4.0 && area.abs_diff(2546) < 300,
+        "{x} {y} {area}"
+    );
+    let [shaded, lit] = [shaded, lit].map(|image| image.pixels[120 * 400 + 242][0]);
+    assert!(
+        f64::from(shaded) < 0.8 * f64::from(lit),
+        "{shaded} in the shade, and {lit} in the sun"
+    );
+}
+
+#[test]
 fn every_look_gives_another_picture() {
     let desktop = Desktop::new();
     desktop.record(
