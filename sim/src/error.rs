@@ -59,7 +59,8 @@ pub enum Error {
         /// The time of its last record.
         reached: f64,
     },
-    /// A run that `run.stop` or `growth.until_pressure` has ended is over, whatever its duration. A fork goes on from there.
+    /// A run that `run.stop` or `growth.until_pressure` has ended is over, whatever its duration. A
+    /// fork goes on from there.
     #[error("{} ended at t = {time} {}", path.display(), ending(*kind))]
     EndedByEvent {
         /// The recording.

@@ -18,7 +18,7 @@ pub fn header(dimensions: usize, is_exact: bool) -> Vec<String> {
     header
 }
 
-/// One row under [`header`]. `state` fills the exact columns, and `wall` is the name of the wall that was hit.
+/// One row under [`header`]. `state` fills the exact columns, and `wall` names the wall that was hit.
 pub fn write(
     table: &mut Table<impl Write>,
     event: &Event,

@@ -209,9 +209,9 @@ fn wall_material([red, green, blue]: [u8; 3]) -> String {
     format!("wall_{red:02x}{green:02x}{blue:02x}")
 }
 
-/// Writes the colours of the species and walls of these rules beside an OBJ file, and returns the name to refer to them by, and
-/// the draft to commit with the OBJ. A material file from another program is left alone, and the
-/// OBJ goes without.
+/// Writes the colours of the species and walls beside an OBJ file. Returns the name to refer to them
+/// by, and the draft to commit with the OBJ. A material file from another program is left alone, and
+/// the OBJ goes without.
 pub fn write_materials(obj_path: &Path, rules: &[Rules]) -> io::Result<Option<(String, Draft)>> {
     // `mtllib` takes a list, so a space in the name would split it.
     let stem = obj_path.file_stem().unwrap_or_default().to_string_lossy();

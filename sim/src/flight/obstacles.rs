@@ -47,7 +47,8 @@ pub(super) fn way_out_of_wall<const D: usize>(
     })
 }
 
-/// False only if [`next_wall`] is surely after `time`, where nothing grows. It is far cheaper, having no root and no branch.
+/// False only if [`next_wall`] is surely after `time`, where nothing grows. It is far cheaper,
+/// having no root and no branch.
 #[inline(always)]
 pub(super) fn may_reach_wall<const D: usize>(world: &World<D>, slot: usize, time: f64) -> bool {
     let (boundary, motion) = (&world.boundary, &world.bodies.motion[slot]);

@@ -66,8 +66,8 @@ impl<const D: usize> Stepper<D> {
         matches!(self, Self::None | Self::Fixed(_))
     }
 
-    /// What a checkpoint holds besides the bodies: the integrator's state or that of the flights, and then what the Rest
-    /// rules remember of contacts.
+    /// What a checkpoint holds besides the bodies: the integrator's state or that of the flights, and
+    /// then what the Rest rules remember of contacts.
     pub fn save(&self, world: &World<D>) -> Vec<f64> {
         let mut saved = match self {
             Self::None | Self::Fixed(_) => world.store_flights(),

@@ -14,7 +14,8 @@ use super::{lattice, packing, plummer, uniform};
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{CLOSE_PACKING, Flags, NewBody, World, ball_volume};
 
-/// By dimension from 2, the packing fraction past which random placement of a large group would only run out of tries.
+/// By dimension from 2, the packing fraction past which random placement of a large group would
+/// only run out of tries.
 const RANDOM_PACKING: [f64; 3] = [0.52, 0.33, 0.2];
 const LARGE_GROUP: usize = 100_000;
 

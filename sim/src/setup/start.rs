@@ -7,8 +7,8 @@ use crate::world::{CLOSE_PACKING, SLOW_DEPTH, World};
 /// Slow bodies collide a little inside the contact distance, so a state from a run may overlap.
 pub(crate) const DEEPEST_CONTACT: f64 = SLOW_DEPTH * (1.0 - 1e-9);
 
-/// Refuses bodies that are outside the boundary or in a wall, or that bounce and overlap, and returns the space
-/// that they leave free. Bodies that have no position yet are skipped.
+/// Refuses bodies that are outside the boundary or in a wall, or that bounce and overlap, and
+/// returns the space that they leave free. Bodies that have no position yet are skipped.
 pub(super) fn check<const D: usize>(world: &World<D>) -> Result<FreeSpace<D>, String> {
     let describe = |slot: usize| world.describe(world.bodies.properties[slot].id);
     let motion = &world.bodies.motion;
