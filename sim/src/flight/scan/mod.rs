@@ -3,6 +3,7 @@
 
 mod general;
 mod growing;
+mod lanes;
 mod straight;
 
 use fearless_simd::prelude::*;

@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8, u64x8};
 
-use super::{Earliest, PairRules, columns, dot, widened};
-use crate::flight::predict::{ROUND_OFF, TOUCHING};
+use super::lanes::{Pairs, first_of};
+use super::{Earliest, PairRules, dot, widened};
 use crate::math::LANES;
-use crate::world::{ROUNDER, Slot, World};
+use crate::world::{Slot, World};
 
 /// There are at least eight neighbours. It gives up at a pair that touches, a slow contact, a tie
 /// or a tiny periodic box.
@@ -18,9 +18,7 @@ pub(super) fn scan<S: Simd, const D: usize>(
     slot: usize,
     neighbors: &[Slot],
 ) -> Option<Earliest> {
-    let (motions, boundary) = (&world.bodies.motion[..], &world.boundary);
-    let own = &motions[slot];
-    let zero = f64x8::splat(simd, 0.0);
+    let own = &world.bodies.motion[slot];
     let mut earliest = f64x8::splat(simd, f64::INFINITY);
     let mut partners = u64x8::splat(simd, 0);
     let mut is_special = mask64x8::splat(simd, false);
@@ -29,22 +27,8 @@ pub(super) fn scan<S: Simd, const D: usize>(
         let Some(slots) = neighbors[start.min(neighbors.len() - LANES)..].first_chunk() else {
             break;
         };
-        let other = columns(simd, motions, slots);
-        let since = other[2 * D].max(own.time);
-        let (own_lag, other_lag, lag) =
-            (since - own.time, since - other[2 * D], -since + world.time);
-        let (mut d, mut v, mut coordinates) = ([zero; D], [zero; D], zero);
-        for axis in 0..D {
-            let from = own_lag * own.velocity[axis] + own.position[axis];
-            let to = other_lag * other[D + axis] + other[axis];
-            coordinates += from.abs() + to.abs();
-            v[axis] = other[D + axis] - own.velocity[axis];
-            d[axis] = to - from;
-            let image =
-                ((d[axis] + v[axis] * lag) * boundary.inverse_period[axis] + ROUNDER) - ROUNDER;
-            d[axis] -= image * boundary.period[axis];
-        }
-        let distance = other[2 * D + 1] + own.radius;
+        let pairs = Pairs::new(simd, world, own, slots);
+        let Pairs { since, position: mut d, velocity: v, radii: distance, .. } = pairs;
         let (b, speed_squared) = (dot(&d, &v), dot(&v, &v));
         let gap = dot(&d, &d) - distance * distance;
         let along = b / speed_squared;
@@ -56,9 +40,7 @@ pub(super) fn scan<S: Simd, const D: usize>(
         let hits = b.simd_lt(0.0) & discriminant.simd_gt(0.0);
         let time = since + gap / (root - b);
 
-        // Twice the tolerance, because the coordinates were added in another order.
-        let may_touch =
-            gap.simd_le(distance * (distance * (2.0 * TOUCHING) + coordinates * (2.0 * ROUND_OFF)));
+        let may_touch = pairs.may_touch(gap, distance);
         let slots = widened(simd, slots);
         is_special |= (may_touch & b.simd_lt(rules.touching_rate))
             | distance.simd_gt(rules.single_image_distance)
@@ -69,9 +51,5 @@ pub(super) fn scan<S: Simd, const D: usize>(
         earliest = is_earlier.select(time, earliest);
         partners = is_earlier.select(slots, partners);
     }
-    let time = earliest.reduce_min();
-    let is_earliest = earliest.simd_eq(time);
-    let partner = partners[is_earliest.to_bitmask().trailing_zeros() as usize % LANES];
-    is_special |= is_earliest & partners.simd_ne(partner);
-    is_special.all_false().then_some(Earliest { time, partner: partner as Slot })
+    first_of(earliest, partners, is_special)
 }
