@@ -85,12 +85,8 @@ pub(super) fn is_wedged<const D: usize>(
     direction: Vector<D>,
 ) -> bool {
     let (sphere, boundary) = (sphere_of(world, slot), &world.boundary);
-    let (reach, mut is_wedged) = (sphere.reach() + TOUCHING * sphere.skin(), false);
+    let reach = sphere.reach() + TOUCHING * sphere.skin();
     let blocks = |toward: Vector<D>| toward.dot(direction) > PARALLEL * toward.norm();
-    world.walls.near(sphere, reach, |face, image| {
-        let toward = world.walls.faces()[face].nearest(image.position) - image.position;
-        is_wedged |= toward.norm() <= reach && blocks(toward);
-    });
     let offset = sphere.position - boundary.center;
     let touches_side = |axis: usize| {
         let toward = match boundary.sphere {
@@ -99,7 +95,8 @@ pub(super) fn is_wedged<const D: usize>(
         };
         toward.norm() + reach >= 0.5 * (boundary.high[axis] - boundary.low[axis]) && blocks(toward)
     };
-    is_wedged || (0..D).any(|axis| boundary.walls[axis].is_solid() && touches_side(axis))
+    world.walls.touches(sphere, reach, blocks)
+        || (0..D).any(|axis| boundary.walls[axis].is_solid() && touches_side(axis))
 }
 
 /// The way out of the walls for a body that is up to date and has grown into them, or the number of

@@ -183,12 +183,9 @@ fn supported<const D: usize>(
 
 fn lies_on_wall<const D: usize>(world: &World<D>, ball: Ball<D>, down: Vector<D>) -> bool {
     let (boundary, reach) = (&world.boundary, ball.radius * (1.0 + GAP));
-    let (offset, mut is_on_face) = (ball.position - boundary.center, false);
-    world.walls.near(world.walls.ball(ball.position, ball.radius), reach, |face, image| {
-        let toward = world.walls.faces()[face].nearest(image.position) - image.position;
-        is_on_face |= toward.norm() <= reach && toward.dot(down) > 0.0;
-    });
-    is_on_face
+    let (offset, sphere) =
+        (ball.position - boundary.center, world.walls.ball(ball.position, ball.radius));
+    world.walls.touches(sphere, reach, |toward| toward.dot(down) > 0.0)
         || (0..D).filter(|&axis| boundary.walls[axis] == Wall::Reflect).any(|axis| {
             match boundary.sphere {
                 Some(radius) => offset.norm() + reach >= radius && offset.dot(down) > 0.0,

@@ -100,14 +100,6 @@ pub(crate) fn delay_to_close_gap(gap: f64, speed: f64, acceleration: f64) -> f64
     }
 }
 
-/// Of vectors in three dimensions.
-pub(crate) fn cross<const D: usize>(a: Vector<D>, b: Vector<D>) -> Vector<D> {
-    Vector::from_fn(|axis| {
-        let (next, last) = ((axis + 1) % D, (axis + 2) % D);
-        a[next] * b[last] - a[last] * b[next]
-    })
-}
-
 fn unit<const D: usize>(vector: Vector<D>) -> Vector<D> {
     vector / vector.norm()
 }
@@ -126,7 +118,7 @@ impl<const D: usize> Face<D> {
             Vector::from_fn(|other| [-axis[1], axis[0]][other % 2])
         } else {
             // The normal of a sliver is inexact. Square to the long side, its plane still holds all corners.
-            let rough = unit(cross(axis, corners[2] - corners[0]));
+            let rough = unit(axis.cross(corners[2] - corners[0]));
             unit(rough - axis * rough.dot(axis))
         };
         Self { corners, normal, axis, wall, features: 1 }
@@ -135,7 +127,7 @@ impl<const D: usize> Face<D> {
     /// The length of a segment, or the area of a triangle.
     pub fn area(&self) -> f64 {
         let [a, b, c] = self.corners;
-        if D == 2 { (b - a).norm() } else { 0.5 * cross(b - a, c - a).norm() }
+        if D == 2 { (b - a).norm() } else { 0.5 * (b - a).cross(c - a).norm() }
     }
 
     pub fn features(&self) -> impl Iterator<Item = Feature> {
@@ -162,7 +154,7 @@ impl<const D: usize> Face<D> {
     pub fn borders(&self) -> impl Iterator<Item = (Vector<D>, Vector<D>)> {
         let sides = (0..if D == 3 { 3 } else { 0 }).map(|side| {
             let (from, to) = (self.corners[side], self.corners[(side + 1) % 3]);
-            (from, unit(cross(self.normal, to - from)))
+            (from, unit(self.normal.cross(to - from)))
         });
         [(self.corners[0], self.axis), (self.corners[1], -self.axis)].into_iter().chain(sides)
     }

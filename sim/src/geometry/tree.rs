@@ -8,7 +8,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::face::{Face, Sphere, across, cross, delay_to_close_gap};
+use super::face::{Face, Sphere, across, delay_to_close_gap};
 use crate::math::{LANES, Vector, greater, lesser, set_bits};
 use crate::prefetch::prefetch;
 
@@ -286,5 +286,5 @@ fn box_axes<'a, const D: usize>(
     let long = across(mean(&|face| across(face.axis, normal)), normal);
     let axes =
         if (long.norm() - 1.0).abs() < 1e-12 { [normal, long] } else { [first.normal, first.axis] };
-    from_fn(|number| if number < 2 { axes[number] } else { cross(axes[0], axes[1]) })
+    from_fn(|number| if number < 2 { axes[number] } else { axes[0].cross(axes[1]) })
 }

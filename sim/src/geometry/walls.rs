@@ -136,6 +136,21 @@ impl<const D: usize> Walls<D> {
         }
     }
 
+    /// Whether a face is within `reach` of a sphere's centre, and the vector to it `counts`.
+    pub fn touches(
+        &self,
+        sphere: Sphere<D>,
+        reach: f64,
+        counts: impl Fn(Vector<D>) -> bool,
+    ) -> bool {
+        let mut touches = false;
+        self.near(sphere, reach, |face, image| {
+            let toward = self.faces()[face].nearest(image.position) - image.position;
+            touches |= toward.norm() <= reach && counts(toward);
+        });
+        touches
+    }
+
     /// The face that is nearest to a position, if any is less than `reach` away, and the vector to its
     /// nearest point.
     pub fn nearest(&self, position: Vector<D>, reach: f64) -> Option<(&Face<D>, Vector<D>)> {

@@ -32,6 +32,14 @@ impl<const D: usize> Vector<D> {
         (1..D).fold(self[0] * other[0], |sum, axis| sum + self[axis] * other[axis])
     }
 
+    /// Of vectors in three dimensions.
+    pub fn cross(self, other: Self) -> Self {
+        Self::from_fn(|axis| {
+            let (next, last) = ((axis + 1) % D, (axis + 2) % D);
+            self[next] * other[last] - self[last] * other[next]
+        })
+    }
+
     #[inline(always)]
     pub fn norm_squared(self) -> f64 {
         self.dot(self)

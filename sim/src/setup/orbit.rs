@@ -72,8 +72,8 @@ impl Elements {
     /// `mu = g (M + m)`.
     pub fn of(position: [f64; 3], velocity: [f64; 3], mu: f64) -> Self {
         let (r, v) = (Vector(position), Vector(velocity));
-        let momentum = cross(r, v);
-        let to_periapsis = cross(v, momentum) / mu - r / r.norm();
+        let momentum = r.cross(v);
+        let to_periapsis = v.cross(momentum) / mu - r / r.norm();
         let e = to_periapsis.norm();
         let normal = if momentum == Vector::ZERO {
             Vector([0.0, 0.0, 1.0])
@@ -84,7 +84,7 @@ impl Elements {
         let inclination = atan2(to_node.norm(), normal[2]).to_degrees();
         let to_node = if to_node.norm() > NEGLIGIBLE { to_node } else { Vector([1.0, 0.0, 0.0]) };
         let to_periapsis = if e > NEGLIGIBLE { to_periapsis } else { to_node };
-        let angle = |from, to| degrees(atan2(cross(from, to).dot(normal), from.dot(to)));
+        let angle = |from: Vector<3>, to| degrees(atan2(from.cross(to).dot(normal), from.dot(to)));
         Self {
             a: 1.0 / (2.0 / r.norm() - v.norm_squared() / mu),
             e,
@@ -121,10 +121,6 @@ impl Elements {
             anomaly: atan2((1.0 - e * e).sqrt() * sin, cos - e).to_degrees(),
         }
     }
-}
-
-fn cross(a: Vector<3>, b: Vector<3>) -> Vector<3> {
-    Vector([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
 }
 
 /// From 0 up to 360, with round-off below 0 taken as 0.
