@@ -68,11 +68,11 @@ fn write_bodies(
             radius: ball.radius,
         })
     };
-    let balls = || (0..frame.bodies.len()).filter_map(ball).collect::<Vec<_>>();
-    obj.walls("", frame.scene(), &balls())?;
+    let mut balls: Vec<_> = (0..frame.bodies.len()).filter_map(ball).collect();
+    obj.walls("", frame.scene(), &balls)?;
     match style {
-        Style::Spheres => obj.spheres("", frame.scene(), &mut balls()),
-        Style::Points => obj.points(frame.scene(), &mut balls()),
+        Style::Spheres => obj.spheres("", frame.scene(), &mut balls),
+        Style::Points => obj.points(frame.scene(), &mut balls),
         Style::Surfaces => surface::surfaces(frame, projection).iter().try_for_each(|mesh| {
             obj.surface(
                 &frame.rules.species[mesh.species.index()].name,

@@ -31,7 +31,10 @@ impl WallTriangles {
     pub fn update(&mut self, gl: Gl, scene: &SceneView) -> Option<((BufferId, usize), Vec4)> {
         let walls = Some(&scene.frame().rules.walls)
             .filter(|it| scene.view.wall_opacity > 0.0 && !it.is_empty())?;
-        let height = scene.projection().typical_radius * scene.view.scale;
+        // Only lines have a height. A mesh must not be sent again when the bodies' size changes.
+        let has_lines = scene.frame().bodies.dimensions == 2;
+        let height =
+            if has_lines { scene.projection().typical_radius * scene.view.scale } else { 0.0 };
         if (&self.shown.0, self.shown.1) != (walls, height) {
             self.shown = (walls.clone(), height);
             let triangles: Vec<_> = walls
