@@ -1,5 +1,6 @@
 //! The tests of what is on disk.
 
+mod arrays;
 mod columns;
 mod import;
 mod other_programs;

@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::Context;
+use super::arrays::{ARRAY_KEYS, FIXED_MOVES, arrays, is_array};
 use super::file::file;
 use super::orbit::{ORBIT_KEYS, orbit};
 use super::rules::{REGION_KEYS, region};
@@ -50,6 +51,11 @@ pub(super) const GROUP_KEYS: &[Key] = &[
     Key::value("data"),
     Key::value("columns").optional(),
     Key::value("frame").optional(),
+    Key::value("positions").optional(),
+    Key::value("velocities").optional(),
+    Key::value("masses").optional(),
+    Key::value("radii").optional(),
+    Key::value("names").optional(),
 ];
 
 type ReadLayout = fn(Keys, Context, &mut GroupSource) -> Checked<Layout>;
@@ -71,7 +77,8 @@ pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
     if keys.has("orbit") {
         keys.refuse(["position", "velocity"], "cannot be given with an orbit, which sets it")?;
     }
-    let (fixed, velocity) = fixed_and_velocity(keys, dimensions)?;
+    let fixed = keys.or("fixed", false, flag)?;
+    let velocity = velocity(keys, fixed, dimensions)?;
     let held = keys.or("held", false, flag)?;
     if held && (fixed || keys.has("orbit") || velocity != Point::default()) {
         return Err(Fault::value("is for a body that is at rest and not fixed").at("held"));
@@ -91,20 +98,27 @@ pub(super) fn body_from(keys: Keys, dimensions: usize) -> Checked<Body> {
     })
 }
 
-fn fixed_and_velocity(keys: Keys, dimensions: usize) -> Checked<(bool, Point)> {
-    let fixed = keys.or("fixed", false, flag)?;
+fn velocity(keys: Keys, fixed: bool, dimensions: usize) -> Checked<Point> {
     let velocity = keys.or("velocity", Point::default(), vector(dimensions))?;
     if fixed && velocity != Point::default() {
-        return Err(Fault::value("must be zero: a fixed body cannot move").at("velocity"));
+        return Err(Fault::value(FIXED_MOVES).at("velocity"));
     }
-    Ok((fixed, velocity))
+    Ok(velocity)
 }
 
 pub fn group(value: &Value, context: Context) -> Checked<Group> {
     group_from(Keys::of_table(table(value)?, &[GROUP_KEYS, SHARED_KEYS])?, context)
 }
 
-pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
+/// The reader of a group's layout, once it is known to have no key of another.
+fn layout_reader(keys: Keys) -> Checked<ReadLayout> {
+    if keys.has("positions") {
+        let is_own = |key: &&str| ["positions", "temperature"].contains(key);
+        let others = names(GROUP_KEYS).filter(|key| !is_own(key) && !ARRAY_KEYS.contains(key));
+        keys.refuse(others, "cannot be given with positions, which list the bodies")?;
+        return Ok(arrays);
+    }
+    keys.refuse(ARRAY_KEYS, "needs positions, a list with one for each body")?;
     let (own_keys, read_layout) =
         keys.or("layout", LAYOUTS[0].1, |value| choice(value, "layout", &LAYOUTS))?;
     if let Some(key) = names(&GROUP_KEYS[1..]).find(|key| keys.has(key) && !own_keys.contains(key))
@@ -113,15 +127,21 @@ pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
         let owners: Vec<_> = owners.map(|(layout, _)| format!("{layout:?}")).collect();
         return Err(Fault::value(format!("is for layout = {}", owners.join(" or "))).at(key));
     }
+    Ok(read_layout)
+}
+
+pub(super) fn group_from(keys: Keys, context: Context) -> Checked<Group> {
     let mut source = GroupSource::default();
-    let layout = read_layout(keys, context, &mut source)?;
-    let (fixed, velocity) = fixed_and_velocity(keys, context.dimensions)?;
+    let layout = layout_reader(keys)?(keys, context, &mut source)?;
+    let fixed = !is_array(keys, "fixed") && keys.or("fixed", false, flag)?;
+    let velocity = velocity(keys, fixed, context.dimensions)?;
     Ok(Group {
         count: match &layout {
             Layout::File { bodies } | Layout::Orbits { bodies, .. } => bodies.len(),
             _ => keys.required("count", count)?,
         },
         species: keys.or("species", Vec::new(), |value| match value {
+            _ if is_array(keys, "species") => Ok(Vec::new()),
             Value::Array(_) => list(value, name),
             _ => Ok(vec![name(value)?]),
         })?,

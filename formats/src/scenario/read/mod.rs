@@ -1,5 +1,6 @@
 //! From TOML tables to the scenario's types, each key checked on its own.
 
+mod arrays;
 mod bodies;
 mod file;
 mod input;
