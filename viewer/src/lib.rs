@@ -1,5 +1,5 @@
-//! The inside of the `viewer` program. It is a library only for its tests and benchmarks, and may
-//! change in any release.
+//! The inside of the `viewer` program. It is a library only for its tests, its benchmarks and the
+//! Python package, and may change in any release.
 #![doc(hidden)]
 
 // A module imports only those above it.

@@ -1,17 +1,5 @@
 //! `viewer`: plays and films recordings, and runs scenarios live.
 
-use std::process::ExitCode;
-
-use reprise_sim::cli::usage;
-use reprise_viewer::app::Arguments;
-use reprise_viewer::messages;
-
-fn main() -> ExitCode {
-    match usage::parse::<Arguments>().execute() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            messages::log(&format!("viewer: {error}"));
-            ExitCode::FAILURE
-        }
-    }
+fn main() -> std::process::ExitCode {
+    reprise_viewer::app::main(std::env::args_os())
 }

@@ -6,5 +6,5 @@ use reprise_formats::platform::ExitingAllocator;
 static ALLOCATOR: ExitingAllocator = ExitingAllocator(reprise_sim::cli::exit_out_of_memory);
 
 fn main() -> std::process::ExitCode {
-    reprise_sim::cli::main()
+    reprise_sim::cli::main(std::env::args_os())
 }

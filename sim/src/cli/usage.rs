@@ -1,5 +1,6 @@
 //! Parsing a program's arguments, and speaking in its name.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
@@ -17,11 +18,11 @@ pub(super) fn say(message: &str) {
     let _ = io::stderr().write_all(format!("{program}: {}\n", printable(message)).as_bytes());
 }
 
-/// Like [`clap::Parser::parse`], but the error repeats no control character, and suggests only a
+/// Like [`clap::Parser::parse_from`], but the error repeats no control character, and suggests only a
 /// word that is near.
-pub fn parse<T: clap::Parser>() -> T {
+pub fn parse<T: clap::Parser>(arguments: impl IntoIterator<Item = OsString>) -> T {
     PROGRAM.get_or_init(|| T::command().get_name().into());
-    T::try_parse().unwrap_or_else(|mut error| {
+    T::try_parse_from(arguments).unwrap_or_else(|mut error| {
         drop_far_suggestions(&mut error);
         escape_arguments(&mut error);
         error.exit()

@@ -8,4 +8,21 @@ mod main_loop;
 mod player;
 mod window;
 
+use std::ffi::OsString;
+use std::process::ExitCode;
+
 pub use arguments::Arguments;
+use reprise_sim::cli::usage;
+
+use crate::messages;
+
+/// Runs a command line, whose first word is the program.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    match usage::parse::<Arguments>(arguments).execute() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            messages::log(&format!("viewer: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -21,6 +21,7 @@ mod stats;
 mod sweep;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -60,9 +61,9 @@ enum Command {
     },
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
-    let outcome = match usage::parse() {
+/// Runs a command line, whose first word is the program.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let outcome = match usage::parse(arguments) {
         Command::New(command) => command.execute(),
         Command::Import(command) => command.execute(),
         Command::Check(command) => command.execute(),
