@@ -73,24 +73,32 @@ fn machines() -> Vec<(String, Machine)> {
 fn every_fixture_gives_its_stored_results_on_every_machine() {
     let machines = machines();
     assert!(machines.len() >= 6);
-    for (path, scenario) in fixtures() {
-        if !path.exists() && std::env::var_os("REPRISE_BLESS").is_some() {
-            fs::write(&path, results(&scenario, &machines[0].1)).unwrap();
+    // Side by side, since the scenes are too small to keep several cores busy.
+    std::thread::scope(|scope| {
+        for (path, scenario) in fixtures() {
+            let machines = &machines;
+            scope.spawn(move || check(&path, &scenario, machines));
         }
-        let name = path.display();
-        let expected = fs::read_to_string(&path)
-            .unwrap_or_else(|error| panic!("{name}: {error}; see fixtures/README.md"));
-        if scenario.run.physics.is_none() {
-            let mut first = scenario.clone();
-            first.set(["physics=1"]).unwrap();
-            assert_eq!(results(&first, &machines[0].1), expected, "{name} in physics version 1");
-        }
-        for (description, machine) in &machines {
-            assert_eq!(results(&scenario, machine), expected, "{name} on {description}");
-            if scenario.rules.life.is_some() {
-                let machine = machine.clone().with_neighbors(Neighbors::Grid);
-                assert_eq!(results(&scenario, &machine), expected, "{name} on {description}, grid");
-            }
+    });
+}
+
+fn check(path: &Path, scenario: &Scenario, machines: &[(String, Machine)]) {
+    if !path.exists() && std::env::var_os("REPRISE_BLESS").is_some() {
+        fs::write(path, results(scenario, &machines[0].1)).unwrap();
+    }
+    let name = path.display();
+    let expected = fs::read_to_string(path)
+        .unwrap_or_else(|error| panic!("{name}: {error}; see fixtures/README.md"));
+    if scenario.run.physics.is_none() {
+        let mut first = scenario.clone();
+        first.set(["physics=1"]).unwrap();
+        assert_eq!(results(&first, &machines[0].1), expected, "{name} in physics version 1");
+    }
+    for (description, machine) in machines {
+        assert_eq!(results(scenario, machine), expected, "{name} on {description}");
+        if scenario.rules.life.is_some() {
+            let machine = machine.clone().with_neighbors(Neighbors::Grid);
+            assert_eq!(results(scenario, &machine), expected, "{name} on {description}, grid");
         }
     }
 }
