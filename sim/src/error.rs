@@ -70,6 +70,14 @@ pub enum Error {
         /// The kind of the event.
         kind: EventKind,
     },
+    /// Velocities were asked of a frame that was recorded without them.
+    #[doc(hidden)]
+    #[error("{}: without record.velocities, frame {frame} has none", path.display())]
+    NoVelocities { path: PathBuf, frame: usize },
+    /// The machine's cancellation was set. A run can go on as after an interruption.
+    #[doc(hidden)]
+    #[error("cancelled")]
+    Cancelled,
     /// An export, or another file that is no recording, cannot be written.
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -89,6 +97,16 @@ impl Error {
             Self::Refused(reason) => Self::Refused(named(reason)),
             Self::Stopped { time, reason } => Self::Stopped { time, reason: named(reason) },
             other => other,
+        }
+    }
+
+    /// Like [`Self::in_scenario`], if the scenario came from a file.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_any_scenario(self, path: Option<impl AsRef<Path>>) -> Self {
+        match path {
+            Some(path) => self.in_scenario(path.as_ref()),
+            None => self,
         }
     }
 

@@ -69,9 +69,11 @@ pub use error::Error;
 pub use export::{Export, ExportFormat};
 pub use input_builder::Input;
 #[doc(hidden)]
-pub use machine::{BroadPhaseMethod, DomainCounts, Tuning};
+pub use machine::{BroadPhaseMethod, Cancellation, DomainCounts, Tuning};
 pub use machine::{Device, GpuInfo, Machine, Neighbors, SimdLevel};
 pub use observer::{Observer, Progress, StateView, Subscription};
+#[doc(hidden)]
+pub use observer::{ProgressOnly, WarningLog};
 pub use recording::Recording;
 pub use replay::{Comparison, Difference, Distance, EFolding};
 pub use reprise_formats::recording::RecordingError;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use reprise_formats::snapshot::{BodyId, Event, EventKind, EventKinds, Sample, Snapshot};
 
+use crate::machine::Cancellation;
 use crate::warning::Warning;
 
 /// Follows a run, and may interrupt it. Observing never changes a result.
@@ -114,7 +115,8 @@ pub enum Progress {
 
 /// Keeps the warnings of a run that has no other observer.
 #[derive(Default)]
-pub(crate) struct WarningLog {
+pub struct WarningLog {
+    /// In the order in which they came.
     pub warnings: Vec<Warning>,
     /// An input that repeats may be refused a billion times, so only the first is kept.
     refused_inputs: BTreeSet<u32>,
@@ -136,8 +138,29 @@ impl Observer for WarningLog {
     }
 }
 
+/// Passes everything on, and interrupts once the cancellation is set.
+pub(crate) struct UntilCancelled<'a>(pub &'a mut dyn Observer, pub &'a Cancellation);
+
+impl Observer for UntilCancelled<'_> {
+    fn subscription(&self) -> Subscription {
+        self.0.subscription()
+    }
+
+    fn event(&mut self, event: &Event, state: Option<StateView>) {
+        self.0.event(event, state);
+    }
+
+    fn warning(&mut self, warning: &Warning) {
+        self.0.warning(warning);
+    }
+
+    fn keep_going(&mut self, time: f64) -> bool {
+        self.0.keep_going(time) && !self.1.is_set()
+    }
+}
+
 /// Passes on only the progress, where a replay is a means to something else.
-pub(crate) struct ProgressOnly<'a>(pub &'a mut dyn Observer);
+pub struct ProgressOnly<'a>(pub &'a mut dyn Observer);
 
 impl Observer for ProgressOnly<'_> {
     fn subscription(&self) -> Subscription {

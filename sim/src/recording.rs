@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use reprise_formats::recording::{FrameDecoder, Reader};
+use reprise_formats::recording::{FrameDecoder, Problem, Reader, RecordingError};
 use reprise_formats::scenario::Scenario;
 use reprise_formats::snapshot::{BodyId, Event, EventKind, Snapshot, SpeciesId, Stats};
 
@@ -227,6 +227,22 @@ impl Recording {
             machine,
             observer,
         )
+    }
+
+    /// The number and the hash of its last sound frame, by which [`Self::reopen`] knows it.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> Option<(usize, u64)> {
+        (0..self.frame_count()).rev().find_map(|frame| Some((frame, self.state_hash(frame).ok()?)))
+    }
+
+    /// Opens a recording again. It may have grown, but another run may not have taken its place.
+    #[doc(hidden)]
+    pub fn reopen(path: &Path, fingerprint: Option<(usize, u64)>) -> Result<Self, Error> {
+        let opened = Self::open(path)?;
+        if fingerprint.is_some_and(|(frame, hash)| opened.state_hash(frame).ok() != Some(hash)) {
+            return Err(RecordingError::new(path, Problem::Replaced).into());
+        }
+        Ok(opened)
     }
 
     /// For the hidden modules, which work on the file's own records.

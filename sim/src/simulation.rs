@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::event_sink::EventSink;
 use crate::input_builder::{Input, RefusalCheck};
 use crate::machine::{Device, DomainCounts, Machine};
-use crate::observer::{Observer, Progress, WarningLog};
+use crate::observer::{Observer, Progress, UntilCancelled, WarningLog};
 use crate::self_check::SelfCheck;
 use crate::warning::Warning;
 use crate::world::Readings;
@@ -70,7 +70,8 @@ impl Simulation {
 
     pub(crate) fn from_validated(mut scenario: Scenario, machine: &Machine) -> Result<Self, Error> {
         scenario.run.physics = Some(scenario.run.physics());
-        machine.install(|| {
+        let counts = scenario.groups.iter().map(|group| group.count);
+        machine.install_for(counts.fold(scenario.bodies.len(), usize::saturating_add), || {
             let resolved;
             let engine = in_dimensions!(scenario.dimensions, {
                 let engine;
@@ -118,11 +119,22 @@ impl Simulation {
         time: f64,
         observer: &mut dyn Observer,
     ) -> Result<Progress, Error> {
-        let sink = &mut EventSink::new(observer, &mut self.checks);
-        let progress = self
-            .machine
-            .install(|| with_engine!(&mut self.engine, engine => engine.advance(time, sink)))?;
+        self.machine.check_cancellation()?;
+        let bodies = self.sample().body_count();
+        let mut advance = |observer: &mut dyn Observer| {
+            let sink = &mut EventSink::new(observer, &mut self.checks);
+            let engine = &mut self.engine;
+            self.machine.install_for(bodies, || with_engine!(engine, it => it.advance(time, sink)))
+        };
+        let progress = match &self.machine.cancellation {
+            Some(cancellation) => advance(&mut UntilCancelled(observer, cancellation)),
+            None => advance(observer),
+        }?;
         self.was_interrupted = progress == Progress::Interrupted;
+        // A caller that passed no observer of its own does not expect an interruption.
+        if self.was_interrupted {
+            self.machine.check_cancellation()?;
+        }
         Ok(progress)
     }
 
@@ -164,7 +176,8 @@ impl Simulation {
 
     /// Energy, momentum and the running totals.
     pub fn stats(&mut self) -> Stats {
-        self.machine.install(|| with_engine!(&mut self.engine, engine => engine.stats()))
+        let bodies = self.sample().body_count();
+        self.machine.install_for(bodies, || with_engine!(&mut self.engine, it => it.stats()))
     }
 
     /// A hash of the exact state.
@@ -191,7 +204,11 @@ impl Simulation {
 
     /// An independent copy, pending inputs included: for previews and predicted paths.
     pub fn branch(&self) -> Result<Self, Error> {
-        let machine = self.machine.clone().with_device(Device::Cpu);
+        self.branch_on(self.machine.clone().with_device(Device::Cpu))
+    }
+
+    /// Like [`Self::branch`], on another machine.
+    pub fn branch_on(&self, machine: Machine) -> Result<Self, Error> {
         let engine = match &self.engine {
             AnyEngine::Two(engine) => AnyEngine::Two(Box::new(engine.branch(&machine)?)),
             AnyEngine::Three(engine) => AnyEngine::Three(Box::new(engine.branch(&machine)?)),
@@ -247,8 +264,9 @@ impl Simulation {
     /// Applies the inputs of the present instant, which advancing would do first. The state is then
     /// no longer "the state at t": take no frame or checkpoint before advancing.
     pub fn apply_due_inputs(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
+        let (bodies, engine) = (self.sample().body_count(), &mut self.engine);
         let sink = &mut EventSink::new(observer, &mut self.checks);
-        self.machine.install(|| with_engine!(&mut self.engine, it => it.apply_due_inputs(sink)))
+        self.machine.install_for(bodies, || with_engine!(engine, it => it.apply_due_inputs(sink)))
     }
 
     pub fn sample(&self) -> &dyn Sample {

@@ -141,6 +141,12 @@ pub enum Concern {
 }
 
 impl Warning {
+    /// Whether it is about a file that the scenario names, and so the same for all its runs.
+    #[doc(hidden)]
+    pub fn is_about_file(&self) -> bool {
+        matches!(self, Self::BodyFile { .. } | Self::UnusedCell { .. })
+    }
+
     fn of_file(warning: FileWarning) -> Self {
         match warning {
             FileWarning::UnusedCell(reason) => Self::UnusedCell { reason },

@@ -3,7 +3,11 @@
 use std::io::{self, Write};
 
 use super::Scene;
-use super::table::{Cell, Table, columns, vector_cells, vector_columns};
+use super::columns::ColumnTypes;
+use super::table::{Cell, Sink, Table, columns, vector_cells, vector_columns};
+
+const TYPES: ColumnTypes =
+    ColumnTypes { counts: &["id", "bounces", "fixed"], texts: &["name", "species"] };
 
 /// More columns: their names, and the numbers of a row if it has any.
 #[derive(Clone, Copy)]
@@ -19,7 +23,11 @@ impl ExtraColumns<'_> {
 }
 
 /// Everything about each body, in a form that a `file` group reads back to the same bits.
-pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -> io::Result<()> {
+pub fn write_state(
+    sink: Sink<impl Write>,
+    scene: Scene,
+    extra: Option<ExtraColumns>,
+) -> io::Result<()> {
     let (bodies, dimensions) = (scene.bodies, scene.bodies.dimensions);
     let has_fixed = bodies.fixed.contains(&true);
     let mut header = columns("id,name,species,mass,radius");
@@ -27,7 +35,7 @@ pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -
     header.push("bounces".into());
     header.extend(has_fixed.then(|| "fixed".into()));
     header.extend(extra.iter().flat_map(|extra| extra.columns).map(|&name| name.into()));
-    let mut table = Table::csv(out, &header)?;
+    let mut table = Table::new(sink, &header, TYPES)?;
     let mut cells = Vec::new();
     for row in 0..bodies.len() {
         cells.extend([
@@ -47,17 +55,17 @@ pub fn write_state(out: impl Write, scene: Scene, extra: Option<ExtraColumns>) -
     table.flush()
 }
 
-/// A series of frames in CSV.
-pub struct FrameTable<W: Write> {
-    table: Table<W>,
+/// A series of frames, a row for each body in each.
+pub struct FrameTable<'m, W: Write> {
+    table: Table<'m, W>,
     /// The columns of velocities: none, or one for each axis.
     velocities: usize,
 }
 
-impl<W: Write> FrameTable<W> {
+impl<'m, W: Write> FrameTable<'m, W> {
     /// Writes the header.
     pub fn new(
-        out: W,
+        sink: Sink<'m, W>,
         dimensions: usize,
         has_velocities: bool,
         extra: &[&str],
@@ -66,7 +74,7 @@ impl<W: Write> FrameTable<W> {
         let mut header = columns("time,id,species,radius");
         header.extend(vector_columns("", dimensions).chain(vector_columns("v", velocities)));
         header.extend(extra.iter().map(|&name| name.into()));
-        Ok(Self { table: Table::csv(out, &header)?, velocities })
+        Ok(Self { table: Table::new(sink, &header, TYPES)?, velocities })
     }
 
     /// The rows of one frame. Velocities that it lacks are empty cells.

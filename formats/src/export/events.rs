@@ -2,8 +2,12 @@
 
 use std::io::{self, Write};
 
+use super::columns::ColumnTypes;
 use super::table::{Cell, Table, columns, vector_cells, vector_columns};
 use crate::snapshot::{Event, Happening, Names, RemovalCause, Sample};
+
+pub const TYPES: ColumnTypes =
+    ColumnTypes { counts: &["a", "b", "input"], texts: &["kind", "a_name", "b_name", "cause"] };
 
 /// With `is_exact`, there are columns for both bodies' motion.
 pub fn header(dimensions: usize, is_exact: bool) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 mod bounding_box;
+pub mod columns;
 pub mod events;
 pub mod gsd;
 mod gsd_file;

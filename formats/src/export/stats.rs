@@ -1,8 +1,11 @@
 //! The rows of `sim stats`.
 
+use super::columns::ColumnTypes;
 use super::table::{Cell, columns, vector_cells, vector_columns};
 use crate::import::escape::to_word;
 use crate::snapshot::Stats;
+
+pub const TYPES: ColumnTypes = ColumnTypes { counts: &["bodies", "collisions"], texts: &[] };
 
 /// Where the angular momentum starts: a plane has only `lz`.
 fn first_plane(dimensions: usize) -> usize {

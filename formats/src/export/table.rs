@@ -1,10 +1,11 @@
-//! Rows of typed cells, as CSV or as lines of JSON.
+//! Rows of typed cells, as CSV, as lines of JSON, or in memory.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use serde_json::Value;
 
+use super::columns::{Column, ColumnTypes, Columns};
 use crate::import::escape::{to_cell, to_trimmed_cell};
 use crate::printable;
 use crate::snapshot::AXES;
@@ -45,12 +46,32 @@ pub fn columns(names: &str) -> Vec<String> {
     names.split(',').map(String::from).collect()
 }
 
-pub enum Table<W: Write> {
-    Csv { writer: Box<csv::Writer<W>>, digits: String },
-    JsonLines { out: W, keys: Vec<String> },
+/// Where the rows of a table go.
+pub enum Sink<'m, W> {
+    Csv(W),
+    JsonLines(W),
+    Memory(&'m mut Columns),
 }
 
-impl<W: Write> Table<W> {
+pub enum Table<'m, W: Write> {
+    Csv { writer: Box<csv::Writer<W>>, digits: String },
+    JsonLines { out: W, keys: Vec<String> },
+    Memory(&'m mut Columns),
+}
+
+impl<'m, W: Write> Table<'m, W> {
+    /// Writes the header.
+    pub fn new(sink: Sink<'m, W>, header: &[String], types: ColumnTypes) -> io::Result<Self> {
+        match sink {
+            Sink::Csv(out) => Self::csv(out, header),
+            Sink::JsonLines(out) => Ok(Self::json_lines(out, header)),
+            Sink::Memory(columns) => {
+                *columns = Columns::new(header, types);
+                Ok(Self::Memory(columns))
+            }
+        }
+    }
+
     /// Writes the header.
     pub fn csv(out: W, columns: &[String]) -> io::Result<Self> {
         let mut table =
@@ -59,7 +80,7 @@ impl<W: Write> Table<W> {
         Ok(table)
     }
 
-    pub fn json_lines(out: W, columns: &[String]) -> Self {
+    fn json_lines(out: W, columns: &[String]) -> Self {
         let keys = columns.iter().map(|name| Value::from(name.as_str()).to_string()).collect();
         Self::JsonLines { out, keys }
     }
@@ -87,6 +108,13 @@ impl<W: Write> Table<W> {
                 }
                 writeln!(out, "}}")
             }
+            Self::Memory(columns) => {
+                let mut pairs = columns.0.iter_mut().zip(cells);
+                pairs.try_for_each(|((name, column), cell)| {
+                    let misfit = || io::Error::other(format!("{name} cannot hold {cell:?}"));
+                    push(column, cell).ok_or_else(misfit)
+                })
+            }
         }
     }
 
@@ -94,8 +122,27 @@ impl<W: Write> Table<W> {
         match self {
             Self::Csv { writer, .. } => writer.flush(),
             Self::JsonLines { out, .. } => out.flush(),
+            Self::Memory(_) => Ok(()),
         }
     }
+}
+
+/// Nothing if the cell is not of the column's type.
+fn push(column: &mut Column, cell: Cell) -> Option<()> {
+    match (column, cell) {
+        (Column::Numbers(rows), Cell::Number(number)) => rows.push(number),
+        (Column::Numbers(rows), Cell::Count(count)) => rows.push(count as f64),
+        (Column::Numbers(rows), Cell::Empty) => rows.push(f64::NAN),
+        (Column::Counts(rows), Cell::Count(count)) => rows.push(count),
+        (Column::Counts(rows), Cell::Empty) => rows.push(u64::MAX),
+        (column @ Column::Texts { .. }, Cell::Empty) => push(column, Cell::Text(""))?,
+        (Column::Texts { codes, rows }, Cell::Text(text) | Cell::Trimmed(text)) => {
+            let (known, next) = (codes.get(text).copied(), codes.len() as u32);
+            rows.push(known.unwrap_or_else(|| *codes.entry(text.into()).or_insert(next)));
+        }
+        _ => return None,
+    }
+    Some(())
 }
 
 fn csv_row<'a>(

@@ -46,6 +46,16 @@ pub fn core_count() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Runs `work` here, where its parallel loops would otherwise start rayon's global pool. A thread
+/// that is in no pool becomes the only one of a new pool, for good: rayon cannot undo that.
+pub fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
+    if rayon::current_thread_index().is_none() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+        std::mem::forget(pool);
+    }
+    work()
+}
+
 /// A pool with this many threads, or with one for each core.
 pub fn thread_pool(threads: Option<usize>) -> io::Result<ThreadPool> {
     rayon::ThreadPoolBuilder::new()

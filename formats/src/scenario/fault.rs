@@ -52,6 +52,14 @@ impl Fault {
         printable::line(&(subject + &self.message)).into_owned()
     }
 
+    /// For a table that has no lines to point at.
+    pub fn describe_with_key(&self) -> String {
+        if self.needs_subject || self.path.is_empty() {
+            return self.describe();
+        }
+        format!("{}: {}", printable::line(&self.path.join(".")), self.describe())
+    }
+
     /// The line of the key, or of the innermost table around it that the text has.
     pub fn line_in(&self, text: &str) -> Option<usize> {
         let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());

@@ -40,12 +40,14 @@ mod source;
 mod validate;
 
 mod balls;
+mod document;
 mod imported;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use bodies::*;
+pub use document::{Content, Document, override_text};
 use fault::Fault;
 pub use file_warnings::FileWarning;
 pub use imported::{Import, Imported};
@@ -88,8 +90,7 @@ impl Scenario {
         path: &Path,
         overrides: &[String],
     ) -> Result<(Self, Vec<PathBuf>), ScenarioError> {
-        let source = Source::file(path)?;
-        Ok((source.scenario(overrides)?, source.into_files()))
+        Document::file(path.to_owned()).read(overrides)
     }
 
     /// Reads a scenario from text. Paths in it start from the working directory.
@@ -121,6 +122,12 @@ impl Scenario {
     /// Text that parses back to an equal scenario, and needs no other file.
     pub fn to_toml(&self) -> String {
         crate::printable::toml(write::scenario_table(self).to_string())
+    }
+
+    /// The keys of [`Self::to_toml`].
+    #[doc(hidden)]
+    pub fn to_table(&self) -> toml::Table {
+        write::scenario_table(self)
     }
 
     /// The text for a recording, whose preamble holds the physics version.

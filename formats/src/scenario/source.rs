@@ -46,6 +46,15 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// For a table that a program built.
+    pub fn without_text(folder: &'a Path) -> Self {
+        Self { origin: Origin::User { folder }, ..Self::text("") }
+    }
+
+    pub fn named(self, path: &Path) -> Self {
+        Self { name: path.display().to_string(), ..self }
+    }
+
     pub fn stored(text: &'a str) -> Self {
         Self { origin: Origin::Stored, ..Self::text(text) }
     }
@@ -162,7 +171,9 @@ impl<'a> Source<'a> {
 
     fn error(&self, fault: &Fault) -> ScenarioError {
         let line = fault.line_in(&self.text).map(|line| format!(":{line}")).unwrap_or_default();
-        ScenarioError(format!("{}{line}: {}", self.name, fault.describe()))
+        let message =
+            if self.text.is_empty() { fault.describe_with_key() } else { fault.describe() };
+        ScenarioError(format!("{}{line}: {message}", self.name))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The things that happen at an instant.
 
 use super::{BodyId, Point};
+use crate::spelling;
 
 /// Something that happened, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +125,13 @@ impl EventKind {
         Self::Rest,
         Self::Input,
     ];
+
+    /// The one of [`Self::ALL`] with this name in any letter case, or a message that helps to choose.
+    #[doc(hidden)]
+    pub fn named(word: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(word));
+        found.ok_or_else(|| spelling::unknown("kind of event", word, Self::ALL.map(Self::name)))
+    }
 
     /// The word for it in scenarios and exports.
     pub fn name(self) -> &'static str {

@@ -6,6 +6,9 @@ pub mod usage;
 pub mod options;
 
 #[cfg(feature = "cli")]
+pub mod progress_bar;
+
+#[cfg(feature = "cli")]
 mod commands;
 
 #[cfg(feature = "cli")]

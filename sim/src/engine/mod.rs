@@ -55,7 +55,9 @@ pub(crate) struct Engine<const D: usize> {
 impl<const D: usize> Engine<D> {
     /// The engine at time 0, and the resolved scenario.
     pub fn start(scenario: &Scenario, machine: &Machine) -> Result<(Self, Scenario), Error> {
-        let (mut world, scenario) = setup::build::<D>(scenario)?;
+        let built = setup::build::<D>(scenario, &machine.cancellation.clone().unwrap_or_default());
+        machine.check_cancellation()?;
+        let (mut world, scenario) = built?;
         check_respawn_points::<D>(&world.rules, world.physics).map_err(Error::Refused)?;
         let segments = Segments::of(&scenario);
         let stepper = Stepper::start(&mut world, method_of(segments.before(0.0)));

@@ -47,9 +47,15 @@ impl<'e> Exporter<'e> {
             gsd.write(0, scene)?;
             return Ok(gsd.finish().map(|()| Progress::Reached)?);
         }
+        if self.format == ExportFormat::Csv {
+            let sink = self.sink(destination)?;
+            elements::with_columns(self.export, primary.as_ref(), &bodies, |extra| {
+                bodies::write_state(sink, scene, extra)
+            })?;
+            return Ok(Progress::Reached);
+        }
         let (path, mut out) = (destination.path(), self.open(destination)?);
         match self.format {
-            ExportFormat::Xyz => xyz::write_frame(&mut out, scene)?,
             ExportFormat::Obj => {
                 self.start_obj(&mut out, path, std::slice::from_ref(rules))?.scene("", scene)?
             }
@@ -62,9 +68,7 @@ impl<'e> Exporter<'e> {
                 }
                 write!(out, "{}", restart.scenario.to_toml())?;
             }
-            _ => elements::with_columns(self.export, primary.as_ref(), &bodies, |extra| {
-                bodies::write_state(&mut out, scene, extra)
-            })?,
+            _ => xyz::write_frame(&mut out, scene)?,
         }
         out.flush()?;
         Ok(Progress::Reached)
@@ -145,10 +149,10 @@ impl<'e> Exporter<'e> {
             let count = frames.len().div_ceil(self.export.every);
             return Ok(FrameWriter::Gsd(self.start_gsd(destination, count, &species)?));
         }
-        let (path, out) = (destination.path(), self.open(destination)?);
         Ok(match (self.format, last_frame) {
-            (ExportFormat::Xyz, _) => FrameWriter::Xyz(out),
+            (ExportFormat::Xyz, _) => FrameWriter::Xyz(self.open(destination)?),
             (ExportFormat::Obj, Some(last)) => {
+                let (path, out) = (destination.path(), self.open(destination)?);
                 let mut frames = vec![last];
                 if reader.scenario()?.inputs.iter().any(|input| input.action.changes_walls()) {
                     frames = (0..=last).collect();
@@ -158,12 +162,12 @@ impl<'e> Exporter<'e> {
                     frames.into_iter().map(|it| reader.rules_at(it)).collect();
                 FrameWriter::Obj(self.start_obj(out, path, &rules?)?)
             }
-            (ExportFormat::Obj, None) => FrameWriter::Obj(Obj::new(out, None)?),
+            (ExportFormat::Obj, None) => FrameWriter::Obj(Obj::new(self.open(destination)?, None)?),
             _ => {
                 let has_velocities = self.export.replays_frames()
                     || reader.segments()?.iter().any(|segment| segment.record.velocities);
-                let extra = elements::names(self.export);
-                FrameWriter::Csv(FrameTable::new(out, reader.dimensions(), has_velocities, extra)?)
+                let (sink, extra) = (self.sink(destination)?, elements::names(self.export));
+                FrameWriter::Csv(FrameTable::new(sink, reader.dimensions(), has_velocities, extra)?)
             }
         })
     }
@@ -187,7 +191,7 @@ impl<'e> Exporter<'e> {
 }
 
 enum FrameWriter<'a> {
-    Csv(FrameTable<Stream<'a>>),
+    Csv(FrameTable<'a, Stream<'a>>),
     Xyz(Stream<'a>),
     Gsd(GsdExport<'a>),
     Obj(Obj<Stream<'a>>),

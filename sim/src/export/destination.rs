@@ -3,10 +3,13 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use reprise_formats::export::columns::Columns;
+use reprise_formats::export::table::Sink;
 use reprise_formats::platform::{Draft, File};
 use reprise_formats::recording::is_recording;
 
 use super::Exporter;
+use super::request::ExportFormat;
 use crate::error::Error;
 use crate::observer::Progress;
 
@@ -15,6 +18,8 @@ pub(super) type Stream<'a> = BufWriter<Box<dyn Write + Send + 'a>>;
 pub(crate) enum Destination<'a> {
     File(&'a Path),
     Writer(Box<dyn Write + Send + 'a>),
+    /// For what would be CSV.
+    Memory(&'a mut Columns),
 }
 
 impl<'a> Destination<'a> {
@@ -29,8 +34,23 @@ impl Exporter<'_> {
         let writer = match destination {
             Destination::Writer(writer) => writer,
             Destination::File(path) => Box::new(self.draft(path)?),
+            Destination::Memory(_) => {
+                return Err(Error::Refused("that format needs a file".into()));
+            }
         };
         Ok(BufWriter::with_capacity(1 << 16, writer))
+    }
+
+    /// Like [`Self::open`], for a table.
+    pub(super) fn sink<'a>(
+        &mut self,
+        destination: Destination<'a>,
+    ) -> Result<Sink<'a, Stream<'a>>, Error> {
+        Ok(match (destination, self.format) {
+            (Destination::Memory(columns), _) => Sink::Memory(columns),
+            (other, ExportFormat::JsonLines) => Sink::JsonLines(self.open(other)?),
+            (other, _) => Sink::Csv(self.open(other)?),
+        })
     }
 
     pub(super) fn draft(&mut self, path: &Path) -> Result<File, Error> {

@@ -7,7 +7,6 @@ use reprise_formats::snapshot::{EventKind, EventKinds};
 use super::Exporter;
 use super::destination::Destination;
 use super::event_writer::write_events;
-use super::request::ExportFormat;
 use super::selection::Selection;
 use super::wall_names::WallNames;
 use crate::error::Error;
@@ -27,11 +26,8 @@ impl Exporter<'_> {
         let replay =
             is_exact.then(|| Replay::before(reader, selection.from, self.machine)).transpose()?;
 
-        let (out, header) = (self.open(destination)?, events::header(dimensions, is_exact));
-        let mut table = match self.format {
-            ExportFormat::JsonLines => Table::json_lines(out, &header),
-            _ => Table::csv(out, &header)?,
-        };
+        let header = events::header(dimensions, is_exact);
+        let mut table = Table::new(self.sink(destination)?, &header, events::TYPES)?;
         let mut progress = Progress::Reached;
         if let Some(mut replay) = replay {
             let mut walls = WallNames::new(reader.scenario()?, replay.simulation().rules());

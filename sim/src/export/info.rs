@@ -37,6 +37,11 @@ pub fn write(
     damage.finish(reader)
 }
 
+/// The facts as a JSON object. One that damage hides is null, with a warning.
+pub fn object(reader: &Reader, observer: &mut dyn Observer) -> Result<Value, Error> {
+    facts(reader, &mut DamageReport::default(), observer)
+}
+
 /// `bodies` and `state_hash` are those of the last frame.
 fn facts(
     reader: &Reader,

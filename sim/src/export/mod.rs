@@ -17,13 +17,16 @@ mod events;
 pub mod info;
 pub mod report;
 mod stats;
+pub mod trajectory;
 
 pub(crate) use destination::Destination;
+use reprise_formats::export::columns::Columns;
 pub use reprise_formats::export::report::PercentG;
 use reprise_formats::platform::Draft;
 use reprise_formats::recording::Reader;
 use request::Content;
 pub use request::{Export, ExportFormat};
+pub use stats::stats_row;
 
 use crate::damage::DamageReport;
 use crate::error::Error;
@@ -41,6 +44,22 @@ struct Exporter<'a> {
     damage: DamageReport,
     /// The files that are being written.
     drafts: Vec<Draft>,
+}
+
+/// What would be CSV, in memory; nothing if `observer` interrupts. The rows of a damaged part are
+/// left out, with a warning.
+pub fn columns(
+    reader: &Reader,
+    export: &Export,
+    machine: &Machine,
+    observer: &mut dyn Observer,
+) -> Result<Option<Columns>, Error> {
+    let mut columns = Columns::default();
+    match write(reader, export, Destination::Memory(&mut columns), machine, observer) {
+        Ok(Progress::Interrupted) => Ok(None),
+        Ok(_) | Err(Error::Damaged(_)) => Ok(Some(columns)),
+        Err(error) => Err(error),
+    }
 }
 
 pub(crate) fn write(

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use reprise_formats::snapshot::{EventKind, EventKinds};
+use reprise_formats::spelling;
 
 use crate::error::Error;
 use crate::warning::Warning;
@@ -26,17 +27,27 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
+    const EXTENSIONS: [(&str, Self); 7] = [
+        ("csv", Self::Csv),
+        ("xyz", Self::Xyz),
+        ("extxyz", Self::Xyz),
+        ("gsd", Self::Gsd),
+        ("obj", Self::Obj),
+        ("toml", Self::Toml),
+        ("jsonl", Self::JsonLines),
+    ];
+
+    /// The format with this extension, in any letter case.
+    #[doc(hidden)]
+    pub fn named(word: &str) -> Result<Self, Error> {
+        let found = Self::EXTENSIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let unknown = || spelling::unknown("format", word, Self::EXTENSIONS.map(|(name, _)| name));
+        found.map(|&(_, format)| format).ok_or_else(|| Error::Refused(unknown()))
+    }
+
     /// The format that a file's extension names.
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "csv" => Some(Self::Csv),
-            "xyz" | "extxyz" => Some(Self::Xyz),
-            "gsd" => Some(Self::Gsd),
-            "obj" => Some(Self::Obj),
-            "toml" => Some(Self::Toml),
-            "jsonl" => Some(Self::JsonLines),
-            _ => None,
-        }
+        Self::named(path.extension()?.to_str()?).ok()
     }
 }
 

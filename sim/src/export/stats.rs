@@ -1,7 +1,9 @@
 //! The export of each frame's totals.
 
+use reprise_formats::export::columns::Columns;
 use reprise_formats::export::stats;
-use reprise_formats::export::table::{Cell, Table};
+use reprise_formats::export::table::{Cell, Sink, Table};
+use reprise_formats::snapshot::Stats;
 
 use super::Exporter;
 use super::destination::Destination;
@@ -9,6 +11,15 @@ use crate::analysis::WallPressure;
 use crate::error::Error;
 use crate::observer::Progress;
 use crate::warning::Warning;
+
+/// The totals of one instant as a table of one row. Its pressure is the mean since `earlier`.
+pub fn stats_row(now: &Stats, earlier: &Stats, dimensions: usize) -> Result<Columns, Error> {
+    let mut columns = Columns::default();
+    let sink = Sink::<std::io::Sink>::Memory(&mut columns);
+    Table::new(sink, &stats::header(dimensions), stats::TYPES)?
+        .row(stats::row(now, earlier, dimensions))?;
+    Ok(columns)
+}
 
 impl Exporter<'_> {
     pub fn stats(&mut self, destination: Destination) -> Result<Progress, Error> {
@@ -19,7 +30,7 @@ impl Exporter<'_> {
         if walls.as_ref().is_some_and(|walls| walls.has_sleep) {
             self.observer.warning(&Warning::SleepersNotWeighed);
         }
-        let mut table = Table::csv(self.open(destination)?, &header)?;
+        let mut table = Table::new(self.sink(destination)?, &header, stats::TYPES)?;
         let (mut progress, mut earlier) = (Progress::Reached, None);
         for frame in 0..self.reader.frame_count() {
             let Some(now) = self.damage.check(self.reader.stats(frame), self.observer) else {

@@ -39,7 +39,7 @@ pub(super) fn group<const D: usize>(
     world.add_all_or_none(|world| {
         reserve(world, group.count)?;
         let pending = PendingGroup::new(world, group, key)?;
-        PendingGroup::pack(world, [&pending])?;
+        PendingGroup::pack(world, [&pending], &Default::default())?;
         let is_old = |slot| !pending.slots.contains(&slot);
         let extent =
             pending.extent().filter(|_| world.rules.has_bounces() && group.packing.is_none());

@@ -2,13 +2,16 @@
 
 #[cfg(feature = "gpu")]
 pub(crate) mod adapter;
+mod cancellation;
+mod threads;
 mod tuning;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
-use reprise_formats::platform::{ThreadPool, thread_pool};
 
+pub use cancellation::Cancellation;
+use threads::Threads;
 pub use tuning::{BroadPhaseMethod, DomainCounts, Tuning};
 
 use crate::error::Error;
@@ -84,7 +87,8 @@ pub(crate) fn no_gpu_support() -> Error {
 /// The threads, instructions and devices that simulations run on. Clones share their threads.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    pool: Arc<ThreadPool>,
+    threads: Arc<Threads>,
+    pub(crate) cancellation: Option<Cancellation>,
     pub(crate) level: Level,
     pub(crate) neighbors: Neighbors,
     pub(crate) device: Device,
@@ -97,17 +101,27 @@ pub struct Machine {
 impl Machine {
     /// A machine with this many threads, or with one for each core.
     pub fn new(threads: Option<usize>) -> Result<Self, Error> {
-        let pool = thread_pool(threads)
-            .map_err(|error| Error::Machine(format!("cannot start threads: {error}")))?;
-        Ok(Self {
-            pool: Arc::new(pool),
+        Threads::start(threads).map(Self::of)
+    }
+
+    /// For a program that makes many short calls: small scenes run on the calling thread, whose own
+    /// use of rayon is serial from then on.
+    #[doc(hidden)]
+    pub fn on_demand(threads: Option<usize>) -> Self {
+        Self::of(Threads::OnDemand { count: threads, pool: OnceLock::new() })
+    }
+
+    fn of(threads: Threads) -> Self {
+        Self {
+            threads: Arc::new(threads),
+            cancellation: None,
             level: Level::new(),
             neighbors: Neighbors::default(),
             device: Device::default(),
             tuning: Tuning::default(),
             #[cfg(feature = "gpu")]
             gpu_number: None,
-        })
+        }
     }
 
     /// Fails if the CPU lacks these instructions.
@@ -145,6 +159,16 @@ impl Machine {
         Self { tuning, ..self }
     }
 
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
+        Self { cancellation: Some(cancellation), ..self }
+    }
+
+    pub(crate) fn check_cancellation(&self) -> Result<(), Error> {
+        self.cancellation.as_ref().map_or(Ok(()), Cancellation::check)
+    }
+
     /// Computes life forces on the GPU that has this number, from 0, or this in its name. If there
     /// is none or several, the error lists them all.
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
@@ -167,12 +191,17 @@ impl Machine {
     /// The same instructions and devices, with threads of its own.
     #[cfg(feature = "cli")]
     pub(crate) fn with_threads(&self, threads: usize) -> Result<Self, Error> {
-        Ok(Self { pool: Self::new(Some(threads))?.pool, ..self.clone() })
+        Ok(Self { threads: Arc::new(Threads::start(Some(threads))?), ..self.clone() })
     }
 
     /// Runs `work` so that its parallel loops use this machine's threads.
     #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.pool.install(work)
+        self.install_for(usize::MAX, work)
+    }
+
+    /// Like [`Self::install`], for what may be a short call on a scene of this many bodies.
+    pub(crate) fn install_for<T: Send>(&self, bodies: usize, work: impl FnOnce() -> T + Send) -> T {
+        self.threads.install(bodies, work)
     }
 }

@@ -30,7 +30,7 @@ pub fn instant(reader: &Reader, time: f64) -> Result<f64, Error> {
     Err(Error::Refused(format!("{path} goes from t = 0 to {end}, so it has no t = {time}")))
 }
 
-pub(crate) fn check_has_frames(reader: &Reader) -> Result<(), Error> {
+pub fn check_has_frames(reader: &Reader) -> Result<(), Error> {
     if reader.is_event_log() { Err(Error::EventsOnly(reader.path().to_owned())) } else { Ok(()) }
 }
 

@@ -8,6 +8,7 @@ mod fork_scenario;
 mod open;
 mod output_schedule;
 mod recording_observer;
+mod steering;
 
 use std::path::Path;
 
@@ -22,6 +23,7 @@ pub use reprise_formats::recording::{Output, check_not_input};
 use reprise_formats::recording::{Reader, Recorder};
 use reprise_formats::scenario::{self, Action};
 use reprise_formats::snapshot::{EventKind, Point, Stats};
+pub use steering::Steered;
 
 use crate::error::Error;
 use crate::input_builder::{Input, RefusalCheck};
@@ -105,7 +107,8 @@ impl Session {
         }
         let time = self.simulation.snap(lesser(time, self.end_time().unwrap_or(f64::MAX)));
         let machine = self.simulation.machine().clone();
-        let outcome = machine.install(|| self.advance_through_stops(time, observer));
+        let bodies = self.simulation.sample().body_count();
+        let outcome = machine.install_for(bodies, || self.advance_through_stops(time, observer));
         if let Err(Error::Stopped { .. }) = outcome {
             // The last events show what went wrong.
             self.recorder.close_event_block()?;
@@ -144,7 +147,7 @@ impl Session {
             now = self.simulation.time();
         }
         self.end = End::At(now);
-        self.simulation.machine().clone().install(|| self.stop())?;
+        self.stop_on_machine()?;
         if self.stopped_by.is_none() && ![End::Settled, self.end].contains(&planned_end) {
             self.recorder.duration(now)?;
         }
@@ -267,6 +270,11 @@ impl Session {
         };
         let outcome = work(&mut self.simulation, &mut recording);
         recording.failure.map_or(outcome, |failure| Err(failure.into()))
+    }
+
+    fn stop_on_machine(&mut self) -> Result<(), Error> {
+        let bodies = self.simulation.sample().body_count();
+        self.simulation.machine().clone().install_for(bodies, || self.stop())
     }
 
     /// Writes the checkpoint and the frame that are due now, and plans the next stop.

@@ -103,6 +103,7 @@ impl Session {
         output.probe()?;
         let simulation = Simulation::from_validated(validated, machine)?;
         simulation.scenario().check_new_run()?;
+        machine.check_cancellation()?;
         let recorder = Recorder::create(output.lock()?, simulation.scenario())?;
         let warnings = Warning::of_files(simulation.scenario())
             .chain(Warning::of_extension(&output.path, "a recording"));
@@ -181,7 +182,7 @@ impl Session {
     }
 
     fn begin(mut self) -> Result<Self, Error> {
-        self.simulation.machine().clone().install(|| self.stop())?;
+        self.stop_on_machine()?;
         self.recorder.flush()?;
         if let Some(end) = self.end_time() {
             self.file_warnings.waiting.extend(recording_size::of_schedule(&self.simulation, end));

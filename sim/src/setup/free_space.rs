@@ -9,6 +9,7 @@ use reprise_formats::scenario::Wall;
 use super::ball::Ball;
 use super::occupancy::{Occupancy, Occupant};
 use crate::geometry::Walls;
+use crate::machine::Cancellation;
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{Absorber, Boundary, Flags, World};
 
@@ -26,6 +27,8 @@ pub(crate) struct FreeSpace<const D: usize> {
     absorbers: Vec<Absorber<D>>,
     /// None where bodies need not avoid each other.
     bodies: Option<Occupancy<D>>,
+    /// Ends a search for random places, which may take minutes.
+    pub cancellation: Option<Cancellation>,
 }
 
 impl<const D: usize> FreeSpace<D> {
@@ -38,6 +41,7 @@ impl<const D: usize> FreeSpace<D> {
             walls: (!world.walls.is_empty()).then(|| Arc::clone(&world.walls)),
             absorbers: world.absorbers().filter(|absorber| absorber.radius > 0.0).collect(),
             bodies: bodies_collide.then(|| Occupancy::new(world.boundary, radii)),
+            cancellation: None,
         }
     }
 

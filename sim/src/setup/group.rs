@@ -13,6 +13,7 @@ use super::orbit::{Elements, Primary};
 use super::sizes::SizeSampler;
 use super::velocities::thermalize;
 use super::{lattice, packing, plummer, uniform};
+use crate::machine::Cancellation;
 use crate::math::{Key, Purpose, Random, Vector, greater, lesser};
 use crate::world::{CLOSE_PACKING, Flags, NewBody, World, ball_volume};
 
@@ -122,6 +123,7 @@ impl<'a> PendingGroup<'a> {
     pub fn pack<'b, const D: usize>(
         world: &mut World<D>,
         groups: impl IntoIterator<Item = &'b Self>,
+        cancellation: &Cancellation,
     ) -> Result<(), String>
     where
         'a: 'b,
@@ -129,7 +131,7 @@ impl<'a> PendingGroup<'a> {
         let part = |it: &Self| Some((it.slots.clone(), region_of(&world.rules, it.group)?, it.key));
         let parts: Vec<_> =
             groups.into_iter().filter(|it| it.is_relaxed()).filter_map(part).collect();
-        if parts.is_empty() { Ok(()) } else { packing::place(world, &parts) }
+        if parts.is_empty() { Ok(()) } else { packing::place(world, &parts, cancellation) }
     }
 
     /// Whether the positions were given, so that [`Self::finish`] leaves them alone.

@@ -35,11 +35,16 @@ pub(crate) use start::DEEPEST_CONTACT;
 pub(crate) use uniform::{bounding_region, scatter};
 
 use crate::error::Error;
+use crate::machine::Cancellation;
 use crate::math::{Key, Purpose, Random};
 use crate::world::{Flags, World};
 
-/// The world at time 0, and the scenario with every default but `rest_speed` resolved.
-pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Scenario), Error> {
+/// The world at time 0, and the scenario with every default but `rest_speed` resolved. Placing
+/// bodies fails once the cancellation is set.
+pub(crate) fn build<const D: usize>(
+    scenario: &Scenario,
+    cancellation: &Cancellation,
+) -> Result<(World<D>, Scenario), Error> {
     let key = |number: usize| Key::Group { seed: scenario.seed, number: number as u64 };
     let label = |number: usize| move |reason: String| format!("group.{number}: {reason}");
     let mut rules = scenario.rules.clone();
@@ -70,6 +75,7 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
         }
         // Given positions are occupied before random ones are drawn, and large bodies before small.
         let mut space = start::check(&world)?;
+        space.cancellation = Some(cancellation.clone());
         pending_groups.sort_by(|(_, a), (_, b)| b.largest_radius.total_cmp(&a.largest_radius));
         // Groups with a packing come last and together, since they can make room for each other.
         let (packed, others): (Vec<_>, Vec<_>) =
@@ -78,7 +84,7 @@ pub(crate) fn build<const D: usize>(scenario: &Scenario) -> Result<(World<D>, Sc
             pending.finish(&mut world, &mut space).map_err(label(number))?;
         }
         if let Some(&(first, _)) = packed.first() {
-            PendingGroup::pack(&mut world, packed.iter().map(|(_, it)| it))
+            PendingGroup::pack(&mut world, packed.iter().map(|(_, it)| it), cancellation)
                 .map_err(label(first))?;
         }
         for (number, pending) in packed {

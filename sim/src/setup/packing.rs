@@ -8,6 +8,7 @@ use super::ball::Ball;
 use super::free_space::{CLEARANCE, FreeSpace, largest_first};
 use super::relax::{Container, Relaxation};
 use super::uniform::{centers_box, centers_reach};
+use crate::machine::Cancellation;
 use crate::math::{Key, Purpose, Random, Vector, greater};
 use crate::world::{World, ball_volume};
 
@@ -89,12 +90,16 @@ fn sample_jams<const D: usize>(world: &World<D>, (slots, region, key): &Part) ->
     let balls = motions[..SAMPLE].iter().map(|motion| (anywhere(), motion.radius));
     let mut relaxation = Relaxation::new(&trial);
     relaxation.add_movable(balls.collect(), container(&trial, &region));
-    relaxation.solve().is_none()
+    relaxation.solve(&Cancellation::default()).is_none()
 }
 
 /// Puts the bodies of each part at random places in its region, and moves them until none overlaps
 /// anything. The other bodies stay where they are.
-pub(super) fn place<const D: usize>(world: &mut World<D>, parts: &[Part]) -> Result<(), String> {
+pub(super) fn place<const D: usize>(
+    world: &mut World<D>,
+    parts: &[Part],
+    cancellation: &Cancellation,
+) -> Result<(), String> {
     let is_hopeless = parts.iter().any(|part| sample_jams(world, part));
     let (mut relaxation, mut order) = (Relaxation::new(world), Vec::new());
     for (slots, region, key) in parts {
@@ -124,7 +129,7 @@ pub(super) fn place<const D: usize>(world: &mut World<D>, parts: &[Part]) -> Res
         others.filter(|ball| ball.position.is_finite() && world.rules.collisions.is_some());
     let absorbers = world.absorbers().map(|absorber| (absorber.position, absorber.radius));
     relaxation.add_obstacles(others.map(|ball| (ball.position, ball.radius)).chain(absorbers));
-    let positions = (!is_hopeless).then(|| relaxation.solve()).flatten().ok_or_else(|| {
+    let positions = (!is_hopeless).then(|| relaxation.solve(cancellation)).flatten().ok_or_else(|| {
         format!(
             "that packing cannot be reached: {} bodies at random places jam before they are apart. \
              Equal ones fill about {} at most, and less between walls; lower it, or use layout = \

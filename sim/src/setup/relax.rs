@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use super::ball::Ball;
 use super::occupancy::Occupancy;
+use crate::machine::Cancellation;
 use crate::math::{Vector, greater, lesser};
 use crate::world::World;
 
@@ -90,16 +91,17 @@ impl<'a, const D: usize> Relaxation<'a, D> {
         self.containers.last().map_or(0, |&(_, end)| end)
     }
 
-    /// The positions of the movable balls once none overlaps, or nothing if they jam first.
-    pub fn solve(mut self) -> Option<Vec<Vector<D>>> {
+    /// The positions of the movable balls once none overlaps, or nothing if they jam first or
+    /// the cancellation is set.
+    pub fn solve(mut self, cancellation: &Cancellation) -> Option<Vec<Vector<D>>> {
         self.list_pairs();
-        SWELLINGS.into_iter().any(|swelling| self.minimize(swelling)).then(|| {
+        SWELLINGS.into_iter().any(|swelling| self.minimize(swelling, cancellation)).then(|| {
             self.positions.truncate(self.movable());
             self.positions
         })
     }
 
-    fn minimize(&mut self, swelling: f64) -> bool {
+    fn minimize(&mut self, swelling: f64, cancellation: &Cancellation) -> bool {
         let count = self.movable();
         let mut velocities = vec![Vector::<D>::ZERO; count];
         let mut strain = Strain { forces: Vec::new(), energy: 0.0, overlaps: true };
@@ -110,7 +112,7 @@ impl<'a, const D: usize> Relaxation<'a, D> {
             if strain.energy < goal {
                 (goal, steps_left) = (PROGRESS * strain.energy, PATIENCE);
             }
-            if !strain.overlaps || steps_left == 0 {
+            if !strain.overlaps || steps_left == 0 || cancellation.is_set() {
                 return !strain.overlaps;
             }
             steps_left -= 1;

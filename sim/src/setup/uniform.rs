@@ -4,6 +4,7 @@ use reprise_formats::scenario::{Region, Shape};
 
 use super::ball::Ball;
 use super::free_space::{FreeSpace, largest_first};
+use crate::machine::Cancellation;
 use crate::math::{Random, Vector, greater, lesser};
 use crate::world::{Boundary, World};
 
@@ -24,6 +25,9 @@ pub(super) fn place_each<const D: usize>(
     let slots = largest_first(world, slots);
     let mut tries_left = SPARE_TRIES + MEAN_TRIES_PER_BODY * slots.len() as u64;
     for (placed, slot) in slots.iter().map(|&slot| slot as usize).enumerate() {
+        if space.cancellation.as_ref().is_some_and(Cancellation::is_set) {
+            return Err("cancelled".to_owned());
+        }
         let (ball, mass) = (Ball::of(world, slot), world.bodies.properties[slot].mass);
         let found = (0..MAX_TRIES_PER_BODY.min(tries_left)).find_map(|_| {
             tries_left -= 1;

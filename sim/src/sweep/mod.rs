@@ -6,7 +6,10 @@ mod plan;
 mod run;
 mod share;
 mod summary;
+mod task;
 
 pub use plan::{Axis, Job, Sweep};
-pub use run::Ending;
+pub use reprise_formats::scenario::Document;
 pub use share::{Part, Share};
+pub use summary::Summary;
+pub use task::{Ending, Task};

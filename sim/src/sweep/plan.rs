@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use reprise_formats::limits::MAX_SWEEP_RUNS;
 use reprise_formats::recording::check_not_input;
-use reprise_formats::scenario::{Scenario, ScenarioError};
+use reprise_formats::scenario::{Document, override_text};
 
 use crate::error::Error;
 
@@ -13,8 +13,8 @@ use crate::error::Error;
 const MAX_SLUG_CHARS: usize = 60;
 
 pub struct Sweep {
-    /// The scenario's file, and the overrides that all runs share.
-    pub scenario: PathBuf,
+    /// The scenario, and the overrides that all runs share.
+    pub scenario: Document,
     pub overrides: Vec<String>,
     pub axes: Vec<Axis>,
     /// Runs for each combination, with seeds that count up from the scenario's.
@@ -41,6 +41,15 @@ impl Axis {
             Ok(toml::Value::Array(values)) => values.iter().map(ToString::to_string).collect(),
             _ => list.split(',').map(|word| word.trim().to_owned()).collect(),
         };
+        Self::new(key, values)
+    }
+
+    /// The same axis as typing these values gives. `None` takes the key away.
+    pub fn of_values(key: &str, values: &[Option<toml::Value>]) -> Result<Self, String> {
+        Self::new(key, values.iter().map(|value| override_text(value.as_ref())).collect())
+    }
+
+    fn new(key: &str, values: Vec<String>) -> Result<Self, String> {
         if values.is_empty() || values.iter().any(String::is_empty) {
             return Err("a value is missing".into());
         }
@@ -75,11 +84,6 @@ impl Job {
         [self.assignments(axes), vec![format!("seed={}", self.seed)]].concat().join(" ")
     }
 
-    /// Holds the message of a run that failed.
-    pub fn failure_path(&self) -> PathBuf {
-        self.path.with_extension("failed")
-    }
-
     /// The name depends on the run alone, so a sweep with more values or seeds finds it again.
     fn file_name(&self, axes: &[Axis]) -> String {
         let is_safe = |c: char| c.is_ascii_alphanumeric() || ".-".contains(c);
@@ -93,17 +97,13 @@ impl Job {
 }
 
 impl Sweep {
-    /// A job's scenario, and the files that were read for it.
-    pub(super) fn load(
-        &self,
-        job: &Job,
-        seed: Option<u64>,
-    ) -> Result<(Scenario, Vec<PathBuf>), ScenarioError> {
-        let seed = Vec::from_iter(seed.map(|seed| format!("seed={seed}")));
-        Scenario::load_with_files(
-            &self.scenario,
-            &[self.overrides.clone(), job.assignments(&self.axes), seed].concat(),
-        )
+    /// What turns the scenario into that of a job.
+    pub fn overrides_of(&self, job: &Job) -> Vec<String> {
+        [self.overrides_without_seed(job), vec![format!("seed={}", job.seed)]].concat()
+    }
+
+    fn overrides_without_seed(&self, job: &Job) -> Vec<String> {
+        [self.overrides.clone(), job.assignments(&self.axes)].concat()
     }
 
     pub fn summary_path(&self) -> PathBuf {
@@ -134,7 +134,9 @@ impl Sweep {
             let job = Job { choices, seed, path: PathBuf::new() };
             Job { path: folder.join(job.file_name(axes)), ..job }
         };
-        let load = |combination| self.load(&job(combination, 0), None);
+        let load = |combination| {
+            self.scenario.clone().read(&self.overrides_without_seed(&job(combination, 0)))
+        };
         let (first, files) = load(0)
             .or_else(|error| (1..combinations).find_map(|other| load(other).ok()).ok_or(error))?;
         check_not_input(&self.summary_path(), files)?;

@@ -20,7 +20,7 @@ pub struct Part {
 }
 
 impl Part {
-    const ALL: Self = Self { index: 0, count: 1 };
+    pub const ALL: Self = Self { index: 0, count: 1 };
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let number = |text: &str| Some(text.trim().parse::<u32>().ok()? as usize);

@@ -10,6 +10,7 @@ mod analysis;
 mod broad_phase;
 mod collisions;
 mod domains;
+mod embedding;
 mod gravity;
 mod growth;
 mod heat;

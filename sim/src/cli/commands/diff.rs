@@ -74,13 +74,7 @@ fn write_csv(a: &Recording, b: &Recording, machine: &Machine) -> Outcome {
 }
 
 fn warn_of_shortened_steps(rows: &[Distance]) {
-    if let Some(row) = rows.iter().find(|row| row.is_within_step) {
-        print::warning(format_args!(
-            "the steps of the two runs do not always end together, as at t = {}; one run is \
-             brought to such a time by a shortened step",
-            PercentG(row.time)
-        ));
-    }
+    distances::shortened_steps(rows).into_iter().for_each(print::warning);
 }
 
 fn show(difference: &Difference, recording: &Recording) -> io::Result<()> {

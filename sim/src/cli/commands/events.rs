@@ -41,12 +41,8 @@ pub struct Events {
 }
 
 fn kind_parser() -> impl TypedValueParser<Value = EventKind> {
-    PossibleValuesParser::new(EventKind::ALL.map(EventKind::name)).try_map(|word| {
-        EventKind::ALL
-            .into_iter()
-            .find(|kind| kind.name().eq_ignore_ascii_case(&word))
-            .ok_or("unknown kind")
-    })
+    PossibleValuesParser::new(EventKind::ALL.map(EventKind::name))
+        .try_map(|word| EventKind::named(&word))
 }
 
 impl Events {

@@ -1,20 +1,18 @@
-//! The progress bar, and stopping at a signal.
+//! Following a run in a terminal, and stopping at a signal.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::failure::Outcome;
 use super::print;
 use crate::cli::hints::describe_warning;
-use crate::export::PercentG;
+use crate::cli::progress_bar::TimeBar;
 use crate::{Observer, Subscription, Warning};
 
-const BAR_STEPS: f64 = 10_000.0;
 const REDRAW: Duration = Duration::from_millis(100);
 /// An input that repeats may be refused each time.
 const MAX_WARNINGS: u32 = 10;
@@ -41,17 +39,9 @@ impl Interrupt {
     }
 }
 
-/// A bar on standard error, drawn only on a terminal.
-pub fn bar(length: Option<u64>, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the templates are valid");
-    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
-    bar.with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
 /// Shows how far a run is, prints its warnings, and stops it when interrupted.
 pub struct Monitor {
-    bar: ProgressBar,
-    span: (f64, Option<f64>),
+    progress: TimeBar,
     drawn: Instant,
     interrupt: Interrupt,
     prefix: String,
@@ -60,25 +50,12 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn new(from: f64, to: Option<f64>, interrupt: Interrupt) -> Self {
-        let bar = match to {
-            Some(_) => {
-                bar(Some(BAR_STEPS as u64), "{wide_bar} {percent:>3}%  {msg:36} {eta:>4} left")
-            }
-            None => bar(None, "{spinner} {msg}"),
-        };
-        Self { bar, span: (from, to), ..Self::hidden(String::new(), interrupt) }
+        Self { progress: TimeBar::new(from, to), ..Self::hidden(String::new(), interrupt) }
     }
 
     /// Without a bar. Its warnings start with `prefix`.
     pub fn hidden(prefix: String, interrupt: Interrupt) -> Self {
-        Self {
-            bar: ProgressBar::hidden(),
-            span: (0.0, None),
-            drawn: Instant::now(),
-            interrupt,
-            prefix,
-            warnings: 0,
-        }
+        Self { progress: TimeBar::hidden(), drawn: Instant::now(), interrupt, prefix, warnings: 0 }
     }
 }
 
@@ -89,16 +66,16 @@ impl Observer for Monitor {
 
     fn warning(&mut self, warning: &Warning) {
         if let Warning::Damaged { .. } = warning {
-            return self.bar.suspend(|| print::Warnings.warning(warning));
+            return self.progress.bar.suspend(|| print::Warnings.warning(warning));
         }
         // All the runs of a sweep read the same files.
         static SHOWN: Mutex<Vec<Warning>> = Mutex::new(Vec::new());
-        if let (Warning::BodyFile { .. } | Warning::UnusedCell { .. }, Ok(mut shown)) =
-            (warning, SHOWN.lock())
+        if warning.is_about_file()
+            && let Ok(mut shown) = SHOWN.lock()
         {
             if !shown.contains(warning) {
                 shown.push(warning.clone());
-                self.bar.suspend(|| print::Warnings.warning(warning));
+                self.progress.bar.suspend(|| print::Warnings.warning(warning));
             }
             return;
         }
@@ -108,18 +85,14 @@ impl Observer for Monitor {
             let is_last = is_repeatable && self.warnings == MAX_WARNINGS;
             let more = if is_last { "; no more of these are shown" } else { "" };
             let message = format!("{}{}{more}", self.prefix, describe_warning(warning));
-            self.bar.suspend(|| print::warning(message));
+            self.progress.bar.suspend(|| print::warning(message));
         }
     }
 
     fn keep_going(&mut self, time: f64) -> bool {
-        if !self.bar.is_hidden() && self.drawn.elapsed() > REDRAW {
+        if !self.progress.bar.is_hidden() && self.drawn.elapsed() > REDRAW {
             self.drawn = Instant::now();
-            let (from, to) = self.span;
-            let rate = (time - from) / self.bar.elapsed().as_secs_f64();
-            self.bar.set_message(format!("t = {}, {} a second", PercentG(time), PercentG(rate)));
-            self.bar
-                .set_position(to.map_or(0.0, |to| BAR_STEPS * (time - from) / (to - from)) as u64);
+            self.progress.show(time);
         }
         !self.interrupt.is_set()
     }

@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::arguments::ScenarioFile;
 use super::failure::Outcome;
 use super::print;
-use super::progress::{self, Interrupt, Monitor};
+use super::progress::{Interrupt, Monitor};
 use crate::cli::hints::describe;
 use crate::cli::options::{MachineOptions, time};
-use crate::sweep::{self, Axis, Ending, Job, Part, Share};
+use crate::cli::progress_bar;
+use crate::sweep::{self, Axis, Document, Ending, Job, Part, Share};
 
 /// Run every combination of some settings, with several seeds, and summarise them
 ///
@@ -52,7 +53,7 @@ impl Sweep {
             Share::new(self.share, io::stdin().is_terminal(), |name| std::env::var(name).ok())
                 .map_err(|reason| format!("{reason}; --share overrides the launcher"))?;
         let sweep = sweep::Sweep {
-            scenario: self.scenario.path,
+            scenario: Document::file(self.scenario.path),
             overrides: self.scenario.set,
             axes: self.vary,
             seeds: self.seeds,
@@ -72,8 +73,7 @@ impl Sweep {
         let machines = machines.collect::<Result<Vec<_>, _>>()?;
 
         let (interrupt, failures) = (Interrupt::on_signals()?, AtomicUsize::new(0));
-        let bar =
-            progress::bar(Some(mine.len() as u64), "{wide_bar} {pos}/{len} runs {eta:>4} left");
+        let bar = progress_bar::of_runs(mine.len());
         let monitor =
             |job: &Job| Monitor::hidden(format!("{}: ", job.label(&sweep.axes)), interrupt.clone());
         sweep.run_jobs(&mine, &machines, monitor, |job, ending| {
@@ -95,13 +95,8 @@ impl Sweep {
         if interrupt.is_set() {
             return Err("interrupted; the same command continues the sweep".to_owned().into());
         }
-        if let Some(job) = sweep.summarize(&jobs)? {
-            print::warning(format!(
-                "{} is left as it was, as an error would replace the results of {}; use --force \
-                 to replace it",
-                sweep.summary_path().display(),
-                job.label(&sweep.axes)
-            ));
+        if let Some(job) = sweep.summarize(&jobs)?.kept_for {
+            print::warning(format!("{}; use --force to replace it", sweep.why_kept(job)));
         }
         if mine.len() < jobs.len() && sweep::Sweep::is_waiting(&jobs) {
             print::message("other shares have runs left; the last to end writes the summary");

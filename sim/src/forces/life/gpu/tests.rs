@@ -21,7 +21,7 @@ fn clusters() -> World<2> {
         |x| format!("[[group]]\ncount = 4500\nregion = {{ center = [{x}, 0], size = 1e-3 }}\n");
     let rules = "dimensions = 2\n[run]\ndt = 1\n[life]\nradius = 1.9\nmatrix = [[1]]\n";
     let scenario = Scenario::parse(&(rules.to_owned() + &cluster(0.0) + &cluster(1.2))).unwrap();
-    crate::setup::build(&scenario).unwrap().0
+    crate::setup::build(&scenario, &Default::default()).unwrap().0
 }
 
 fn accelerations(solver: &mut LifeSolver<2>, world: &World<2>) -> Result<Vec<Vector<2>>, Error> {
@@ -76,7 +76,8 @@ fn a_scene_that_is_split_into_submissions_gives_the_same_bits() {
         boundary = { size = 400, walls = 'periodic' }
         life = { radius = 1, matrix = [[1]] }
         group = [{ count = 280000 }, { count = 4200, region = { size = 0.5 } }]";
-    let world = crate::setup::build(&Scenario::parse(text).unwrap()).unwrap().0;
+    let world =
+        crate::setup::build(&Scenario::parse(text).unwrap(), &Default::default()).unwrap().0;
     let [mut on_cpu, mut on_gpu] =
         [Device::Cpu, Device::Gpu].map(|device| LifeSolver::new(&machine(device)).unwrap());
     // The small scene follows, in the same buffers.
