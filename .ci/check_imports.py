@@ -9,7 +9,7 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-CRATES = ["formats", "sim", "viewer"]
+CRATES = ["formats", "python", "sim", "viewer"]
 
 # Files, the clock and threads, reached other than through `formats::platform`.
 PLATFORM = re.compile(
