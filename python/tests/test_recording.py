@@ -78,6 +78,15 @@ def test_a_growing_file_has_the_bodies_that_came_after_its_last_checkpoint():
         assert not run.is_complete and "unfinished" in repr(run)
 
 
+def test_a_name_follows_its_body_through_a_respawn_in_a_run_that_an_event_ended():
+    rules = {"species": [{"respawn": [0, 3]}], "zone": [{"position": [2.5, 0], "radius": 0.25}]}
+    late = {"radius": 0.5, "position": [0, -3], "velocity": [-1, 0]}
+    run = rp.run(ball() | rules, "run.bin", set={"body.1": late, "run.stop": "wall"})
+    assert run.names == {0: "ball", 2: "ball"} and run.positions().shape == (6, 3, 2)
+    path = run.positions([1, -1], bodies="ball", exact=True)
+    assert path.tolist() == [[[1, 0]], [[0, 3]]]
+
+
 def test_tables_are_the_csv_of_the_commands():
     run = rp.run(gas(), "run.bin", set={"boundary.walls": "reflect"})
     assert_is_csv(run.stats(), sim("stats", "run.bin"))

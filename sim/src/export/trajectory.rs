@@ -1,6 +1,7 @@
 //! Positions or velocities as one dense array, by frame, body and axis.
 
 use reprise_formats::recording::{FrameDecoder, Reader};
+use reprise_formats::scenario::Scenario;
 use reprise_formats::snapshot::{BodyId, Snapshot};
 
 use super::selection::ids_of;
@@ -138,6 +139,12 @@ fn id_count(reader: &Reader) -> usize {
     let (known, later) = saved.map_or((0, 0), |saved| {
         (saved.state.next_id as usize, reader.frames_before(saved.state.time.next_up()))
     });
+    let adds_none = |scenario: &Scenario| {
+        scenario.inputs.is_empty() && scenario.rules.species.iter().all(|it| it.respawn.is_none())
+    };
+    if later == reader.frame_count() || (later > 0 && reader.scenario().is_ok_and(adds_none)) {
+        return known;
+    }
     let (mut decoder, mut bodies) = (FrameDecoder::default(), Snapshot::default());
     let count_in = |frame| {
         decoder.read(reader, frame, &mut bodies).ok()?;
