@@ -39,7 +39,7 @@ impl TimeBar {
     pub fn show(&self, time: f64) {
         let (from, to) = self.span;
         let rate = (time - from) / self.bar.elapsed().as_secs_f64();
-        self.bar.set_message(format!("t = {}, {} a second", PercentG(time), PercentG(rate)));
         self.bar.set_position(to.map_or(0.0, |to| STEPS * (time - from) / (to - from)) as u64);
+        self.bar.set_message(format!("t = {}, {} a second", PercentG(time), PercentG(rate)));
     }
 }
