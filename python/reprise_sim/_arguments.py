@@ -44,12 +44,13 @@ def body_words(bodies: Bodies) -> list[str]:
     """One body or several, by name or id, as a command line has them."""
     is_one = isinstance(bodies, str) or getattr(bodies, "ndim", None) == 0
     each: Iterable[Any] = bodies if isinstance(bodies, Iterable) and not is_one else [bodies]
-    return [body if isinstance(body, str) else str(whole(body, "a body")) for body in each]
+    wanted = "a body is given by its name or its id"
+    return [body if isinstance(body, str) else str(whole(body, wanted)) for body in each]
 
 
-def whole(number: Any, what: str) -> int:
+def whole(number: Any, wanted: str) -> int:
     """An index. A mask is refused, as its entries would be taken for 0 and 1."""
     kind = type(number).__name__
     if kind.startswith("bool") or not isinstance(number, SupportsIndex):
-        raise TypeError(f"{what} cannot be given by a {kind}")
+        raise TypeError(f"{wanted}, not by {kind}")
     return operator.index(number)

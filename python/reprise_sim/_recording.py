@@ -145,7 +145,7 @@ class Recording:
         return (self[number] for number in range(len(self)))
 
     def _number(self, frame: object) -> int:
-        number, count = whole(frame, "a frame"), len(self)
+        number, count = whole(frame, "a frame is given by its number"), len(self)
         if not -count <= number < count:
             raise IndexError(f"there is no frame {number}: {self._path.name} has {count}")
         return number % count

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyMemoryError, PyTypeError};
+use pyo3::exceptions::{PyMemoryError, PyNotImplementedError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{
     PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PySequence, PyString,
@@ -153,7 +153,10 @@ fn value(object: &Bound<'_, PyAny>, place: &Place) -> PyResult<Value> {
         // This keeps the mask of a masked array, and an array with units refuses to become a list.
         let array = py.import("numpy")?.call_method1("asanyarray", (object,))?;
         checked_count(array.getattr("size")?.extract()?, place)?;
-        let plain = array.call_method0("tolist")?;
+        let plain = array.call_method0("tolist").map_err(|error| {
+            let is_refusal = error.is_instance_of::<PyNotImplementedError>(py);
+            if is_refusal { unfit(object, place) } else { error }
+        })?;
         if plain.hasattr("__array__")? { Err(unfit(&plain, place)) } else { value(&plain, place) }
     } else if object.hasattr("__fspath__")? {
         value(&object.call_method0("__fspath__")?, place)

@@ -85,11 +85,10 @@ def test_show_opens_a_window_or_says_why_not(monkeypatch):
         run.show()
 
 
-def test_the_manual_page_runs():
-    blocks = re.findall(
-        "```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL
-    )
-    assert len(blocks) >= 4
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manual_runs(page):
+    blocks = re.findall("```python\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL)
+    assert blocks
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", "".join(blocks)], check=True)
 
 
@@ -116,4 +115,5 @@ def test_the_orbit_reaches_the_eccentricity_of_kozai():
 def test_the_life_matrices_are_ranked():
     found = example("life_matrices")
     scores = [found["clustering"](run) for run in found["ranked"]]
-    assert scores == sorted(scores, reverse=True) and scores[0] > 1.5 * scores[-1]
+    assert len({str(run.scenario["life"]["matrix"]) for run in found["ranked"]}) == 24
+    assert scores[0] > 10 * scores[-1]

@@ -80,6 +80,13 @@ def circular():
     return scene
 
 
+class Quantity(np.ndarray):
+    """As astropy's, it does not let its unit be dropped."""
+
+    def tolist(self):
+        raise NotImplementedError
+
+
 def group(**keys):
     return {"group": [{"positions": np.eye(3)} | keys]}
 
@@ -108,6 +115,7 @@ def group(**keys):
         (group(velocities=np.full((3, 3), np.inf)), "group.0.velocities.0.0 must be a number"),
         (group(masses=[1, 2, -3]), "group.0.masses.2 must be 0 or more"),
         (group(masses=np.ones(3, np.clongdouble)), "group.0.masses.0 is of type"),
+        (group(masses=np.ones(3).view(Quantity)), "group.0.masses is of type Quantity"),
         (group(radii=0.5), "group.0.radii must be a list of 3"),
         (group(species=["a", "b"]), "group.0.species must be a list of 3"),
         (group(species=[0, 0, 1]), "group.0.species.2 must be a name"),
