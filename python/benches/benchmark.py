@@ -1,4 +1,4 @@
-"""Times short calls, Ctrl-C, and frames into numpy beside CSV. It needs Linux and Python 3.11."""
+"""Times short calls, Ctrl-C, and frames into numpy beside CSV. It needs Linux and `rebound`."""
 
 import json
 import os
@@ -11,17 +11,21 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
+import rebound
 import reprise_sim as rp
 
 BODIES, FRAMES = 30_000, 500
 
 
-def through_csv() -> object:
+def export_csv() -> None:
     subprocess.run(["sim", "export", "run.bin", "-o", "run.csv"], check=True)
+
+
+def through_csv() -> object:
+    export_csv()
     rows = np.loadtxt("run.csv", delimiter=",", skiprows=1, usecols=(4, 5, 6))
     return rows.reshape(FRAMES, BODIES, 3)
 
@@ -34,6 +38,7 @@ def from_arrays(count: int) -> object:
 
 READINGS: dict[str, Callable[[], object]] = {
     "nothing": lambda: None,
+    "writing the CSV": export_csv,
     "CSV and numpy.loadtxt": through_csv,
     "positions()": lambda: rp.open("run.bin").positions(),
     "positions(), one thread": lambda: rp.open("run.bin", threads=1).positions(),
@@ -56,11 +61,9 @@ def read(name: str) -> None:
 
 
 def frames() -> None:
-    scene = {"group.0.count": BODIES, "run.dt": 0.02, "record.interval": 0.02}
-    scene["run.duration"] = 0.02 * (FRAMES - 1)
-    Path("life.toml").write_bytes(subprocess.check_output(["sim", "new", "life-3d"]))
-    settings = [f"--set={key}={value}" for key, value in scene.items()]
-    subprocess.run(["sim", "run", "life.toml", "-o", "run.bin", *settings], check=True)
+    changes = {"group.0.count": BODIES, "run.dt": 0.02, "record.interval": 0.02}
+    changes["run.duration"] = 0.02 * (FRAMES - 1)
+    rp.run(rp.starter("life-3d"), "run.bin", set=changes)
     print(f"{Path('run.bin').stat().st_size / 1e6:.0f} MB for {BODIES * FRAMES * 24 / 1e6:.0f} MB")
     for name in READINGS:
         command = [sys.executable, __file__, name]
@@ -95,11 +98,26 @@ def short_calls() -> None:
                     times.append((time.perf_counter() - start) / 10_000)
             label = name + (", recorded" if record else "") + (", with apply" if applies else "")
             print(f"advance and state: {label:36} {statistics.median(times) * 1e6:5.1f} µs")
+    print(f"REBOUND {rebound.__version__}: {in_rebound(rp.Simulation(stars).state()) * 1e6:.1f} µs")
+
+
+def in_rebound(start: rp.Frame) -> float:
+    """The time for a step of leapfrog, and for copying the state into arrays that exist."""
+    peer = rebound.Simulation()
+    peer.integrator, peer.dt, peer.softening = "leapfrog", 0.01, 0.3
+    positions, velocities = start.positions.copy(), np.array(start.velocities)
+    for mass, (x, y, z), (vx, vy, vz) in zip(start.masses, positions, velocities, strict=True):
+        peer.add(m=mass, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+    began = time.perf_counter()
+    for step in range(50_000):
+        peer.integrate(0.01 * (step + 1), exact_finish_time=0)
+        peer.serialize_particle_data(xyz=positions, vxvyvz=velocities)
+    return (time.perf_counter() - began) / 50_000
 
 
 def interruptions() -> None:
     """The time from Ctrl-C to its exception, which comes 2 s into a long run."""
-    million = {"group.0.count": 1_000_000, "boundary.size": 121, "record.interval": 1}
+    million = {"group.0.count": 1_000_000, "boundary.size": 121}
     for name, changes in [
         ("hard-sphere-gas", {}),
         ("life-3d", {}),
@@ -108,20 +126,25 @@ def interruptions() -> None:
         ("hard-sphere-gas", million),
         ("hard-sphere-gas", million | {"group.0.layout": "uniform"}),
     ]:
-        longer = {"run.duration": 1e4} | changes
-        threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        start = time.perf_counter()
-        try:
-            rp.run(rp.starter(name), "long.bin", set=longer, force=True, progress=False)
-        except KeyboardInterrupt:
-            print(f"Ctrl-C: {time.perf_counter() - start - 2:.2f} s in {name} {changes}")
+        longer = {"run.duration": 1e4, "record.interval": 100} | changes
+        waits = []
+        for delay in np.linspace(2, 2.04, 5):
+            threading.Timer(delay, os.kill, [os.getpid(), signal.SIGINT]).start()
+            start = time.perf_counter()
+            try:
+                rp.run(rp.starter(name), "long.bin", set=longer, force=True, progress=False)
+            except KeyboardInterrupt:
+                waits.append(time.perf_counter() - start - delay)
+        print(f"Ctrl-C: at most {max(waits):.2f} s in {name} {changes}")
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         read(sys.argv[1])
     else:
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            short_calls()
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            # First, because REBOUND replaces Python's handler of Ctrl-C for good.
             interruptions()
+            short_calls()
             frames()
