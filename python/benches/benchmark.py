@@ -72,13 +72,13 @@ def frames() -> None:
 
 
 def short_calls() -> None:
-    gas = {
+    gas: dict[str, object] = {
         "boundary": {"size": 5},
         "collisions": {},
         "record": {"interval": 1},
         "group": [{"count": 10, "radius": 0.5, "temperature": 1}],
     }
-    stars = {
+    stars: dict[str, object] = {
         "run": {"dt": 0.01},
         "gravity": {"softening": 0.3},
         "record": {"interval": 1},
@@ -117,15 +117,16 @@ def in_rebound(start: rp.Frame) -> float:
 
 def interruptions() -> None:
     """The time from Ctrl-C to its exception, which comes 2 s into a long run."""
-    million = {"group.0.count": 1_000_000, "boundary.size": 121}
-    for name, changes in [
+    million: dict[str, object] = {"group.0.count": 1_000_000, "boundary.size": 121}
+    scenes: list[tuple[str, dict[str, object]]] = [
         ("hard-sphere-gas", {}),
         ("life-3d", {}),
         ("galaxy-collision", {}),
         ("solar-system", {}),
         ("hard-sphere-gas", million),
         ("hard-sphere-gas", million | {"group.0.layout": "uniform"}),
-    ]:
+    ]
+    for name, changes in scenes:
         longer = {"run.duration": 1e4, "record.interval": 100} | changes
         waits = []
         for delay in np.linspace(2, 2.04, 5):
