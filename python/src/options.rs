@@ -4,12 +4,13 @@ use pyo3::prelude::*;
 use reprise_sim::{Cancellation, Device, Error, Machine, Observer};
 
 use crate::report::refusal;
+use crate::values::argument;
 
 /// The attributes of Python's `Options`.
 #[derive(FromPyObject)]
 pub struct Options<'py> {
-    threads: Option<i64>,
-    device: String,
+    threads: Bound<'py, PyAny>,
+    device: Bound<'py, PyAny>,
     pub bar_stream: Option<Bound<'py, PyAny>>,
 }
 
@@ -28,21 +29,22 @@ impl Options<'_> {
             Ok(count @ 1..) => Ok(count.into()),
             _ => Err(refusal(format!("threads must be from 1 to {}, not {count}", u16::MAX))),
         };
-        let (kind, card) = match self.device.split_once(':') {
+        let threads: Option<i64> = argument("threads", &self.threads)?;
+        let found: String = argument("device", &self.device)?;
+        let (kind, card) = match found.split_once(':') {
             Some((kind, card)) => (kind, Some(card.to_owned())),
-            None => (&*self.device, None),
+            None => (&*found, None),
         };
         let device = match (&*kind.to_ascii_lowercase(), &card) {
             ("cpu", None) => Device::Cpu,
             ("gpu", _) => Device::Gpu,
             _ => {
-                let found = &self.device;
                 return Err(refusal(format!(
                     "device must be \"cpu\", \"gpu\" or such as \"gpu:1\", not {found:?}"
                 )));
             }
         };
-        Ok(Hardware { threads: self.threads.map(count).transpose()?, device, card })
+        Ok(Hardware { threads: threads.map(count).transpose()?, device, card })
     }
 }
 

@@ -11,7 +11,7 @@ use reprise_sim::{Error, Fork, Output, Session};
 use crate::options::Options;
 use crate::report::{exception, refusal};
 use crate::supervisor::{Monitor, call};
-use crate::values;
+use crate::values::{self, argument};
 
 #[pyfunction]
 pub fn starters() -> Vec<(&'static str, &'static str)> {
@@ -61,27 +61,29 @@ pub fn resume(
 #[pyo3(from_item_all)]
 pub struct Changes<'py> {
     set: Option<Bound<'py, PyAny>>,
-    perturb: Option<f64>,
-    seed: Option<u64>,
+    perturb: Bound<'py, PyAny>,
+    seed: Bound<'py, PyAny>,
     /// Each with its time, its action and its other keys.
-    inputs: Vec<(f64, String, Bound<'py, PyMapping>)>,
+    inputs: Vec<(Bound<'py, PyAny>, Bound<'py, PyAny>, Bound<'py, PyMapping>)>,
     inputs_file: Option<PathBuf>,
-    duration: Option<f64>,
+    duration: Bound<'py, PyAny>,
 }
 
 impl Changes<'_> {
     fn at(self, time: f64) -> PyResult<Fork> {
         let mut fork = Fork::at(time).set(values::assignments(self.set.as_ref())?);
-        match (self.perturb, self.seed) {
+        match (argument("perturb", &self.perturb)?, argument("seed", &self.seed)?) {
             (Some(distance), seed) => fork = fork.perturb(distance, seed),
             (None, Some(_)) => return Err(refusal("the seed of a fork is for perturb")),
             (None, None) => {}
         }
         for (time, action, keys) in &self.inputs {
-            fork = fork.input(*time, values::input(action, keys)?);
+            let action: String = argument("input.action", action)?;
+            fork = fork.input(argument("input.time", time)?, values::input(&action, keys)?);
         }
         fork = self.inputs_file.into_iter().fold(fork, Fork::inputs_from);
-        Ok(self.duration.into_iter().fold(fork, Fork::duration))
+        let duration: Option<f64> = argument("duration", &self.duration)?;
+        Ok(duration.into_iter().fold(fork, Fork::duration))
     }
 }
 

@@ -38,15 +38,16 @@ pub struct Plan<'py> {
     scenario: Bound<'py, PyAny>,
     set: Option<Bound<'py, PyAny>>,
     vary: Option<Bound<'py, PyAny>>,
-    seeds: i64,
+    seeds: Bound<'py, PyAny>,
     folder: PathBuf,
-    discard: f64,
-    force: bool,
+    discard: Bound<'py, PyAny>,
+    force: Bound<'py, PyAny>,
 }
 
 impl Plan<'_> {
     fn checked(self) -> PyResult<sweep::Sweep> {
-        let Self { seeds, discard, .. } = self;
+        let seeds: i64 = values::argument("seeds", &self.seeds)?;
+        let discard: f64 = values::argument("discard", &self.discard)?;
         if seeds < 1 {
             return Err(refusal(format!("seeds must be 1 or more, not {seeds}")));
         }
@@ -61,7 +62,7 @@ impl Plan<'_> {
             seeds: seeds.try_into().unwrap_or(u32::MAX),
             folder: self.folder,
             discard,
-            force: self.force,
+            force: values::argument("force", &self.force)?,
         })
     }
 }

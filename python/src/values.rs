@@ -93,6 +93,23 @@ pub fn input(action: &str, keys: &Bound<'_, PyMapping>) -> PyResult<Input> {
     Ok(keys.into_iter().fold(Input::new(action), |input, (key, value)| input.with(&key, value)))
 }
 
+/// An argument that came in a group of them. If pyo3 read it there, its message would name our
+/// struct, and leave out the reason.
+pub fn argument<'py, T: FromPyObjectOwned<'py>>(
+    name: &str,
+    object: &Bound<'py, PyAny>,
+) -> PyResult<T> {
+    object.extract::<T>().map_err(|error| {
+        let (py, error): (_, PyErr) = (object.py(), error.into());
+        let message = format!("{name}: {}", error.value(py));
+        if error.is_instance_of::<PyTypeError>(py) {
+            PyTypeError::new_err(message)
+        } else {
+            refusal(message)
+        }
+    })
+}
+
 pub fn wrong_type(wanted: &str, found: &Bound<'_, PyAny>) -> PyErr {
     match found.get_type().name() {
         Ok(name) => PyTypeError::new_err(format!("{wanted}, not {name}")),

@@ -102,6 +102,7 @@ def test_a_run_that_another_writer_holds_is_reported():
         ({"vary": {"run.duration": [1, 1]}}, rp.ScenarioError, "twice"),
         ({"vary": {"run.duration": range(10**12)}}, rp.ScenarioError, "at most 100000 runs"),
         ({"seeds": 0}, rp.ScenarioError, "seeds"),
+        ({"seeds": [1, 2]}, TypeError, "seeds: 'list'"),
         ({"seeds": 10**12}, rp.ScenarioError, "at most 100000 runs"),
         ({"discard": -1}, rp.ScenarioError, "discard"),
         ({"executor": 4}, TypeError, "get_executor"),
