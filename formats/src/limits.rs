@@ -59,3 +59,9 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// Runs in one sweep, each of them a file in one folder.
 pub const MAX_SWEEP_RUNS: usize = 100_000;
+
+/// The viewer's list of takes.
+pub const MAX_TAKE_LIST_BYTES: u64 = 1 << 20;
+
+/// A matrix that is pasted into the viewer.
+pub const MAX_PASTED_BYTES: usize = 4 << 20;

@@ -9,6 +9,7 @@ mod body;
 mod cell;
 mod column;
 mod frames;
+pub mod matrix;
 mod numbers;
 pub(crate) mod obj;
 
