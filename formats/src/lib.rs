@@ -28,6 +28,12 @@ pub mod import;
 pub mod scenario;
 
 #[doc(hidden)]
+pub mod units;
+
+#[doc(hidden)]
+pub mod take_list;
+
+#[doc(hidden)]
 pub mod checkpoint;
 
 #[doc(hidden)]

@@ -49,7 +49,9 @@ impl Input {
     /// The input as a scenario would have it, due at `time`.
     pub(crate) fn at(&self, time: f64, dimensions: usize) -> Result<scenario::Input, Error> {
         let mut keys = self.keys.clone().map_err(Error::Refused)?;
-        if let Some(key) = ["time", "interactive"].into_iter().find(|key| keys.contains_key(*key)) {
+        if let Some(key) =
+            ["time", "interactive", "same_gesture"].into_iter().find(|key| keys.contains_key(*key))
+        {
             return Err(Error::Refused(format!("input.{key} is set by the call that takes it")));
         }
         keys.insert("time".to_owned(), time.into());

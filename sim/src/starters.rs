@@ -33,6 +33,7 @@ pub const STARTERS: &[Starter] = starters![
     "galton-board",
     "granular-pile",
     "ramp",
+    "empty",
     "hourglass",
     "funnel",
     "hard-sphere-gas",

@@ -20,6 +20,10 @@ pub mod render;
 
 pub mod live;
 
+pub mod comparison;
+
+pub mod takes;
+
 pub mod state;
 
 pub mod export;

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::view::View;
-use reprise_sim::session::{Fork, Output, Session};
+use reprise_sim::session::gestures::ForkPoint;
+use reprise_sim::session::takes::TakeTree;
+use reprise_sim::session::{Output, Session};
 use reprise_sim::{Machine, Scenario};
 
 use crate::error::Result;
@@ -51,22 +53,31 @@ pub fn view(path: &Path) -> Result<View> {
     Ok(View::load(path)?)
 }
 
+/// The takes of a recording, and warnings about them.
+pub fn takes(reader: &Reader) -> (TakeTree, Vec<String>) {
+    assert_off_window_thread();
+    TakeTree::open(reader)
+}
+
 pub fn new_session(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Session> {
     assert_off_window_thread();
     Ok(Session::live(scenario, output, machine)?)
 }
 
-pub fn resumed_session(path: &Path, machine: &Machine) -> Result<Session> {
+/// It has caught up with `time`, which its file has reached.
+pub fn resumed_session(path: &Path, time: f64, machine: &Machine) -> Result<Session> {
     assert_off_window_thread();
-    Ok(Session::resume_live(path, machine)?)
+    let mut session = Session::resume_live(path, machine)?;
+    session.skip_to(time)?;
+    Ok(session)
 }
 
 pub fn forked_session(
     parent: &Path,
-    fork: &Fork,
+    point: ForkPoint,
     output: &Output,
     machine: &Machine,
 ) -> Result<Session> {
     assert_off_window_thread();
-    Ok(Session::fork(parent, fork, output, machine)?)
+    Ok(Session::new_take(parent, point, output, machine)?)
 }

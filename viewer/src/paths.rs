@@ -2,17 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
+use reprise_formats::take_list::family_name;
+
 /// `STEM-label.extension` beside a file, with a number if that is taken.
 pub fn unused_path(beside: &Path, label: &str, extension: &str) -> PathBuf {
     let stem = beside.file_stem().unwrap_or_default().to_string_lossy();
-    // A fork of a fork counts on, and does not grow a longer name.
+    // A session of a session counts on, and does not grow a longer name.
     let stem = stem.rsplit_once(&format!("-{label}")).map_or(&*stem, |(start, _)| start);
-    let mut path = beside.with_file_name(format!("{stem}-{label}.{extension}"));
+    numbered(beside, &format!("{stem}-{label}"), extension)
+}
+
+/// The file for the next fork of a recording, or of any of its forks.
+pub fn unused_fork_path(parent: &Path) -> PathBuf {
+    numbered(parent, &format!("{}-fork", family_name(parent)), "bin")
+}
+
+fn numbered(beside: &Path, stem: &str, extension: &str) -> PathBuf {
+    let mut path = beside.with_file_name(format!("{stem}.{extension}"));
     for number in 2.. {
         if path.symlink_metadata().is_err() {
             break;
         }
-        path.set_file_name(format!("{stem}-{label}-{number}.{extension}"));
+        path.set_file_name(format!("{stem}-{number}.{extension}"));
     }
     path
 }

@@ -7,17 +7,24 @@ use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
 use reprise_formats::scenario::view::{ColorBy, View};
 use reprise_sim::analysis::review;
+use reprise_sim::cli::options::Instant;
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Warning};
 
-use crate::error::Result;
+use crate::comparison::{Comparison, Layout};
+use crate::error::{Error, Result};
 use crate::job::{Job, take_finished};
-use crate::live::Live;
+use crate::live::{EngineEvent, EngineSettings, Live};
 use crate::load;
 use crate::messages::Messages;
 use crate::playback::Playback;
 use crate::playback::source::{Derivatives, FrameSource, Motion};
+use crate::render::Picture;
+use crate::render::layers::Layers;
+use crate::scene::arrows::Vector;
+use crate::scene::camera::Viewport;
 use crate::scene::scene_view::SceneView;
+use crate::takes::{Shown, Takes};
 
 /// For how long a recording that is opened is replayed, to find what its run warned of.
 const REVIEW_EFFORT: Duration = Duration::from_secs(3);
@@ -28,6 +35,12 @@ pub struct ViewerState {
     pub scene: SceneView,
     pub live: Live,
     pub messages: Messages,
+    pub takes: Takes,
+    pub comparison: Option<Comparison>,
+    /// For whenever there is a comparison.
+    pub layout: Layout,
+    /// The part of the window that shows the scene, or both scenes.
+    area: Viewport,
     /// Opens the new run that has replaced the file.
     reopening: Option<Job<Result<Self>>>,
     review: Option<Job<Vec<Warning>>>,
@@ -42,8 +55,15 @@ impl ViewerState {
         let own_view = scenario.map(|scenario| View::from_table(&scenario.view)).transpose()?;
         let view = view.or(own_view).unwrap_or_default();
         let speed = view.speed.unwrap_or_else(|| default_speed(scenario, reader.end_time()));
+        let (tree, warnings) = load::takes(reader);
+        warnings.iter().for_each(|warning| messages.warn(warning));
+        let scene = SceneView::new(source.frame().clone(), view, speed);
         Ok(Self {
-            scene: SceneView::new(source.frame().clone(), view, speed),
+            takes: Takes::new(tree),
+            comparison: None,
+            layout: Layout::Ghost,
+            area: scene.camera.viewport,
+            scene,
             playback: Playback::new(source, speed, machine),
             live: Live::default(),
             messages,
@@ -61,6 +81,21 @@ impl ViewerState {
         Ok(state)
     }
 
+    /// Opens another recording on the same play head.
+    pub fn compare_with(&mut self, path: &Path) -> Result<()> {
+        let mut warnings = Vec::new();
+        let path = self.takes.include(&load::recording(path)?, &mut warnings);
+        warnings.iter().for_each(|warning| self.messages.warn(warning));
+        if path == self.playback.recording().path() {
+            return Err(Error::Message(format!("{} is given twice", path.display())));
+        }
+        let (machine, speed) = (self.playback.machine(), self.playback.timeline.speed);
+        let other = Playback::new(FrameSource::open(&path, machine)?, speed, machine);
+        self.comparison =
+            Some(Comparison::new(&self.playback, &self.scene, other, Live::default())?);
+        Ok(())
+    }
+
     /// Shows what the run warned of, once that has been found. A live run warns as it goes.
     pub fn start_review(&mut self) {
         let recording = self.playback.recording().clone();
@@ -68,8 +103,9 @@ impl ViewerState {
     }
 
     pub fn warn_if_unfinished(&mut self) {
-        let recording = self.playback.recording();
-        if !recording.is_complete() {
+        let other = self.comparison.as_ref().map(|other| other.playback.recording());
+        let recordings = [self.playback.recording()].into_iter().chain(other);
+        for recording in recordings.filter(|recording| !recording.is_complete()) {
             let (path, end) = (recording.path().display(), recording.end_time());
             self.messages.warn(format!(
                 "{path} is unfinished, or still being written; it reaches t = {end}"
@@ -80,32 +116,105 @@ impl ViewerState {
     /// Moves on by `seconds` of the clock, without waiting. Returns whether the recording is now
     /// another one, which makes all that was derived from it stale.
     pub fn update(&mut self, seconds: f64, wants_engine_copy: bool) -> bool {
-        let accelerations = self.derivatives().accelerations;
-        let Self { live, playback, messages, .. } = self;
-        let is_switched = live.update(playback, messages, accelerations, wants_engine_copy);
+        let event = self.live.receive(&mut self.playback, &mut self.messages);
+        let is_opened = matches!(event, Some(EngineEvent::Opened(_)));
+        let Self { playback, live, comparison, scene, messages, takes, .. } = self;
+        let is_switched =
+            takes.update(event, &mut Shown { playback, live, comparison, scene, messages });
         let is_reopened = self.refresh();
         take_finished(&mut self.review).into_iter().flatten().for_each(|it| self.messages.warn(it));
-        let derivatives = self.derivatives();
+
+        let (derivatives, is_live) = (self.derivatives(), self.playback.follows_engine());
+        let must_wait = self.comparison.as_ref().is_some_and(Comparison::is_behind);
+        let timeline = &self.playback.timeline;
+        self.live.configure(EngineSettings {
+            speed: (is_live && timeline.is_playing && !must_wait).then_some(timeline.speed),
+            until: None,
+            wants_accelerations: is_live && derivatives.accelerations,
+            wants_copy: wants_engine_copy,
+        });
         if !self.live.is_opening() {
             self.playback.advance(seconds, derivatives, &mut self.messages);
         } else if self.playback.frame().time() != self.playback.timeline.time() {
             self.playback.fetch(Motion::Paused, derivatives, &mut self.messages);
         }
-        self.scene.show(self.playback.frame().clone());
-        is_switched || is_reopened
+        let frame = match &mut self.comparison {
+            Some(other) => other.follow(&self.playback, derivatives, &mut self.messages),
+            None => Some(self.playback.frame().clone()),
+        };
+        self.scene.show(frame.unwrap_or_else(|| self.scene.frame().clone()));
+        is_opened || is_switched || is_reopened
     }
 
     /// Waits for the best frame that there will be at the play head.
     pub fn wait_for_frame(&mut self, motion: Motion) {
-        load::assert_off_window_thread();
-        loop {
-            self.playback.fetch(motion, self.derivatives(), &mut self.messages);
-            self.scene.show(self.playback.frame().clone());
-            if self.playback.is_settled() {
-                return;
+        let derivatives = self.derivatives();
+        self.playback.wait_for_frame(motion, derivatives, &mut self.messages);
+        self.scene.show(self.playback.frame().clone());
+        if let Some(other) = &mut self.comparison {
+            other.wait_for_frame(
+                self.playback.timeline.time(),
+                motion,
+                derivatives,
+                &mut self.messages,
+            );
+        }
+    }
+
+    /// The time that an argument such as `--at` stands for, if each recording has it.
+    pub fn time_of(&self, instant: Instant) -> Result<f64> {
+        let own = self.playback.recording();
+        let Some(other) = self.comparison.as_ref().map(|other| other.playback.recording()) else {
+            return own.time_of(instant);
+        };
+        let instant = Instant::At(instant.of(own.end_time().min(other.end_time())));
+        other.time_of(instant).and(own.time_of(instant))
+    }
+
+    pub fn area(&self) -> Viewport {
+        self.area
+    }
+
+    pub fn set_area(&mut self, area: Viewport) {
+        self.area = area;
+        self.scene.camera.set_viewport(self.halves().map_or(area, |[left, _]| left));
+    }
+
+    /// The viewports of two takes that are side by side.
+    pub fn halves(&self) -> Option<[Viewport; 2]> {
+        (self.comparison.is_some() && self.layout == Layout::Split).then(|| self.area.halves())
+    }
+
+    /// Brings all that is drawn up to date. Returns whether it must be drawn again.
+    pub fn update_layers(&mut self, layers: &mut Layers) -> bool {
+        self.set_area(self.area);
+        let own_viewport = self.halves().map(|[_, right]| right);
+        let other =
+            self.comparison.as_mut().map(|other| other.update_layers(&self.scene, own_viewport));
+        layers.update(&self.scene, &self.playback) | (other == Some(true))
+    }
+
+    pub fn pictures<'a>(&'a self, layers: &'a Layers) -> Vec<Picture<'a>> {
+        let own = Picture { scene: &self.scene, layers, ghost: None };
+        let Some(other @ Comparison { scene, layers, .. }) = &self.comparison else {
+            return vec![own];
+        };
+        match self.layout {
+            Layout::Split => vec![own, Picture { scene, layers, ghost: None }],
+            Layout::Ghost => {
+                vec![Picture { ghost: (!other.has_ended()).then_some((scene, layers)), ..own }]
             }
+        }
+    }
+
+    /// Ends the recordings, once all that was asked of the takes is done.
+    pub fn finish(&mut self) -> Result<()> {
+        while self.live.is_opening() || self.takes.is_busy() {
+            self.update(0.0, false);
             platform::sleep(Duration::from_millis(1));
         }
+        let other = self.comparison.take().map_or(Ok(()), |mut other| other.live.finish());
+        self.live.finish().and(other)
     }
 
     pub fn apply_view(&mut self, view: View) {
@@ -121,8 +230,9 @@ impl ViewerState {
 
     fn derivatives(&self) -> Derivatives {
         let is_inspected = self.scene.selected.is_some();
-        let velocities = is_inspected || self.scene.view.color == ColorBy::Speed;
-        Derivatives { velocities, accelerations: is_inspected }
+        let has = |vector: Vector| is_inspected || vector.is_among(self.scene.view.arrows);
+        let velocities = has(Vector::Velocity) || self.scene.view.color == ColorBy::Speed;
+        Derivatives { velocities, accelerations: has(Vector::Force) }
     }
 
     /// Follows the file. If another run has replaced it, this starts afresh and returns true.
@@ -140,7 +250,7 @@ impl ViewerState {
         fresh.messages.info(format!("{} has changed", path.display()));
         fresh.start_review();
         fresh.playback.timeline.is_playing = true;
-        fresh.scene.camera.set_viewport(self.scene.camera.viewport);
+        fresh.set_area(self.area);
         *self = fresh;
         true
     }

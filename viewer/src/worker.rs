@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use reprise_formats::platform::{self, Instant};
 
+use crate::error::{Error, Result};
+
 /// Dropping it supersedes the current request and ends the thread.
 pub struct Worker<Request, Response> {
     requests: Sender<(u64, Request)>,
@@ -119,6 +121,48 @@ impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
 
     pub fn is_current(&self) -> bool {
         self.is_current
+    }
+}
+
+/// A value that takes long, and is worked on in slices: the work returns what it has so far, and
+/// whether that is whole. After an error it rests for good.
+pub struct Progressive<Request, Response>(BackgroundValue<(Request, u64), Slice<Response>>);
+
+struct Slice<Response> {
+    outcome: Result<(Response, bool)>,
+    /// It changes while there is more to do, so that the request is sent again.
+    next: u64,
+}
+
+impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
+    Progressive<Request, Response>
+{
+    pub fn new(
+        mut work: impl FnMut(&Request) -> Result<(Response, bool)> + Send + 'static,
+    ) -> Self {
+        Self(BackgroundValue::new(move |(request, number)| {
+            let outcome = work(&request);
+            Slice { next: number + u64::from(matches!(outcome, Ok((_, false)))), outcome }
+        }))
+    }
+
+    pub fn update(&mut self, request: Request) {
+        if self.error().is_none() {
+            self.0.update(Some((request, self.0.latest().map_or(0, |slice| slice.next))));
+        }
+    }
+
+    pub fn latest(&self) -> Option<&Response> {
+        self.0.latest()?.outcome.as_ref().ok().map(|(response, _)| response)
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.0.latest()?.outcome.as_ref().err()
+    }
+
+    /// Whether the latest value is all that there was to do for its request.
+    pub fn is_whole(&self) -> bool {
+        self.0.latest().is_some_and(|slice| matches!(slice.outcome, Ok((_, true))))
     }
 }
 

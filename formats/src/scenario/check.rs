@@ -244,6 +244,10 @@ impl<'a> DryRun<'a> {
             | Action::Hold(body)
             | Action::Release(body) => self.reference(body).map_err(|fault| fault.at("body"))?,
             Action::RemoveSpecies { species, .. } => self.species(species)?,
+            Action::SetMass { species, mass } => {
+                self.species(species)?;
+                self.mass(Some(*mass))?;
+            }
             Action::Scatter | Action::Perturb { .. } => {}
             Action::Configure(_) => new_settings(&self.rules, &run, dimensions)?,
             Action::AddSpecies(species) => {

@@ -11,13 +11,15 @@ pub struct Input {
     pub until: Option<f64>,
     /// Made by the user during a session, not written in the scenario.
     pub interactive: bool,
+    /// It belongs to the gesture of the interactive input before it, as the moves of a drag do.
+    pub same_gesture: bool,
     pub action: Action,
 }
 
 impl Input {
     /// A scripted input that does not repeat.
     pub fn once(time: f64, action: Action) -> Self {
-        Self { time, every: None, until: None, interactive: false, action }
+        Self { time, every: None, until: None, interactive: false, same_gesture: false, action }
     }
 
     /// The time of its first occurrence from `earliest` on, before `snap` rounds it to a step.
@@ -53,6 +55,11 @@ pub enum Action {
         velocity: Option<Point>,
         mass: Option<f64>,
         radius: Option<f64>,
+    },
+    /// Of every body of the species, and of those to come.
+    SetMass {
+        species: String,
+        mass: f64,
     },
     Hold(BodyRef),
     Release(BodyRef),

@@ -3,10 +3,11 @@
 use toml::{Table, Value};
 
 use super::choices::word_for;
-use super::fault::Checked;
+use super::fault::{Checked, Fault};
 use super::key::Key;
 use super::values::{
-    Keys, body_ref, choice, expected, flag, fraction, list, number, number_that, positive, rgb,
+    Keys, body_ref, choice, expected, flag, fraction, list, name, number, number_that, positive,
+    rgb,
 };
 use super::{BodyRef, ScenarioError, color};
 
@@ -50,7 +51,14 @@ macro_rules! choices {
 
 choices! {
     Tool "tool" {
-        Select = "select", Spawn = "spawn", Throw = "throw", Cue = "cue", Brush = "brush"
+        Select = "select", Spawn = "spawn", Throw = "throw", Cue = "cue", Brush = "brush",
+        Wall = "wall", Erase = "erase", Ruler = "ruler"
+    }
+    Arrows "arrows" { Off = "off", Velocity = "velocity", Force = "force", Both = "both" }
+    Plot "plot" {
+        Position = "position", Velocity = "velocity", Acceleration = "acceleration",
+        Orbit = "orbit", Speeds = "speeds", Temperature = "temperature", Pressure = "pressure",
+        Energy = "energy", Momentum = "momentum", Counts = "counts"
     }
     ColorBy "color" { Species = "species", Speed = "speed", Mass = "mass", Bounces = "bounces" }
     Shading "shading" { Phong = "phong", Flat = "flat", Random = "random", Glow = "glow" }
@@ -134,6 +142,10 @@ settings! {
         follow: Option<BodyRef> = None, body_ref;
         slice: Option<f64> = None, number;
         slice_width: Option<f64> = None, positive;
+        arrows: Arrows = Arrows::Off, Arrows::read;
+        arrow_scale: f64 = 1.0, positive;
+        plots: Option<Vec<Plot>> = None, plots;
+        units: Units = Units::default(), Units::read;
         camera: Viewpoint = Viewpoint::default(), Viewpoint::read;
     }
 }
@@ -147,6 +159,15 @@ settings! {
         /// In degrees.
         yaw: Option<f64> = None, number;
         pitch: Option<f64> = None, latitude;
+    }
+}
+
+settings! {
+    /// What the scenario's numbers are in. They label values, and convert nothing.
+    Units, UNIT_KEYS {
+        length: Option<String> = None, name;
+        time: Option<String> = None, name;
+        mass: Option<String> = None, name;
     }
 }
 
@@ -193,6 +214,9 @@ to_values! {
     [f64; 3] => |numbers| numbers.to_vec(),
     [u8; 3] => |rgb| color::to_hex(*rgb),
     BodyRef => |body| body.to_toml(),
+    String => |text| text.as_str(),
+    Vec<Plot> => |plots| plots.iter().map(|plot| plot.word()).collect::<Vec<_>>(),
+    Units => |units| units.to_table(),
     Viewpoint => |camera| camera.to_table(),
     Floor => |floor| match *floor {
         Floor::Colored(rgb) => Value::from(color::to_hex(rgb)),
@@ -212,6 +236,14 @@ fn floor(value: &Value) -> Checked<Floor> {
         Value::Boolean(false) => Ok(Floor::Hidden),
         Value::String(_) => rgb(value).map(Floor::Colored),
         _ => Err(expected("true, false or a colour", value)),
+    }
+}
+
+fn plots(value: &Value) -> Checked<Vec<Plot>> {
+    let plots = list(value, Plot::read)?;
+    match (1..plots.len()).find(|&index| plots[..index].contains(&plots[index])) {
+        Some(index) => Err(Fault::value("is listed twice").at(index)),
+        None => Ok(plots),
     }
 }
 
@@ -263,6 +295,10 @@ mod tests {
             follow = 7
             slice = -1.0
             slice_width = 0.5
+            arrows = "both"
+            arrow_scale = 2.0
+            plots = ["speeds", "temperature"]
+            units = { length = "m", time = "s", mass = "kg" }
             camera = { target = [1.0, 2.0, 3.0], span = 4.0, yaw = 5.0, pitch = 6.0 }"##
             .parse()
             .unwrap();
@@ -276,6 +312,8 @@ mod tests {
         for (line, message) in [
             ("trials = true", "scenario:2: unknown key \"trials\"; did you mean \"trails\"?"),
             ("sky = \"star\"", "scenario:2: unknown sky \"star\"; did you mean \"stars\"?"),
+            ("plots = ['speed']", "scenario:2: unknown plot \"speed\"; did you mean \"speeds\"?"),
+            ("plots = ['orbit', 'Orbit']", "scenario:2: view.plots.1 is listed twice"),
             ("scale = 0", "scenario:2: view.scale must be above 0, not 0"),
             (
                 "camera = { pitch = 91 }",

@@ -343,7 +343,8 @@ fn input(out: TableBuilder, input: &Input) -> TableBuilder {
         .with("time", input.time)
         .maybe("every", input.every)
         .maybe("until", input.until)
-        .maybe("interactive", input.interactive.then_some(true));
+        .maybe("interactive", input.interactive.then_some(true))
+        .maybe("same_gesture", input.same_gesture.then_some(true));
     let action = |word: &str| out.with("action", word);
     match &input.action {
         Action::SpawnBody(new) => body(action("spawn"), new),
@@ -358,6 +359,9 @@ fn input(out: TableBuilder, input: &Input) -> TableBuilder {
             .vector("velocity", *velocity)
             .maybe("mass", *mass)
             .maybe("radius", *radius),
+        Action::SetMass { species, mass } => {
+            action("set_mass").with("species", species.as_str()).with("mass", *mass)
+        }
         Action::Hold(body) => action("hold").with("body", body.to_toml()),
         Action::Release(body) => action("release").with("body", body.to_toml()),
         Action::Scatter => action("scatter"),

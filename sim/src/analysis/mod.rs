@@ -1,9 +1,12 @@
 //! Quantities derived from the bodies. Nothing here changes a run.
 
 pub mod elements;
+pub mod event_text;
 pub mod forecast;
+pub mod life_matrix;
 pub mod pair_forces;
 pub mod path_length;
+pub mod plots;
 mod position;
 pub mod recording_size;
 pub mod review;

@@ -1,23 +1,21 @@
-//! The events and statistics of a stretch of a recording, at a cost that does not grow with it.
+//! The events of a stretch of a recording, at a cost that does not grow with it.
 
 use std::collections::VecDeque;
 
 use reprise_formats::recording::Reader;
-use reprise_formats::snapshot::{BodyId, Event, Stats};
+use reprise_formats::snapshot::{BodyId, Event};
 
 use crate::math::greater;
 
 /// With more events in the range, their density takes their place.
 const MAX_MARKS: u64 = 300;
 const BINS: usize = 240;
-/// About this many frames of a longer range give their statistics.
-const MAX_STATS: usize = 400;
 /// How many events are listed on each side of a time.
 const LISTED: usize = 6;
 /// How many are searched on each side for those of one body.
 const SEARCHED: u64 = 300_000;
 
-/// What a timeline and its plots show.
+/// What a timeline shows.
 #[derive(Debug, Default)]
 pub struct TimelineSummary {
     /// From and to which time.
@@ -28,8 +26,6 @@ pub struct TimelineSummary {
     pub density: Vec<f32>,
     /// The times of inputs, thinned to a thousandth of the range.
     pub input_times: Vec<f64>,
-    /// Of evenly spaced frames, in order.
-    pub stats: Vec<Stats>,
 }
 
 /// Summarizes a range of time. Damaged records are left out.
@@ -55,9 +51,6 @@ pub fn summarize(reader: &Reader, range @ [from, to]: [f64; 2]) -> TimelineSumma
             .collect();
         summary.input_times.dedup_by(|a, b| (*a - *b).abs() < (to - from) / 1000.0);
     }
-    let [first, last] = range.map(|time| reader.frame_at(time).unwrap_or(0));
-    let frames = (first..=last).step_by((last - first) / MAX_STATS + 1);
-    summary.stats = frames.chain([last + 1]).filter_map(|frame| reader.stats(frame).ok()).collect();
     summary
 }
 

@@ -124,7 +124,10 @@ impl<const D: usize> Engine<D> {
 
         let place = target.and_then(|slot| sleep::bearing_place(world, slot));
         batch.happenings.clear();
-        batch.species = SpeciesSizes::of(world);
+        batch.species = match action {
+            Action::SetMass { .. } => SpeciesSizes::default(),
+            _ => SpeciesSizes::of(world),
+        };
         let bodies_at = |world: &_, center, radius| flight.bodies_at(world, center, radius);
         let (key, run) = ((self.seed, self.inputs_applied), &self.segment.run);
         let placement = &mut Placement { bodies_at: &bodies_at, census };

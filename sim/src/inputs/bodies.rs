@@ -1,6 +1,6 @@
 //! Inputs that move or change bodies.
 
-use reprise_formats::snapshot::Point;
+use reprise_formats::snapshot::{Point, SpeciesId};
 
 use super::{all_or_nothing, restart_flight, slots_in_id_order};
 use crate::math::{Key, Purpose, Random, Vector};
@@ -60,6 +60,26 @@ pub(super) fn set<const D: usize>(
     let motion = &mut world.bodies.motion[slot];
     motion.radius = radius;
     motion.velocity = velocity.filter(|_| !properties.flags.is_pinned()).unwrap_or(motion.velocity);
+    Ok(())
+}
+
+pub(super) fn set_mass<const D: usize>(
+    world: &mut World<D>,
+    species: SpeciesId,
+    mass: f64,
+) -> Result<(), String> {
+    let mut rules = world.rules.clone();
+    let kind = &mut rules.species[species.index()];
+    check_size(world, mass, 0.0, false)
+        .map_err(|predicate| format!("species {:?} {predicate}", kind.name))?;
+    (kind.mass, kind.density) = (Some(mass), None);
+    world.set_rules(rules);
+    for slot in slots_in_id_order(world) {
+        if world.bodies.properties[slot].species == species {
+            restart_flight(world, slot);
+            world.bodies.properties[slot].mass = mass;
+        }
+    }
     Ok(())
 }
 

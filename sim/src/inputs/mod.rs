@@ -47,6 +47,9 @@ pub(crate) fn apply<const D: usize>(
             let slot = find_body(world, body)?;
             bodies::set(world, slot, bodies::Change { position, velocity, mass, radius }, placement)
         }
+        Action::SetMass { species, mass } => {
+            bodies::set_mass(world, species_id(&world.rules, species)?, *mass)
+        }
         Action::Hold(body) => bodies::hold(world, find_body(world, body)?, true),
         Action::Release(body) => bodies::hold(world, find_body(world, body)?, false),
         Action::Scatter => bodies::scatter(world, key),

@@ -24,6 +24,7 @@ impl<'a> Scope<'a> {
             | Action::Release(body) => Self::Body(body),
             Action::SpawnBody(_) | Action::SpawnGroup(_) => Self::NewBodies,
             Action::RemoveSpecies { .. }
+            | Action::SetMass { .. }
             | Action::Scatter
             | Action::Perturb { .. }
             | Action::Configure(_)

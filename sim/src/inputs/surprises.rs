@@ -46,7 +46,8 @@ impl SpeciesSizes {
             let count = world.bodies.iter().filter(|(_, it)| it.species.index() == index).count();
             let reason = format!(
                 "input {number} sets the {} of species {:?}, which only new bodies take: the \
-                 {count} that exist are unchanged; the action \"set_body\" changes a body",
+                 {count} that exist are unchanged; the action \"set_body\" changes a body, and \
+                 \"set_mass\" a whole species",
                 ["mass", "radius", "density"][changed],
                 world.rules.species[index].name,
             );

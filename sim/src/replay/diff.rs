@@ -83,8 +83,7 @@ pub fn compare(
     let Some(&(mut time)) = times.get(same) else {
         return Ok(Comparison::SameUntil(last_same.unwrap_or(0.0)));
     };
-    let clocks = |time| runs.each_ref().map(|run| run.segments.after(time).clock);
-    if let Some(same) = last_same.as_mut().filter(|same| clocks(**same)[0] == clocks(**same)[1]) {
+    if let Some(same) = &mut last_same {
         (*same, time) = bisect(&mut runs, *same, time)?;
     }
 
@@ -104,8 +103,16 @@ pub fn compare(
     Ok(Comparison::Different(Difference { last_same, time, bodies, growth, e_folding }))
 }
 
-/// Bisects to two neighbouring instants, the runs agreeing at the first and not at the second.
-fn bisect(runs: &mut [Run; 2], mut same: f64, mut different: f64) -> Result<(f64, f64), Error> {
+/// Bisects to two neighbouring instants, the runs agreeing at the first and not at the second. Runs
+/// with different steps have no such instants, and the times come back as they are.
+pub(super) fn bisect(
+    runs: &mut [Run; 2],
+    mut same: f64,
+    mut different: f64,
+) -> Result<(f64, f64), Error> {
+    if runs[0].segments.after(same).clock != runs[1].segments.after(same).clock {
+        return Ok((same, different));
+    }
     let mut agreed = [runs[0].at(same)?.branch()?, runs[1].at(same)?.branch()?];
     loop {
         // Halving the bits ends after 64 rounds, even next to 0.

@@ -38,14 +38,16 @@ pub fn distances(
     observer: &mut dyn Observer,
 ) -> Result<Option<Vec<Distance>>, Error> {
     let mut runs = [Run::new(a, machine)?, Run::new(b, machine)?];
-    if a.dimensions() != b.dimensions() {
-        return Err(Error::Refused(format!(
-            "runs in {} and {} dimensions have no distance",
-            a.dimensions(),
-            b.dimensions()
-        )));
-    }
+    check_dimensions(a, b)?;
     at_each(&frame_times(a, b), observer, |time| exact_distance(&mut runs, time))
+}
+
+pub(super) fn check_dimensions(a: &Reader, b: &Reader) -> Result<(), Error> {
+    let [a, b] = [a, b].map(Reader::dimensions);
+    if a == b {
+        return Ok(());
+    }
+    Err(Error::Refused(format!("runs in {a} and {b} dimensions have no distance")))
 }
 
 /// Those of the shorter run, which include the end that the two share.
@@ -94,24 +96,30 @@ pub(super) fn quick_distance(runs: &mut [Run; 2], time: f64) -> Result<Distance,
 }
 
 /// One of the two runs.
-pub(super) struct Run<'a> {
-    reader: &'a Reader,
-    machine: &'a Machine,
-    pub segments: &'a Segments,
+pub(super) struct Run {
+    reader: Reader,
+    machine: Machine,
+    pub segments: Segments,
     replay: Option<Replay>,
     decoder: FrameDecoder,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(reader: &'a Reader, machine: &'a Machine) -> Result<Self, Error> {
+impl Run {
+    pub fn new(reader: &Reader, machine: &Machine) -> Result<Self, Error> {
         check_has_frames(reader)?;
         Ok(Self {
-            reader,
-            machine,
-            segments: reader.segments()?,
+            reader: reader.clone(),
+            machine: machine.clone(),
+            segments: reader.segments()?.clone(),
             replay: None,
             decoder: FrameDecoder::default(),
         })
+    }
+
+    /// Goes on with a later revision of its recording.
+    pub fn follow(&mut self, reader: &Reader) {
+        self.replay.take_if(|replay| replay.follow(reader).is_err());
+        self.reader = reader.clone();
     }
 
     /// Whether it has a state at this time, but for round-off.
@@ -131,7 +139,7 @@ impl<'a> Run<'a> {
     /// Like [`Self::state_at`] but rounded, if there is a sound frame at this time.
     fn stored_state(&mut self, time: f64) -> Option<(Snapshot, Point)> {
         let (frame, mut bodies) = (self.frame_at(time)?, Snapshot::default());
-        self.decoder.read(self.reader, frame, &mut bodies).ok()?;
+        self.decoder.read(&self.reader, frame, &mut bodies).ok()?;
         Some((bodies, self.reader.rules_at(frame).ok()?.periods()))
     }
 
@@ -156,7 +164,7 @@ impl<'a> Run<'a> {
     pub fn at(&mut self, time: f64) -> Result<&Simulation, Error> {
         let mut replay = match self.replay.take() {
             Some(replay) => replay,
-            None => Replay::start(self.reader, time, self.machine)?,
+            None => Replay::start(&self.reader, time, &self.machine)?,
         };
         replay.seek(time)?;
         Ok(self.replay.insert(replay).simulation())

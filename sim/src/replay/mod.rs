@@ -2,6 +2,7 @@
 
 mod diff;
 mod distance;
+mod divergence;
 mod e_folding;
 mod seek;
 mod seeker;
@@ -9,6 +10,7 @@ mod verify;
 
 pub use diff::{Comparison, Difference, compare};
 pub use distance::{Distance, distances};
+pub use divergence::{Divergence, DivergenceTracker};
 pub use e_folding::EFolding;
 use reprise_formats::recording::{Reader, SavedCheckpoint};
 use reprise_formats::scenario::Physics;

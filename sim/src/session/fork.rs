@@ -24,6 +24,8 @@ pub struct Fork {
     changes: Vec<Change>,
     duration: Option<f64>,
     is_live: bool,
+    /// How many of the parent's inputs may stay, if that is not decided by the time alone.
+    kept_inputs: Option<usize>,
 }
 
 /// Read only once the parent's dimensions are known.
@@ -38,7 +40,7 @@ enum Change {
 impl Fork {
     /// The history up to `time` is the parent's. With fixed steps, it means the nearest step.
     pub fn at(time: f64) -> Self {
-        Self { at: time, changes: Vec::new(), duration: None, is_live: false }
+        Self { at: time, changes: Vec::new(), duration: None, is_live: false, kept_inputs: None }
     }
 
     /// Changes rules at the time of the fork, as in `["collisions.restitution=0.9"]`, or
@@ -82,6 +84,12 @@ impl Fork {
     #[must_use]
     pub fn live(self) -> Self {
         Self { is_live: true, ..self }
+    }
+
+    /// Of the parent's interactive inputs, keeps those before this place in its list of inputs, even
+    /// at the very instant of the fork.
+    pub(super) fn keeping_inputs(self, count: usize) -> Self {
+        Self { kept_inputs: Some(count), ..self }
     }
 
     /// Its inputs, for a fork at the instant `at`.
@@ -169,8 +177,9 @@ impl Session {
             return Err(Error::Refused(format!("{path} is the parent; a fork needs its own file")));
         }
         output.probe()?;
-        let forked =
-            |inputs: &[scenario::Input]| forked_scenario(parent, inputs, fork.duration, at);
+        let forked = |inputs: &[scenario::Input]| {
+            forked_scenario(parent, inputs, fork.duration, at, fork.kept_inputs)
+        };
         let (scenario, input_numbers) = fork.check(&inputs, read, forked)?;
         if !fork.is_live {
             check_end(&scenario)?;

@@ -15,6 +15,7 @@ pub(super) fn forked_scenario(
     inputs: &[Input],
     duration: Option<f64>,
     at: f64,
+    kept_inputs: Option<usize>,
 ) -> Result<(Scenario, Vec<u32>), Error> {
     let (mut scenario, segments) = (parent.scenario()?.clone(), parent.segments()?);
     if let Some(early) = inputs.iter().find(|input| segments.snap(input.time) < at) {
@@ -32,7 +33,11 @@ pub(super) fn forked_scenario(
                 configurations.iter().for_each(|own| later.defer_to(own));
                 !later.is_empty()
             }
-            _ => !input.interactive || segments.snap(input.time) < at,
+            _ if !input.interactive => true,
+            _ => match kept_inputs {
+                Some(count) => numbers.len() < count && segments.snap(input.time) <= at,
+                None => segments.snap(input.time) < at,
+            },
         };
         numbers.push(kept);
         kept += u32::from(stays);

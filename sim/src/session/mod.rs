@@ -5,10 +5,12 @@ mod event_log;
 mod file_warnings;
 mod fork;
 mod fork_scenario;
+pub mod gestures;
 mod open;
 mod output_schedule;
 mod recording_observer;
 mod steering;
+pub mod takes;
 
 use std::path::Path;
 
@@ -127,7 +129,7 @@ impl Session {
             .for_each(|it| observer.warning(&it));
         let mut check = RefusalCheck::new(observer);
         self.catch_up(&mut check)?;
-        check.first_new = Some(self.push_input(action)?);
+        check.first_new = Some(self.push_input(action, false)?);
         self.apply_inputs(&mut check)?;
         check.finish()
     }
@@ -173,13 +175,17 @@ impl Session {
     }
 
     /// Writes an interactive input for the present instant, then queues it. Returns its number.
-    pub fn push_input(&mut self, action: Action) -> Result<u32, Error> {
+    pub fn push_input(&mut self, action: Action, same_gesture: bool) -> Result<u32, Error> {
         self.catch_up(&mut ())?;
         if let (Some(kind), Some(time)) = (self.stopped_by, self.end_time()) {
             return Err(Error::EndedByEvent { path: self.path().to_owned(), time, kind });
         }
         let now = self.simulation.time();
-        let input = scenario::Input { interactive: true, ..scenario::Input::once(now, action) };
+        let input = scenario::Input {
+            interactive: true,
+            same_gesture,
+            ..scenario::Input::once(now, action)
+        };
         // An input that does not read back would make the recording's scenario unreadable.
         let input = input.validated(self.simulation.scenario().dimensions)?;
         self.recorder.input(&input)?;

@@ -83,7 +83,7 @@ fn a_seeker_applies_each_input_of_a_growing_recording_once() {
         let reader = grow(&mut session, time);
         let found = seeker.seek(&reader, time, &mut ()).unwrap().unwrap().state_hash();
         assert_eq!(found, session.simulation().state_hash());
-        session.push_input(Action::Scatter).unwrap();
+        session.push_input(Action::Scatter, false).unwrap();
     }
 }
 
@@ -141,7 +141,7 @@ fn a_path_stays_exact_after_an_input_to_a_growing_recording() {
     let reader = grow(&mut session, 1.5);
     let mut path = replayed_path(&reader);
     assert_near(distance(&mut path, &reader, 1.0).total, 1.0, 1e-12);
-    session.push_input(set_velocity(2.0)).unwrap();
+    session.push_input(set_velocity(2.0), false).unwrap();
     let reader = grow(&mut session, 5.0);
     assert_near(distance(&mut path, &reader, 5.0).total, 1.5 + 2.0 * 3.5, 1e-12);
 }
@@ -191,7 +191,6 @@ fn a_summary_has_few_events_as_marks_and_many_as_a_density() {
     let near = summarize(&reader, [0.0, 8.0]);
     assert!(near.density.is_empty() && near.input_times.is_empty());
     assert_eq!(near.marks.len(), 10);
-    assert_eq!(near.stats.iter().map(|stats| stats.time).collect::<Vec<_>>(), [0., 4., 8., 12.]);
 
     let all = summarize(&reader, [0.0, 960.0]);
     assert!(all.marks.is_empty());

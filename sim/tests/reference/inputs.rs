@@ -84,6 +84,14 @@ impl<const D: usize> Reference<D> {
             &Action::SetBody { ref body, position, velocity, mass, radius } => {
                 self.set_body(self.find(body)?, [position, velocity], [mass, radius])?;
             }
+            Action::SetMass { species, mass } => {
+                let species = self.rules.species_id(species)?;
+                for i in 0..self.bodies.len() {
+                    if self.bodies[i].species == species {
+                        self.bodies[i] = Body { mass: *mass, ..self.restarted(&self.bodies[i]) };
+                    }
+                }
+            }
             Action::Hold(body) | Action::Release(body) => {
                 let (i, is_held) = (self.find(body)?, matches!(action, Action::Hold(_)));
                 let body = Some(self.bodies[i]).filter(|body| !body.fixed)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use reprise_sim::cli::options::{Instant, MachineOptions};
 
+use crate::comparison::Layout;
 use crate::export::obj::Style;
 
 const MAX_PIXELS_A_SIDE: u32 = 8192;
@@ -13,11 +14,16 @@ const MAX_PIXELS_A_SIDE: u32 = 8192;
 #[derive(Parser)]
 #[command(name = "viewer", version, max_term_width = 100)]
 #[command(
-    after_help = "Examples:\n  viewer run.bin\n  viewer billiards.toml -o game.bin\n  viewer run.bin --at 2.5 --screenshot out.png"
+    after_help = "Examples:\n  viewer run.bin\n  viewer billiards.toml -o game.bin\n  viewer run.bin --at 2.5 --screenshot out.png\n  viewer a.bin b.bin --compare split"
 )]
 pub struct Arguments {
     /// A recording to play, or a scenario to run live [default: offer the starters]
     pub(super) file: Option<PathBuf>,
+    /// A second recording, to compare with the first on one timeline
+    pub(super) other: Option<PathBuf>,
+    /// How the second recording is shown [default: ghost]
+    #[arg(long, value_enum, ignore_case = true, value_name = "HOW", requires = "other")]
+    pub(super) compare: Option<Layout>,
     /// Open paused at this time, which may be "end"
     #[arg(long, value_name = "T", value_parser = Instant::parse, requires = "file")]
     pub(super) at: Option<Instant>,
@@ -45,7 +51,13 @@ pub struct Arguments {
     pub(super) live: bool,
 
     /// Write an OBJ snapshot and exit; needs no display
-    #[arg(long, value_name = "FILE", help_heading = "Export", requires = "file")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        help_heading = "Export",
+        requires = "file",
+        conflicts_with = "other"
+    )]
     pub(super) obj: Option<PathBuf>,
     /// What the OBJ holds [default: as the view shows]
     #[arg(long, value_enum, ignore_case = true, help_heading = "Export", requires = "obj")]

@@ -68,11 +68,9 @@ impl Arguments {
         layers: &mut Layers,
         renderer: &mut Renderer,
     ) -> Result<()> {
-        let from = state.playback.recording().time_of(self.from.unwrap_or(Instant::At(0.0)))?;
-        let (to, speed) = (
-            state.playback.recording().time_of(self.to.unwrap_or(Instant::End))?,
-            state.playback.timeline.speed,
-        );
+        let from = state.time_of(self.from.unwrap_or(Instant::At(0.0)))?;
+        let (to, speed) =
+            (state.time_of(self.to.unwrap_or(Instant::End))?, state.playback.timeline.speed);
         let frames = ((to - from) / speed * self.fps).round().max(1.0);
         if from > to || frames > MAX_VIDEO_FRAMES {
             return Err(Error::Message(format!(

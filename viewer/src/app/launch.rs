@@ -45,6 +45,12 @@ impl Arguments {
         if !is_scenario && (self.output.is_some() || !self.set.is_empty()) {
             return Err(Error::Message("-o and --set are for a scenario, in a .toml file".into()));
         }
+        if is_scenario && self.other.is_some() {
+            return Err(Error::Message(format!(
+                "{} is a scenario, and only recordings are compared; make one with `sim run` first",
+                path.display()
+            )));
+        }
         if is_export {
             let state = self.open_recording(&path, &machine)?;
             return self.export(state);
@@ -88,6 +94,8 @@ impl Arguments {
 
     fn open_recording(&self, path: &Path, machine: &Machine) -> Result<ViewerState> {
         let mut state = ViewerState::open(path, self.load_view()?, machine)?;
+        self.other.as_ref().map_or(Ok(()), |other| state.compare_with(other))?;
+        state.layout = self.compare.unwrap_or(state.layout);
         self.adjust(&mut state)?;
         Ok(state)
     }
@@ -103,7 +111,7 @@ impl Arguments {
         state.scene.view.slice = self.slice.or(state.scene.view.slice);
         state.playback.timeline.speed = self.speed.unwrap_or(state.playback.timeline.speed);
         if let Some(at) = self.at {
-            let time = state.playback.recording().time_of(at)?;
+            let time = state.time_of(at)?;
             state.playback.timeline.seek(time);
         }
         Ok(())

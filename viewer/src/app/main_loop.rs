@@ -53,6 +53,8 @@ struct App {
     renderer: Renderer,
     queue: EventQueue,
     has_menu: bool,
+    /// A text field has the keys.
+    is_typing: bool,
     /// For when there is no player to show them.
     messages: Messages,
 }
@@ -62,8 +64,17 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
     load::mark_window_thread();
     let renderer = Renderer::new()?;
     let (player, closing, queue, messages) = Default::default();
-    let mut app =
-        App { player, opening, closing, machine, renderer, queue, has_menu: false, messages };
+    let mut app = App {
+        player,
+        opening,
+        closing,
+        machine,
+        renderer,
+        queue,
+        has_menu: false,
+        is_typing: false,
+        messages,
+    };
     let (subscriber, mut last, mut is_grabbed) =
         (register_input_subscriber(), Instant::now(), false);
     egui_macroquad::cfg(ui::set_style);
@@ -121,9 +132,15 @@ impl App {
                 ));
             }
             // Tab starts flying. If it also focused a button, Space would press that.
-            if context.input(|input| input.key_pressed(egui::Key::Tab)) {
+            let focused = context.memory(egui::Memory::focused);
+            let is_field =
+                focused.is_some_and(|id| egui::TextEdit::load_state(context, id).is_some());
+            if context.input(|input| input.key_pressed(egui::Key::Tab))
+                && !(self.is_typing && is_field)
+            {
                 context.memory_mut(egui::Memory::stop_text_input);
             }
+            self.is_typing = context.wants_keyboard_input();
         });
         if let Some(player) = &mut self.player {
             player.draw(&mut self.renderer, dpi_scale().into());
@@ -151,19 +168,15 @@ impl App {
             self.queue.keep_only_pointer();
             return keeps_running;
         };
-        let (viewport, is_flying) =
-            (player.state.scene.camera.viewport, player.state.scene.camera.is_flying);
+        let (area, is_flying) = (player.state.area(), player.state.scene.camera.is_flying);
         let is_scene = |place: DVec2| {
             let layer = context.layer_id_at(egui::pos2(place.x as f32, place.y as f32));
-            let is_inside = place.cmpge(viewport.corner).all()
-                && place.cmplt(viewport.corner + viewport.size).all();
             is_flying
-                || (is_inside && layer.is_none_or(|layer| layer.order == egui::Order::Background))
+                || (area.contains(place)
+                    && layer.is_none_or(|layer| layer.order == egui::Order::Background))
         };
-        let is_typing = context.wants_keyboard_input()
-            && !context.input(|input| input.key_pressed(egui::Key::Tab));
         player.controls.seconds = seconds;
-        player.controls.take(&mut self.queue, is_scene, is_typing);
+        player.controls.take(&mut self.queue, is_scene, self.is_typing);
         player.update();
         if is_flying {
             context.set_cursor_icon(egui::CursorIcon::None);

@@ -3,16 +3,18 @@
 use egui_macroquad::egui::Context;
 use macroquad::math::DVec2;
 use reprise_formats::scenario::Action;
-use reprise_formats::scenario::view::{MeshMode, Tool};
+use reprise_formats::scenario::view::{Choice, MeshMode, Tool};
 
 use super::file_jobs::{FileJobs, Outcome};
+use crate::comparison::Layout;
 use crate::error::Result;
 use crate::export::obj::{self, Style};
-use crate::export::{image, settings};
+use crate::export::{image, plot, settings};
 use crate::render::Renderer;
 use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
 use crate::state::ViewerState;
+use crate::takes::Command;
 use crate::tools::controls::{Controls, KeyCode};
 use crate::tools::navigate;
 use crate::tools::{Tools, life};
@@ -33,6 +35,8 @@ pub struct Player {
     tools: Tools,
     panels: Panels,
     file_jobs: FileJobs,
+    /// How many pictures were last drawn, and whether with a ghost.
+    parts: (usize, bool),
     slow_frames: u32,
     /// For how long a picture that is not supersampled has been shown.
     coarse_seconds: Option<f64>,
@@ -52,6 +56,7 @@ impl Player {
             panels: Panels::new(machine),
             requests: Vec::new(),
             file_jobs: FileJobs::default(),
+            parts: (0, false),
             slow_frames: 0,
             coarse_seconds: None,
             state,
@@ -61,52 +66,77 @@ impl Player {
 
     pub fn show_panels(&mut self, context: &Context) {
         let Self { state, tools, layers, requests, .. } = self;
-        let ViewerState { scene, playback, live, messages, .. } = state;
-        let mut cx = UiContext { scene, playback, live, messages, tools, layers, requests };
+        let ViewerState { scene, playback, live, messages, takes, comparison, layout, .. } = state;
+        let comparison = comparison.as_mut();
+        let mut cx = UiContext {
+            scene,
+            playback,
+            live,
+            messages,
+            takes,
+            comparison,
+            layout,
+            tools,
+            layers,
+            requests,
+        };
         let area = self.panels.show(context, &mut cx, self.controls.seconds);
         let [corner, size] = [area.min.to_vec2(), area.size()]
             .map(|vector| DVec2::new(vector.x.into(), vector.y.into()));
-        scene.camera.set_viewport(Viewport { corner, size });
+        state.set_area(Viewport { corner, size });
     }
 
     /// Handles the keys and the mouse, and advances by the clock.
     pub fn update(&mut self) {
         self.state.playback.finish_event_step(&mut self.state.messages);
+        if self.controls.begins_gesture {
+            self.state.live.begin_gesture();
+        }
         for (key, is_repeat) in self.controls.keys.clone() {
             self.press(key, is_repeat);
         }
+        // Over the take that is only compared, the mouse moves the camera and nothing else.
+        let halves =
+            self.state.halves().filter(|[_, right]| right.contains(self.controls.drag_start()));
+        let shift = halves.map_or(DVec2::ZERO, |[left, right]| right.corner - left.corner);
         // The tools act on the frame that the user saw.
         let ViewerState { scene, playback, live, messages, .. } = &mut self.state;
+        let mut unused = Controls::default();
+        let controls = if halves.is_some() { &mut unused } else { &mut self.controls };
         scene.overlay.clear();
-        self.tools.update(scene, &mut self.controls, &mut live.inputs(playback), messages);
-        navigate::move_camera(scene, &mut self.controls);
+        self.tools.update(scene, controls, &mut live.inputs(playback), messages);
+        let pointer = self.controls.pointer - shift;
+        navigate::move_camera(scene, &mut self.controls, pointer);
         if self.state.update(self.controls.seconds, self.tools.wants_copy()) {
             let machine = self.state.playback.machine();
             self.layers = Layers::new(&self.state.scene, machine);
-            self.tools.reset_workers(machine);
+            self.tools.switch_recording(machine);
             self.panels.reset_workers(machine);
         }
-        self.tools.mark_selected(&mut self.state.scene);
+        self.tools.mark(&mut self.state.scene);
         self.file_jobs.take_finished().into_iter().for_each(|outcome| self.report(outcome));
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, pixels_per_point: f64) {
         let (seconds, fine) = (self.controls.seconds, pixels_per_point.max(2.0));
-        let is_changed = self.layers.update(&self.state.scene, &self.state.playback);
+        let is_changed = self.state.update_layers(&mut self.layers);
+        let pictures = self.state.pictures(&self.layers);
+        let parts = (pictures.len(), pictures[0].ghost.is_some());
+        let is_changed = is_changed | (std::mem::replace(&mut self.parts, parts) != parts);
         if is_changed && self.slow_frames < SLOW_FRAMES {
             self.slow_frames = if seconds > SLOW_FRAME_SECONDS { self.slow_frames + 1 } else { 0 };
-            renderer.render(&self.state.scene, &self.layers, fine);
+            renderer.render(&pictures, fine);
         } else if is_changed {
             self.coarse_seconds = Some(0.0);
-            renderer.render(&self.state.scene, &self.layers, pixels_per_point);
+            renderer.render(&pictures, pixels_per_point);
         } else if let Some(shown) = self.coarse_seconds.take() {
             self.coarse_seconds = Some(shown + seconds)
                 .filter(|_| shown < STILL_SECONDS || self.state.playback.timeline.is_playing);
             if self.coarse_seconds.is_none() {
-                renderer.render(&self.state.scene, &self.layers, fine);
+                renderer.render(&pictures, fine);
             }
         }
-        renderer.present(&self.state.scene, pixels_per_point);
+        renderer.present(pixels_per_point);
     }
 
     /// Handles the requests that concern only this scene.
@@ -129,10 +159,10 @@ impl Player {
                 });
             }
             Request::Screenshot => {
-                let size = (state.scene.camera.viewport.size * pixels_per_point).round().as_uvec2();
+                renderer.render(&state.pictures(&self.layers), pixels_per_point.max(2.0));
+                let size = (renderer.size() * pixels_per_point).round().as_uvec2();
                 let size = size.to_array().map(|side| side.max(1));
-                renderer.render(&state.scene, &self.layers, pixels_per_point.max(2.0));
-                let pixels = renderer.pixels(view.effect, size)?;
+                let pixels = renderer.pixels(size)?;
                 file_jobs.save(name, ["screenshot", "png"], move |path| {
                     image::write_png(&path, size, &pixels)?;
                     Ok(Outcome::Saved(path))
@@ -149,6 +179,20 @@ impl Player {
                     Ok(Outcome::Saved(path))
                 });
             }
+            Request::SaveChart(label, chart) => file_jobs.save(name, [label, "csv"], move |path| {
+                plot::write_chart(&path, &chart, &view.units)?;
+                Ok(Outcome::Saved(path))
+            }),
+            Request::SaveHistory(kind) => {
+                let (playback, selected) = (&state.playback, state.scene.selected);
+                let (recording, machine) =
+                    (playback.recording().clone(), playback.machine().clone());
+                let choice = (selected, playback.timeline.zoomed());
+                file_jobs.save(name, [kind.word(), "csv"], move |path| {
+                    plot::write_history(&path, &recording, kind, choice, &view.units, &machine)?;
+                    Ok(Outcome::Saved(path))
+                });
+            }
             Request::LoadView => file_jobs.load_view(self.panels.view_path.clone().into()),
             Request::Starters | Request::PlayAgain => {}
         }
@@ -159,17 +203,29 @@ impl Player {
     pub fn finish(mut self) -> Result<()> {
         self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
         self.file_jobs.wait_for_all().into_iter().for_each(|outcome| self.report(outcome));
-        self.state.live.finish()
+        self.state.finish()
     }
 
     fn press(&mut self, key: KeyCode, is_repeat: bool) {
         let Self {
-            state: ViewerState { scene, playback, live, messages, .. },
+            state: ViewerState { scene, playback, live, messages, takes, comparison, layout, .. },
             panels,
             requests,
+            tools,
             ..
         } = self;
         if self.controls.ctrl {
+            match key {
+                _ if is_repeat => {}
+                KeyCode::Z => {
+                    tools.end_gesture(&mut live.inputs(playback));
+                    takes.push(Command::Undo);
+                }
+                KeyCode::Enter | KeyCode::KpEnter => takes.push(Command::ContinueFromHere),
+                KeyCode::C => life::copy_matrix(scene, messages),
+                KeyCode::V => life::paste_matrix(scene, &mut live.inputs(playback), messages),
+                _ => {}
+            }
             return;
         }
         if key == KeyCode::Period {
@@ -182,7 +238,19 @@ impl Player {
             KeyCode::Escape => panels.has_help = false,
             KeyCode::O => requests.push(Request::Obj(Style::of(&scene.view))),
             KeyCode::F12 => requests.push(Request::Screenshot),
-            KeyCode::R => life::random_matrix(scene, &mut live.inputs(playback), messages),
+            KeyCode::PageUp | KeyCode::PageDown => {
+                takes.push(Command::Step(key == KeyCode::PageUp))
+            }
+            KeyCode::N => takes.push(Command::Butterfly),
+            KeyCode::K if comparison.is_none() => {
+                *layout = Layout::Ghost;
+                takes.push(Command::CompareWithLast);
+            }
+            KeyCode::K if *layout == Layout::Ghost => *layout = Layout::Split,
+            KeyCode::K => takes.push(Command::StopComparing),
+            KeyCode::R => {
+                life::generate_matrix("random", scene, &mut live.inputs(playback), messages)
+            }
             KeyCode::P => live.inputs(playback).act(Action::Scatter),
             KeyCode::B => life::toggle_border(scene, &mut live.inputs(playback)),
             _ => {}

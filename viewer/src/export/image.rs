@@ -26,19 +26,16 @@ pub fn take(
     size: [u32; 2],
 ) -> Result<Vec<u8>> {
     let density = (f64::from(size[1]) / HEIGHT_IN_POINTS).max(1.0);
-    state.scene.camera.set_viewport(Viewport::of_size(
-        f64::from(size[0]) / density,
-        f64::from(size[1]) / density,
-    ));
+    state.set_area(Viewport::of_size(f64::from(size[0]) / density, f64::from(size[1]) / density));
     state.wait_for_frame(motion);
-    layers.update(&state.scene, &state.playback);
-    while !layers.is_current() {
+    state.update_layers(layers);
+    while !layers.is_current() || state.comparison.iter().any(|other| !other.layers.is_current()) {
         platform::sleep(Duration::from_millis(1));
-        layers.update(&state.scene, &state.playback);
+        state.update_layers(layers);
     }
     let supersampling = if size[0] * size[1] <= MAX_SUPERSAMPLED_PIXELS { 2.0 } else { 1.0 };
-    renderer.render(&state.scene, layers, density * supersampling);
-    renderer.pixels(state.scene.view.effect, size)
+    renderer.render(&state.pictures(layers), density * supersampling);
+    renderer.pixels(size)
 }
 
 pub fn write_png(path: &Path, [width, height]: [u32; 2], pixels: &[u8]) -> Result<()> {

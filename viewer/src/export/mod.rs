@@ -1,7 +1,8 @@
-//! Files that the viewer writes: OBJ, PNG, video, views and scenarios.
+//! Files that the viewer writes: OBJ, PNG, video, plots, views and scenarios.
 
 pub mod image;
 pub mod obj;
+pub mod plot;
 pub mod settings;
 pub mod video;
 

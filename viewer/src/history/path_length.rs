@@ -35,7 +35,7 @@ pub struct PathLengthTracker(BackgroundValue<Request, Response>);
 
 impl PathLengthTracker {
     pub fn new(machine: &Machine) -> Self {
-        let machine = Machine::new(Some(1)).unwrap_or_else(|_| machine.clone());
+        let machine = super::one_thread(machine);
         let mut measured = None::<PathLength>;
         Self(BackgroundValue::new(move |request: Request| {
             let (reader, body) = (request.recording.reader(), request.body);

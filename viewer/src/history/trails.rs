@@ -12,7 +12,7 @@ use reprise_sim::replay::Seeker;
 use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
 use crate::scene::colors::Palette;
-use crate::scene::frame::to_world;
+use crate::scene::frame::{is_sampled, to_world};
 use crate::scene::geometry::Line;
 use crate::scene::scene_view::SceneView;
 use crate::worker::BackgroundValue;
@@ -33,9 +33,8 @@ struct Sample {
 impl Sample {
     /// One body in `stride`, which is a power of two so that the choice seldom changes.
     fn of(bodies: &Snapshot, stride: u32) -> Arc<Self> {
-        let is_chosen = |id: BodyId| (id.0.wrapping_mul(0x9e37_79b1) >> 8) & (stride - 1) == 0;
-        let rows =
-            (0..bodies.len()).filter(|&row| is_chosen(bodies.ids[row]) && !bodies.fixed[row]);
+        let rows = (0..bodies.len())
+            .filter(|&row| is_sampled(bodies.ids[row], stride) && !bodies.fixed[row]);
         let places = rows.map(|row| (bodies.ids[row], to_world(bodies.position(row)))).collect();
         Arc::new(Self { time: bodies.time, places })
     }

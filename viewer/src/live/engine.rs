@@ -27,6 +27,8 @@ const MAX_LAG: f64 = 0.1;
 pub struct EngineSettings {
     /// Time of the run for each second on the clock, or `None` to pause.
     pub speed: Option<f64>,
+    /// In place of the clock, it goes to this time as fast as it can, and waits there.
+    pub until: Option<f64>,
     pub wants_accelerations: bool,
     pub wants_copy: bool,
 }
@@ -180,7 +182,14 @@ impl EngineLoop {
 
     fn execute(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Configure(settings) => (self.settings, self.is_changed) = (settings, true),
+            Command::Configure(settings) => {
+                let needs = |it: EngineSettings| (it.wants_accelerations, it.wants_copy);
+                self.is_changed |= needs(settings) != needs(self.settings);
+                if self.settings.until.is_some() {
+                    self.target = self.now();
+                }
+                self.settings = settings;
+            }
             Command::Gesture(gesture) => self.queue.push(*gesture),
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());
@@ -200,8 +209,8 @@ impl EngineLoop {
     }
 
     fn apply_gestures(&mut self, is_paused: bool) -> Result<()> {
-        while let Some(action) = self.queue.pop(self.now(), is_paused) {
-            match self.session.push_input(action) {
+        while let Some((action, same_gesture)) = self.queue.pop(self.now(), is_paused) {
+            match self.session.push_input(action, same_gesture) {
                 Ok(_) => self.session.apply_inputs(&mut self.updates)?,
                 Err(reprise_sim::Error::Scenario(error)) => {
                     self.updates.post(|update| update.warnings.push(error.to_string()))
@@ -217,6 +226,7 @@ impl EngineLoop {
     fn advance_to_clock(&mut self, speed: f64, seconds: f64) -> Result<()> {
         let (before, dt, started) = (self.now(), self.dt(), Instant::now());
         self.target = (self.target + speed * seconds).min(before + (speed * MAX_LAG).max(dt));
+        self.target = self.settings.until.unwrap_or(self.target);
         let affordable = (self.rate * MAX_TIME_SLICE).max(dt).max(speed * 1e-4);
         let goal = self.session.simulation().snap(self.target.min(before + affordable));
         if goal > before {

@@ -3,37 +3,61 @@
 mod engine;
 pub mod queue;
 
-use engine::{Engine, EngineSettings};
+use std::path::PathBuf;
+
+use engine::Engine;
+pub use engine::EngineSettings;
 use queue::Gesture;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::Action;
-use reprise_sim::session::{Fork, Output, Session};
+use reprise_sim::session::gestures::ForkPoint;
+use reprise_sim::session::{Output, Session};
 
 use crate::error::Result;
 use crate::history::forecast::EngineCopy;
 use crate::load;
 use crate::messages::Messages;
-use crate::paths::unused_path;
+use crate::paths::unused_fork_path;
 use crate::playback::Playback;
 use crate::scene::frame::Frame;
+
+/// What an engine was started for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    NewSession,
+    Continuation,
+    Fork { parent: PathBuf, point: ForkPoint },
+}
+
+/// What [`Live::receive`] found.
+pub enum EngineEvent {
+    /// The playback has switched to the engine's file, and to the time that it is at.
+    Opened(Purpose),
+    /// If it was still opening, with what for.
+    Failed(Option<Purpose>),
+}
 
 /// Without an engine, it waits for a gesture, which starts a fork.
 #[derive(Default)]
 pub struct Live {
     engine: Option<Engine>,
-    /// While the engine is still opening its file, what to say once it has.
-    opening: Option<String>,
+    /// While the engine is still opening its file.
+    opening: Option<Purpose>,
     latest: Option<Frame>,
     engine_copy: Option<EngineCopy>,
     speed_share: f64,
+    has_acted: bool,
 }
 
 impl Live {
     /// Runs a session that has just been created.
     pub fn start(session: Session) -> Self {
-        let mut live = Self::default();
-        live.open(format!("Recording to {}", session.path().display()), || Ok(session));
-        live
+        Self::open(Some(Purpose::NewSession), || Ok(session))
+    }
+
+    /// Runs a session whose file is being played already, and leaves the play head where it is.
+    pub fn attach(session: Session) -> Self {
+        Self::open(None, || Ok(session))
     }
 
     /// Whether the engine's latest frame is shown, or is about to be.
@@ -55,30 +79,36 @@ impl Live {
         self.engine.is_some()
     }
 
+    /// Whether the run has a gesture, counting those that its file does not show yet.
+    pub fn can_undo(&self, playback: &Playback) -> bool {
+        let inputs = playback.recording().scenario().map_or(&[][..], |scenario| &scenario.inputs);
+        self.has_acted || inputs.iter().any(|input| input.interactive)
+    }
+
     /// What tools and panels change the run through.
     pub fn inputs<'a>(&'a mut self, playback: &'a mut Playback) -> InputSender<'a> {
         InputSender { live: self, playback }
     }
 
-    fn fork(&mut self, playback: &mut Playback, at: f64) {
+    /// The inputs from now on are another gesture than those so far.
+    pub fn begin_gesture(&self) {
+        self.engine.iter().for_each(|engine| engine.act(Gesture::Begin));
+    }
+
+    /// Ends the recording, if there is one, and goes on in a fork of it.
+    pub fn fork(&mut self, playback: &mut Playback, point: ForkPoint) {
         let (parent, machine) =
             (playback.recording().path().to_owned(), playback.machine().clone());
-        let output = Output::new(unused_path(&parent, "fork", "bin"));
-        let earlier = self.engine.take();
-        let message = format!(
-            "Forked at t = {} into {}; {} is unchanged",
-            PercentG(at),
-            output.path.display(),
-            parent.display()
-        );
-        self.open(message, move || {
+        let output = Output::new(unused_fork_path(&parent));
+        let (earlier, purpose) =
+            (self.engine.take(), Purpose::Fork { parent: parent.clone(), point });
+        *self = Self::open(Some(purpose), move || {
             earlier.map(Engine::finish).transpose()?;
-            let fork = Fork::at(at).live();
-            let mut session = load::forked_session(&parent, &fork, &output, &machine)?;
-            session.advance(at, &mut ())?;
-            Ok(session)
+            load::forked_session(&parent, point, &output, &machine)
         });
-        playback.timeline.seek(at);
+        if let ForkPoint::At(time) = point {
+            playback.timeline.seek(time);
+        }
         playback.timeline.is_reversed = false;
     }
 
@@ -86,16 +116,13 @@ impl Live {
     pub fn continue_from_end(&mut self, playback: &mut Playback) {
         playback.timeline.stop_at(playback.timeline.end());
         if self.engine.is_none() && playback.recording().is_complete() {
-            self.fork(playback, playback.recording().end_time());
+            self.fork(playback, ForkPoint::At(playback.recording().end_time()));
         } else if self.engine.is_none() {
             let (path, machine) =
                 (playback.recording().path().to_owned(), playback.machine().clone());
-            let (message, reached) =
-                (format!("Continuing {}", path.display()), playback.recording().reached_time());
-            self.open(message, move || {
-                let mut session = load::resumed_session(&path, &machine)?;
-                session.skip_to(reached)?;
-                Ok(session)
+            let reached = playback.recording().reached_time();
+            *self = Self::open(Some(Purpose::Continuation), move || {
+                load::resumed_session(&path, reached, &machine)
             });
         }
         (playback.timeline.is_playing, playback.timeline.is_reversed) = (true, false);
@@ -109,35 +136,35 @@ impl Live {
             .for_each(|engine| engine.step(playback.timeline.speed / 30.0));
     }
 
-    /// Passes the engine's frame to `playback`, and the timeline's speed to the engine. Returns
-    /// whether `playback` has switched to the file of a new engine.
-    pub fn update(
+    /// Passes the engine's frame to `playback`.
+    pub fn receive(
         &mut self,
         playback: &mut Playback,
         messages: &mut Messages,
-        wants_accelerations: bool,
-        wants_copy: bool,
-    ) -> bool {
+    ) -> Option<EngineEvent> {
+        let mut event = None;
         if let Some(Err(error)) =
             self.engine.take_if(|engine| engine.has_failed()).map(Engine::finish)
         {
             messages.warn(error);
             playback.timeline.is_playing = false;
-            *self = Self::default();
+            event = Some(EngineEvent::Failed(std::mem::take(self).opening));
         }
         let Some(engine) = &mut self.engine else {
             playback.set_live_frame(None);
-            return false;
+            return event;
         };
-        let (update, mut is_switched) = (engine.take_update(), false);
+        let update = engine.take_update();
         update.warnings.iter().for_each(|warning| messages.warn(warning));
         self.speed_share +=
             update.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
         if let Some((frame, engine_copy)) = update.frame {
-            if let Some((message, source)) = self.opening.take().zip(update.source) {
-                is_switched = source.is_ok();
+            if let Some((purpose, source)) = self.opening.take().zip(update.source) {
                 match source.map(|source| playback.switch_to(source)) {
-                    Ok(()) => messages.info(message),
+                    Ok(()) => {
+                        messages.info(announcement(&purpose, playback, frame.time()));
+                        event = Some(EngineEvent::Opened(purpose));
+                    }
                     Err(error) => messages.warn(error),
                 }
                 playback.timeline.set_live_time(frame.time());
@@ -146,14 +173,14 @@ impl Live {
         }
         if self.latest.is_some() {
             playback.set_live_frame(self.latest.clone());
-            let (is_live, timeline) = (playback.follows_engine(), &playback.timeline);
-            engine.configure(EngineSettings {
-                speed: (is_live && timeline.is_playing).then_some(timeline.speed),
-                wants_accelerations: is_live && wants_accelerations,
-                wants_copy,
-            });
         }
-        is_switched
+        event
+    }
+
+    pub fn configure(&mut self, settings: EngineSettings) {
+        if let Some(engine) = self.engine.as_mut().filter(|_| self.latest.is_some()) {
+            engine.configure(settings);
+        }
     }
 
     /// Whether the play head should wait, as a fork is being made where it is.
@@ -166,9 +193,25 @@ impl Live {
         std::mem::take(self).engine.map_or(Ok(()), Engine::finish)
     }
 
-    fn open(&mut self, message: String, open: impl FnOnce() -> Result<Session> + Send + 'static) {
-        let (engine, opening) = (Some(Engine::start(open)), Some(message));
-        *self = Self { engine, opening, speed_share: 1.0, ..Self::default() };
+    fn open(
+        opening: Option<Purpose>,
+        open: impl FnOnce() -> Result<Session> + Send + 'static,
+    ) -> Self {
+        Self { engine: Some(Engine::start(open)), opening, speed_share: 1.0, ..Self::default() }
+    }
+}
+
+fn announcement(purpose: &Purpose, playback: &Playback, time: f64) -> String {
+    let path = playback.recording().path().display();
+    match purpose {
+        Purpose::NewSession => format!("Recording to {path}"),
+        Purpose::Continuation => format!("Continuing {path}"),
+        Purpose::Fork { parent, point } => format!(
+            "{}Forked at t = {} into {path}; {} is unchanged",
+            if *point == ForkPoint::BeforeLastGesture { "Undone. " } else { "" },
+            PercentG(time),
+            parent.display()
+        ),
     }
 }
 
@@ -190,7 +233,7 @@ impl InputSender<'_> {
     /// Forks at the instant that is shown, unless the engine is there already.
     pub fn go_live(&mut self) {
         if !self.is_live() {
-            self.live.fork(self.playback, self.playback.frame().time());
+            self.live.fork(self.playback, ForkPoint::At(self.playback.frame().time()));
         }
     }
 
@@ -203,8 +246,14 @@ impl InputSender<'_> {
         self.send(Gesture::Adjust { what: what.into(), action, is_last });
     }
 
+    /// A move of something that follows the pointer, which is no gesture to undo.
+    pub fn follow(&mut self, action: Action) {
+        self.live.engine.iter().for_each(|engine| engine.act(Gesture::Follow(action.clone())));
+    }
+
     fn send(&mut self, gesture: Gesture) {
         self.go_live();
+        self.live.has_acted = true;
         if let Some(engine) = &self.live.engine {
             engine.act(gesture);
         }

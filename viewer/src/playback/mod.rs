@@ -9,12 +9,16 @@ pub mod revision;
 pub mod source;
 pub mod timeline;
 
+use std::time::Duration;
+
 use event_search::EventSearch;
+use reprise_formats::platform;
 use reprise_sim::Machine;
 use revision::RecordingRevision;
 use source::{Derivatives, FrameRequest, FrameSource, Motion};
 use timeline::Timeline;
 
+use crate::load::assert_off_window_thread;
 use crate::messages::Messages;
 use crate::scene::frame::Frame;
 
@@ -51,9 +55,56 @@ impl Playback {
         self.live_frame.as_ref().filter(|_| self.follows_engine).unwrap_or(self.source.frame())
     }
 
+    /// Whether the frame is for the last [`Self::fetch`], or is the engine's.
+    pub fn is_current(&self) -> bool {
+        self.follows_engine || self.source.is_current()
+    }
+
     /// Whether no better frame will come for the last [`Self::fetch`].
     pub fn is_settled(&self) -> bool {
         self.source.is_settled()
+    }
+
+    /// Waits for the best frame that there will be at the play head.
+    pub fn wait_for_frame(
+        &mut self,
+        motion: Motion,
+        derivatives: Derivatives,
+        messages: &mut Messages,
+    ) {
+        assert_off_window_thread();
+        self.fetch(motion, derivatives, messages);
+        while !self.is_settled() {
+            platform::sleep(Duration::from_millis(1));
+            self.fetch(motion, derivatives, messages);
+        }
+    }
+
+    pub fn motion(&self) -> Motion {
+        match self.timeline {
+            Timeline { is_playing: false, .. } => Motion::Paused,
+            Timeline { is_reversed, speed, .. } => {
+                Motion::Playing(if is_reversed { -speed } else { speed })
+            }
+        }
+    }
+
+    /// Takes over the play head of another recording, as far as this one goes.
+    pub fn take_timeline(&mut self, timeline: &Timeline) {
+        self.timeline = timeline.clone();
+        self.seek_within(timeline.time());
+    }
+
+    /// Moves the play head, which another playback's decides, to a time or else to the end.
+    pub fn seek_within(&mut self, time: f64) {
+        self.timeline.set_end(self.end_time());
+        self.timeline.seek(time);
+        self.follows_engine = self.live_frame.is_some() && self.timeline.is_at_end();
+    }
+
+    /// That of the engine, if there is one.
+    pub fn end_time(&self) -> f64 {
+        self.live_frame.as_ref().map_or(self.recording().end_time(), Frame::time)
     }
 
     pub fn follows_engine(&self) -> bool {
@@ -83,13 +134,10 @@ impl Playback {
         if let Some(time) = live_time.filter(|_| self.follows_engine) {
             return self.timeline.set_live_time(time);
         }
-        self.timeline.set_end(live_time.unwrap_or(self.recording().end_time()));
-        self.timeline.is_growing = !self.recording().is_complete();
+        self.timeline.set_end(self.end_time());
+        self.timeline.is_growing = live_time.is_some() || !self.recording().is_complete();
         self.timeline.advance(seconds);
-        let Timeline { is_playing, is_reversed, speed, .. } = self.timeline;
-        let speed = if is_reversed { -speed } else { speed };
-        let motion = if is_playing { Motion::Playing(speed) } else { Motion::Paused };
-        self.fetch(motion, derivatives, messages);
+        self.fetch(self.motion(), derivatives, messages);
     }
 
     /// Brings the frame as near to the play head as is possible without waiting.

@@ -45,7 +45,7 @@ pub struct FrameRequest {
 }
 
 /// What a frame must have besides positions. Each costs time, so it is asked for only when shown.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Derivatives {
     pub velocities: bool,
     pub accelerations: bool,
@@ -73,6 +73,7 @@ pub struct FrameSource {
     replayed: Option<ExactRequest>,
     /// Whether `shown` is the best that stored frames give for the request.
     is_blended: bool,
+    is_current: bool,
     is_settled: bool,
 }
 
@@ -99,6 +100,7 @@ impl FrameSource {
             shown,
             replayed: None,
             is_blended: false,
+            is_current: false,
             is_settled: false,
         })
     }
@@ -109,6 +111,11 @@ impl FrameSource {
 
     pub fn frame(&self) -> &Frame {
         &self.shown
+    }
+
+    /// Whether the frame is for the last request, though a better one may come.
+    pub fn is_current(&self) -> bool {
+        self.is_current
     }
 
     /// Whether nothing better will come for the last request.
@@ -150,7 +157,7 @@ impl FrameSource {
         let exact = exact.filter(|_| self.can_replay);
         if exact.is_some() && self.replayed == exact {
             // The replay may beat the decoder, which is what finds a damaged frame.
-            self.is_settled = stored.is_some();
+            (self.is_current, self.is_settled) = (true, stored.is_some());
             return self.blender.release();
         }
         self.request_exact(exact, request.motion);
@@ -158,7 +165,7 @@ impl FrameSource {
         if !(exact.is_some() && is_responsive && self.replayed.is_some() || self.is_blended) {
             self.blend(request, head);
         }
-        self.is_settled = exact.is_none() && self.is_blended;
+        (self.is_current, self.is_settled) = (self.is_blended, exact.is_none() && self.is_blended);
     }
 
     fn is_small(&self) -> bool {
@@ -170,7 +177,7 @@ impl FrameSource {
         let speed = match request.motion {
             Motion::Paused => f64::INFINITY,
             Motion::Playing(speed) if self.is_small() && keeps_up => speed.abs(),
-            Motion::Filming(speed) if self.is_small() => speed,
+            Motion::Filming(speed) if self.is_small() || request.derivatives.accelerations => speed,
             _ => return None,
         };
         let dt = self.recording.dt_at(request.time);

@@ -11,6 +11,8 @@ pub struct Timeline {
     pub speed: f64,
     /// More may come, so the play head waits at the end and does not stop there.
     pub is_growing: bool,
+    /// The track reaches at least this far, to show the other takes whole.
+    pub longest: f64,
     time: f64,
     end: f64,
     loop_range: Option<[f64; 2]>,
@@ -24,6 +26,7 @@ impl Timeline {
             is_reversed: false,
             speed,
             is_growing: false,
+            longest: 0.0,
             time: 0.0,
             end,
             loop_range: None,
@@ -47,7 +50,7 @@ impl Timeline {
         self.end = end;
         self.time = self.time.min(end);
         self.loop_range.take_if(|[_, to]| *to > end);
-        self.zoomed.take_if(|[_, to]| *to > end);
+        self.zoomed.take_if(|[_, to]| *to > end.max(self.longest));
     }
 
     /// Puts the play head and the end at the time of a live engine.
@@ -119,14 +122,19 @@ impl Timeline {
 
     /// The range that the track and the plots show.
     pub fn visible(&self) -> [f64; 2] {
-        self.zoomed.unwrap_or([0.0, self.end])
+        self.zoomed.unwrap_or([0.0, self.track_end()])
+    }
+
+    /// The visible range, unless that is all.
+    pub fn zoomed(&self) -> Option<[f64; 2]> {
+        self.zoomed
     }
 
     /// Magnifies by `factor`, keeping `pivot` where it is.
     pub fn zoom(&mut self, factor: f64, pivot: f64) {
         let [from, to] = self.visible();
         if to > from {
-            let length = ((to - from) / factor).max(self.end / MAX_ZOOM);
+            let length = ((to - from) / factor).max(self.track_end() / MAX_ZOOM);
             self.show(pivot - (pivot - from) * length / (to - from), length);
         }
     }
@@ -141,7 +149,12 @@ impl Timeline {
     }
 
     fn show(&mut self, from: f64, length: f64) {
-        let from = from.min(self.end - length).max(0.0);
-        self.zoomed = (length < self.end).then(|| [from, (from + length).min(self.end)]);
+        let end = self.track_end();
+        let from = from.min(end - length).max(0.0);
+        self.zoomed = (length < end).then(|| [from, (from + length).min(end)]);
+    }
+
+    fn track_end(&self) -> f64 {
+        self.end.max(self.longest)
     }
 }

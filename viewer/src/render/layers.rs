@@ -5,7 +5,7 @@ use std::sync::Arc;
 use reprise_formats::scenario::view::{MeshMode, View};
 use reprise_sim::Machine;
 
-use super::static_geometry;
+use super::{arrows, static_geometry};
 use crate::history::trails::Trails;
 use crate::playback::Playback;
 use crate::scene::bounds::Bounds;
@@ -42,6 +42,7 @@ struct RedrawKey {
 pub struct Layers {
     pub palette: Palette,
     pub static_geometry: Overlay,
+    pub arrows: Vec<Line>,
     /// The part of space that has shadows and a floor.
     pub bounds: Bounds,
     trails: Trails,
@@ -56,6 +57,7 @@ impl Layers {
         Self {
             palette: Palette::default(),
             static_geometry: Overlay::default(),
+            arrows: Vec::new(),
             bounds: scene.initial_bounds(),
             trails: Trails::new(machine),
             trail_lines: Vec::new(),
@@ -93,6 +95,7 @@ impl Layers {
             if frame.rules.boundary.is_some() { Bounds::of(frame) } else { scene.initial_bounds() };
         self.static_geometry.clear();
         static_geometry::draw(scene, &mut self.static_geometry);
+        self.arrows = arrows::lines(scene);
         true
     }
 

@@ -1,5 +1,6 @@
 //! Drawing a picture: shadow map, scene, then effect. All bodies are one instanced draw.
 
+mod arrows;
 mod gl;
 pub mod instances;
 pub mod layers;
@@ -12,7 +13,7 @@ mod walls;
 use gl::Gl;
 use instances::{BallInstance, LineInstance, SceneSpace};
 use layers::Layers;
-use macroquad::math::{Vec3, Vec4};
+use macroquad::math::{DVec2, Vec3, Vec4};
 use macroquad::miniquad::{
     BufferId, BufferType, PassAction, Pipeline, TextureId, UniformsSource, window,
 };
@@ -22,6 +23,8 @@ use resources::{Framebuffer, RenderTarget, StreamBuffer, fixed_buffer};
 use walls::WallTriangles;
 
 use crate::error::{Error, Result};
+use crate::scene::camera::Viewport;
+use crate::scene::colors::foreground;
 use crate::scene::geometry::{Line, Mesh};
 use crate::scene::scene_view::SceneView;
 
@@ -37,6 +40,7 @@ enum BallMode {
     Wire,
     Glow,
     Translucent,
+    Ghost,
 }
 
 /// The modes of effect.glsl that follow those of [`Effect`].
@@ -76,6 +80,29 @@ impl Quad {
     }
 }
 
+/// What one viewport shows.
+pub struct Picture<'a> {
+    pub scene: &'a SceneView,
+    pub layers: &'a Layers,
+    /// Another take, which is drawn faintly over it.
+    pub ghost: Option<(&'a SceneView, &'a Layers)>,
+}
+
+/// What is kept for each picture.
+#[derive(Default)]
+struct Pane {
+    walls: WallTriangles,
+    image: RenderTarget,
+}
+
+#[derive(Clone, Copy)]
+struct Rendered {
+    framebuffer: Framebuffer,
+    uniforms: Uniforms,
+    viewport: Viewport,
+    effect: Effect,
+}
+
 pub struct Renderer {
     programs: Programs,
     quad: Quad,
@@ -83,14 +110,13 @@ pub struct Renderer {
     ball_stream: StreamBuffer,
     translucent_stream: StreamBuffer,
     line_stream: StreamBuffer,
-    walls: WallTriangles,
+    panes: [Pane; 2],
     shadow: RenderTarget,
     wall_shadow: RenderTarget,
-    image: RenderTarget,
     bloom: [RenderTarget; 2],
     capture: RenderTarget,
-    /// The last scene, and the uniforms that it was drawn with.
-    rendered: Option<(Framebuffer, Uniforms)>,
+    /// From left to right.
+    rendered: Vec<Rendered>,
 }
 
 impl Renderer {
@@ -108,47 +134,58 @@ impl Renderer {
                 ball_stream: StreamBuffer::default(),
                 translucent_stream: StreamBuffer::default(),
                 line_stream: StreamBuffer::default(),
-                walls: WallTriangles::default(),
+                panes: Default::default(),
                 shadow: RenderTarget::default(),
                 wall_shadow: RenderTarget::default(),
-                image: RenderTarget::default(),
                 bloom: Default::default(),
                 capture: RenderTarget::default(),
-                rendered: None,
+                rendered: Vec::new(),
             })
         })
     }
 
-    /// Renders the camera's viewport off screen, with this many pixels to a point if possible.
-    pub fn render(&mut self, scene: &SceneView, layers: &Layers, pixels_per_point: f64) {
-        instances::bodies(scene, &layers.palette, &mut self.balls);
-        gl::with_context(|gl| {
-            let points = scene.camera.viewport.size;
-            let density =
-                pixels_per_point.min(f64::from(gl::largest_side(gl)) / points.max_element());
-            let framebuffer = self.image.sized(
-                gl,
-                (points * density).round().as_uvec2().to_array().map(|side| side.max(1)),
-            );
-            let uniforms = setup::uniforms(scene, layers, density);
-            self.draw_scene(gl, framebuffer, uniforms, scene, layers);
-            self.rendered = Some((framebuffer, uniforms));
-        });
+    /// Renders each picture's viewport off screen, with this many pixels to a point if possible.
+    pub fn render(&mut self, pictures: &[Picture], pixels_per_point: f64) {
+        self.rendered.clear();
+        for (pane, picture @ &Picture { scene, layers, .. }) in pictures.iter().enumerate() {
+            instances::bodies(scene, &layers.palette, &mut self.balls);
+            gl::with_context(|gl| {
+                let viewport = scene.camera.viewport;
+                let largest = f64::from(gl::largest_side(gl)) / viewport.size.max_element();
+                let density = pixels_per_point.min(largest);
+                let size = (viewport.size * density).round().as_uvec2().to_array();
+                let framebuffer = self.panes[pane].image.sized(gl, size.map(|side| side.max(1)));
+                let (uniforms, effect) =
+                    (setup::uniforms(scene, layers, density), scene.view.effect);
+                self.draw_scene(gl, framebuffer, uniforms, pane, picture);
+                self.rendered.push(Rendered { framebuffer, uniforms, viewport, effect });
+            });
+        }
     }
 
     /// Puts what was rendered into the window.
-    pub fn present(&mut self, scene: &SceneView, pixels_per_point: f64) {
-        let viewport = scene.camera.viewport;
-        let [corner, size] = [viewport.corner, viewport.size]
-            .map(|points| (points * pixels_per_point).round().as_ivec2());
-        let bottom = window::screen_size().1 as i32 - corner.y - size.y;
-        gl::with_context(|gl| {
-            self.apply_effect(gl, scene.view.effect, None, [corner.x, bottom, size.x, size.y])
-        });
+    pub fn present(&mut self, pixels_per_point: f64) {
+        for rendered in self.rendered.clone() {
+            let Viewport { corner, size } = rendered.viewport;
+            let [corner, size] =
+                [corner, size].map(|it| (it * pixels_per_point).round().as_ivec2());
+            let bottom = window::screen_size().1 as i32 - corner.y - size.y;
+            gl::with_context(|gl| {
+                self.apply_effect(gl, rendered, None, [corner.x, bottom, size.x, size.y])
+            });
+        }
+    }
+
+    /// The size in points of all that was rendered.
+    pub fn size(&self) -> DVec2 {
+        let ends = self.rendered.first().zip(self.rendered.last());
+        ends.map_or(DVec2::ONE, |(left, right)| {
+            right.viewport.corner + right.viewport.size - left.viewport.corner
+        })
     }
 
     /// What was rendered, as rows of red, green and blue from the top.
-    pub fn pixels(&mut self, effect: Effect, size: [u32; 2]) -> Result<Vec<u8>> {
+    pub fn pixels(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
         gl::with_context(|gl| {
             let largest = gl::largest_side(gl);
             if size[0].max(size[1]) > largest {
@@ -157,12 +194,20 @@ impl Renderer {
                 )));
             }
             let framebuffer = self.capture.sized(gl, size);
-            self.apply_effect(
-                gl,
-                effect,
-                Some(framebuffer),
-                [0, 0, size[0] as i32, size[1] as i32],
-            );
+            gl.begin_pass(Some(framebuffer.pass), PassAction::clear_color(0.3, 0.3, 0.3, 1.0));
+            gl.end_render_pass();
+            let scale = f64::from(size[0]) / self.size().x;
+            for rendered in self.rendered.clone() {
+                let left = rendered.viewport.corner.x - self.rendered[0].viewport.corner.x;
+                let [left, right] =
+                    [left, left + rendered.viewport.size.x].map(|x| (x * scale).round() as i32);
+                self.apply_effect(
+                    gl,
+                    rendered,
+                    Some(framebuffer),
+                    [left, 0, right - left, size[1] as i32],
+                );
+            }
             let mut pixels = vec![0; 4 * size[0] as usize * size[1] as usize];
             gl.texture_read_pixels(framebuffer.color, &mut pixels);
             let rows = pixels.chunks(4 * size[0] as usize).rev();
@@ -178,14 +223,14 @@ impl Renderer {
         gl: Gl,
         framebuffer: Framebuffer,
         uniforms: Uniforms,
-        scene: &SceneView,
-        layers: &Layers,
+        pane: usize,
+        &Picture { scene, layers, ghost }: &Picture,
     ) {
         let space = SceneSpace::of(&scene.camera);
         let balls = Some((self.ball_stream.fill(gl, &self.balls), self.balls.len()));
         let clear = || PassAction::Clear { color: None, depth: Some(1.0), stencil: None };
         let tint = Vec4::splat(scene.view.wall_opacity as f32);
-        let walls = self.walls.update(gl, scene);
+        let walls = self.panes[pane].walls.update(gl, scene);
         let walls = walls.map(|(triangles, floor_shape)| {
             (Some(triangles), Uniforms { floor_shape, tint, ..uniforms })
         });
@@ -256,8 +301,27 @@ impl Renderer {
             }
             gl::without_depth_writes(gl, |gl| self.draw_translucent(gl, uniforms, scene, layers));
         }
-        self.draw_lines(gl, uniforms, space, scene.overlay.lines.iter(), false);
+        if let Some((scene, layers)) = ghost {
+            gl::without_depth_writes(gl, |gl| self.draw_ghost(gl, uniforms, scene, layers));
+        }
+        let on_top = layers.arrows.iter().chain(&scene.overlay.lines);
+        self.draw_lines(gl, uniforms, space, on_top.copied(), false);
         gl.end_render_pass();
+    }
+
+    fn draw_ghost(&mut self, gl: Gl, uniforms: Uniforms, scene: &SceneView, layers: &Layers) {
+        let (space, has_depth) = (SceneSpace::of(&scene.camera), !scene.camera.is_flat);
+        let faint = |&Line { color: [red, green, blue, opacity], .. }: &Line| {
+            [red, green, blue, opacity / 3]
+        };
+        let lines = layers.lines().map(|line| Line { color: faint(line), ..*line });
+        self.draw_lines(gl, uniforms, space, lines, has_depth);
+        instances::bodies(scene, &layers.palette, &mut self.balls);
+        let balls = Some((self.translucent_stream.fill(gl, &self.balls), self.balls.len()));
+        let [red, green, blue, _] = foreground(scene.view.sky, 255);
+        let tint = setup::rgb([red, green, blue]).extend(1.0);
+        let uniforms = Uniforms { tint, ..uniforms.in_mode(BallMode::Ghost as u8) };
+        self.quad.draw(gl, self.programs.translucent[usize::from(has_depth)], uniforms, balls, &[]);
     }
 
     fn draw_translucent(&mut self, gl: Gl, uniforms: Uniforms, scene: &SceneView, layers: &Layers) {
@@ -276,18 +340,18 @@ impl Renderer {
             translucent_balls,
             &[],
         );
-        self.draw_lines(gl, uniforms, space, layers.lines(), has_depth);
+        self.draw_lines(gl, uniforms, space, layers.lines().copied(), has_depth);
     }
 
-    fn draw_lines<'a>(
+    fn draw_lines(
         &mut self,
         gl: Gl,
         uniforms: Uniforms,
         space: SceneSpace,
-        lines: impl Iterator<Item = &'a Line>,
+        lines: impl Iterator<Item = Line>,
         has_depth: bool,
     ) {
-        let lines: Vec<LineInstance> = lines.map(|line| space.line(line)).collect();
+        let lines: Vec<LineInstance> = lines.map(|line| space.line(&line)).collect();
         let lines = Some((self.line_stream.fill(gl, &lines), lines.len()));
         self.quad.draw(gl, self.programs.line[usize::from(has_depth)], uniforms, lines, &[]);
     }
@@ -309,11 +373,10 @@ impl Renderer {
     fn apply_effect(
         &mut self,
         gl: Gl,
-        effect: Effect,
+        Rendered { framebuffer: scene, uniforms, effect, .. }: Rendered,
         onto: Option<Framebuffer>,
         [x, y, width, height]: [i32; 4],
     ) {
-        let Some((scene, uniforms)) = self.rendered else { return };
         let mut textures = vec![scene.color];
         if effect == Effect::Bloom {
             let size =

@@ -1,7 +1,7 @@
 //! The boundary, the outlines of walls, zones and attractors.
 
 use macroquad::math::DVec3;
-use reprise_formats::scenario::{Boundary, MeshWall, Shape, Wall, WallShape};
+use reprise_formats::scenario::{Boundary, Shape, Wall};
 
 use crate::scene::bounds::Bounds;
 use crate::scene::colors::foreground;
@@ -15,7 +15,7 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
         draw_boundary(scene, boundary, into);
     }
     for wall in rules.walls.iter().filter(|_| scene.view.wall_opacity > 0.0) {
-        draw_wall(wall, into);
+        into.wall(wall, wall.color, 1.0);
     }
     for zone in
         rules.zones.iter().filter_map(|zone| scene.projection().section(zone.position, zone.radius))
@@ -40,20 +40,6 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
             into.translucent_ball(core.center, radius, [0, 0, 0, 255]);
             into.outline(&scene.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
         }
-    }
-}
-
-/// A line itself, or the rim of a polygon.
-fn draw_wall(wall: &MeshWall, into: &mut Overlay) {
-    let [red, green, blue] = wall.color;
-    let (points, width, sides) = match &wall.shape {
-        WallShape::Line(points) => (points, 3.0, points.len() - 1),
-        WallShape::Polygon(points) => (points, 1.5, points.len()),
-        WallShape::Mesh(_) => return,
-    };
-    for side in 0..sides {
-        let [from, to] = [side, (side + 1) % points.len()].map(|it| wall.placed(points[it]).into());
-        into.line(from, to, [red, green, blue, 255], width);
     }
 }
 

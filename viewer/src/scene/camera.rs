@@ -36,6 +36,16 @@ impl Viewport {
         self.corner + self.size / 2.0
     }
 
+    pub fn contains(&self, place: DVec2) -> bool {
+        place.cmpge(self.corner).all() && place.cmplt(self.corner + self.size).all()
+    }
+
+    /// Left and right, with a gap between them.
+    pub fn halves(&self) -> [Self; 2] {
+        let size = DVec2::new((self.size.x / 2.0 - 1.0).floor().max(1.0), self.size.y);
+        [0.0, self.size.x - size.x].map(|x| Self { corner: self.corner + DVec2::new(x, 0.0), size })
+    }
+
     pub fn aspect(&self) -> f64 {
         self.size.x / self.size.y
     }

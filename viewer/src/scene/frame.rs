@@ -9,6 +9,7 @@ use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{BodyRef, Rules};
 use reprise_formats::snapshot::{BodyId, Names, Point, Snapshot, Stats};
 use reprise_sim::Simulation;
+use reprise_sim::analysis::event_text::unnamed_title;
 
 #[derive(Clone, Default)]
 pub struct Frame {
@@ -17,7 +18,7 @@ pub struct Frame {
     pub names: Arc<Names>,
     /// As of this instant or of the stored frame before it.
     pub stats: Option<Stats>,
-    /// A row for each body. Worked out only while a body is selected.
+    /// A row for each body. Worked out only while they are shown.
     pub accelerations: Option<Arc<Vec<Point>>>,
     /// Whether it comes from the engine, and not from stored frames.
     pub is_exact: bool,
@@ -69,9 +70,10 @@ impl Frame {
         }
     }
 
-    /// A body's name, or else its id.
+    /// A body's name, or else its species and its id.
     pub fn title_of(&self, id: BodyId) -> String {
-        self.names.get(&id).cloned().unwrap_or_else(|| format!("#{id}"))
+        let species = self.bodies.row_of(id).map(|row| self.bodies.species[row]);
+        self.names.get(&id).cloned().unwrap_or_else(|| unnamed_title(&self.rules, id, species))
     }
 
     pub fn position_of(&self, id: BodyId) -> Option<DVec3> {
@@ -94,6 +96,18 @@ pub fn length(vector: &[f64]) -> f64 {
 pub fn sample_rows(count: usize, most: usize) -> impl Iterator<Item = usize> {
     let spread = move |index| ((index as f64 * 0.618_033_988_749_895).fract() * count as f64) as _;
     (0..count.min(most)).map(move |index| if count <= most { index } else { spread(index) })
+}
+
+/// Whether a body is among about one in `stride`, a power of two. It stays so as others come and go.
+pub fn is_sampled(id: BodyId, stride: u32) -> bool {
+    (id.0.wrapping_mul(0x9e37_79b1) >> 8) & (stride - 1) == 0
+}
+
+/// The least of 1, 2 and 5 times a power of ten that is not below `value`.
+pub fn round_up(value: f64) -> f64 {
+    let decade = 10f64.powf(value.log10().floor());
+    let mut steps = [1.0, 2.0, 5.0].into_iter().map(|step| step * decade);
+    steps.find(|&step| step >= value).unwrap_or(10.0 * decade)
 }
 
 /// The value that `fraction` of the values are below.

@@ -1,5 +1,6 @@
 //! One instant of a run as it is shown: bodies, camera, colours and the geometry made from them.
 
+pub mod arrows;
 pub mod bounds;
 pub mod camera;
 pub mod colors;

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use macroquad::math::DVec3;
+use reprise_formats::scenario::{MeshWall, WallShape};
 
 use super::camera::Camera;
 use super::geometry::{Color, Line};
@@ -53,6 +54,20 @@ impl Overlay {
                 radius: ball.radius * (1.0 - sine_squared).sqrt(),
             };
             self.circle(rim, to_eye.normalize().any_orthonormal_pair().into(), color, width);
+        }
+    }
+
+    /// A line itself, or the rim of a polygon, at this many times its usual width.
+    pub fn wall(&mut self, wall: &MeshWall, [red, green, blue]: [u8; 3], boldness: f32) {
+        let (points, width, sides) = match &wall.shape {
+            WallShape::Line(points) => (points, 3.0, points.len() - 1),
+            WallShape::Polygon(points) => (points, 1.5, points.len()),
+            WallShape::Mesh(_) => return,
+        };
+        for side in 0..sides {
+            let [from, to] =
+                [side, (side + 1) % points.len()].map(|it| wall.placed(points[it]).into());
+            self.line(from, to, [red, green, blue, 255], boldness * width);
         }
     }
 

@@ -5,8 +5,9 @@ use reprise_formats::scenario::BodyRef;
 use reprise_formats::scenario::view::View;
 use reprise_formats::snapshot::BodyId;
 
+use super::arrows::ArrowScales;
 use super::bounds::Bounds;
-use super::camera::{Camera, Ray};
+use super::camera::{Camera, Ray, Viewport};
 use super::frame::Frame;
 use super::geometry::Color;
 use super::overlay::Overlay;
@@ -16,6 +17,7 @@ use super::projection::{Ball, BodyProjection};
 const PICK_TOLERANCE: f64 = 8.0;
 
 /// The public fields are the user's choices, and any value of them is valid.
+#[derive(Clone)]
 pub struct SceneView {
     pub view: View,
     pub camera: Camera,
@@ -26,9 +28,11 @@ pub struct SceneView {
     /// `start.projection` with the settings of `view`.
     projection: BodyProjection,
     start: Start,
+    arrow_scales: ArrowScales,
 }
 
 /// Scales taken from the first frame, so that tools and sliders do not change as the run goes on.
+#[derive(Clone, Copy)]
 struct Start {
     bounds: Bounds,
     body_count: usize,
@@ -46,6 +50,7 @@ impl SceneView {
             projection: projection.adjusted(&view),
             start: Start { bounds, body_count: frame.bodies.len(), projection, speed },
             selected: None,
+            arrow_scales: ArrowScales::default(),
             overlay: Overlay::default(),
             view,
             frame,
@@ -77,6 +82,38 @@ impl SceneView {
     pub fn show(&mut self, frame: Frame) {
         self.frame = frame;
         self.projection = self.start.projection.adjusted(&self.view);
+        self.arrow_scales.update(
+            &self.frame,
+            self.view.arrows,
+            self.start.bounds,
+            self.start.speed,
+        );
+        self.keep_following();
+    }
+
+    /// A frame of another take, with the same look. In a viewport of its own, the camera follows
+    /// that take's body.
+    pub fn twin(&self, frame: Frame, viewport: Option<Viewport>) -> Self {
+        let mut twin = Self { frame, overlay: Overlay::default(), ..self.clone() };
+        if let Some(viewport) = viewport {
+            twin.camera.viewport = viewport;
+            twin.keep_following();
+        }
+        twin
+    }
+
+    pub fn arrow_scales(&self) -> ArrowScales {
+        self.arrow_scales
+    }
+
+    /// The length of an arrow that stands for one of [`Self::arrow_scales`].
+    pub fn arrow_length(&self) -> f64 {
+        let count = self.start.body_count.max(self.frame.bodies.len().next_power_of_two() / 4);
+        let spacing = (count.max(1) as f64).powf(-1.0 / self.frame.bodies.dimensions.min(3) as f64);
+        self.view.arrow_scale * self.start.bounds.size() * (1.5 * spacing).clamp(0.03, 0.15)
+    }
+
+    fn keep_following(&mut self) {
         if let Some(position) = self.followed().and_then(|id| self.frame.position_of(id)) {
             self.camera.move_to(position);
         }

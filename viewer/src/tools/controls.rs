@@ -60,6 +60,8 @@ pub struct Controls {
     pub middle: Button,
     pub shift: bool,
     pub ctrl: bool,
+    /// A button or a key went down, over a panel too, and no drag was going on.
+    pub begins_gesture: bool,
     /// Since the last frame.
     pub seconds: f64,
     /// In order, each with whether it is the repeat of a key that is held.
@@ -83,8 +85,12 @@ impl Controls {
         }
         (self.motion, self.wheel, self.is_claimed) = (DVec2::ZERO, 0.0, false);
         self.keys.clear();
+        self.begins_gesture = false;
         self.ctrl = self.is_held(KeyCode::LeftControl) || self.is_held(KeyCode::RightControl);
         while let Some(event) = queue.events.pop_front() {
+            let is_press =
+                matches!(event, WindowEvent::Pressed(_) | WindowEvent::KeyDown(_, _, false));
+            self.begins_gesture |= is_press && !self.left.is_down && !self.right.is_down;
             match event {
                 WindowEvent::Moved(to) => self.move_to(to),
                 WindowEvent::Scrolled(notches) if is_scene(self.pointer) => self.wheel += notches,
@@ -132,6 +138,14 @@ impl Controls {
     /// Notches away from the user. It resets them, so that a tool and the camera do not both act.
     pub fn take_wheel(&mut self) -> f64 {
         std::mem::take(&mut self.wheel)
+    }
+
+    /// Where the drag that is going on began, or else the pointer.
+    pub fn drag_start(&self) -> DVec2 {
+        let dragged = [self.left, self.right, self.middle]
+            .into_iter()
+            .find(|it| it.is_down || it.was_released);
+        dragged.map_or(self.pointer, |button| button.pressed_at)
     }
 
     /// Keeps the camera and the selection from using the buttons in this frame.

@@ -1,25 +1,51 @@
-//! Inputs for particle life: a random matrix, the border, and the camera as a repelling force.
+//! Inputs for particle life: the matrix and the border.
 
-use macroquad::math::DVec2;
-use reprise_formats::scenario::{Action, Wall};
+use macroquad::miniquad::window::{clipboard_get, clipboard_set};
+use reprise_formats::import::matrix;
+use reprise_formats::scenario::{Action, Matrix, Wall};
 use toml::Value;
 
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;
 
-/// The camera's push, and its reach, in units of the scene's size and of a second on the clock.
-const REPELLER_STRENGTH: f64 = 0.08;
-const REPELLER_REACH: f64 = 0.2;
+const NO_MATRIX: &str = "There is no matrix without [life]";
 
 pub fn set(key: &str, value: impl Into<Value>) -> Action {
     Action::Set { key: key.into(), value: value.into() }
 }
 
-pub fn random_matrix(scene: &SceneView, inputs: &mut InputSender, messages: &mut Messages) {
-    match scene.frame().rules.life {
-        Some(_) => inputs.act(set("life.matrix", "random")),
-        None => messages.info("There is no matrix without [life]"),
+pub fn matrix_of(scene: &SceneView) -> Option<&Vec<Vec<f64>>> {
+    match &scene.frame().rules.life.as_ref()?.matrix {
+        Matrix::Rows(rows) => Some(rows),
+        _ => None,
+    }
+}
+
+/// `generator` is a word that `life.matrix` takes.
+pub fn generate_matrix(
+    generator: &str,
+    scene: &SceneView,
+    inputs: &mut InputSender,
+    messages: &mut Messages,
+) {
+    match matrix_of(scene) {
+        Some(_) => inputs.act(set("life.matrix", generator)),
+        None => messages.info(NO_MATRIX),
+    }
+}
+
+pub fn copy_matrix(scene: &SceneView, messages: &mut Messages) {
+    let Some(rows) = matrix_of(scene) else { return messages.info(NO_MATRIX) };
+    clipboard_set(&matrix::to_text(rows));
+    messages.info("Copied the matrix");
+}
+
+pub fn paste_matrix(scene: &SceneView, inputs: &mut InputSender, messages: &mut Messages) {
+    let Some(rows) = matrix_of(scene) else { return messages.info(NO_MATRIX) };
+    match matrix::parse(&clipboard_get().unwrap_or_default(), rows.len()) {
+        Ok(rows) => inputs.act(set("life.matrix", rows)),
+        Err(reason) => messages.warn(format!("cannot paste a matrix: {reason}")),
     }
 }
 
@@ -54,54 +80,4 @@ pub fn toggle_border(scene: &SceneView, inputs: &mut InputSender) {
         }
     };
     inputs.act(action);
-}
-
-/// An attractor of negative strength that goes with the eye, or in a plane with the pointer.
-#[derive(Default)]
-pub struct Repeller {
-    pub is_on: bool,
-    /// The scene's own attractors, and where the repeller was last put.
-    placed: Option<(Vec<Value>, Vec<f64>)>,
-}
-
-impl Repeller {
-    pub fn update(&mut self, scene: &SceneView, pointer: DVec2, inputs: &mut InputSender) {
-        if !inputs.is_live() {
-            (self.is_on, self.placed) = (false, None);
-        }
-        if !self.is_on {
-            if let Some((own, _)) = self.placed.take() {
-                inputs.adjust("repeller", set("attractor", own), true);
-            }
-            return;
-        }
-        let (dimensions, size) = (scene.frame().bodies.dimensions, scene.initial_bounds().size());
-        let at = if scene.camera.is_flat {
-            scene.camera.unproject(pointer, scene.camera.target)
-        } else {
-            scene.camera.eye()
-        };
-        let position = scene.projection().point(at)[..dimensions].to_vec();
-        let (own, last) = self.placed.get_or_insert_with(|| {
-            let rules =
-                scene.frame().rules.to_toml(dimensions).parse::<toml::Table>().unwrap_or_default();
-            (
-                rules.get("attractor").and_then(Value::as_array).cloned().unwrap_or_default(),
-                Vec::new(),
-            )
-        });
-        if *last != position && inputs.playback.timeline.is_playing {
-            last.clone_from(&position);
-            let repeller = toml::Table::from_iter([
-                ("position".into(), position.into()),
-                (
-                    "strength".into(),
-                    (-REPELLER_STRENGTH * size.powi(3) / scene.base_speed().powi(2)).into(),
-                ),
-                ("reach".into(), (REPELLER_REACH * size).into()),
-            ]);
-            let all = [own.clone(), vec![repeller.into()]].concat();
-            inputs.adjust("repeller", set("attractor", all), false);
-        }
-    }
 }

@@ -2,10 +2,14 @@
 
 pub mod controls;
 pub mod cue;
+mod erase;
 pub mod life;
 pub mod navigate;
+pub mod pointer_force;
+mod ruler;
 mod spawn;
 mod throw;
+pub mod wall;
 
 use controls::Controls;
 use macroquad::math::DVec3;
@@ -32,8 +36,13 @@ const HORIZON: f64 = 3.0;
 pub struct Tools {
     /// The species that the spawn tool and the brush add.
     pub species: usize,
-    pub repeller: life::Repeller,
+    pub pointer_force: pointer_force::PointerForce,
+    pub wall: wall::WallTool,
+    /// The ends of the ruler or of the wall that is being drawn, to write its length beside.
+    pub measured: Option<[DVec3; 2]>,
     pub cue: cue::Cue,
+    ruler: ruler::Ruler,
+    eraser: erase::Eraser,
     spawner: spawn::Spawner,
     throw: throw::Throw,
     forecaster: Forecaster,
@@ -44,7 +53,11 @@ impl Tools {
     pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
             species: 0,
-            repeller: life::Repeller::default(),
+            pointer_force: pointer_force::PointerForce::default(),
+            wall: wall::WallTool::new(&scene.frame().rules),
+            measured: None,
+            ruler: ruler::Ruler::default(),
+            eraser: erase::Eraser::default(),
             cue: cue::Cue::default(),
             spawner: spawn::Spawner::new(scene),
             throw: throw::Throw::default(),
@@ -66,7 +79,8 @@ impl Tools {
         messages: &mut Messages,
     ) {
         self.species = self.species.min(scene.frame().rules.species.len().saturating_sub(1));
-        self.repeller.update(scene, controls.pointer, inputs);
+        self.pointer_force.update(scene, controls, inputs);
+        self.measured = None;
         let request = match scene.view.tool {
             _ if scene.camera.is_flying => None,
             Tool::Select => None,
@@ -74,6 +88,18 @@ impl Tools {
             Tool::Brush => self.spawner.brush(scene, controls, inputs, self.species),
             Tool::Throw => self.throw.update(scene, controls, inputs),
             Tool::Cue => self.cue.update(scene, controls, inputs, messages),
+            Tool::Wall => {
+                self.measured = self.wall.update(scene, controls, inputs, messages);
+                None
+            }
+            Tool::Erase => {
+                self.eraser.update(scene, controls, inputs);
+                None
+            }
+            Tool::Ruler => {
+                self.ruler.update(scene, controls);
+                None
+            }
         };
         if controls.left.was_clicked && !controls.is_claimed() && !scene.camera.is_flying {
             scene.selected = scene.pick(controls.pointer);
@@ -88,14 +114,16 @@ impl Tools {
         self.forecast(scene, inputs, request.or(of_selected));
     }
 
-    /// Call it after the scene has its new frame, so that the ring keeps up with the body.
-    pub fn mark_selected(&self, scene: &mut SceneView) {
+    /// Call it after the scene has its new frame, so that the ring and the ruler keep up with the bodies.
+    pub fn mark(&mut self, scene: &mut SceneView) {
+        self.measured = self.measured.or(self.ruler.draw(scene));
         if let Some(ball) = scene.selected.and_then(|id| scene.ball_of(id)) {
             scene.ring(ball, [255, 214, 90, 255]);
         }
     }
 
-    pub fn reset_workers(&mut self, machine: &Machine) {
+    pub fn switch_recording(&mut self, machine: &Machine) {
+        self.pointer_force.switch_recording();
         self.forecaster = forecaster(machine);
     }
 

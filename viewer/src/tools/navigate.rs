@@ -1,5 +1,6 @@
 //! Moving through space and time with the mouse and the keys.
 
+use macroquad::math::DVec2;
 use reprise_formats::scenario::view::{Choice, Effect};
 
 use super::controls::{Button, Controls, KeyCode};
@@ -13,7 +14,8 @@ const FLYING_SPEED: f64 = 0.6;
 const SUN_SPEED: f64 = 70.0;
 
 /// Mouse input that no tool has claimed moves the camera; held keys fly it and move the sun.
-pub fn move_camera(scene: &mut SceneView, controls: &mut Controls) {
+/// `pointer` is the place in its viewport to zoom at.
+pub fn move_camera(scene: &mut SceneView, controls: &mut Controls, pointer: DVec2) {
     let SceneView { camera, view, .. } = scene;
     let notches = controls.take_wheel();
     let axis = |plus, minus| {
@@ -27,7 +29,7 @@ pub fn move_camera(scene: &mut SceneView, controls: &mut Controls) {
         let is_centered = camera.is_flying || view.follow.is_some();
         camera.zoom(
             ZOOM_PER_NOTCH.powf(notches),
-            if is_centered { camera.viewport.center() } else { controls.pointer },
+            if is_centered { camera.viewport.center() } else { pointer },
         );
     }
     let is_dragging = |button: Button| button.is_dragged && (button.is_down || button.was_released);
@@ -73,6 +75,7 @@ pub fn press(scene: &mut SceneView, playback: &mut Playback, key: KeyCode, is_re
         KeyCode::End => timeline.seek(timeline.end()),
         KeyCode::M => view.mesh = view.mesh.next(),
         KeyCode::L => view.shading = view.shading.next(),
+        KeyCode::V => view.arrows = view.arrows.next(),
         KeyCode::T => view.trails = !view.trails,
         KeyCode::C => scene.fit(),
         KeyCode::Escape if !scene.camera.is_flying => scene.selected = None,

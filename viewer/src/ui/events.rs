@@ -1,57 +1,44 @@
-//! The events around the play head. A click jumps to one.
+//! The events around the play head, in words. A click jumps to one.
 
 use egui_macroquad::egui::{Label, RichText, Sense, Ui};
-use reprise_formats::export::events::cause_word;
 use reprise_formats::export::report::PercentG;
-use reprise_formats::snapshot::{Event, Happening};
+use reprise_formats::snapshot::{BodyId, Event};
+use reprise_sim::analysis::event_text::EventDescriber;
+use reprise_sim::analysis::timeline_summary::events_around;
 
+use super::UiContext;
 use super::track::color_of;
-use crate::playback::timeline::Timeline;
-use crate::scene::scene_view::SceneView;
+use crate::playback::revision::RecordingRevision;
+use crate::worker::BackgroundValue;
 
-fn has_input_between(events: &[Event], [a, b]: [f64; 2]) -> bool {
-    let is_between = |event: &&Event| (a.min(b)..=a.max(b)).contains(&event.time);
-    events.iter().filter(is_between).any(|event| matches!(event.what, Happening::Input { .. }))
+pub type NearbyEvents =
+    BackgroundValue<(RecordingRevision, f64, Option<BodyId>), Vec<(Event, String)>>;
+
+pub fn nearby_events() -> NearbyEvents {
+    let mut describer = EventDescriber::default();
+    BackgroundValue::new(move |(recording, time, body): (RecordingRevision, _, _)| {
+        let events = events_around(recording.reader(), time, body).into_iter();
+        events.map(|event| (event, describer.describe(recording.reader(), &event))).collect()
+    })
 }
 
-pub fn show(ui: &mut Ui, scene: &SceneView, timeline: &mut Timeline, events: &[Event]) {
-    if let Some(id) = scene.selected {
-        ui.weak(format!("of {}", scene.frame().title_of(id)));
+pub fn show(ui: &mut Ui, cx: &mut UiContext, nearby: &mut NearbyEvents) {
+    let now = cx.playback.timeline.time();
+    nearby.update(Some((cx.playback.recording().clone(), now, cx.scene.selected)));
+    let events = nearby.latest().map_or(&[][..], Vec::as_slice);
+    if let Some(id) = cx.scene.selected {
+        ui.weak(format!("of {}", cx.scene.frame().title_of(id)));
     }
     if events.is_empty() {
         ui.weak("None near this time");
     }
-    for event in events {
-        let bodies: Vec<String> = event
-            .what
-            .bodies()
-            .into_iter()
-            .flatten()
-            .map(|id| scene.frame().title_of(id))
-            .collect();
-        let detail = match event.what {
-            Happening::Remove { cause, .. } => format!(" ({})", cause_word(cause)),
-            Happening::MeshWall { wall, .. } => {
-                let (number, walls) = (wall as usize, &scene.frame().rules.walls);
-                // Across an input, the number may be that of another wall.
-                let is_same = !has_input_between(events, [event.time, timeline.time()]);
-                walls
-                    .get(number)
-                    .filter(|_| is_same)
-                    .map_or(String::new(), |it| format!(" ({})", it.label(number)))
-            }
-            Happening::Input { number } => number.to_string(),
-            _ => String::new(),
-        };
-        let (kind, is_past) = (event.what.kind(), event.time <= timeline.time());
-        let text =
-            format!("{:<9} {} {}{detail}", PercentG(event.time), kind.name(), bodies.join(", "));
-        let text = RichText::new(text)
-            .monospace()
-            .size(11.0)
-            .color(color_of(kind).gamma_multiply(if is_past { 1.0 } else { 0.6 }));
-        if ui.add(Label::new(text).truncate().sense(Sense::click())).clicked() {
-            timeline.stop_at(event.time);
+    for (event, words) in events {
+        let color =
+            color_of(event.what.kind()).gamma_multiply(if event.time <= now { 1.0 } else { 0.6 });
+        let text = RichText::new(format!("{:<8} {words}", PercentG(event.time)));
+        let label = Label::new(text.monospace().size(11.0).color(color));
+        if ui.add(label.truncate().sense(Sense::click())).clicked() {
+            cx.playback.timeline.stop_at(event.time);
         }
     }
 }

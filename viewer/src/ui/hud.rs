@@ -5,10 +5,10 @@ use egui_macroquad::egui::{
 };
 use reprise_formats::scenario::view::{Choice, Tool};
 
-use super::widgets::{capitalised, rgb, short};
-use super::{Request, UiContext, menu};
+use super::widgets::{backdrop, capitalised, rgb, short};
+use super::{Request, UiContext, menu, readouts};
 use crate::messages::Messages;
-use crate::scene::colors::{Palette, foreground, is_light, ramp};
+use crate::scene::colors::{Palette, foreground, ramp};
 use crate::scene::scene_view::SceneView;
 use crate::tools::cue::Game;
 
@@ -25,6 +25,9 @@ pub fn show(context: &Context, area: Rect, cx: &mut UiContext) {
         names(&painter, scene, color);
     }
     legend(&painter, area, scene, &cx.layers.palette, color);
+    readouts::arrow_scales(&painter, scene, color);
+    readouts::measurement(&painter, scene, cx.tools.measured);
+    readouts::take_names(&painter, area, cx);
     let hint = match scene.view.tool {
         _ if scene.camera.is_flying => "Flying: W A S D, Space, Shift and the mouse. Tab ends it.",
         Tool::Select => "",
@@ -46,16 +49,6 @@ pub fn show(context: &Context, area: Rect, cx: &mut UiContext) {
         score(context, &painter, area, cx, color);
     }
     messages(context, area, cx.messages);
-}
-
-/// Keeps text readable over bodies.
-fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
-    let fill = if is_light(scene.view.sky) {
-        Color32::from_white_alpha(170)
-    } else {
-        Color32::from_rgba_unmultiplied(10, 12, 20, 200)
-    };
-    Shape::rect_filled(rect.expand(5.0), 4.0, fill)
 }
 
 fn names(painter: &Painter, scene: &SceneView, color: Color32) {

@@ -17,20 +17,24 @@ pub fn show(
     inputs: &mut InputSender,
     pending: &mut PendingEdit,
     species: &[Species],
+    counts: &[usize],
     life: &Life,
 ) {
-    let count = species.len().min(MAX_SHOWN);
-    let side = (ui.available_width() / (count + 1) as f32).min(30.0);
-    let (whole, _) = ui.allocate_exact_size(vec2(side, side) * (count + 1) as f32, Sense::hover());
+    // A species whose bodies have all been removed has no effect.
+    let present = species.iter().enumerate().filter(|&(index, _)| counts[index] > 0);
+    let shown: Vec<(usize, &Species)> = present.take(MAX_SHOWN).collect();
+    let side = (ui.available_width() / (shown.len() + 1) as f32).min(30.0);
+    let (whole, _) =
+        ui.allocate_exact_size(vec2(side, side) * (shown.len() + 1) as f32, Sense::hover());
     let cell = |row: usize, column: usize| {
         Rect::from_min_size(whole.min + vec2(column as f32, row as f32) * side, vec2(side, side))
     };
-    for (row, subject) in species[..count].iter().enumerate() {
-        for heading in [cell(row + 1, 0), cell(0, row + 1)] {
+    for (down, &(row, subject)) in (1..).zip(&shown) {
+        for heading in [cell(down, 0), cell(0, down)] {
             ui.painter().circle_filled(heading.center(), 0.25 * side, rgb(subject.color));
         }
-        for (column, source) in species[..count].iter().enumerate() {
-            let (rect, key) = (cell(row + 1, column + 1), format!("life.matrix.{row}.{column}"));
+        for (across, &(column, source)) in (1..).zip(&shown) {
+            let (rect, key) = (cell(down, across), format!("life.matrix.{row}.{column}"));
             let widget = |value: &mut f64| {
                 let response = ui.interact(rect, ui.id().with(&key), Sense::click_and_drag());
                 let (drag, clicks) = (
@@ -56,14 +60,14 @@ pub fn show(
 }
 
 /// Blue attracts and red repels, as with the force lines.
-fn paint(ui: &Ui, rect: Rect, value: f64) {
+pub fn color_of(value: f64) -> Color32 {
     let full =
         if value > 0.0 { Color32::from_rgb(40, 140, 235) } else { Color32::from_rgb(225, 65, 60) };
-    ui.painter().rect_filled(
-        rect.shrink(0.04 * rect.width()),
-        2.0,
-        Color32::from_gray(38).lerp_to_gamma(full, value.abs().min(1.0) as f32),
-    );
+    Color32::from_gray(38).lerp_to_gamma(full, value.abs().min(1.0) as f32)
+}
+
+fn paint(ui: &Ui, rect: Rect, value: f64) {
+    ui.painter().rect_filled(rect.shrink(0.04 * rect.width()), 2.0, color_of(value));
     if rect.width() >= 24.0 {
         ui.painter().text(
             rect.center(),

@@ -7,7 +7,7 @@ use reprise_sim::starters::{STARTERS, Starter};
 use super::Request;
 use crate::export::obj::Style;
 
-const CONTROLS: [(&str, &str); 17] = [
+const CONTROLS: [(&str, &str); 22] = [
     ("Space, Enter", "Play or pause"),
     ("Backspace", "Play backwards"),
     ("- and +", "Slower and faster"),
@@ -19,10 +19,15 @@ const CONTROLS: [(&str, &str); 17] = [
     ("Click, Esc", "Inspect a body, and let it go"),
     ("C", "Fit the scene"),
     ("Tab", "Fly: W A S D, Space up, Shift down, mouse to look"),
-    ("M, L, T", "Mesh, shading, trails"),
+    ("M, L, T, V", "Mesh, shading, trails, arrows"),
     ("Arrow keys", "Move the sun"),
     ("0 to 5", "No effect, blur, edges, inversion, greyscale, bloom"),
     ("R, P, B", "Random matrix, random positions, border on or off"),
+    ("Ctrl+C, Ctrl+V", "Copy and paste the matrix"),
+    ("Ctrl+Z", "Undo the last gesture, in a new take"),
+    ("Ctrl+Enter", "Continue from here, without the later gestures"),
+    ("Page Up, Page Down", "The previous and the next take"),
+    ("K, N", "Compare: ghost, side by side, off; butterfly"),
     ("O, F12", "OBJ snapshot, screenshot"),
     ("F, ?, Ctrl+Q", "Panels, help, quit"),
 ];
@@ -38,6 +43,11 @@ pub fn tool_hint(tool: Tool) -> &'static str {
             "Drag back from the cue ball, and let go to shoot. A right click calls it off."
         }
         Tool::Brush => "Drag to add particles. The wheel sets the size; with Ctrl it zooms.",
+        Tool::Wall => "Drag to draw a wall. With Shift, its slope is a multiple of 15°.",
+        Tool::Erase => "Click a body or a wall to take it away, or drag over several.",
+        Tool::Ruler => {
+            "Drag to measure. An end on a body moves with it. A click puts the ruler away."
+        }
     }
 }
 
@@ -115,7 +125,7 @@ pub fn save(ui: &mut Ui, requests: &mut Vec<Request>, view_path: &mut String) {
                 buttons
                     .iter()
                     .filter(|(label, _)| ui.button(*label).clicked())
-                    .map(|(_, request)| request),
+                    .map(|(_, request)| request.clone()),
             );
         });
     }

@@ -3,21 +3,28 @@
 mod events;
 pub mod hud;
 mod inspector;
+mod lanes;
 mod look;
 mod matrix;
+mod matrix_tools;
 pub mod menu;
 mod plots;
+mod readouts;
 mod rules;
+mod species;
+mod takes;
 mod track;
 mod transport;
+mod walls;
 mod widgets;
 
 use egui_macroquad::egui::{self, CollapsingHeader, Context, Rect, RichText, Ui};
-use reprise_formats::scenario::view::{Choice, Tool};
-use reprise_formats::snapshot::{BodyId, Event};
+use reprise_formats::scenario::view::{Choice, Plot, Tool};
 use reprise_sim::Machine;
-use reprise_sim::analysis::timeline_summary::{TimelineSummary, events_around, summarize};
+use reprise_sim::analysis::plots::Chart;
+use reprise_sim::analysis::timeline_summary::{TimelineSummary, summarize};
 
+use crate::comparison::{Comparison, Layout};
 use crate::export::obj::Style;
 use crate::history::path_length::PathLengthTracker;
 use crate::live::Live;
@@ -26,6 +33,7 @@ use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
 use crate::render::layers::Layers;
 use crate::scene::scene_view::SceneView;
+use crate::takes::{Command, Takes};
 use crate::tools::Tools;
 use crate::tools::controls::WHEEL_PER_NOTCH;
 use crate::worker::BackgroundValue;
@@ -35,13 +43,18 @@ const SIDE_WIDTH: f32 = 290.0;
 const NARROW: f32 = 760.0;
 
 /// What a button or a key asks of the application.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Request {
     Obj(Style),
     Screenshot,
     SaveView,
     LoadView,
-    SaveScenario { has_current_bodies: bool },
+    SaveScenario {
+        has_current_bodies: bool,
+    },
+    /// With a word for the name of its file.
+    SaveChart(&'static str, Chart),
+    SaveHistory(Plot),
     Starters,
     PlayAgain,
 }
@@ -52,6 +65,9 @@ pub struct UiContext<'a> {
     pub playback: &'a mut Playback,
     pub messages: &'a mut Messages,
     pub live: &'a mut Live,
+    pub takes: &'a mut Takes,
+    pub comparison: Option<&'a mut Comparison>,
+    pub layout: &'a mut Layout,
     pub tools: &'a mut Tools,
     pub layers: &'a Layers,
     pub requests: &'a mut Vec<Request>,
@@ -65,7 +81,9 @@ pub struct Panels {
     has_side: Option<bool>,
     sliders: widgets::PendingEdit,
     summary: BackgroundValue<(RecordingRevision, [f64; 2]), TimelineSummary>,
-    nearby_events: BackgroundValue<(RecordingRevision, f64, Option<BodyId>), Vec<Event>>,
+    nearby_events: events::NearbyEvents,
+    plots: plots::Plots,
+    matrices: matrix_tools::MatrixHistory,
     path_length: PathLengthTracker,
     seconds_per_frame: f64,
 }
@@ -81,11 +99,9 @@ impl Panels {
             summary: BackgroundValue::new(|(recording, range): (RecordingRevision, _)| {
                 summarize(recording.reader(), range)
             }),
-            nearby_events: BackgroundValue::new(
-                |(recording, time, body): (RecordingRevision, _, _)| {
-                    events_around(recording.reader(), time, body)
-                },
-            ),
+            nearby_events: events::nearby_events(),
+            plots: plots::Plots::default(),
+            matrices: matrix_tools::MatrixHistory::default(),
             path_length: PathLengthTracker::new(machine),
             seconds_per_frame: 1.0 / 60.0,
         }
@@ -95,19 +111,24 @@ impl Panels {
         let Self { summary, nearby_events, path_length, .. } = Self::new(machine);
         (self.summary, self.nearby_events, self.path_length) =
             (summary, nearby_events, path_length);
+        self.plots.reset_workers();
     }
 
     /// Returns the part of the window that is left for the scene.
     pub fn show(&mut self, context: &Context, cx: &mut UiContext, seconds: f64) -> Rect {
         self.seconds_per_frame += 0.1 * (seconds - self.seconds_per_frame);
+        self.matrices.note(cx.scene);
         if self.are_shown {
+            self.plots.start_frame(cx);
             self.summary
                 .update(Some((cx.playback.recording().clone(), cx.playback.timeline.visible())));
             let has_side = self.has_side.unwrap_or(context.screen_rect().width() >= NARROW);
             egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, cx, has_side));
             egui::TopBottomPanel::bottom("time").show(context, |ui| {
                 transport::show(ui, cx, self.seconds_per_frame);
-                track::show(ui, &mut cx.playback.timeline, self.summary.latest());
+                let parting = cx.comparison.as_ref().and_then(|other| other.parting.latest()?.time);
+                track::show(ui, &mut cx.playback.timeline, self.summary.latest(), parting);
+                lanes::show(ui, cx);
             });
             if has_side {
                 let panel = egui::SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
@@ -115,6 +136,7 @@ impl Panels {
                     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side(ui, cx))
                 });
             }
+            self.plots.show_enlarged(context, cx);
         }
         let area = context.available_rect();
         hud::show(context, area, cx);
@@ -133,6 +155,18 @@ impl Panels {
                 cx.tools.end_gesture(&mut cx.live.inputs(cx.playback));
             }
             ui.separator();
+            let undo = ui.add_enabled(cx.live.can_undo(cx.playback), egui::Button::new("Undo"));
+            if undo
+                .on_hover_text("Go on without the last gesture, in a new take (Ctrl+Z)")
+                .clicked()
+            {
+                cx.takes.push(Command::Undo);
+            }
+            let hint = "Nudge every body a little, and run on with and without the nudge (N)";
+            if ui.button("Butterfly").on_hover_text(hint).clicked() {
+                cx.takes.push(Command::Butterfly);
+            }
+            ui.separator();
             if ui.button("Fit").on_hover_text("Show the whole scene (C)").clicked() {
                 cx.scene.fit();
             }
@@ -147,11 +181,12 @@ impl Panels {
             ui.label(
                 RichText::new(recording.scenario().map_or("", |scenario| &scenario.name)).strong(),
             );
-            ui.weak(if cx.live.has_engine() {
+            let path = if cx.live.has_engine() {
                 format!("recording to {path}")
             } else {
                 path.to_string()
-            });
+            };
+            ui.add(egui::Label::new(RichText::new(path).weak()).truncate());
         });
     }
 
@@ -159,35 +194,32 @@ impl Panels {
         ui.spacing_mut().slider_width = 120.0;
         let distance =
             self.path_length.distance(cx.playback.recording(), cx.scene.frame(), cx.scene.selected);
+        if cx.takes.tree().takes().len() > 1 {
+            section(ui, "Takes", true, |ui| {
+                takes::show(ui, cx);
+                self.plots.show_distance(ui, cx);
+            });
+        }
         if let Some(id) = cx.scene.selected {
-            section(ui, "Body", true, |ui| inspector::show(ui, cx.scene, id, distance));
+            section(ui, "Body", true, |ui| inspector::show(ui, cx, id, distance));
         }
         if matches!(cx.scene.view.tool, Tool::Spawn | Tool::Brush)
             && cx.scene.frame().rules.species.len() > 1
         {
             widgets::species_choice(ui, &cx.scene.frame().rules, &mut cx.tools.species);
         }
+        if cx.scene.view.tool == Tool::Wall {
+            walls::show_next(ui, &mut cx.tools.wall);
+        }
         let is_life = cx.scene.frame().rules.life.is_some();
-        section(ui, "Rules", is_life && cx.live.has_engine(), |ui| {
-            rules::show(ui, cx, &mut self.sliders)
+        let is_open = (is_life || cx.scene.initial_count() == 0) && cx.live.has_engine();
+        section(ui, "Rules", is_open, |ui| {
+            rules::show(ui, cx, &mut self.sliders, &mut self.matrices)
         });
-        section(ui, "Plots", !is_life, |ui| {
-            plots::show(ui, cx.scene.frame(), &mut cx.playback.timeline, self.summary.latest())
-        });
+        let is_open = !is_life || cx.scene.view.plots.is_some();
+        section(ui, "Plots", is_open, |ui| self.plots.show(ui, cx));
         section(ui, "Look", is_life, |ui| look::show(ui, cx.scene));
-        section(ui, "Events", !is_life, |ui| {
-            self.nearby_events.update(Some((
-                cx.playback.recording().clone(),
-                cx.playback.timeline.time(),
-                cx.scene.selected,
-            )));
-            events::show(
-                ui,
-                cx.scene,
-                &mut cx.playback.timeline,
-                self.nearby_events.latest().map_or(&[], Vec::as_slice),
-            );
-        });
+        section(ui, "Events", !is_life, |ui| events::show(ui, cx, &mut self.nearby_events));
         section(ui, "Save", false, |ui| menu::save(ui, cx.requests, &mut self.view_path));
     }
 }

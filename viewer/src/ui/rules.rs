@@ -2,27 +2,37 @@
 
 use std::ops::RangeInclusive;
 
-use egui_macroquad::egui::{RichText, Slider, Ui};
-use reprise_formats::limits::MAX_SPECIES;
-use reprise_formats::scenario::{
-    Action, ByPair, CollisionMode, Group, Region, Rules, Shape, Species,
-};
+use egui_macroquad::egui::Ui;
+use reprise_formats::scenario::{Action, ByPair, CollisionMode, Rules, Shape};
+use reprise_formats::snapshot::AXES;
+use reprise_formats::units::Dimension;
 use toml::Value;
 
-use super::widgets::{PendingEdit, rgb, slider};
-use super::{UiContext, matrix};
-use crate::live::InputSender;
+use super::matrix_tools::{self, MatrixHistory};
+use super::widgets::{PendingEdit, slider};
+use super::{UiContext, matrix, species, walls};
 use crate::scene::bounds::Bounds;
+use crate::scene::frame::{length, round_up};
 use crate::scene::scene_view::SceneView;
-use crate::tools::life::{random_matrix, set, toggle_border};
+use crate::tools::life::{set, toggle_border};
+use crate::tools::pointer_force::Mode;
 
-/// Longer lists of species get no count sliders.
-const MAX_COUNTS: usize = 32;
+const FIELD_KEYS: [&str; 4] = [
+    "field.acceleration.x",
+    "field.acceleration.y",
+    "field.acceleration.z",
+    "field.acceleration.w",
+];
 
-pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
+pub fn show(
+    ui: &mut Ui,
+    cx: &mut UiContext,
+    pending: &mut PendingEdit,
+    matrices: &mut MatrixHistory,
+) {
     let (scene, inputs) = (&*cx.scene, &mut cx.live.inputs(cx.playback));
     if !inputs.is_live() {
-        ui.weak("A change here starts a fork in a new file.");
+        ui.weak("A change here starts a new take.");
     }
     let rules = scene.frame().rules.clone();
     let first = inputs
@@ -30,15 +40,23 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
         .recording()
         .scenario()
         .map_or((*rules).clone(), |scenario| scenario.rules.clone());
+    let counts = if rules.life.is_some() { scene.frame().species_counts() } else { Vec::new() };
     if let Some(life) = &rules.life {
-        matrix::show(ui, inputs, pending, &rules.species, life);
+        matrix::show(ui, inputs, pending, &rules.species, &counts, life);
+        matrix_tools::show(ui, scene, inputs, cx.messages, matrices);
+        ui.horizontal(|ui| {
+            ui.label(if scene.camera.is_flat { "The pointer" } else { "The camera" });
+            let current = cx.tools.pointer_force.mode(scene, inputs);
+            for (mode, label) in
+                [(Mode::Off, "has no force"), (Mode::Attract, "attracts"), (Mode::Repel, "repels")]
+            {
+                if ui.selectable_label(mode == current, label).clicked() && mode != current {
+                    cx.tools.pointer_force.choose(mode, inputs);
+                }
+            }
+        });
     }
     ui.horizontal_wrapped(|ui| {
-        if rules.life.is_some()
-            && ui.button("Random (R)").on_hover_text("A random matrix").clicked()
-        {
-            random_matrix(scene, inputs, cx.messages);
-        }
         if ui.button("Scatter (P)").on_hover_text("Random positions").clicked() {
             inputs.act(Action::Scatter);
         }
@@ -46,6 +64,18 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
             toggle_border(scene, inputs);
         }
     });
+    if rules.life.is_none() || rules.field.is_some() {
+        for (axis, key) in FIELD_KEYS.into_iter().enumerate().take(scene.frame().bodies.dimensions)
+        {
+            let label =
+                scene.view.units.heading(&format!("Field {}", AXES[axis]), Dimension::ACCELERATION);
+            let widget =
+                |value: &mut f64| ui.add(slider(value, field_range(scene, &first)).text(label));
+            if let Some(edit) = pending.edit(key, rules.field.map_or(0.0, |it| it[axis]), widget) {
+                inputs.adjust(key, set(key, edit.value), edit.is_last);
+            }
+        }
+    }
     for setting in settings(&rules, &first, scene.initial_bounds(), scene.frame().bodies.dimensions)
     {
         let widget =
@@ -58,17 +88,17 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, pending: &mut PendingEdit) {
             );
         }
     }
+    walls::show_all(ui, &rules.walls, inputs, pending);
     if rules.life.is_some() {
-        counts(ui, scene, inputs, pending, &rules);
-        let label = if scene.camera.is_flat {
-            "The pointer repels"
-        } else {
-            "The camera repels (fly in with Tab)"
-        };
-        if ui.checkbox(&mut cx.tools.repeller.is_on, label).changed() {
-            inputs.go_live();
-        }
+        species::show(ui, scene, &counts, inputs, pending, cx.messages);
     }
+}
+
+/// To well past the scene's own field, or without one past what pulls a body across in a second.
+fn field_range(scene: &SceneView, first: &Rules) -> RangeInclusive<f64> {
+    let own = first.field.map(|field| 2.0 * length(&field)).filter(|&size| size > 0.0);
+    let reach = round_up(own.unwrap_or(scene.initial_bounds().size() / scene.base_speed().powi(2)));
+    -reach..=reach
 }
 
 struct Setting<'a> {
@@ -152,7 +182,7 @@ fn settings<'a>(
     if let Some(boundary) = rules.boundary {
         if rules.life.is_none() {
             settings.push(plain(
-                "Wall bounce",
+                "Boundary bounce",
                 "boundary.restitution",
                 boundary.restitution,
                 0.0..=1.0,
@@ -187,62 +217,4 @@ fn settings<'a>(
         });
     }
     settings
-}
-
-fn counts(
-    ui: &mut Ui,
-    scene: &SceneView,
-    inputs: &mut InputSender,
-    pending: &mut PendingEdit,
-    rules: &Rules,
-) {
-    let (counts, initial_bounds) = (scene.frame().species_counts(), scene.initial_bounds());
-    let center = ((initial_bounds.low + initial_bounds.high) / 2.0).into();
-    let region = rules
-        .boundary
-        .is_none()
-        .then_some(Region { center, shape: Shape::Sphere { radius: initial_bounds.radius() } });
-    let spawn = |species: &Species, count| {
-        Action::SpawnGroup(Group {
-            count,
-            species: vec![species.name.clone()],
-            region,
-            ..Group::default()
-        })
-    };
-    let usual = scene.initial_count().max(1000) / rules.species.len().max(1);
-    for (species, &count) in rules.species.iter().zip(&counts).take(MAX_COUNTS) {
-        let label = RichText::new(&species.name).color(rgb(species.color));
-        let widget = |value: &mut f64| {
-            ui.add(Slider::new(value, 0.0..=(4 * usual).max(count) as f64).integer().text(label))
-        };
-        // A count takes effect when the slider is let go, since each change adds to the last.
-        let Some(edit) = pending
-            .edit(&format!("count {}", species.name), count as f64, widget)
-            .filter(|edit| edit.is_last)
-        else {
-            continue;
-        };
-        match edit.value as usize {
-            wanted if wanted > count => inputs.act(spawn(species, wanted - count)),
-            wanted if wanted < count => {
-                inputs.act(Action::RemoveSpecies {
-                    species: species.name.clone(),
-                    count: Some(count - wanted),
-                });
-            }
-            _ => {}
-        }
-    }
-    if rules.species.len() < MAX_SPECIES && ui.button("Add a species").clicked() {
-        let names = (rules.species.len() + 1..).map(|number| format!("species {number}"));
-        let name =
-            names.into_iter().find(|name| rules.species_id(name).is_none()).unwrap_or_default();
-        let unlike = |index| Species::named(name.clone(), index);
-        let is_new = |new: &Species| rules.species.iter().all(|old| old.color != new.color);
-        let species =
-            (rules.species.len()..2 * MAX_SPECIES).map(unlike).find(is_new).unwrap_or(unlike(0));
-        inputs.act(Action::AddSpecies(species.clone()));
-        inputs.act(spawn(&species, usual));
-    }
 }

@@ -7,12 +7,13 @@ use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::EventKind;
 use reprise_sim::analysis::timeline_summary::TimelineSummary;
 
+use super::widgets::{COMPARED_COLOR, PLAY_HEAD_COLOR};
 use crate::playback::timeline::Timeline;
+use crate::scene::frame::round_up;
 
 const HEIGHT: f32 = 34.0;
 /// The least room, in points, between two labelled times.
 const TICK_SPACING: f64 = 80.0;
-const PLAY_HEAD_COLOR: Color32 = Color32::from_rgb(255, 214, 90);
 
 pub fn color_of(kind: EventKind) -> Color32 {
     match kind {
@@ -25,7 +26,13 @@ pub fn color_of(kind: EventKind) -> Color32 {
     }
 }
 
-pub fn show(ui: &mut Ui, timeline: &mut Timeline, summary: Option<&TimelineSummary>) {
+/// `parting` is the time at which the take that is compared begins to differ.
+pub fn show(
+    ui: &mut Ui,
+    timeline: &mut Timeline,
+    summary: Option<&TimelineSummary>,
+    parting: Option<f64>,
+) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let [from, to] = timeline.visible();
@@ -54,7 +61,7 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline, summary: Option<&TimelineSumma
     }
     ui.painter().rect_filled(rect, 3.0, ui.visuals().extreme_bg_color);
     if to > from {
-        paint(ui, rect, timeline, summary);
+        paint(ui, rect, timeline, summary, parting);
     }
     ui.add_space(3.0);
 }
@@ -78,7 +85,13 @@ fn primary_drag(ui: &Ui, response: &Response) -> Option<[f32; 2]> {
     Some([start, pointer.latest_pos()?.x])
 }
 
-fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSummary>) {
+fn paint(
+    ui: &Ui,
+    rect: Rect,
+    timeline: &Timeline,
+    summary: Option<&TimelineSummary>,
+    parting: Option<f64>,
+) {
     let (painter, [from, to]) = (ui.painter_at(rect.expand2(vec2(5.0, 0.0))), timeline.visible());
     let x_of = |time: f64| {
         rect.left() + ((time - from) / (to - from)).clamp(-0.1, 1.1) as f32 * rect.width()
@@ -94,13 +107,10 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSumm
     if let Some(range) = timeline.loop_range() {
         painter.rect_filled(span(range, rect.top()), 0.0, PLAY_HEAD_COLOR.gamma_multiply(0.15));
     }
-    let least = TICK_SPACING * (to - from) / f64::from(rect.width());
-    let decade = 10f64.powf(least.log10().floor());
-    let spacing = [1.0, 2.0, 5.0]
-        .map(|step| step * decade)
-        .into_iter()
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * decade);
+    if timeline.end() < to {
+        painter.rect_filled(span([timeline.end(), to], rect.top()), 0.0, ui.visuals().panel_fill);
+    }
+    let spacing = round_up(TICK_SPACING * (to - from) / f64::from(rect.width()));
     for tick in (from / spacing).ceil() as u64..=(to / spacing) as u64 {
         let (time, weak) = (tick as f64 * spacing, ui.visuals().weak_text_color());
         let decimals = (-spacing.log10().floor()).max(0.0) as usize;
@@ -140,6 +150,21 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, summary: Option<&TimelineSumm
                 Stroke::new(1.5, color_of(kind)),
             );
         }
+    }
+    if let Some(x) = parting.map(x_of) {
+        painter.vline(x, rect.y_range(), Stroke::new(1.5, COMPARED_COLOR));
+        let (side, gap) = if x > rect.center().x {
+            (Align2::RIGHT_BOTTOM, -4.0)
+        } else {
+            (Align2::LEFT_BOTTOM, 4.0)
+        };
+        painter.text(
+            pos2(x + gap, rect.bottom() - 8.0),
+            side,
+            "they part",
+            FontId::proportional(10.5),
+            COMPARED_COLOR,
+        );
     }
     let x = x_of(timeline.time());
     painter.vline(x, rect.y_range(), Stroke::new(2.0, PLAY_HEAD_COLOR));

@@ -2,12 +2,14 @@
 
 use egui_macroquad::egui::{Button, Color32, RichText, Ui, vec2};
 use reprise_formats::export::report::PercentG;
+use reprise_formats::units::Dimension;
 
 use super::UiContext;
 use super::widgets::{short, slider};
+use crate::takes::Command;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
-    let UiContext { scene, playback, live, .. } = cx;
+    let UiContext { scene, playback, live, takes, .. } = cx;
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -67,10 +69,17 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
         }
         if live.is_live(playback) {
             ui.label(RichText::new("LIVE").strong().color(Color32::from_rgb(255, 95, 95)));
-        } else if ui.button("Go live").on_hover_text("Run on from the end").clicked() {
-            live.continue_from_end(playback);
+        } else {
+            if ui.button("Go live").on_hover_text("Run on from the end").clicked() {
+                live.continue_from_end(playback);
+            }
+            let hint = "Run on without the later gestures, in a new take (Ctrl+Enter)";
+            if ui.button("Continue from here").on_hover_text(hint).clicked() {
+                takes.push(Command::ContinueFromHere);
+            }
         }
-        ui.monospace(format!("t = {:<9}", PercentG(playback.timeline.time())));
+        let time = scene.view.units.value(PercentG(playback.timeline.time()), Dimension::TIME);
+        ui.monospace(format!("t = {time:<9}"));
         let count = scene.frame().bodies.len();
         ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
         ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));

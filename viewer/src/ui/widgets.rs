@@ -1,14 +1,34 @@
 //! Small parts that several panels use.
 
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use egui_macroquad::egui::{self, Color32, Response, RichText, Ui};
+use egui_macroquad::egui::text::{CCursor, CCursorRange};
+use egui_macroquad::egui::{self, Color32, Rect, Response, RichText, Shape, TextEdit, Ui};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::Rules;
 use reprise_formats::scenario::view::Choice;
 
+use crate::messages::Messages;
+use crate::scene::colors::is_light;
+use crate::scene::scene_view::SceneView;
+
+pub const PLAY_HEAD_COLOR: Color32 = Color32::from_rgb(255, 214, 90);
+/// Of all that is about the take that is compared.
+pub const COMPARED_COLOR: Color32 = Color32::from_rgb(120, 225, 235);
+
 pub fn rgb([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
+}
+
+/// Keeps text readable over bodies.
+pub fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
+    let fill = if is_light(scene.view.sky) {
+        Color32::from_white_alpha(170)
+    } else {
+        Color32::from_rgba_unmultiplied(10, 12, 20, 200)
+    };
+    Shape::rect_filled(rect.expand(5.0), 4.0, fill)
 }
 
 pub fn capitalised(word: &str) -> String {
@@ -51,6 +71,43 @@ pub fn slider(value: &mut f64, range: RangeInclusive<f64>) -> egui::Slider<'_> {
         .logarithmic(is_wide)
         .clamping(egui::SliderClamping::Never)
         .custom_formatter(|number, _| short(number))
+}
+
+/// A line of text to type over. Returns what was typed, once that is entered and is something else.
+pub fn text_field(ui: &mut Ui, id: impl Hash, current: &str, width: f32) -> Option<String> {
+    let id = ui.id().with(id);
+    // What it held when the typing began, since the value may change in the meantime.
+    let draft = ui.data_mut(|data| data.remove_temp::<[String; 2]>(id));
+    let [before, mut text] = draft.unwrap_or([current.into(), current.into()]);
+    let field = TextEdit::singleline(&mut text).id(id).desired_width(width).char_limit(200);
+    let mut output = field.margin(egui::vec2(3.0, 1.0)).show(ui);
+    if output.response.gained_focus() || output.response.clicked() && before == text {
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+        output.state.cursor.set_char_range(Some(all));
+        output.state.store(ui.ctx(), id);
+    }
+    if output.response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, [before, text]));
+        return None;
+    }
+    let is_called_off = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (text != before && !is_called_off).then(|| text.trim().into())
+}
+
+/// A number to type over. What is no number gets a message.
+pub fn number_field(
+    ui: &mut Ui,
+    id: impl Hash,
+    value: f64,
+    width: f32,
+    messages: &mut Messages,
+) -> Option<f64> {
+    let text = text_field(ui, id, &short(value), width)?;
+    let number = text.replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
+    if number.is_none() {
+        messages.warn(format!("{text:?} is not a number such as 1.5 or 2e-3"));
+    }
+    number
 }
 
 /// The value that is being edited, which the engine's frames lag behind.

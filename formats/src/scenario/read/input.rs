@@ -21,6 +21,7 @@ const TIMING_KEYS: &[Key] = &[
     Key::value("every"),
     Key::value("until"),
     Key::value("interactive"),
+    Key::value("same_gesture"),
 ];
 const TARGET_KEYS: &[Key] = &[Key::value("body").optional()];
 const REMOVE_KEYS: &[Key] = &[Key::value("species"), Key::value("count")];
@@ -30,6 +31,7 @@ const SET_BODY_KEYS: &[Key] = &[
     Key::value("mass").optional(),
     Key::value("radius").optional(),
 ];
+const SET_MASS_KEYS: &[Key] = &[Key::value("species"), Key::value("mass")];
 const SET_KEYS: &[Key] = &[Key::value("key"), Key::value("value")];
 const PERTURB_KEYS: &[Key] = &[Key::value("distance"), Key::value("seed").optional()];
 const CONFIGURE_KEYS: &[Key] = &[
@@ -58,10 +60,11 @@ pub const INPUT_LIST_KEY: Key = Key::new("input", Tables(INPUT_KEYS)).optional()
 type ReadAction = fn(Keys, Context) -> Checked<Action>;
 
 /// Each action with its own keys.
-const ACTIONS: [(&str, (KeyLists, ReadAction)); 10] = [
+const ACTIONS: [(&str, (KeyLists, ReadAction)); 11] = [
     ("spawn", (&[BODY_KEYS, SHARED_KEYS, GROUP_KEYS], spawn)),
     ("remove", (&[TARGET_KEYS, REMOVE_KEYS], remove)),
     ("set_body", (&[TARGET_KEYS, SET_BODY_KEYS], set_body)),
+    ("set_mass", (&[SET_MASS_KEYS], set_mass)),
     ("hold", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Hold))),
     ("release", (&[TARGET_KEYS], |keys, _| keys.required("body", body_ref).map(Action::Release))),
     ("scatter", (&[], |_, _| Ok(Action::Scatter))),
@@ -88,6 +91,7 @@ pub fn input(table: &Table, context: Context) -> Checked<Input> {
         every: keys.optional("every", positive)?,
         until: keys.optional("until", non_negative)?,
         interactive: keys.or("interactive", false, flag)?,
+        same_gesture: keys.or("same_gesture", false, flag)?,
         action: read_action(keys, context)?,
     };
     if let Action::Configure(_) = input.action {
@@ -95,6 +99,9 @@ pub fn input(table: &Table, context: Context) -> Checked<Input> {
         if input.interactive {
             return Err(Fault::sentence(Configuration::NOT_LIVE));
         }
+    }
+    if !input.interactive {
+        keys.refuse(["same_gesture"], "is for an interactive input")?;
     }
     if input.every.is_none() {
         keys.refuse(["until"], "ends the repeats, so it needs \"every\"")?;
@@ -137,6 +144,11 @@ fn set_body(keys: Keys, context: Context) -> Checked<Action> {
         mass: keys.optional("mass", non_negative)?,
         radius: keys.optional("radius", non_negative)?,
     })
+}
+
+fn set_mass(keys: Keys, _: Context) -> Checked<Action> {
+    let (species, mass) = (keys.required("species", name)?, keys.required("mass", non_negative)?);
+    Ok(Action::SetMass { species, mass })
 }
 
 fn add_species(keys: Keys, context: Context) -> Checked<Action> {

@@ -209,7 +209,7 @@ fn a_second_writer_is_refused_while_a_reader_follows() {
     }
     for inputs in 0..3 {
         assert_eq!(reader.scenario().unwrap().inputs.len(), inputs);
-        session.push_input(reprise_formats::scenario::Action::Scatter).unwrap();
+        session.push_input(reprise_formats::scenario::Action::Scatter, false).unwrap();
         assert!(reader.refresh().unwrap());
     }
     session.run(&mut ()).unwrap();
@@ -221,7 +221,7 @@ fn a_second_writer_is_refused_while_a_reader_follows() {
 fn interactive_inputs_are_not_overwritten_without_force() {
     let (shelf, scenario) = (Shelf::new(), Scenario::parse(SCENE).unwrap());
     let mut session = Session::live(&scenario, &shelf.output("live"), &machine()).unwrap();
-    session.push_input(reprise_formats::scenario::Action::Scatter).unwrap();
+    session.push_input(reprise_formats::scenario::Action::Scatter, false).unwrap();
     session.finish().unwrap();
     drop(session);
     let gentle = Output::new(shelf.path("live"));

@@ -1,0 +1,293 @@
+//! The plots: which are shown, their present values, and their buttons.
+
+mod canvas;
+
+use canvas::{Canvas, Scale, color_of};
+use egui_macroquad::egui::{self, Align, Context, RichText, Ui};
+use reprise_formats::export::report::PercentG;
+use reprise_formats::scenario::view::{Arrows, Choice, Plot};
+use reprise_formats::units::Dimension;
+use reprise_sim::analysis::plots::{self, Chart, State, Style};
+
+use super::widgets::{COMPARED_COLOR, capitalised, short, slider};
+use super::{Request, UiContext};
+use crate::history::plots::{
+    HistoryWorker, InstantRequest, InstantWorker, history_worker, instant_worker,
+};
+
+const HEIGHT: f32 = 84.0;
+/// Of more series, only the first are named above the plot.
+const MAX_NAMED: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Subject {
+    Plot(Plot),
+    /// Between the two takes that are compared.
+    Distance,
+}
+
+impl Subject {
+    fn word(self) -> &'static str {
+        if let Self::Plot(plot) = self { plot.word() } else { "distance" }
+    }
+}
+
+/// A chart with the value of each series at the play head, or why there is none.
+type Content = Result<(Chart, Option<Vec<f64>>), String>;
+
+#[derive(Default)]
+pub struct Plots {
+    /// Those that suit the scene, for a view that lists none.
+    suitable: Option<Vec<Plot>>,
+    enlarged: Option<Subject>,
+    has_linear_distance: bool,
+    /// Each starts when its plot is first shown, and works only while it is.
+    histories: Vec<(Plot, HistoryWorker)>,
+    instant: Option<InstantWorker>,
+    /// Those that have asked for the values of the play head since the frame began.
+    wanted: Vec<Plot>,
+}
+
+impl Plots {
+    pub fn reset_workers(&mut self) {
+        (self.histories, self.instant) = Default::default();
+    }
+
+    pub fn start_frame(&mut self, cx: &UiContext) {
+        let (frame, recording) = (cx.scene.frame(), cx.playback.recording());
+        self.suitable.get_or_insert_with(|| {
+            let inputs = recording.scenario().map_or(&[][..], |scenario| &scenario.inputs);
+            plots::suitable(&frame.rules, &frame.bodies, inputs)
+        });
+        let plots = std::mem::take(&mut self.wanted);
+        if !plots.is_empty() {
+            let (recording, frame, selected) =
+                (recording.clone(), frame.clone(), cx.scene.selected);
+            let worker = self.instant.get_or_insert_with(|| instant_worker(cx.playback.machine()));
+            worker.update(Some(InstantRequest { recording, frame, plots, selected }));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
+        let mut chosen = cx.scene.view.plots.clone().or(self.suitable.clone()).unwrap_or_default();
+        ui.horizontal(|ui| {
+            ui.menu_button("Choose plots", |ui| {
+                for &(word, plot) in Plot::WORDS {
+                    let mut is_chosen = chosen.contains(&plot);
+                    let of = if plots::is_of_body(plot) { " of the selected body" } else { "" };
+                    if ui.checkbox(&mut is_chosen, capitalised(word) + of).changed() {
+                        chosen.retain(|&other| other != plot);
+                        chosen.splice(0..0, is_chosen.then_some(plot));
+                        cx.scene.view.plots = Some(chosen.clone());
+                    }
+                }
+            });
+            egui::ComboBox::from_label("Arrows (V)")
+                .width(76.0)
+                .selected_text(capitalised(cx.scene.view.arrows.word()))
+                .show_ui(ui, |ui| {
+                    for &(word, arrows) in Arrows::WORDS {
+                        ui.selectable_value(&mut cx.scene.view.arrows, arrows, capitalised(word));
+                    }
+                });
+        });
+        let view = &mut cx.scene.view;
+        if view.arrows != Arrows::Off
+            && ui.add(slider(&mut view.arrow_scale, 0.1..=10.0).text("Arrow length")).changed()
+        {
+            view.arrow_scale = view.arrow_scale.clamp(1e-6, 1e6);
+        }
+        for &plot in &chosen {
+            if cx.scene.selected.is_some() || !plots::is_of_body(plot) {
+                ui.scope(|ui| self.show_one(ui, cx, Subject::Plot(plot), false));
+            }
+        }
+        if cx.scene.selected.is_none() && chosen.into_iter().any(plots::is_of_body) {
+            ui.weak("Click a body to plot its motion.");
+        }
+    }
+
+    pub fn show_distance(&mut self, ui: &mut Ui, cx: &mut UiContext) {
+        let Some(parting) = cx.comparison.as_ref().map(|other| &other.parting) else { return };
+        let Some(found) = parting.latest() else {
+            return drop(
+                ui.weak(parting.error().map_or("Comparing ...".into(), ToString::to_string)),
+            );
+        };
+        let reached = found.distance.series[0].points.last().map_or(0.0, |point| point[0]);
+        let time =
+            cx.scene.view.units.value(PercentG(found.time.unwrap_or(reached)), Dimension::TIME);
+        let verdict = if found.time.is_some() { "They part at" } else { "They are the same up to" };
+        ui.colored_label(COMPARED_COLOR, format!("{verdict} t = {time}"));
+        ui.scope(|ui| self.show_one(ui, cx, Subject::Distance, false));
+    }
+
+    pub fn show_enlarged(&mut self, context: &Context, cx: &mut UiContext) {
+        let Some(subject) = self.enlarged else { return };
+        let (area, mut is_open) = (context.available_rect().shrink(24.0), true);
+        let window = egui::Window::new("Plot").collapsible(false).open(&mut is_open);
+        let size = egui::vec2(area.width().min(620.0), area.height().min(400.0) - 30.0);
+        window
+            .default_pos(area.min)
+            .default_size(size)
+            .show(context, |ui| self.show_one(ui, cx, subject, true));
+        self.enlarged.take_if(|_| !is_open);
+    }
+
+    fn show_one(&mut self, ui: &mut Ui, cx: &mut UiContext, subject: Subject, is_large: bool) {
+        let (content, units) = (self.content(cx, subject), cx.scene.view.units.clone());
+        let mut title = capitalised(subject.word());
+        if let Some((_, primary)) =
+            self.instant.as_ref().and_then(|it| it.latest()?.as_ref().ok()?.orbit.as_ref())
+            && subject == Subject::Plot(Plot::Orbit)
+        {
+            title += &format!(" round {}", cx.scene.frame().title_of(*primary));
+        }
+        let (chart, values) = match content {
+            Ok(content) => content,
+            Err(reason) => {
+                return drop(ui.horizontal_wrapped(|ui| [ui.label(title), ui.weak(reason)]));
+            }
+        };
+        ui.horizontal(|ui| {
+            let quantity = if chart.y.name == "kT" { "Temperature, as kT" } else { &title };
+            ui.label(RichText::new(units.heading(quantity, chart.y.dimension)).strong());
+            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                self.buttons(ui, cx, subject, &chart, is_large);
+            });
+        });
+        ui.horizontal_wrapped(|ui| {
+            let small = |text: String| RichText::new(text).size(if is_large { 13.0 } else { 10.5 });
+            ui.spacing_mut().interact_size.y = 10.0;
+            let drawn = chart.series.iter().enumerate().filter(|(_, it)| !it.points.is_empty());
+            for (index, series) in
+                drawn.filter(|_| subject != Subject::Plot(Plot::Orbit)).take(MAX_NAMED)
+            {
+                let value =
+                    values.as_ref().and_then(|it| it.get(index)).filter(|it| it.is_finite());
+                let value =
+                    value.map_or(String::new(), |&it| format!(" {}", short(chart.rounded(it))));
+                let dashes = if series.style == Style::Dashed { "- - " } else { "" };
+                ui.label(
+                    small(format!("{dashes}{}{value}", series.name)).color(color_of(series, index)),
+                );
+            }
+            for &(axis, value) in &chart.notes {
+                ui.label(small(format!(
+                    "{} {}",
+                    axis.name,
+                    units.value(short(value), axis.dimension)
+                )));
+            }
+        });
+        let (scale, height) = match subject {
+            Subject::Plot(Plot::Orbit) => (Scale::Square, 2.0 * HEIGHT),
+            Subject::Plot(Plot::Speeds) => (Scale::Linear, 1.4 * HEIGHT),
+            Subject::Distance if !self.has_linear_distance => (Scale::Logarithmic, 1.4 * HEIGHT),
+            _ => (Scale::Linear, HEIGHT),
+        };
+        let height = if is_large { (ui.available_height() - 24.0).max(HEIGHT) } else { height };
+        Canvas { chart: &chart, units: &units, scale, height, is_large }.show(
+            ui,
+            subject.word(),
+            &mut cx.playback.timeline,
+        );
+    }
+
+    fn buttons(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut UiContext,
+        subject: Subject,
+        chart: &Chart,
+        is_large: bool,
+    ) {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.add_space(6.0);
+        if ui.small_button("CSV").on_hover_text("Save its numbers in a new file").clicked() {
+            cx.requests.push(match subject {
+                Subject::Plot(plot) if plots::is_over_time(plot) => Request::SaveHistory(plot),
+                _ => Request::SaveChart(subject.word(), chart.clone()),
+            });
+        }
+        if !is_large && ui.small_button("Enlarge").clicked() {
+            self.enlarged = Some(subject);
+        }
+        let is_whole = match subject {
+            Subject::Distance => {
+                self.has_linear_distance ^= ui
+                    .small_button(if self.has_linear_distance { "Log" } else { "Linear" })
+                    .clicked();
+                cx.comparison.as_ref().is_none_or(|other| other.parting.is_whole())
+            }
+            Subject::Plot(plot) => {
+                self.histories.iter().all(|(kind, it)| *kind != plot || it.is_whole())
+            }
+        };
+        if !is_whole {
+            ui.add(egui::Spinner::new().size(11.0)).on_hover_text("Still being worked out");
+        }
+    }
+
+    fn content(&mut self, cx: &UiContext, subject: Subject) -> Content {
+        const WAITING: &str = "...";
+        let (frame, selected, timeline) =
+            (cx.scene.frame(), cx.scene.selected, &cx.playback.timeline);
+        let Subject::Plot(plot) = subject else {
+            let other = cx.comparison.as_ref().ok_or("No take is being compared")?;
+            let chart = other.parting.latest().ok_or(WAITING)?.distance.clone();
+            let last = |it: &plots::Series| {
+                it.points.iter().rfind(|it| it[0] <= timeline.time()).map(|it| it[1])
+            };
+            let values = chart.series.iter().map(last).collect();
+            return Ok((chart, values));
+        };
+        let dimensions = frame.bodies.dimensions;
+        let lacks_body =
+            (plots::is_of_body(plot) && selected.is_none()).then_some("No body is selected");
+        plots::why_not(plot, &frame.rules, dimensions).or(lacks_body).map_or(Ok(()), Err)?;
+        let is_of_instant =
+            matches!(plot, Plot::Speeds | Plot::Orbit | Plot::Temperature | Plot::Pressure);
+        if is_of_instant && !self.wanted.contains(&plot) {
+            self.wanted.push(plot);
+        }
+        let instant =
+            self.instant.as_ref().and_then(InstantWorker::latest).filter(|_| is_of_instant);
+        let instant = instant.map(|it| it.as_ref().map_err(ToString::to_string)).transpose()?;
+        let values = match plot {
+            Plot::Speeds => {
+                return Ok((instant.ok_or(WAITING)?.speeds.clone().ok_or("Nothing moves")?, None));
+            }
+            Plot::Orbit => {
+                let orbit = instant.ok_or(WAITING)?.orbit.as_ref();
+                return Ok((orbit.ok_or("This body goes round no other")?.0.clone(), None));
+            }
+            Plot::Temperature => instant.and_then(|it| it.temperatures.clone()),
+            Plot::Pressure => instant.and_then(|it| it.pressures.clone()),
+            _ => {
+                let (bodies, accelerations) =
+                    (Some(&*frame.bodies), frame.accelerations.as_ref().map(|it| &it[..]));
+                let state = State {
+                    dimensions,
+                    bodies,
+                    accelerations,
+                    stats: frame.stats,
+                    earlier_stats: None,
+                    selected,
+                };
+                plots::readings(plot, &state, frame.rules.species.len())
+            }
+        };
+        let index =
+            self.histories.iter().position(|(kind, _)| *kind == plot).unwrap_or_else(|| {
+                self.histories.push((plot, history_worker(plot, cx.playback.machine())));
+                self.histories.len() - 1
+            });
+        let (worker, body) =
+            (&mut self.histories[index].1, selected.filter(|_| plots::is_of_body(plot)));
+        worker.update((cx.playback.recording().clone(), body, timeline.zoomed()));
+        worker.error().map_or(Ok(()), |error| Err(error.to_string()))?;
+        let (chart, _) = worker.latest().filter(|(_, of)| *of == body).ok_or(WAITING)?;
+        Ok((chart.clone(), values))
+    }
+}
