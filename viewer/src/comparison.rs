@@ -66,6 +66,10 @@ impl Comparison {
         Ok(Self { playback, live, scene, layers, parting, frame, waiting: None, has_ended: false })
     }
 
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
     /// Whether the play head is past all that it has.
     pub fn has_ended(&self) -> bool {
         self.has_ended

@@ -8,15 +8,15 @@ use super::e_folding::EFolding;
 use crate::error::Error;
 use crate::machine::Machine;
 
-/// Frames are skipped so that the shorter run, as long as it is by then, has about this many.
-const SAMPLES: usize = 1000;
+/// This many frames after the parting are all taken, then every second one, and so on.
+const SAMPLES: usize = 500;
 
 /// What is known so far.
 #[derive(Clone, Debug, Default)]
 pub struct Divergence {
     /// The first instant at which the states differ.
     pub parted_at: Option<f64>,
-    /// At frames, in order.
+    /// At the parting and at frames, in order.
     pub distances: Vec<Distance>,
 }
 
@@ -60,18 +60,28 @@ impl DivergenceTracker {
             if last.is_some_and(|last| last >= shorter.end_time()) {
                 return Ok(true);
             }
-            let next = last.and_then(|time| shorter.frame_at(time));
-            let next = next.map_or(0, |frame| (frame + count.div_ceil(SAMPLES)).min(count - 1));
-            let time = shorter.frame_time(next);
-            let distance = match found.parted_at {
+            // Before the parting, a bisection makes up for long strides. After it, the growth is quick.
+            let stride = |frame: usize| match found.parted_at {
+                Some(time) => 1 + frame.saturating_sub(shorter.frames_before(time)) / SAMPLES,
+                None => count.div_ceil(SAMPLES),
+            };
+            let frame = last.and_then(|time| shorter.frame_at(time));
+            let time = shorter.frame_time(frame.map_or(0, |it| (it + stride(it)).min(count - 1)));
+            // A damaged frame has the time of the one before it.
+            let time =
+                if last.is_some_and(|last| time <= last) { shorter.end_time() } else { time };
+            let mut distance = match found.parted_at {
                 Some(_) => quick_distance(&mut self.runs, time)?,
                 None => exact_distance(&mut self.runs, time)?,
             };
             if found.parted_at.is_none() && distance.differing_bodies > 0 {
-                let instants = last.map(|same| bisect(&mut self.runs, same, time)).transpose()?;
-                found.parted_at = Some(instants.map_or(time, |(_, different)| different));
+                if let Some(same) = last {
+                    let (_, different) = bisect(&mut self.runs, same, time)?;
+                    distance = exact_distance(&mut self.runs, different)?;
+                }
+                found.parted_at = Some(distance.time);
             }
-            found.distances.push(Distance { time, ..distance });
+            found.distances.push(distance);
             if !keep_going() {
                 return Ok(false);
             }

@@ -6,10 +6,9 @@ use reprise_sim::analysis::forecast::{ForecastRequest, from_frames, run_ahead};
 use reprise_sim::analysis::path_length::{Distance, PathLength};
 use reprise_sim::analysis::timeline_summary::{events_around, summarize};
 use reprise_sim::replay::{Replay, Seeker};
-use reprise_sim::session::{Output, Session};
-use reprise_sim::{BodyId, Event, Machine, Recording, Scenario};
-use tempfile::TempDir;
+use reprise_sim::{BodyId, Event};
 
+use crate::files::{grow, live, machine, record};
 use crate::support::{assert_near, gas, start};
 
 const BALL: BodyId = BodyId(0);
@@ -20,29 +19,6 @@ fn bouncing(duration: f64, interval: f64) -> String {
         "dimensions = 2\nrun.duration = {duration}\nrecord.interval = {interval}
          boundary.size = 1\nbody = [{{ radius = 0.1, velocity = [1, 0] }}]"
     )
-}
-
-fn machine() -> Machine {
-    Machine::new(Some(1)).unwrap()
-}
-
-fn record(scenario: &str) -> (TempDir, Reader) {
-    let folder = TempDir::new().unwrap();
-    let path = folder.path().join("run.bin");
-    Recording::create(&path, &Scenario::parse(scenario).unwrap(), &machine()).unwrap();
-    (folder, Reader::open(&path).unwrap())
-}
-
-fn live(scenario: &str) -> (TempDir, Session) {
-    let folder = TempDir::new().unwrap();
-    let output = Output::new(folder.path().join("live.bin"));
-    (folder, Session::live(&Scenario::parse(scenario).unwrap(), &output, &machine()).unwrap())
-}
-
-/// Advances a session, and opens what it has written.
-fn grow(session: &mut Session, time: f64) -> Reader {
-    session.advance(time, &mut ()).unwrap();
-    Reader::open(session.path()).unwrap()
 }
 
 fn set_velocity(x: f64) -> Action {

@@ -1,13 +1,14 @@
 //! What each input does to a world.
 
 use reprise_formats::scenario::{Input, Matrix};
+use reprise_sim::analysis::life_matrix::mutated;
 use reprise_sim::{BodyId, Error, Scenario, Simulation};
 use reprise_sim::{Observer, Subscription, Warning};
 
 use crate::setup::{assert_apart, assert_in_cube};
 use crate::support::agreement::check_agreement;
 use crate::support::random_scene::{TestRng, random_scene};
-use crate::support::{forcing_machine, start};
+use crate::support::{assert_near, forcing_machine, ledger_total, start};
 
 const GAS: &str = "boundary.size = 10\ncollisions = {}
     group = [{ count = 150, radius = [0.2, 0.4], temperature = 1 }]";
@@ -306,4 +307,41 @@ fn a_new_zone_does_not_catch_a_body_that_passed_its_place_earlier() {
     );
     simulation.advance(6.0).unwrap();
     assert_eq!(simulation.snapshot().positions, [6.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_species_is_given_a_mass_as_in_the_reference_and_with_its_energy_booked() {
+    let species = "species = [{ name = 'a' }, { name = 'b', radius = 0.3, density = 2 }]";
+    let heavier = "input = [{ time = 0.5, action = 'set_mass', species = 'b', mass = 7 }]";
+    let text = format!("{GAS}\nfield.acceleration = [0, -1, 0]\n{species}\n{heavier}");
+    let agreed = check_agreement(&mut start(&text), 1.2, &mut TestRng::new(1), &text);
+    assert_eq!(agreed.inputs, 1);
+
+    let mut simulation = start(&text);
+    let total = ledger_total(&mut simulation);
+    simulation.advance(1.0).unwrap();
+    assert_near(ledger_total(&mut simulation), total, 1e-9);
+    assert_eq!(simulation.warnings(), []);
+    apply(&mut simulation, "'spawn', species = 'b'");
+    let bodies = simulation.snapshot();
+    let is_b = |row: usize| bodies.species[row].index() == 1;
+    assert!(
+        (0..151).all(|row| bodies.masses[row] == if is_b(row) { 7.0 } else { 1.0 }) && is_b(150)
+    );
+    let refusal = attempt(&mut simulation, "'set_mass', species = 'a', mass = 0");
+    assert_eq!(refusal.unwrap(), "species \"a\" has no mass, which a bouncing body needs");
+}
+
+#[test]
+fn a_mutation_is_small_and_keeps_a_symmetry() {
+    let before = matrix(&start(LIFE));
+    let after = mutated(&before, 1);
+    let changes: Vec<f64> =
+        before.concat().iter().zip(after.concat()).map(|(a, b)| (a - b).abs()).collect();
+    assert!(
+        changes.iter().all(|&it| it <= 0.205) && changes.iter().any(|&it| it > 0.02),
+        "{changes:?}"
+    );
+    assert!(after[0][1] == after[1][0] && after != mutated(&before, 2));
+    assert!((0..50).all(|seed| mutated(&[vec![1.0]], seed)[0][0] <= 1.0));
 }

@@ -17,7 +17,7 @@ use crate::state::ViewerState;
 use crate::takes::Command;
 use crate::tools::controls::{Controls, KeyCode};
 use crate::tools::navigate;
-use crate::tools::{Tools, life};
+use crate::tools::{Tools, life, pointer_force};
 use crate::ui::{Panels, Request, UiContext};
 
 /// After this many slow frames in a row, moving pictures are no longer supersampled.
@@ -174,6 +174,7 @@ impl Player {
             }),
             Request::SaveScenario { has_current_bodies } => {
                 let recording = state.playback.recording().clone();
+                let frame = pointer_force::without_force(&state.scene, recording.scenario());
                 file_jobs.save(name, ["scenario", "toml"], move |path| {
                     settings::write_scenario(&path, &recording, &frame, &view, has_current_bodies)?;
                     Ok(Outcome::Saved(path))

@@ -1,6 +1,5 @@
 //! The butterfly effect: two takes that differ only by a nudge.
 
-use reprise_formats::scenario::Action;
 use reprise_sim::session::gestures::{ForkPoint, perturbing_has_side_effects};
 
 use super::steps::Step;
@@ -25,7 +24,7 @@ impl Takes {
             return Err("There is no free body to nudge");
         }
         let distance = self.nudge_in(shown.scene);
-        let nudge = |seed| Step::Act(Action::Perturb { distance, seed });
+        let nudge = |seed| Step::Nudge { distance, seed };
         let here = if is_live { ForkPoint::AfterGesturesAt(time) } else { ForkPoint::At(time) };
         let has_later_gestures = scenario.inputs.iter().any(|it| it.interactive && it.time >= time);
         let mut steps = vec![Step::StopComparing];

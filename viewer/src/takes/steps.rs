@@ -21,8 +21,11 @@ use crate::playback::source::{Derivatives, FrameSource, Motion};
 pub(super) enum Step {
     /// With a remark for the new take's name.
     Fork(ForkPoint, Option<&'static str>),
-    /// A gesture of its own.
-    Act(Action),
+    /// A gesture of its own. Without a seed, it takes the scenario's.
+    Nudge {
+        distance: f64,
+        seed: Option<u64>,
+    },
     Play,
     Show(PathBuf),
     Compare(PathBuf),
@@ -45,9 +48,9 @@ impl Takes {
                 self.remark = remark;
                 shown.live.fork(shown.playback, point);
             }
-            Step::Act(action) => {
+            Step::Nudge { distance, seed } => {
                 shown.live.begin_gesture();
-                shown.live.inputs(shown.playback).act(action);
+                shown.live.inputs(shown.playback).act(Action::Perturb { distance, seed });
             }
             Step::Play => shown.playback.timeline.is_playing = true,
             Step::Show(path) => {

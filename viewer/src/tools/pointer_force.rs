@@ -1,5 +1,7 @@
-//! A force that goes with the pointer, or in space with the camera. It is one or two attractors,
+//! A force that goes with the pointer, or with the camera. It is one or two attractors,
 //! which inputs move.
+
+use std::sync::Arc;
 
 use reprise_formats::scenario::{Attractor, Rules, Scenario};
 use reprise_formats::snapshot::Point;
@@ -8,6 +10,7 @@ use toml::{Table, Value};
 use super::controls::Controls;
 use super::life::set;
 use crate::live::InputSender;
+use crate::scene::frame::Frame;
 use crate::scene::scene_view::SceneView;
 
 /// In units of the scene's size and of a second on the clock.
@@ -52,7 +55,7 @@ impl PointerForce {
         (self.chosen, self.is_new) = (Some(mode), true);
     }
 
-    pub(super) fn switch_recording(&mut self) {
+    pub fn switch_recording(&mut self) {
         if !std::mem::take(&mut self.is_forking) {
             *self = Self::default();
         }
@@ -68,7 +71,8 @@ impl PointerForce {
         }
         let (mode, (own, present)) = (self.mode(scene, inputs), parts(scene, inputs));
         self.chosen = Some(mode);
-        let wanted = position(scene, controls).map_or(Vec::new(), |at| attractors(mode, at, scene));
+        let wanted =
+            position(mode, scene, controls).map_or(Vec::new(), |at| attractors(mode, at, scene));
         let placed = self.placed.get_or_insert(present);
         if *placed != wanted && (self.is_new || inputs.playback.timeline.is_playing) {
             let dimensions = scene.frame().bodies.dimensions;
@@ -83,8 +87,15 @@ impl PointerForce {
     }
 }
 
+/// The frame without the pointer's force, which is no part of the scene to save.
+pub fn without_force(scene: &SceneView, scenario: Option<&Scenario>) -> Frame {
+    let (mut frame, size) = (scene.frame().clone(), scene.initial_bounds().size());
+    Arc::make_mut(&mut frame.rules).attractors.retain(|it| !is_of_pointer(it, size, scenario));
+    frame
+}
+
 /// Whether an attractor is the pointer's, in a scene of this size, and not the scenario's own.
-pub fn is_of_pointer(attractor: &Attractor, size: f64, scenario: Option<&Scenario>) -> bool {
+fn is_of_pointer(attractor: &Attractor, size: f64, scenario: Option<&Scenario>) -> bool {
     attractor.radius == 0.0
         && [REACH * size, CORE * size].contains(&attractor.reach)
         && !scenario.is_some_and(|scenario| scenario.rules.attractors.contains(attractor))
@@ -97,13 +108,13 @@ fn parts(scene: &SceneView, inputs: &InputSender) -> (Vec<Attractor>, Vec<Attrac
 }
 
 /// None over a panel, or outside a periodic box: the force would act at an image inside it.
-fn position(scene: &SceneView, controls: &Controls) -> Option<Point> {
+fn position(mode: Mode, scene: &SceneView, controls: &Controls) -> Option<Point> {
     let (camera, rules) = (&scene.camera, &scene.frame().rules);
-    let at = match camera.is_flat {
-        true => {
+    let at = match camera.is_flying || (mode == Mode::Repel && !camera.is_flat) {
+        true => camera.eye(),
+        false => {
             controls.is_over_scene.then(|| camera.unproject(controls.pointer, camera.target))?
         }
-        false => camera.eye(),
     };
     Some(scene.projection().point(at)).filter(|at| !is_wrapped(at, rules))
 }

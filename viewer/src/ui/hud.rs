@@ -82,9 +82,17 @@ fn legend(painter: &Painter, area: Rect, scene: &SceneView, palette: &Palette, c
     };
     match palette {
         Palette::Species(colors) if colors.len() > 1 => {
-            for (line, species) in
-                scene.frame().rules.species.iter().take(MAX_IN_LEGEND).enumerate()
-            {
+            // In particle life, a species is removed by removing its bodies.
+            let (rules, counts) = (
+                &scene.frame().rules,
+                scene.frame().rules.life.as_ref().map(|_| scene.frame().species_counts()),
+            );
+            let present = rules
+                .species
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| counts.as_ref().is_none_or(|it| it[*index] > 0));
+            for (line, (_, species)) in present.take(MAX_IN_LEGEND).enumerate() {
                 let y = 6.0 + 17.0 * line as f32;
                 painter.circle_filled(corner + vec2(5.0, y), 5.0, rgb(species.color));
                 let points = if species.points == 0.0 {

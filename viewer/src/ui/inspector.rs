@@ -7,7 +7,7 @@ use reprise_formats::units::Dimension;
 use reprise_sim::analysis::path_length::Distance;
 
 use super::UiContext;
-use super::widgets::{number_field, rgb, short};
+use super::widgets::{amount_field, number_field, rgb, short};
 use crate::scene::frame::length;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distance>) {
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distan
         let color = species.map_or(ui.visuals().strong_text_color(), |it| rgb(it.color));
         let about = format!("id {id}, species {}", species.map_or("", |it| &it.name));
         ui.colored_label(color, frame.title_of(id)).on_hover_text(about);
-        ui.weak(format!("{} bounces", bodies.bounces[row]));
+        ui.weak(format!("bounces {}", bodies.bounces[row]));
         let is_followed = cx.scene.followed() == Some(id);
         if ui.selectable_label(is_followed, "Follow").clicked() {
             cx.scene.follow((!is_followed).then_some(id));
@@ -31,9 +31,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distan
     let (mut mass, mut radius, mut typed) = (None, None, [None::<Point>; 2]);
     ui.horizontal_wrapped(|ui| {
         ui.label(units.heading("mass", Dimension::MASS));
-        mass = number_field(ui, ("mass", id), bodies.masses[row], 56.0, cx.messages);
+        mass = amount_field(ui, ("mass", id), bodies.masses[row], 56.0, cx.messages);
         ui.label(units.heading("radius", Dimension::LENGTH));
-        radius = number_field(ui, ("radius", id), bodies.radii[row], 56.0, cx.messages);
+        radius = amount_field(ui, ("radius", id), bodies.radii[row], 56.0, cx.messages);
     });
     let acceleration =
         frame.accelerations.as_ref().and_then(|all| Some(&all.get(row)?[..dimensions]));

@@ -194,12 +194,14 @@ impl Panels {
         ui.spacing_mut().slider_width = 120.0;
         let distance =
             self.path_length.distance(cx.playback.recording(), cx.scene.frame(), cx.scene.selected);
-        if cx.takes.tree().takes().len() > 1 {
-            section(ui, "Takes", true, |ui| {
+        // With an id of its own for a session of several, it opens when the second take is made.
+        let has_takes = cx.takes.tree().takes().len() > 1;
+        ui.push_id(has_takes, |ui| {
+            section(ui, "Takes", has_takes, |ui| {
                 takes::show(ui, cx);
                 self.plots.show_distance(ui, cx);
-            });
-        }
+            })
+        });
         if let Some(id) = cx.scene.selected {
             section(ui, "Body", true, |ui| inspector::show(ui, cx, id, distance));
         }

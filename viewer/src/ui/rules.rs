@@ -45,10 +45,11 @@ pub fn show(
         matrix::show(ui, inputs, pending, &rules.species, &counts, life);
         matrix_tools::show(ui, scene, inputs, cx.messages, matrices);
         ui.horizontal(|ui| {
-            ui.label(if scene.camera.is_flat { "The pointer" } else { "The camera" });
+            ui.label("Pointer").on_hover_text("While flying, the camera takes its place");
             let current = cx.tools.pointer_force.mode(scene, inputs);
+            let repels = if scene.camera.is_flat { "repels" } else { "camera repels" };
             for (mode, label) in
-                [(Mode::Off, "has no force"), (Mode::Attract, "attracts"), (Mode::Repel, "repels")]
+                [(Mode::Off, "no force"), (Mode::Attract, "attracts"), (Mode::Repel, repels)]
             {
                 if ui.selectable_label(mode == current, label).clicked() && mode != current {
                     cx.tools.pointer_force.choose(mode, inputs);
@@ -182,7 +183,7 @@ fn settings<'a>(
     if let Some(boundary) = rules.boundary {
         if rules.life.is_none() {
             settings.push(plain(
-                "Boundary bounce",
+                "Edge bounce",
                 "boundary.restitution",
                 boundary.restitution,
                 0.0..=1.0,

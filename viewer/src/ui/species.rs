@@ -4,7 +4,7 @@ use egui_macroquad::egui::{Button, Grid, Label, RichText, Slider, Ui};
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Action, Group, Region, Shape, Species};
 
-use super::widgets::{PendingEdit, number_field, rgb};
+use super::widgets::{PendingEdit, amount_field, rgb};
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;
@@ -54,7 +54,7 @@ pub fn show(
                 (count > 0).then(|| bodies.species.iter().position(|it| it.index() == index));
             let mass =
                 first.flatten().map(|row| bodies.masses[row]).or(species.mass).unwrap_or(1.0);
-            if let Some(mass) = number_field(ui, ("mass", index), mass, 32.0, messages) {
+            if let Some(mass) = amount_field(ui, ("mass", index), mass, 32.0, messages) {
                 inputs.act(Action::SetMass { species: species.name.clone(), mass });
             }
             let hint = "Remove this species. Its count brings it back.";

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use egui_macroquad::egui::text::{CCursor, CCursorRange};
 use egui_macroquad::egui::{self, Color32, Rect, Response, RichText, Shape, TextEdit, Ui};
 use reprise_formats::export::report::PercentG;
+use reprise_formats::limits::MAX_MAGNITUDE;
 use reprise_formats::scenario::Rules;
 use reprise_formats::scenario::view::Choice;
 
@@ -103,11 +104,27 @@ pub fn number_field(
     messages: &mut Messages,
 ) -> Option<f64> {
     let text = text_field(ui, id, &short(value), width)?;
-    let number = text.replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
+    let number =
+        text.replace('−', "-").parse().ok().filter(|number: &f64| number.abs() <= MAX_MAGNITUDE);
     if number.is_none() {
-        messages.warn(format!("{text:?} is not a number such as 1.5 or 2e-3"));
+        messages.warn(format!("{text:?} is not a number such as 1.5 or 2e-3, up to 1e100"));
     }
     number
+}
+
+/// Like [`number_field`], for a mass or a length.
+pub fn amount_field(
+    ui: &mut Ui,
+    id: impl Hash,
+    value: f64,
+    width: f32,
+    messages: &mut Messages,
+) -> Option<f64> {
+    let number = number_field(ui, id, value, width, messages)?;
+    if number < 0.0 {
+        messages.warn(format!("this must be 0 or more, not {number}"));
+    }
+    (number >= 0.0).then_some(number)
 }
 
 /// The value that is being edited, which the engine's frames lag behind.

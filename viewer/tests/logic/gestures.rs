@@ -1,4 +1,3 @@
-use macroquad::math::DVec2;
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::Action;
 use reprise_sim::Scenario;
@@ -7,7 +6,7 @@ use reprise_sim::session::Output;
 use reprise_viewer::export::settings::write_scenario;
 use reprise_viewer::live::queue::{Gesture, GestureQueue};
 use reprise_viewer::state::ViewerState;
-use reprise_viewer::tools::life::{Repeller, set, toggle_border};
+use reprise_viewer::tools::life::{set, toggle_border};
 use tempfile::TempDir;
 
 use super::{machine, play_until};
@@ -29,18 +28,24 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
     let mut queue = GestureQueue::default();
     [0.1, 0.2].into_iter().for_each(|value| queue.push(drag(value, false)));
     assert_eq!(queue.pop(1.0, true), None);
-    assert_eq!(queue.pop(1.0, false), Some(set("life.beta", 0.2)));
-    [drag(0.3, false), drag(0.4, true), Gesture::Once(Action::Scatter)]
+    assert_eq!(queue.pop(1.0, false), Some((set("life.beta", 0.2), false)));
+    let follow = Gesture::Follow(set("attractor", "none"));
+    [drag(0.3, false), drag(0.4, true), Gesture::Begin, follow, Gesture::Once(Action::Scatter)]
         .into_iter()
         .for_each(|gesture| queue.push(gesture));
     assert_eq!(queue.pop(1.0, false), None);
     assert_eq!(
-        [(); 3].map(|()| queue.pop(2.0, false)),
-        [Some(set("life.beta", 0.4)), Some(Action::Scatter), None]
+        [(); 4].map(|()| queue.pop(2.0, false)),
+        [
+            Some((set("life.beta", 0.4), true)),
+            Some((set("attractor", "none"), true)),
+            Some((Action::Scatter, false)),
+            None
+        ]
     );
 }
 
-fn start(folder: &TempDir) -> ViewerState {
+pub fn start(folder: &TempDir) -> ViewerState {
     let output = Output::new(folder.path().join("life.bin"));
     let scenario = Scenario::parse(LIFE).unwrap();
     let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
@@ -55,18 +60,9 @@ fn a_refused_value_is_a_message_and_the_session_goes_on() {
     state.live.inputs(&mut state.playback).act(set("life.radius", 0.9));
     play_until(&mut state, |state| state.messages.current().any(|message| message.is_warning));
 
-    let mut repeller = Repeller::default();
-    repeller.is_on = true;
-    repeller.update(&state.scene, DVec2::ZERO, &mut state.live.inputs(&mut state.playback));
-    play_until(&mut state, |state| state.scene.frame().rules.attractors.len() == 1);
-    repeller.is_on = false;
-    repeller.update(&state.scene, DVec2::ZERO, &mut state.live.inputs(&mut state.playback));
     for period in [0.0, 1.0] {
         toggle_border(&state.scene, &mut state.live.inputs(&mut state.playback));
-        play_until(&mut state, |state| {
-            state.scene.frame().rules.periods()[0] == period
-                && state.scene.frame().rules.attractors.is_empty()
-        });
+        play_until(&mut state, |state| state.scene.frame().rules.periods()[0] == period);
     }
     state.live.finish().unwrap();
     verify(&Reader::open(&folder.path().join("life.bin")).unwrap(), &machine(), &mut ()).unwrap();

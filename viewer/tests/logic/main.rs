@@ -5,6 +5,8 @@ mod camera;
 mod exports;
 mod gestures;
 mod playback;
+mod pointer_force;
+mod takes;
 mod threads;
 mod timeline;
 

@@ -5,9 +5,9 @@ use reprise_formats::snapshot::{Happening, RemovalCause};
 use crate::ROLL;
 use crate::desktop::Desktop;
 
-const MAGENTA: &str = "species = [{ name = 'ball', color = '#ff00ff' }]";
+pub const MAGENTA: &str = "species = [{ name = 'ball', color = '#ff00ff' }]";
 
-fn play(scenario: &str) -> Desktop {
+pub fn play(scenario: &str) -> Desktop {
     let mut desktop = Desktop::new();
     desktop.write("game.toml", scenario);
     desktop.open("game.toml --size 1000x700");
@@ -15,7 +15,7 @@ fn play(scenario: &str) -> Desktop {
     desktop
 }
 
-fn actions(reader: &Reader) -> Vec<Action> {
+pub fn actions(reader: &Reader) -> Vec<Action> {
     reader
         .scenario()
         .unwrap()
@@ -30,7 +30,7 @@ fn happenings(reader: &Reader) -> Vec<Happening> {
     reader.events(0.0, f64::MAX).map(|event| event.unwrap().what).collect()
 }
 
-fn wait_for_event(desktop: &Desktop, test: fn(&Happening) -> bool) {
+pub fn wait_for_event(desktop: &Desktop, test: fn(&Happening) -> bool) {
     let reader = || Reader::open(&desktop.path("game-session.bin")).unwrap();
     desktop.wait_for("an event", || happenings(&reader()).into_iter().find(test));
 }

@@ -4,10 +4,12 @@
 #![allow(clippy::disallowed_methods, reason = "this thread draws no window")]
 
 mod desktop;
+mod editing;
 mod live;
 mod opening;
 mod pictures;
 mod playing;
+mod takes;
 
 /// A magenta ball that goes from the left of its box to the right wall, which it hits at t = 7.
 const ROLL: &str = "

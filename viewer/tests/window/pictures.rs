@@ -58,6 +58,7 @@ fn every_look_gives_another_picture() {
         ("effect", "'blur' 'edges' 'inversion' 'greyscale' 'bloom'"),
         ("mesh", "'forces' 'wireframe' 'surfaces'"),
         ("color", "'speed' 'mass' 'bounces'"),
+        ("arrows", "'velocity' 'force' 'both'"),
         ("shadows", "false"),
         ("trails", "true"),
         ("floor", "true"),

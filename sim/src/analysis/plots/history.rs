@@ -126,14 +126,16 @@ fn free_mass(reader: &Reader) -> f64 {
     (0..bodies.len()).filter(|&row| !bodies.fixed[row]).map(|row| bodies.masses[row]).sum()
 }
 
-/// Without potential energy the sum is the kinetic. What is dissipated is shown once there is some.
+/// Without potential energy the sum is the kinetic. What is dissipated counts the energy of
+/// inputs as negative, so it is shown only once the losses outweigh that.
 fn hide_unused_energies(chart: &mut Chart) {
     let [kinetic, potential, sum, dissipated] = &mut chart.series[..] else { return };
     if potential.points.iter().all(|point| point[1] == 0.0) {
         (potential.points, sum.points) = Default::default();
     }
-    let least = 1e-6 * kinetic.points.iter().map(|point| point[1]).fold(chart.least_reach, greater);
-    if dissipated.points.iter().all(|point| point[1] <= least) {
+    let noise = 1e-6 * kinetic.points.iter().map(|point| point[1]).fold(chart.least_reach, greater);
+    let added = dissipated.points.iter().map(|point| -point[1]).fold(noise, greater);
+    if dissipated.points.iter().all(|point| point[1] <= added) {
         dissipated.points.clear();
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn empty_chart(plot: Plot, rules: &Rules, dimensions: usize) -> Chart
         Plot::Temperature => ("kT", Dimension::ENERGY, species()),
         Plot::Pressure => {
             let series =
-                vec![Series::new("measured", Style::Line), Series::new("ideal gas", Style::Dashed)];
+                vec![Series::new("measured", Style::Line), Series::new("ideal gas", Style::Line)];
             ("pressure", Dimension::pressure(dimensions), series)
         }
         Plot::Energy => {

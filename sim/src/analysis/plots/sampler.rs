@@ -6,14 +6,17 @@ use reprise_formats::scenario::view::Plot;
 use reprise_formats::snapshot::{BodyId, Snapshot, Stats};
 
 use super::choice::is_of_body;
-use super::quantities::{State, readings};
+use super::quantities::{State, readings, squared_speed};
 use crate::error::Error;
 use crate::machine::Machine;
-use crate::math::{greater, lesser};
+use crate::math::{Vector, greater, lesser};
 use crate::replay::{SMALL_SCENE, Seeker};
 
 /// A replay gives a finished or magnified stretch at least this many samples.
 const LEAST_SAMPLES: f64 = 200.0;
+/// In radians: how far a body in orbit turns from one sample to the next.
+const MAX_TURN: f64 = 0.15;
+const MAX_PARTS: u32 = 256;
 
 pub(super) struct Sampler {
     plot: Plot,
@@ -23,6 +26,7 @@ pub(super) struct Sampler {
     next_frame: Option<usize>,
     /// The totals and the readings of the last frame.
     last: Option<(Stats, Option<Vec<f64>>)>,
+    can_replay: bool,
     seeker: Seeker,
     decoder: FrameDecoder,
     bodies: Snapshot,
@@ -32,7 +36,7 @@ impl Sampler {
     pub fn new(plot: Plot, machine: &Machine) -> Self {
         let (selected, range, next_frame, last, decoder, bodies) = Default::default();
         let seeker = Seeker::new(machine, 0);
-        Self { plot, selected, range, next_frame, last, seeker, decoder, bodies }
+        Self { plot, selected, range, next_frame, last, can_replay: true, seeker, decoder, bodies }
     }
 
     /// Starts again, and returns true, unless it has these already.
@@ -55,10 +59,10 @@ impl Sampler {
     ) -> Result<bool, Error> {
         let [from, to] = self.range.unwrap_or([0.0, reader.end_time()]);
         let first = self.next_frame.unwrap_or(reader.frame_at(from).unwrap_or(0));
-        let scenario = reader.scenario()?;
-        let mut input_times: Vec<f64> = scenario.inputs.iter().map(|input| input.time).collect();
+        let inputs = reader.scenario().map_or(&[][..], |scenario| &scenario.inputs);
+        let mut input_times: Vec<f64> = inputs.iter().map(|input| input.time).collect();
         input_times.sort_by(f64::total_cmp);
-        let has_repeats = scenario.inputs.iter().any(|input| input.every.is_some());
+        let has_repeats = inputs.iter().any(|input| input.every.is_some());
         for frame in first..reader.frame_count().min(reader.frames_before(to) + 1) {
             self.next_frame = Some(frame + 1);
             let Ok(stats) = reader.stats(frame) else { continue };
@@ -67,12 +71,11 @@ impl Sampler {
             let [start, end] =
                 [since, stats.time].map(|it| input_times.partition_point(|&t| t < it));
             let is_small = stats.bodies <= SMALL_SCENE as u64;
-            if is_small && earlier.is_some() {
-                for time in
-                    self.instants_between(reader, [since, stats.time], &input_times[start..end])?
-                {
-                    self.replayed(reader, time)?.map_or(Ok(()), |values| emit(time, &values))?;
-                }
+            if is_small && earlier.is_some() && self.can_replay {
+                // Totals are stored, so their plot does not depend on a replay.
+                let between = self.between(reader, [since, stats.time], &input_times[start..end]);
+                self.can_replay = between.is_ok();
+                between.into_iter().flatten().try_for_each(|(time, values)| emit(time, &values))?;
             }
             let has_same_bodies = start == end
                 && !has_repeats
@@ -100,12 +103,12 @@ impl Sampler {
 
     /// Strictly between two frames: both sides of each input and of each event of the selected
     /// body, and more where the frames are too few.
-    fn instants_between(
-        &self,
+    fn between(
+        &mut self,
         reader: &Reader,
         [since, until]: [f64; 2],
         input_times: &[f64],
-    ) -> Result<Vec<f64>, Error> {
+    ) -> Result<Vec<(f64, Vec<f64>)>, Error> {
         let (segments, has_ledger) = (reader.segments()?, reader.scenario()?.rules.has_ledger());
         if matches!(self.plot, Plot::Pressure | Plot::Counts) || !has_ledger {
             return Ok(Vec::new());
@@ -127,10 +130,26 @@ impl Sampler {
             let ticks = ((low - from) / spacing) as u32..=((high - from) / spacing) as u32;
             instants.extend(ticks.map(|tick| segments.snap(from + f64::from(tick) * spacing)));
         }
+        let parts = self.parts_for_orbit(reader, [since, until])?;
+        let part = |index| since + (until - since) * f64::from(index) / f64::from(parts);
+        instants.extend((1..parts).map(|index| segments.snap(part(index))));
         instants.retain(|&time| since < time && time < until);
         instants.sort_by(f64::total_cmp);
         instants.dedup();
-        Ok(instants)
+        let sample = |time| self.replayed(reader, time).map(|it| Some((time, it?))).transpose();
+        instants.into_iter().filter_map(sample).collect()
+    }
+
+    /// Into how many parts to cut the time between two frames, which may be orbits apart.
+    fn parts_for_orbit(&mut self, reader: &Reader, [since, until]: [f64; 2]) -> Result<u32, Error> {
+        let has_gravity = reader.scenario()?.rules.gravity.is_some();
+        let Some(id) = self.selected.filter(|_| has_gravity) else { return Ok(1) };
+        let Some(simulation) = self.seeker.seek(reader, since, &mut ())? else { return Ok(1) };
+        let bodies = simulation.snapshot();
+        let Some(row) = bodies.row_of(id) else { return Ok(1) };
+        let pull = Vector(simulation.accelerations()?[row]).norm();
+        let speed = squared_speed(&bodies, row).unwrap_or(0.0).sqrt();
+        Ok((((until - since) * pull / (speed * MAX_TURN)) as u32).clamp(1, MAX_PARTS))
     }
 
     fn stored(&mut self, reader: &Reader, frame: usize) -> Option<Vec<f64>> {

@@ -23,7 +23,7 @@ const COLORS: [Color32; 4] = [
 ];
 const AXIS_WIDTH: f32 = 40.0;
 /// The name of the x axis goes under its numbers.
-const NAME_HEIGHT: f32 = 9.0;
+const NAME_HEIGHT: f32 = 5.0;
 /// Where egui_plot begins to fade grid lines in, in points between them.
 const FAINTEST_GRID: f32 = 8.0;
 
@@ -40,6 +40,8 @@ pub struct Canvas<'a> {
     pub chart: &'a Chart,
     pub units: &'a Units,
     pub scale: Scale,
+    /// What a chart over time shows.
+    pub times: [f64; 2],
     pub height: f32,
     pub is_large: bool,
 }
@@ -57,11 +59,7 @@ impl Canvas<'_> {
             ui.available_width() - 6.0,
         );
         ui.style_mut().text_styles.insert(TextStyle::Body, font.clone());
-        let curves: Vec<_> = chart
-            .series
-            .iter()
-            .map(|series| self.curve(series, width, timeline.visible()))
-            .collect();
+        let curves: Vec<_> = chart.series.iter().map(|series| self.curve(series, width)).collect();
         let (room, is_log) =
             (if self.is_large { 2.0 } else { 1.0 }, self.scale == Scale::Logarithmic);
         let axis = |hints: AxisHints<'static>, is_log| {
@@ -88,7 +86,7 @@ impl Canvas<'_> {
         let plot =
             plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
         let aspect = f64::from((width - thickness) / (self.height - 14.0));
-        let bounds = self.bounds(&curves, is_over_time.then(|| timeline.visible()), aspect);
+        let bounds = self.bounds(&curves, is_over_time.then_some(self.times), aspect);
         let drawn = plot.show(ui, |plot| {
             plot.set_plot_bounds(bounds);
             if !is_log {
@@ -96,7 +94,7 @@ impl Canvas<'_> {
                     HLine::new(0.0).color(Color32::from_gray(130)).width(1.0).allow_hover(false),
                 );
             }
-            for (index, (series, points)) in chart.series.iter().zip(curves).enumerate() {
+            for (index, (series, points)) in chart.series.iter().zip(curves).enumerate().rev() {
                 draw(plot, series.style, points, color_of(series, index));
             }
             if is_over_time {
@@ -120,15 +118,15 @@ impl Canvas<'_> {
             font,
             weak,
         );
-        ui.add_space(room as f32 * NAME_HEIGHT);
+        ui.add_space(if self.is_large { 3.0 } else { 1.0 } * NAME_HEIGHT);
     }
 
     /// As it is drawn: no finer than the screen, and with the scale applied.
-    fn curve(&self, series: &Series, width: f32, [from, to]: [f64; 2]) -> Vec<[f64; 2]> {
+    fn curve(&self, series: &Series, width: f32) -> Vec<[f64; 2]> {
         let mut points = series.points.clone();
         if self.chart.x == Axis::TIME {
             // One point beyond each end carries the line to the edge.
-            let [first, last] = [from, to].map(|time| points.partition_point(|it| it[0] < time));
+            let [first, last] = self.times.map(|time| points.partition_point(|it| it[0] < time));
             points = thinned(
                 &points[first.saturating_sub(1)..points.len().min(last + 1)],
                 width as usize,

@@ -156,9 +156,10 @@ impl Plots {
                 self.buttons(ui, cx, subject, &chart, is_large);
             });
         });
+        ui.spacing_mut().interact_size.y = 10.0;
         ui.horizontal_wrapped(|ui| {
             let small = |text: String| RichText::new(text).size(if is_large { 13.0 } else { 10.5 });
-            ui.spacing_mut().interact_size.y = 10.0;
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             let drawn = chart.series.iter().enumerate().filter(|(_, it)| !it.points.is_empty());
             for (index, series) in
                 drawn.filter(|_| subject != Subject::Plot(Plot::Orbit)).take(MAX_NAMED)
@@ -166,7 +167,7 @@ impl Plots {
                 let value =
                     values.as_ref().and_then(|it| it.get(index)).filter(|it| it.is_finite());
                 let value =
-                    value.map_or(String::new(), |&it| format!(" {}", short(chart.rounded(it))));
+                    value.map_or(String::new(), |&it| format!(": {}", short(chart.rounded(it))));
                 let dashes = if series.style == Style::Dashed { "- - " } else { "" };
                 ui.label(
                     small(format!("{dashes}{}{value}", series.name)).color(color_of(series, index)),
@@ -174,7 +175,7 @@ impl Plots {
             }
             for &(axis, value) in &chart.notes {
                 ui.label(small(format!(
-                    "{} {}",
+                    "{}: {}",
                     axis.name,
                     units.value(short(value), axis.dimension)
                 )));
@@ -187,7 +188,14 @@ impl Plots {
             _ => (Scale::Linear, HEIGHT),
         };
         let height = if is_large { (ui.available_height() - 24.0).max(HEIGHT) } else { height };
-        Canvas { chart: &chart, units: &units, scale, height, is_large }.show(
+        let (timeline, mut times) = (&cx.playback.timeline, cx.playback.timeline.visible());
+        // Before the takes part there is nothing to see.
+        if subject == Subject::Distance && timeline.zoomed().is_none() {
+            let parting = cx.comparison.as_ref().and_then(|other| other.parting.latest()?.time);
+            let start = parting.filter(|&time| time < times[1]).unwrap_or(0.0);
+            times[0] = (start - 0.05 * (times[1] - start)).max(0.0);
+        }
+        Canvas { chart: &chart, units: &units, scale, times, height, is_large }.show(
             ui,
             subject.word(),
             &mut cx.playback.timeline,
