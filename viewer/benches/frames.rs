@@ -1,4 +1,5 @@
-//! The window thread's own work for a frame, with no graphics card, and the memory to scrub.
+//! The window thread's own work for a frame, with no graphics card; the memory to scrub; and the
+//! wait for a new take.
 //!
 //!     cargo bench --bench frames -- 100000
 //!
@@ -14,9 +15,11 @@ use reprise_sim::{Machine, Recording};
 use reprise_viewer::error::Result;
 use reprise_viewer::load;
 use reprise_viewer::playback::source::Motion;
-use reprise_viewer::render::instances;
+use reprise_viewer::render::instances::{self, BallInstance};
 use reprise_viewer::render::layers::Layers;
+use reprise_viewer::scene::colors::Palette;
 use reprise_viewer::state::ViewerState;
+use reprise_viewer::takes::Command;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
@@ -28,6 +31,29 @@ fn record(path: &Path, count: usize) -> Result<()> {
          species = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'c' }}]\ngroup = [{{ count = {count} }}]"
     ))?;
     Ok(Recording::create(path, &scenario, &Machine::new(None)?).map(drop)?)
+}
+
+/// Plays to the end as the window does, and prints the time that a frame took.
+fn play(state: &mut ViewerState, balls: &mut Vec<BallInstance>, what: &str) {
+    let (mut layers, mut costs) = (Layers::new(&state.scene, state.playback.machine()), Vec::new());
+    (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
+    while state.playback.timeline.is_playing {
+        let start = Instant::now();
+        state.update(FRAME.as_secs_f64(), false);
+        state.update_layers(&mut layers);
+        for picture in state.pictures(&layers) {
+            for (scene, layers) in
+                [(picture.scene, picture.layers)].into_iter().chain(picture.ghost)
+            {
+                instances::bodies(scene, &layers.palette, balls);
+            }
+        }
+        costs.push(start.elapsed());
+        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+    }
+    costs.sort();
+    let [median, high] = [50, 95].map(|percent| costs[costs.len() * percent / 100]);
+    println!("{what}: median {median:.1?} a frame, 95% under {high:.1?}");
 }
 
 fn main() -> Result<()> {
@@ -45,23 +71,8 @@ fn main() -> Result<()> {
     assert!(child.is_ok_and(|status| status.success()));
 
     let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
-    let (mut layers, mut balls, mut costs) =
-        (Layers::new(&state.scene, state.playback.machine()), Vec::new(), Vec::new());
-    (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
-    while state.playback.timeline.is_playing {
-        let start = Instant::now();
-        state.update(FRAME.as_secs_f64(), false);
-        layers.update(&state.scene, &state.playback);
-        instances::bodies(&state.scene, &layers.palette, &mut balls);
-        costs.push(start.elapsed());
-        std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
-    }
-    costs.sort();
-    println!(
-        "{count} bodies, playing: median {:.1?} a frame, 95% under {:.1?}",
-        costs[costs.len() / 2],
-        costs[costs.len() * 95 / 100]
-    );
+    let mut balls = Vec::new();
+    play(&mut state, &mut balls, &format!("{count} bodies, playing"));
 
     for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2]
         .map(|time| (time, Motion::Filming(1.0)))
@@ -70,11 +81,39 @@ fn main() -> Result<()> {
     {
         state.playback.timeline.seek(time);
         state.wait_for_frame(motion);
-        instances::bodies(&state.scene, &layers.palette, &mut balls);
+        instances::bodies(
+            &state.scene,
+            &Palette::new(state.scene.frame(), &state.scene.view),
+            &mut balls,
+        );
     }
     println!(
         "after scrubbing and an exact replay: peak {:.0} MB",
         memory::peak_bytes().unwrap_or(f64::NAN) / 1e6
     );
+
+    state.playback.timeline.seek(0.8);
+    state.wait_for_frame(Motion::Paused);
+    for (command, what) in [
+        (Command::Butterfly, "a butterfly"),
+        (Command::Undo, "an undo"),
+        (Command::Step(true), "a switch"),
+    ] {
+        let start = Instant::now();
+        state.takes.push(command);
+        while state.takes.is_busy() || state.live.is_opening() {
+            state.update(0.0, false);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        state.playback.timeline.is_playing = false;
+        println!("{what} takes {:.2?}", start.elapsed());
+    }
+    state.finish()?;
+
+    let copy = folder.path().join("copy.bin");
+    std::fs::copy(&path, &copy).expect("the folder has room");
+    let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
+    state.compare_with(&copy)?;
+    play(&mut state, &mut balls, "with a ghost");
     Ok(())
 }
