@@ -116,6 +116,8 @@ impl TakeTree {
 
     /// Adds a fork under a new name, with a remark such as "nudged" after it.
     pub fn add(&mut self, path: &Path, parent: &Path, start: f64, remark: Option<&str>) {
+        // Its file may have been deleted by other means, and its name is then free.
+        self.remove(path);
         // What a take had before its own start, it has from its parent.
         let mut lineage =
             std::iter::successors(self.get(parent), |it| self.get(it.parent.as_ref()?));

@@ -129,7 +129,10 @@ fn every_starter_goes_through_every_command() {
             "stats s.bin".into(),
             "events s.bin --exact".into(),
             "export s.bin --at end --format xyz".into(),
-            "export s.bin --body 0 --format obj".into(),
+            format!(
+                "export s.bin{} --format obj",
+                if starter.name == "empty" { "" } else { " --body 0" }
+            ),
         ] {
             folder.sim(&command);
         }

@@ -101,8 +101,11 @@ fn family() -> (tempfile::TempDir, [PathBuf; 4]) {
     (folder, paths.try_into().unwrap())
 }
 
-/// Each take's name, the place of its parent, and its start.
-fn outline(path: &Path) -> (Vec<(String, Option<usize>, f64)>, Vec<String>) {
+/// A take's name, the place of its parent, and its start.
+type Line = (String, Option<usize>, f64);
+
+/// With the warnings.
+fn outline(path: &Path) -> (Vec<Line>, Vec<String>) {
     let (tree, warnings) = TakeTree::open(&Reader::open(path).unwrap());
     let parent = |parent: &Option<PathBuf>| tree.position(parent.as_ref()?);
     (

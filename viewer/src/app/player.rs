@@ -95,6 +95,10 @@ impl Player {
         for (key, is_repeat) in self.controls.keys.clone() {
             self.press(key, is_repeat);
         }
+        if self.state.takes.has_commands() {
+            // A drag ends in the take that it began in.
+            self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
+        }
         // Over the take that is only compared, the mouse moves the camera and nothing else.
         let halves =
             self.state.halves().filter(|[_, right]| right.contains(self.controls.drag_start()));
@@ -212,16 +216,12 @@ impl Player {
             state: ViewerState { scene, playback, live, messages, takes, comparison, layout, .. },
             panels,
             requests,
-            tools,
             ..
         } = self;
         if self.controls.ctrl {
             match key {
                 _ if is_repeat => {}
-                KeyCode::Z => {
-                    tools.end_gesture(&mut live.inputs(playback));
-                    takes.push(Command::Undo);
-                }
+                KeyCode::Z => takes.push(Command::Undo),
                 KeyCode::Enter | KeyCode::KpEnter => takes.push(Command::ContinueFromHere),
                 KeyCode::C => life::copy_matrix(scene, messages),
                 KeyCode::V => life::paste_matrix(scene, &mut live.inputs(playback), messages),

@@ -97,6 +97,10 @@ impl Takes {
         self.unsaved.push(path.into());
     }
 
+    pub fn has_commands(&self) -> bool {
+        !self.commands.is_empty()
+    }
+
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
             || !(self.commands.is_empty() && self.steps.is_empty() && self.unsaved.is_empty())
@@ -106,7 +110,10 @@ impl Takes {
     pub fn update(&mut self, event: Option<EngineEvent>, shown: &mut Shown) -> bool {
         event.into_iter().for_each(|event| self.notice(event, shown));
         let before = shown.path().to_owned();
-        if let Some(outcome) = take_finished(&mut self.job) {
+        // A gesture may have started a fork in the meantime, and that must join the tree first.
+        if !shown.live.is_opening()
+            && let Some(outcome) = take_finished(&mut self.job)
+        {
             let outcome = outcome.and_then(|outcome| self.complete(outcome, shown));
             outcome.unwrap_or_else(|error| self.give_up(error, shown));
         }

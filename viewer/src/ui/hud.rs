@@ -3,7 +3,8 @@
 use egui_macroquad::egui::{
     self, Align2, Color32, Context, FontId, Painter, Rect, Shape, pos2, vec2,
 };
-use reprise_formats::scenario::view::{Choice, Tool};
+use reprise_formats::scenario::view::{Choice, ColorBy, Tool};
+use reprise_formats::units::Dimension;
 
 use super::widgets::{backdrop, capitalised, rgb, short};
 use super::{Request, UiContext, menu, readouts};
@@ -105,7 +106,13 @@ fn legend(painter: &Painter, area: Rect, scene: &SceneView, palette: &Palette, c
         }
         Palette::Scale(scale) => {
             let suffix = if scale.is_logarithmic { " (log)" } else { "" };
-            write(vec2(0.0, 0.0), Align2::LEFT_TOP, &(capitalised(scale.by.word()) + suffix));
+            let dimension = match scale.by {
+                ColorBy::Speed => Dimension::VELOCITY,
+                ColorBy::Mass => Dimension::MASS,
+                _ => Dimension::NUMBER,
+            };
+            let heading = scene.view.units.heading(&capitalised(scale.by.word()), dimension);
+            write(vec2(0.0, 0.0), Align2::LEFT_TOP, &(heading + suffix));
             for step in 0..60 {
                 let slice =
                     Rect::from_min_size(corner + vec2(2.0 * step as f32, 18.0), vec2(2.5, 9.0));

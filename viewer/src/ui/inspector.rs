@@ -31,9 +31,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distan
     let (mut mass, mut radius, mut typed) = (None, None, [None::<Point>; 2]);
     ui.horizontal_wrapped(|ui| {
         ui.label(units.heading("mass", Dimension::MASS));
-        mass = amount_field(ui, ("mass", id), bodies.masses[row], 56.0, cx.messages);
+        mass = amount_field(ui, ("mass", id), bodies.masses[row], 54.0, cx.messages);
         ui.label(units.heading("radius", Dimension::LENGTH));
-        radius = amount_field(ui, ("radius", id), bodies.radii[row], 56.0, cx.messages);
+        radius = amount_field(ui, ("radius", id), bodies.radii[row], 54.0, cx.messages);
     });
     let acceleration =
         frame.accelerations.as_ref().and_then(|all| Some(&all.get(row)?[..dimensions]));
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distan
     ];
     // The panel is too narrow for both a long name and three or four components.
     let is_roomy = dimensions == 2;
-    let first_width = if is_roomy { 84.0 } else { 44.0 };
+    let first_width = if is_roomy { 84.0 } else { 52.0 };
     let width = (270.0 - first_width) / (dimensions + 1) as f32 - 2.0;
     ui.style_mut()
         .text_styles
@@ -67,7 +67,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distan
         ui.end_row();
         for (line, (name, dimension, vector, size)) in rows.into_iter().enumerate() {
             let name = match units.of(dimension) {
-                Some(unit) if !is_roomy => format!("{} {unit}", ["x", "v", "a", "s"][line]),
+                Some(unit) if !is_roomy => format!("{} ({unit})", ["x", "v", "a", "s"][line]),
                 _ => units.heading(name, dimension),
             };
             cell(ui, first_width, RichText::new(name).weak());

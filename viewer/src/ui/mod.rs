@@ -178,15 +178,14 @@ impl Panels {
             ui.separator();
             let (recording, path) =
                 (cx.playback.recording(), cx.playback.recording().path().display());
-            ui.label(
-                RichText::new(recording.scenario().map_or("", |scenario| &scenario.name)).strong(),
-            );
+            let name = RichText::new(recording.scenario().map_or("", |scenario| &scenario.name));
+            widgets::rest_of_line(ui, name.strong());
             let path = if cx.live.has_engine() {
                 format!("recording to {path}")
             } else {
                 path.to_string()
             };
-            ui.add(egui::Label::new(RichText::new(path).weak()).truncate());
+            widgets::rest_of_line(ui, RichText::new(path).weak());
         });
     }
 

@@ -1,11 +1,11 @@
 //! The buttons above the track, and the status beside them.
 
-use egui_macroquad::egui::{Button, Color32, RichText, Ui, vec2};
+use egui_macroquad::egui::{Button, Color32, Label, RichText, Ui, vec2};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::units::Dimension;
 
 use super::UiContext;
-use super::widgets::{short, slider};
+use super::widgets::{rest_of_line, short, slider};
 use crate::takes::Command;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
@@ -79,20 +79,24 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
             }
         }
         let time = scene.view.units.value(PercentG(playback.timeline.time()), Dimension::TIME);
-        ui.monospace(format!("t = {time:<9}"));
-        let count = scene.frame().bodies.len();
-        ui.weak(format!("{count} {}", if count == 1 { "body" } else { "bodies" }));
-        ui.weak(format!("{:.0} fps", seconds_per_frame.recip()));
-        if live.is_live(playback) && playback.timeline.is_playing && live.speed_share() < 0.9 {
-            ui.weak(format!(
-                "slowed to {}×",
-                short((100.0 * factor * live.speed_share()).round() / 100.0)
-            ));
-        } else if scene.frame().is_exact {
-            ui.weak("exact").on_hover_text("This is the engine's state, not a stored frame");
-        }
+        ui.add(Label::new(RichText::new(format!("t = {time:<9}")).monospace()).extend());
         if !live.has_engine() && !playback.recording().is_complete() {
             ui.colored_label(ui.visuals().warn_fg_color, "unfinished");
         }
+        let state =
+            if live.is_live(playback) && playback.timeline.is_playing && live.speed_share() < 0.9 {
+                format!(
+                    "slowed to {}×   ",
+                    short((100.0 * factor * live.speed_share()).round() / 100.0)
+                )
+            } else if scene.frame().is_exact {
+                "exact   ".into()
+            } else {
+                String::new()
+            };
+        let count = scene.frame().bodies.len();
+        let (bodies, rate) =
+            (if count == 1 { "body" } else { "bodies" }, seconds_per_frame.recip());
+        rest_of_line(ui, RichText::new(format!("{count} {bodies}   {state}{rate:.0} fps")).weak());
     });
 }

@@ -4,7 +4,10 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::text::{CCursor, CCursorRange};
-use egui_macroquad::egui::{self, Color32, Rect, Response, RichText, Shape, TextEdit, Ui};
+use egui_macroquad::egui::{
+    self, Color32, Rect, Response, RichText, Shape, TextEdit, TextStyle, TextWrapMode, Ui,
+    WidgetText,
+};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::limits::MAX_MAGNITUDE;
 use reprise_formats::scenario::Rules;
@@ -30,6 +33,21 @@ pub fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
         Color32::from_rgba_unmultiplied(10, 12, 20, 200)
     };
     Shape::rect_filled(rect.expand(5.0), 4.0, fill)
+}
+
+/// Text that is cut short, or left out, where the line ends. If it wrapped, the panel's height
+/// would change with it.
+pub fn rest_of_line(ui: &mut Ui, text: RichText) {
+    let room = ui.available_size_before_wrap().x - ui.spacing().item_spacing.x;
+    if room > 20.0 {
+        let line = WidgetText::from(text).into_galley(
+            ui,
+            Some(TextWrapMode::Truncate),
+            room,
+            TextStyle::Body,
+        );
+        ui.label(line);
+    }
 }
 
 pub fn capitalised(word: &str) -> String {

@@ -1,6 +1,7 @@
 //! A display of one test's own, with the viewer on it, and a mouse and keys.
 
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -18,7 +19,15 @@ pub struct Image {
     pub pixels: Vec<[u8; 3]>,
 }
 
+/// Where the side panel begins, in a window that fills the screen.
+pub const SIDE_PANEL: usize = 710;
+
 impl Image {
+    pub fn columns(&self, range: Range<usize>) -> Self {
+        let rows = self.pixels.chunks(self.width).flat_map(|row| &row[range.clone()]);
+        Self { width: range.len(), pixels: rows.copied().collect() }
+    }
+
     /// The middle and the number of the pixels that pass a test.
     pub fn find(&self, test: fn([u8; 3]) -> bool) -> Option<([f64; 2], usize)> {
         let places: Vec<usize> =
@@ -188,11 +197,16 @@ impl Desktop {
         self.wait_for(message, || self.stderr.lock().unwrap().contains(message).then_some(()));
     }
 
-    /// Waits until the magenta body is at a place that passes a test.
+    /// Waits until the magenta body is at a place that passes a test. The side panel is not looked
+    /// at, since its plots have the colours of the species.
     #[track_caller]
     pub fn ball(&self, test: impl Fn([f64; 2]) -> bool) -> [f64; 2] {
         self.wait_for("the ball", || {
-            self.screen().find(is_magenta).map(|(place, _)| place).filter(|&place| test(place))
+            self.screen()
+                .columns(0..SIDE_PANEL)
+                .find(is_magenta)
+                .map(|(place, _)| place)
+                .filter(|&place| test(place))
         })
     }
 

@@ -1,7 +1,7 @@
 use reprise_formats::scenario::Action;
 
 use crate::ROLL;
-use crate::desktop::{Desktop, Image, is_magenta};
+use crate::desktop::{Desktop, Image, SIDE_PANEL, is_magenta};
 use crate::live::{MAGENTA, actions, play};
 
 /// The lanes are the last thing in the window, and 16 pixels high.
@@ -16,11 +16,8 @@ fn is_ghost([red, green, blue]: [u8; 3]) -> bool {
 
 /// The x of the magenta in each half of the first `width` columns.
 fn halves(image: &Image, width: usize) -> [Option<f64>; 2] {
-    [0, width / 2].map(|start| {
-        let rows = image.pixels.chunks(image.width).flat_map(|row| &row[start..start + width / 2]);
-        let half = Image { width: width / 2, pixels: rows.copied().collect() };
-        half.find(is_magenta).map(|([x, _], _)| x)
-    })
+    [0..width / 2, width / 2..width]
+        .map(|half| image.columns(half).find(is_magenta).map(|([x, _], _)| x))
 }
 
 /// `run.bin`, and `back.bin`, in which the ball turns round at t = 1.
@@ -111,12 +108,13 @@ fn two_recordings_share_a_play_head_as_a_ghost_and_side_by_side() {
 
     desktop.xdo("key k");
     let apart =
-        || halves(&desktop.screen(), 710).into_iter().reduce(|a, b| Some(a? - b?)).flatten();
+        || halves(&desktop.screen(), SIDE_PANEL).into_iter().reduce(|a, b| Some(a? - b?)).flatten();
     desktop.wait_for("both sides", || apart().filter(|&pixels| pixels > 150.0));
     desktop.xdo("key Home");
     desktop.wait_for("the same start", || apart().filter(|pixels| pixels.abs() < 3.0));
     desktop.xdo("key k");
-    desktop.wait_for("one scene", || halves(&desktop.screen(), 710)[1].is_none().then_some(()));
+    desktop
+        .wait_for("one scene", || halves(&desktop.screen(), SIDE_PANEL)[1].is_none().then_some(()));
     desktop.move_to(lane(0));
     desktop.xdo("sleep 0.3 click 3");
     desktop.wait_for_message("Comparing with back.bin");

@@ -60,7 +60,8 @@ impl Sampler {
         let [from, to] = self.range.unwrap_or([0.0, reader.end_time()]);
         let first = self.next_frame.unwrap_or(reader.frame_at(from).unwrap_or(0));
         let inputs = reader.scenario().map_or(&[][..], |scenario| &scenario.inputs);
-        let mut input_times: Vec<f64> = inputs.iter().map(|input| input.time).collect();
+        let snap = |time| reader.segments().map_or(time, |segments| segments.snap(time));
+        let mut input_times: Vec<f64> = inputs.iter().map(|input| snap(input.time)).collect();
         input_times.sort_by(f64::total_cmp);
         let has_repeats = inputs.iter().any(|input| input.every.is_some());
         for frame in first..reader.frame_count().min(reader.frames_before(to) + 1) {
@@ -115,16 +116,16 @@ impl Sampler {
         }
         let [from, to] = self.range.unwrap_or([0.0, reader.end_time()]);
         let [low, high] = [greater(since, from), lesser(until, to)];
-        let mut jumps = input_times.to_vec();
+        let mut instants: Vec<f64> =
+            input_times.iter().flat_map(|&it| [it, segments.instant_after(it)]).collect();
         if self.selected.is_some() {
             let events = reader.events(low, high).flatten();
-            jumps.extend(
-                events.filter(|it| it.what.bodies().contains(&self.selected)).map(|it| it.time),
-            );
+            let own = events.filter(|event| event.what.bodies().contains(&self.selected));
+            let sides = |time: f64| {
+                segments.step_around(time).unwrap_or([time.next_down(), time.next_up()])
+            };
+            instants.extend(own.flat_map(|event| sides(event.time)));
         }
-        let sides =
-            |time: f64| segments.step_around(time).unwrap_or([time.next_down(), time.next_up()]);
-        let mut instants: Vec<f64> = jumps.into_iter().flat_map(sides).collect();
         let spacing = (to - from) / LEAST_SAMPLES;
         if (self.range.is_some() || reader.is_complete()) && until - since > 2.0 * spacing {
             let ticks = ((low - from) / spacing) as u32..=((high - from) / spacing) as u32;
