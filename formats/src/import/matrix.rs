@@ -19,7 +19,7 @@ pub fn parse(text: &str, species: usize) -> Result<Vec<Vec<f64>>, String> {
         .map(|(_, line)| line.split('#').next().unwrap_or_default())
         .collect();
     let text = lines.join("\n");
-    let rows: Vec<String> = match text.split_once("[[").is_some() || text.contains("= [") {
+    let rows: Vec<String> = match text.contains("[[") || text.contains('=') {
         true => bracketed_rows(&text),
         false => lines.iter().map(|line| with_decimal_points(line)).collect(),
     };
@@ -67,6 +67,7 @@ mod tests {
             &to_text(&rows),
             "[life]\nmatrix = [\n  [0.5, -1], # red\n  [0, 0.25],\n]",
             "[[0.5,-1],[0,0.25]]",
+            "matrix=[\n[0.5,-1],\n[0,0.25]]",
             "[\n\t[0.5, -1],\n\t[0, 0.25]\n]",
             "array([[ 0.5 , -1.  ],\n       [ 0.  ,  0.25]])",
             "0.5\t-1.0\r\n0.0\t0.25\r\n\r\n",

@@ -1,39 +1,22 @@
 //! The plots: which are shown, their present values, and their buttons.
 
 mod canvas;
+mod charts;
 
 use canvas::{Canvas, Scale, color_of};
+use charts::{Charts, Subject};
 use egui_macroquad::egui::{self, Align, Context, RichText, Ui};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::view::{Arrows, Choice, Plot};
 use reprise_formats::units::Dimension;
-use reprise_sim::analysis::plots::{self, Chart, State, Style};
+use reprise_sim::analysis::plots::{self, Chart, Style};
 
 use super::widgets::{COMPARED_COLOR, capitalised, short, slider};
 use super::{Request, UiContext};
-use crate::history::plots::{
-    HistoryWorker, InstantRequest, InstantWorker, history_worker, instant_worker,
-};
 
 const HEIGHT: f32 = 84.0;
 /// Of more series, only the first are named above the plot.
 const MAX_NAMED: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Subject {
-    Plot(Plot),
-    /// Between the two takes that are compared.
-    Distance,
-}
-
-impl Subject {
-    fn word(self) -> &'static str {
-        if let Self::Plot(plot) = self { plot.word() } else { "distance" }
-    }
-}
-
-/// A chart with the value of each series at the play head, or why there is none.
-type Content = Result<(Chart, Option<Vec<f64>>), String>;
 
 #[derive(Default)]
 pub struct Plots {
@@ -41,16 +24,12 @@ pub struct Plots {
     suitable: Option<Vec<Plot>>,
     enlarged: Option<Subject>,
     has_linear_distance: bool,
-    /// Each starts when its plot is first shown, and works only while it is.
-    histories: Vec<(Plot, HistoryWorker)>,
-    instant: Option<InstantWorker>,
-    /// Those that have asked for the values of the play head since the frame began.
-    wanted: Vec<Plot>,
+    charts: Charts,
 }
 
 impl Plots {
     pub fn reset_workers(&mut self) {
-        (self.histories, self.instant) = Default::default();
+        self.charts = Charts::default();
     }
 
     pub fn start_frame(&mut self, cx: &UiContext) {
@@ -59,13 +38,7 @@ impl Plots {
             let inputs = recording.scenario().map_or(&[][..], |scenario| &scenario.inputs);
             plots::suitable(&frame.rules, &frame.bodies, inputs)
         });
-        let plots = std::mem::take(&mut self.wanted);
-        if !plots.is_empty() {
-            let (recording, frame, selected) =
-                (recording.clone(), frame.clone(), cx.scene.selected);
-            let worker = self.instant.get_or_insert_with(|| instant_worker(cx.playback.machine()));
-            worker.update(Some(InstantRequest { recording, frame, plots, selected }));
-        }
+        self.charts.start_frame(cx);
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
@@ -135,13 +108,12 @@ impl Plots {
     }
 
     fn show_one(&mut self, ui: &mut Ui, cx: &mut UiContext, subject: Subject, is_large: bool) {
-        let (content, units) = (self.content(cx, subject), cx.scene.view.units.clone());
+        let (content, units) = (self.charts.content(cx, subject), cx.scene.view.units.clone());
         let mut title = capitalised(subject.word());
-        if let Some((_, primary)) =
-            self.instant.as_ref().and_then(|it| it.latest()?.as_ref().ok()?.orbit.as_ref())
-            && subject == Subject::Plot(Plot::Orbit)
+        if let Some(primary) =
+            self.charts.primary().filter(|_| subject == Subject::Plot(Plot::Orbit))
         {
-            title += &format!(" round {}", cx.scene.frame().title_of(*primary));
+            title += &format!(" round {}", cx.scene.frame().title_of(primary));
         }
         let (chart, values) = match content {
             Ok(content) => content,
@@ -221,81 +193,12 @@ impl Plots {
         if !is_large && ui.small_button("Enlarge").clicked() {
             self.enlarged = Some(subject);
         }
-        let is_whole = match subject {
-            Subject::Distance => {
-                self.has_linear_distance ^= ui
-                    .small_button(if self.has_linear_distance { "Log" } else { "Linear" })
-                    .clicked();
-                cx.comparison.as_ref().is_none_or(|other| other.parting.is_whole())
-            }
-            Subject::Plot(plot) => {
-                self.histories.iter().all(|(kind, it)| *kind != plot || it.is_whole())
-            }
-        };
-        if !is_whole {
+        if subject == Subject::Distance {
+            let other = if self.has_linear_distance { "Log" } else { "Linear" };
+            self.has_linear_distance ^= ui.small_button(other).clicked();
+        }
+        if !self.charts.is_whole(cx, subject) {
             ui.add(egui::Spinner::new().size(11.0)).on_hover_text("Still being worked out");
         }
-    }
-
-    fn content(&mut self, cx: &UiContext, subject: Subject) -> Content {
-        const WAITING: &str = "...";
-        let (frame, selected, timeline) =
-            (cx.scene.frame(), cx.scene.selected, &cx.playback.timeline);
-        let Subject::Plot(plot) = subject else {
-            let other = cx.comparison.as_ref().ok_or("No take is being compared")?;
-            let chart = other.parting.latest().ok_or(WAITING)?.distance.clone();
-            let last = |it: &plots::Series| {
-                it.points.iter().rfind(|it| it[0] <= timeline.time()).map(|it| it[1])
-            };
-            let values = chart.series.iter().map(last).collect();
-            return Ok((chart, values));
-        };
-        let dimensions = frame.bodies.dimensions;
-        let lacks_body =
-            (plots::is_of_body(plot) && selected.is_none()).then_some("No body is selected");
-        plots::why_not(plot, &frame.rules, dimensions).or(lacks_body).map_or(Ok(()), Err)?;
-        let is_of_instant =
-            matches!(plot, Plot::Speeds | Plot::Orbit | Plot::Temperature | Plot::Pressure);
-        if is_of_instant && !self.wanted.contains(&plot) {
-            self.wanted.push(plot);
-        }
-        let instant =
-            self.instant.as_ref().and_then(InstantWorker::latest).filter(|_| is_of_instant);
-        let instant = instant.map(|it| it.as_ref().map_err(ToString::to_string)).transpose()?;
-        let values = match plot {
-            Plot::Speeds => {
-                return Ok((instant.ok_or(WAITING)?.speeds.clone().ok_or("Nothing moves")?, None));
-            }
-            Plot::Orbit => {
-                let orbit = instant.ok_or(WAITING)?.orbit.as_ref();
-                return Ok((orbit.ok_or("This body goes round no other")?.0.clone(), None));
-            }
-            Plot::Temperature => instant.and_then(|it| it.temperatures.clone()),
-            Plot::Pressure => instant.and_then(|it| it.pressures.clone()),
-            _ => {
-                let (bodies, accelerations) =
-                    (Some(&*frame.bodies), frame.accelerations.as_ref().map(|it| &it[..]));
-                let state = State {
-                    dimensions,
-                    bodies,
-                    accelerations,
-                    stats: frame.stats,
-                    earlier_stats: None,
-                    selected,
-                };
-                plots::readings(plot, &state, frame.rules.species.len())
-            }
-        };
-        let index =
-            self.histories.iter().position(|(kind, _)| *kind == plot).unwrap_or_else(|| {
-                self.histories.push((plot, history_worker(plot, cx.playback.machine())));
-                self.histories.len() - 1
-            });
-        let (worker, body) =
-            (&mut self.histories[index].1, selected.filter(|_| plots::is_of_body(plot)));
-        worker.update((cx.playback.recording().clone(), body, timeline.zoomed()));
-        worker.error().map_or(Ok(()), |error| Err(error.to_string()))?;
-        let (chart, _) = worker.latest().filter(|(_, of)| *of == body).ok_or(WAITING)?;
-        Ok((chart.clone(), values))
     }
 }
