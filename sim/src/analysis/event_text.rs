@@ -92,13 +92,7 @@ impl EventDescriber {
             Action::Scatter => "scatter the bodies".into(),
             Action::Perturb { distance, .. } => format!("nudge all by {}", PercentG(*distance)),
             Action::AddSpecies(species) => format!("add the species {}", species.name),
-            Action::Set { key, value } => match value {
-                Value::String(word) if word == "none" => format!("take away {key}"),
-                Value::String(word) if !word.contains('\n') => format!("set {key} to {word}"),
-                Value::Float(number) => format!("set {key} to {}", PercentG(*number)),
-                Value::Integer(_) | Value::Boolean(_) => format!("set {key} to {value}"),
-                _ => format!("set {key}"),
-            },
+            Action::Set { key, value } => setting(&key.replace('.', " "), value),
             Action::Configure(_) => "change the method".into(),
         }
     }
@@ -156,6 +150,17 @@ impl EventDescriber {
 pub fn unnamed_title(rules: &Rules, id: BodyId, species: Option<SpeciesId>) -> String {
     let name = species.and_then(|it| rules.species.get(it.index())).map(|it| it.name.as_str());
     format!("{} {id}", name.filter(|&name| name != "default").unwrap_or("body"))
+}
+
+fn setting(key: &str, value: &Value) -> String {
+    match value {
+        Value::String(word) if word == "none" => format!("take away {key}"),
+        Value::String(word) if !word.contains('\n') => format!("set {key} to {word}"),
+        Value::Float(number) => format!("set {key} to {}", PercentG(*number)),
+        Value::Integer(_) | Value::Boolean(_) => format!("set {key} to {value}"),
+        Value::Table(_) if key.starts_with("wall ") => format!("put up {key}"),
+        _ => format!("change {key}"),
+    }
 }
 
 fn inputs_of(reader: &Reader) -> &[Input] {

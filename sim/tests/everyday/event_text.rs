@@ -35,5 +35,5 @@ fn a_wall_keeps_its_name_when_an_input_renumbers_it() {
          wall = [{ name = 'door', points = [[1.5, -1], [1.5, 1]] }, { name = 'back', points = [[-1.5, -1], [-1.5, 1]] }]
          input = [{ time = 2, action = 'set', key = 'wall.door', value = 'none' }]",
     );
-    assert_eq!(words, ["body 0 hit door", "take away wall.door", "body 0 hit back"]);
+    assert_eq!(words, ["body 0 hit door", "take away wall door", "body 0 hit back"]);
 }

@@ -122,7 +122,11 @@ impl Plots {
             }
         };
         ui.horizontal(|ui| {
-            let quantity = if chart.y.name == "kT" { "Temperature, as kT" } else { &title };
+            let quantity = match subject {
+                Subject::Plot(Plot::Temperature) => "Temperature, as kT",
+                Subject::Plot(Plot::Speeds) => "Bodies at each speed",
+                _ => &title,
+            };
             ui.label(RichText::new(units.heading(quantity, chart.y.dimension)).strong());
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 self.buttons(ui, cx, subject, &chart, is_large);
