@@ -55,7 +55,7 @@ impl EventDescriber {
             }
             Happening::Remove { .. } => format!("{a} was removed"),
             Happening::Spawn { .. } => format!("{a} appeared"),
-            Happening::Rest { .. } => format!("{a} came to rest on a wall"),
+            Happening::Rest { .. } => format!("{a} settled on a wall"),
             Happening::Input { number } => match inputs_of(reader).get(number as usize) {
                 Some(input) => self.action(reader, &input.action, time),
                 None => format!("input {number}"),

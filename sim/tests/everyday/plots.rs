@@ -49,6 +49,17 @@ fn every_shot_keeps_its_peak_among_many_frames_and_between_few() {
 }
 
 #[test]
+fn a_shot_that_repeats_between_frames_peaks_each_time() {
+    let (_folder, reader) = record(
+        "dimensions = 2\nrun = { duration = 1000, dt = 0.01 }\nrecord.interval = 500
+         friction.deceleration = 10\nbody = [{}]
+         input = [{ time = 7.77, every = 100, action = 'set_body', body = 0, velocity = [1.1, 0] }]",
+    );
+    let kinetic = &chart(&reader, Plot::Energy, None).series[0].points;
+    assert_eq!(kinetic.iter().filter(|point| (point[1] - 0.5).abs() < 1e-9).count(), 10);
+}
+
+#[test]
 fn a_gas_has_its_known_pressure_and_a_momentum_that_reads_as_zero() {
     let (_folder, reader) = record(&format!(
         "run.duration = 20\nrecord.events = false\n{}",

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reprise_formats::recording::Reader;
-use reprise_sim::replay::Seeker;
+use reprise_sim::replay::{SMALL_SCENE, Seeker};
 use reprise_sim::{Machine, Observer, Subscription};
 
 use super::blend::Blender;
@@ -102,7 +102,10 @@ impl Replayer {
         };
         let last = self.recent.pop().unwrap_or_default();
         let frame = Frame {
-            stats: reader.frame_at(at.time).and_then(|frame| reader.stats(frame).ok()),
+            stats: match simulation.sample().body_count() {
+                ..=SMALL_SCENE => Some(simulation.stats()),
+                _ => reader.frame_at(at.time).and_then(|frame| reader.stats(frame).ok()),
+            },
             accelerations: match at.has_accelerations {
                 true => Some(Arc::new(simulation.accelerations()?)),
                 false => None,

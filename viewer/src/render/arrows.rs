@@ -15,8 +15,9 @@ pub fn lines(scene: &SceneView) -> Vec<Line> {
     let bodies = &*frame.bodies;
     let stride = bodies.len().div_ceil(MAX_BODIES).next_power_of_two() as u32;
     let (back, width) =
-        (camera.world_from_view().z_axis, if bodies.len() > 200 { 1.2 } else { 2.5 });
-    for vector in Vector::ALL {
+        (camera.world_from_view().z_axis, if bodies.len() > 200 { 1.1 } else { 2.2 });
+    // The force is broader and lies under the velocity, so that both show where they are parallel.
+    for (vector, width) in [(Vector::Force, 1.8 * width), (Vector::Velocity, width)] {
         let Some(scale) = scene.arrow_scales().of(vector) else { continue };
         let (per_unit, [red, green, blue]) = (scene.arrow_length() / scale, vector.color());
         let is_shown = |&row: &usize| {

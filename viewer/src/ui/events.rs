@@ -32,12 +32,17 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, nearby: &mut NearbyEvents) {
     if events.is_empty() {
         ui.weak("None near this time");
     }
+    ui.spacing_mut().interact_size.y = 10.0;
     for (event, words) in events {
         let color =
             color_of(event.what.kind()).gamma_multiply(if event.time <= now { 1.0 } else { 0.6 });
-        let text = RichText::new(format!("{:<8} {words}", PercentG(event.time)));
-        let label = Label::new(text.monospace().size(11.0).color(color));
-        if ui.add(label.truncate().sense(Sense::click())).clicked() {
+        let row = ui.horizontal_top(|ui| {
+            let time = RichText::new(format!("{:<8}", PercentG(event.time))).monospace();
+            let [time, words] = [time.size(11.0), RichText::new(words).size(12.0)]
+                .map(|text| ui.add(Label::new(text.color(color)).wrap().sense(Sense::click())));
+            time.clicked() || words.clicked()
+        });
+        if row.inner {
             cx.playback.timeline.stop_at(event.time);
         }
     }

@@ -26,7 +26,8 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     });
     if let Some(path) = to_delete {
         let file = path.file_name().unwrap_or_default().display();
-        ui.colored_label(ui.visuals().warn_fg_color, format!("Delete {file} from the disk?"));
+        let question = format!("Delete {}, and {file}?", cx.takes.tree().title(&path));
+        ui.colored_label(ui.visuals().warn_fg_color, question);
         let answers =
             ui.horizontal(|ui| ["Delete", "Keep"].map(|it| ui.button(it).clicked())).inner;
         match answers {

@@ -2,6 +2,7 @@
 
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::recording::{FrameDecoder, Reader};
+use reprise_formats::scenario::Input;
 use reprise_formats::scenario::view::Plot;
 use reprise_formats::snapshot::{BodyId, Snapshot, Stats};
 
@@ -16,6 +17,7 @@ use crate::replay::{SMALL_SCENE, Seeker};
 const LEAST_SAMPLES: f64 = 200.0;
 /// In radians: how far a body in orbit turns from one sample to the next.
 const MAX_TURN: f64 = 0.15;
+/// Between two frames, for an orbit and likewise for an input that repeats.
 const MAX_PARTS: u32 = 256;
 
 pub(super) struct Sampler {
@@ -63,7 +65,7 @@ impl Sampler {
         let snap = |time| reader.segments().map_or(time, |segments| segments.snap(time));
         let mut input_times: Vec<f64> = inputs.iter().map(|input| snap(input.time)).collect();
         input_times.sort_by(f64::total_cmp);
-        let has_repeats = inputs.iter().any(|input| input.every.is_some());
+        let repeating: Vec<&Input> = inputs.iter().filter(|input| input.every.is_some()).collect();
         for frame in first..reader.frame_count().min(reader.frames_before(to) + 1) {
             self.next_frame = Some(frame + 1);
             let Ok(stats) = reader.stats(frame) else { continue };
@@ -71,16 +73,21 @@ impl Sampler {
             let since = earlier.map_or(stats.time, |earlier| earlier.time);
             let [start, end] =
                 [since, stats.time].map(|it| input_times.partition_point(|&t| t < it));
+            let mut due = input_times[start..end].to_vec();
+            for input in &repeating {
+                let from = |time: f64| input.first_occurrence(time, snap).map(snap);
+                let repeats = std::iter::successors(from(since), |last| from(last.next_up()));
+                due.extend(repeats.take_while(|&time| time < stats.time).take(MAX_PARTS as usize));
+            }
             let is_small = stats.bodies <= SMALL_SCENE as u64;
             if is_small && earlier.is_some() && self.can_replay {
                 // Totals are stored, so their plot does not depend on a replay.
-                let between = self.between(reader, [since, stats.time], &input_times[start..end]);
+                let between = self.between(reader, [since, stats.time], &due);
                 self.can_replay = between.is_ok();
                 between.into_iter().flatten().try_for_each(|(time, values)| emit(time, &values))?;
             }
-            let has_same_bodies = start == end
-                && !has_repeats
-                && earlier.is_some_and(|earlier| earlier.bodies == stats.bodies);
+            let has_same_bodies =
+                due.is_empty() && earlier.is_some_and(|earlier| earlier.bodies == stats.bodies);
             let values = match self.plot {
                 Plot::Energy | Plot::Momentum | Plot::Pressure => {
                     let (dimensions, stats) = (reader.dimensions(), Some(stats));
