@@ -6,10 +6,10 @@ use std::time::Duration;
 use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
 use reprise_formats::scenario::view::{ColorBy, View};
+use reprise_sim::Machine;
 use reprise_sim::analysis::review;
 use reprise_sim::cli::options::Instant;
 use reprise_sim::session::Output;
-use reprise_sim::{Machine, Warning};
 
 use crate::comparison::{Comparison, Layout};
 use crate::error::{Error, Result};
@@ -18,6 +18,7 @@ use crate::live::{EngineEvent, EngineSettings, Live};
 use crate::load;
 use crate::messages::Messages;
 use crate::playback::Playback;
+use crate::playback::revision::RecordingRevision;
 use crate::playback::source::{Derivatives, FrameSource, Motion};
 use crate::render::Picture;
 use crate::render::layers::Layers;
@@ -43,7 +44,7 @@ pub struct ViewerState {
     area: Viewport,
     /// Opens the new run that has replaced the file.
     reopening: Option<Job<Result<Self>>>,
-    review: Option<Job<Vec<Warning>>>,
+    review: Option<Job<Vec<String>>>,
 }
 
 impl ViewerState {
@@ -96,16 +97,29 @@ impl ViewerState {
         Ok(())
     }
 
-    /// Shows what the run warned of, once that has been found. A live run warns as it goes.
+    /// Shows what the runs warned of, once that has been found. A live run warns as it goes.
     pub fn start_review(&mut self) {
-        let recording = self.playback.recording().clone();
-        self.review = Some(Job::spawn(move || review::warnings(recording.reader(), REVIEW_EFFORT)));
+        let recordings = self.recordings();
+        self.review = Some(Job::spawn(move || {
+            let mut found = Vec::new();
+            for recording in &recordings {
+                let path = recording.path().display();
+                let of = if recordings.len() > 1 { format!("{path}: ") } else { String::new() };
+                let warnings = review::warnings(recording.reader(), REVIEW_EFFORT);
+                found.extend(warnings.iter().map(|warning| format!("{of}{warning}")));
+            }
+            found
+        }));
+    }
+
+    /// The one that is shown, and the one that is compared.
+    fn recordings(&self) -> Vec<RecordingRevision> {
+        let other = self.comparison.as_ref().map(|other| &other.playback);
+        [&self.playback].into_iter().chain(other).map(|it| it.recording().clone()).collect()
     }
 
     pub fn warn_if_unfinished(&mut self) {
-        let other = self.comparison.as_ref().map(|other| other.playback.recording());
-        let recordings = [self.playback.recording()].into_iter().chain(other);
-        for recording in recordings.filter(|recording| !recording.is_complete()) {
+        for recording in self.recordings().iter().filter(|recording| !recording.is_complete()) {
             let (path, end) = (recording.path().display(), recording.end_time());
             self.messages.warn(format!(
                 "{path} is unfinished, or still being written; it reaches t = {end}"

@@ -43,10 +43,16 @@ fn what_a_run_warned_of_is_shown_when_its_recording_is_opened() {
     let comet = "run = { duration = 4, dt = 0.001 }
         gravity = {}
         body = [{}, { mass = 0, orbit = { primary = 0, a = 1, e = 0.995, anomaly = 180 } }]";
-    let (_folder, mut state) = state_at(comet, 0.0);
+    let (folder, alone) = state_at(comet, 0.0);
+    let (_other, mut comparing) = state_at("run.duration = 1\nbody = [{}]", 0.0);
+    let path = folder.path().join("run.bin");
+    comparing.compare_with(&path).unwrap();
     mark_window_thread();
-    state.start_review();
-    play_until(&mut state, |state| state.messages.current().count() == 1);
-    let message = state.messages.current().next().unwrap();
-    assert!(message.is_warning && message.text.contains("too long"), "{}", message.text);
+    for (mut state, is_named) in [(alone, false), (comparing, true)] {
+        state.start_review();
+        play_until(&mut state, |state| state.messages.current().count() == 1);
+        let message = state.messages.current().next().unwrap();
+        assert!(message.is_warning && message.text.contains("too long"), "{}", message.text);
+        assert_eq!(message.text.starts_with(path.to_str().unwrap()), is_named);
+    }
 }
