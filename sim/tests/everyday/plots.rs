@@ -60,6 +60,19 @@ fn a_shot_that_repeats_between_frames_peaks_each_time() {
 }
 
 #[test]
+fn a_range_of_time_has_the_frames_that_reach_its_ends_and_no_others() {
+    let (_folder, reader) =
+        record("dimensions = 2\nrun.duration = 960\nrecord.interval = 4\nbody = [{}]");
+    let mut history = History::new(Plot::Counts, &machine());
+    let mut times = |range| {
+        let (chart, _) = history.update(&reader, None, Some(range), || true).unwrap();
+        chart.series[0].points.iter().map(|point| point[0]).collect::<Vec<_>>()
+    };
+    assert_eq!(times([0.0, 9.0]), [0., 4., 8., 12.]);
+    assert_eq!(times([5.0, 8.0]), [4., 8.]);
+}
+
+#[test]
 fn a_gas_has_its_known_pressure_and_a_momentum_that_reads_as_zero() {
     let (_folder, reader) = record(&format!(
         "run.duration = 20\nrecord.events = false\n{}",

@@ -6,6 +6,7 @@ use tempfile::TempDir;
 
 use super::eventually;
 use super::gestures::start;
+use super::takes::finish_and_verify;
 
 /// Updates both as the window does, until a test passes.
 fn play_until(
@@ -64,7 +65,7 @@ fn going_back_to_where_it_was_on_shows_it_on_and_it_can_be_put_off() {
     assert!(without_force(&state.scene, None).rules.attractors.is_empty());
     force.choose(Mode::Off, &mut state.live.inputs(&mut state.playback));
     play_until(&mut state, &mut force, |state| attractors(state) == 0);
-    state.finish().unwrap();
+    finish_and_verify(&mut state);
 }
 
 #[test]
@@ -82,5 +83,5 @@ fn a_camera_outside_a_periodic_box_repels_nothing() {
     play_until(&mut state, &mut force, |state| state.takes.tree().takes().len() == 2);
     assert_eq!((mode(&mut state, &force), attractors(&state)), (Mode::Off, 0));
     assert!(!state.live.can_undo(&state.playback));
-    state.finish().unwrap();
+    finish_and_verify(&mut state);
 }

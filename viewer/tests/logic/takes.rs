@@ -30,7 +30,7 @@ fn names(state: &ViewerState) -> Vec<&str> {
 }
 
 /// Returns the end of each.
-fn finish_and_verify(state: &mut ViewerState) -> Vec<f64> {
+pub(super) fn finish_and_verify(state: &mut ViewerState) -> Vec<f64> {
     state.finish().unwrap();
     let end = |path: &Path| {
         let reader = Reader::open(path).unwrap();
