@@ -41,9 +41,14 @@ impl Primary {
         let Elements { a, e, inclination, node, periapsis, anomaly } = Elements::of(
             (body.position - self.center.position).0,
             (body.velocity - self.center.velocity).0,
-            self.g * self.center.mass_with(body.mass),
+            self.mu(body.mass),
         );
         Some([a, e, inclination, node, periapsis, anomaly])
+    }
+
+    /// The gravitational parameter of the orbit of a body with this mass.
+    pub(super) fn mu(&self, mass: f64) -> f64 {
+        self.g * self.center.mass_with(mass)
     }
 }
 

@@ -46,7 +46,7 @@ impl Session {
                 (at, first_dropped(&|time| time > at))
             }
             ForkPoint::BeforeLastGesture => {
-                let start = inputs.iter().rposition(|it| it.interactive && !it.same_gesture);
+                let start = inputs.iter().rposition(starts_gesture);
                 let start = start.ok_or(Error::Refused("there is no gesture to undo".into()))?;
                 (lesser(segments.snap(inputs[start].time), reader.end_time()), start)
             }
@@ -65,11 +65,15 @@ impl Session {
     }
 }
 
+fn starts_gesture(input: &Input) -> bool {
+    input.interactive && !input.same_gesture
+}
+
 /// The bodies that a drag would hold for good, if only the first `count` inputs stayed.
 fn held_by_cut_gesture(inputs: &[Input], count: usize) -> Vec<&BodyRef> {
-    let (mut held, is_start) = (Vec::new(), |it: &Input| it.interactive && !it.same_gesture);
+    let mut held = Vec::new();
     if inputs.get(count).is_some_and(|next| next.same_gesture) {
-        let start = inputs[..count].iter().rposition(is_start).unwrap_or(count);
+        let start = inputs[..count].iter().rposition(starts_gesture).unwrap_or(count);
         for input in inputs[start..count].iter().filter(|input| input.interactive) {
             match &input.action {
                 Action::Hold(body) => held.push(body),

@@ -27,7 +27,8 @@ pub fn orbit(bodies: &Snapshot, rules: &Rules, id: BodyId) -> Option<(Chart, Bod
     };
     let is_heavier = |&other: &usize| other != row && bodies.masses[other] >= bodies.masses[row];
     let center = (0..bodies.len()).filter(is_heavier).max_by(|a, b| tide(a).total_cmp(&tide(b)))?;
-    let [a, e, .., anomaly] = Primary::new(bodies, &[center], rules).ok()?.elements(bodies, row)?;
+    let primary = Primary::new(bodies, &[center], rules).ok()?;
+    let [a, e, .., anomaly] = primary.elements(bodies, row)?;
 
     let offset = position(row) - position(center);
     let velocity = Vector(in_3d(bodies.velocity(row)?)) - Vector(in_3d(bodies.velocity(center)?));
@@ -57,8 +58,7 @@ pub fn orbit(bodies: &Snapshot, rules: &Rules, id: BodyId) -> Option<(Chart, Bod
     let length = |name| Axis { name, dimension: Dimension::LENGTH };
     let mut notes = vec![(length("a"), a), (Axis { name: "e", dimension: Dimension::NUMBER }, e)];
     if e < 1.0 {
-        let own_mass = if bodies.fixed[center] { 0.0 } else { bodies.masses[row] };
-        let mu = rules.gravity?.g * (bodies.masses[center] + own_mass);
+        let mu = primary.mu(bodies.masses[row]);
         notes.push((Axis { name: "period", ..Axis::TIME }, TAU * (a * a * a / mu).sqrt()));
     }
     let series = vec![
