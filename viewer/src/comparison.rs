@@ -1,5 +1,6 @@
 //! A second take that follows the play head of the first.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -66,6 +67,10 @@ impl Comparison {
         Ok(Self { playback, live, scene, layers, parting, frame, waiting: None, has_ended: false })
     }
 
+    pub fn path(&self) -> &Path {
+        self.playback.recording().path()
+    }
+
     pub fn frame(&self) -> &Frame {
         &self.frame
     }
@@ -118,10 +123,8 @@ impl Comparison {
     /// Takes the look of `first`. Returns whether it must be drawn again.
     pub fn update_layers(&mut self, first: &SceneView, own_viewport: Option<Viewport>) -> bool {
         self.scene = first.twin(self.frame.clone(), own_viewport);
-        if let Some(ball) =
-            first.selected.filter(|_| own_viewport.is_some()).and_then(|id| self.scene.ball_of(id))
-        {
-            self.scene.ring(ball, [255, 214, 90, 255]);
+        if own_viewport.is_some() {
+            self.scene.ring_selected(first.selected);
         }
         self.layers.update(&self.scene, &self.playback)
     }

@@ -1,15 +1,12 @@
 //! The worker that finds where two takes part, and how far apart they get.
 
-use std::time::Duration;
-
 use reprise_sim::Machine;
 use reprise_sim::analysis::plots::Chart;
 use reprise_sim::replay::DivergenceTracker;
 
+use super::TIME_SLICE;
 use crate::playback::revision::RecordingRevision;
 use crate::worker::{Progressive, time_limit};
-
-const TIME_SLICE: Duration = Duration::from_millis(150);
 
 pub struct Parting {
     /// None while the two have not been found to differ.

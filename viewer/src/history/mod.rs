@@ -6,9 +6,14 @@ pub mod path_length;
 pub mod plots;
 pub mod trails;
 
+use std::time::Duration;
+
 use macroquad::math::DVec3;
 use reprise_formats::scenario::Rules;
 use reprise_sim::Machine;
+
+/// How long the worker of a plot reads on before it shows what it has.
+const TIME_SLICE: Duration = Duration::from_millis(150);
 
 /// Tells a step through a periodic wall, which no line should show, from any other.
 pub fn wraps(rules: &Rules) -> impl Fn(DVec3, DVec3) -> bool + use<> {

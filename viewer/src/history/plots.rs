@@ -1,7 +1,6 @@
 //! The workers behind the plots.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use reprise_formats::scenario::view::Plot;
 use reprise_formats::snapshot::BodyId;
@@ -9,12 +8,11 @@ use reprise_sim::Machine;
 use reprise_sim::analysis::plots::{self, Chart, History, State};
 use reprise_sim::replay::Seeker;
 
+use super::TIME_SLICE;
 use crate::error::Result;
 use crate::playback::revision::RecordingRevision;
 use crate::scene::frame::Frame;
 use crate::worker::{BackgroundValue, Progressive, time_limit};
-
-const TIME_SLICE: Duration = Duration::from_millis(150);
 
 /// The recording, the selected body, and the range of time unless that is all.
 pub type HistoryRequest = (RecordingRevision, Option<BodyId>, Option<[f64; 2]>);

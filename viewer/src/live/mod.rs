@@ -81,8 +81,7 @@ impl Live {
 
     /// Whether the run has a gesture, counting those that its file does not show yet.
     pub fn can_undo(&self, playback: &Playback) -> bool {
-        let inputs = playback.recording().scenario().map_or(&[][..], |scenario| &scenario.inputs);
-        self.has_acted || inputs.iter().any(|input| input.interactive)
+        self.has_acted || playback.recording().inputs().iter().any(|input| input.interactive)
     }
 
     /// What tools and panels change the run through.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::Scenario;
+use reprise_formats::scenario::{Input, Scenario};
 use reprise_sim::cli::options::Instant;
 use reprise_sim::replay;
 
@@ -34,6 +34,11 @@ impl RecordingRevision {
     /// `None` if it is damaged.
     pub fn scenario(&self) -> Option<&Scenario> {
         self.has_scenario.then(|| self.reader.scenario().ok()).flatten()
+    }
+
+    /// Empty if the scenario is damaged.
+    pub fn inputs(&self) -> &[Input] {
+        self.scenario().map_or(&[], |scenario| &scenario.inputs)
     }
 
     /// The length of the fixed step at this time, if there is one.

@@ -153,6 +153,12 @@ impl SceneView {
         self.overlay.outline(&self.camera, Ball { radius, ..ball }, color, 1.5);
     }
 
+    pub fn ring_selected(&mut self, selected: Option<BodyId>) {
+        if let Some(ball) = selected.and_then(|id| self.ball_of(id)) {
+            self.ring(ball, [255, 214, 90, 255]);
+        }
+    }
+
     /// How much of the past a trail shows.
     pub fn trail_length(&self) -> f64 {
         self.view.trail_length.unwrap_or(1.5 * self.start.speed)

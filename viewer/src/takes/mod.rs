@@ -52,7 +52,12 @@ impl Shown<'_> {
     }
 
     fn compared_path(&self) -> Option<&Path> {
-        self.comparison.as_ref().map(|other| other.playback.recording().path())
+        self.comparison.as_ref().map(Comparison::path)
+    }
+
+    fn compare_with(&mut self, playback: Playback, live: Live) -> Result<()> {
+        *self.comparison = Some(Comparison::new(self.playback, self.scene, playback, live)?);
+        Ok(())
     }
 }
 

@@ -53,16 +53,13 @@ impl Takes {
                 shown.live.inputs(shown.playback).act(Action::Perturb { distance, seed });
             }
             Step::Play => shown.playback.timeline.is_playing = true,
-            Step::Show(path) => {
-                match shown.comparison.take_if(|it| it.playback.recording().path() == path) {
-                    Some(Comparison { playback, live, .. }) => {
-                        let (playback, live) = replace_shown(shown, playback, live);
-                        *shown.comparison =
-                            Some(Comparison::new(shown.playback, shown.scene, playback, live)?);
-                    }
-                    None => self.open(path, false, shown),
+            Step::Show(path) => match shown.comparison.take_if(|it| it.path() == path) {
+                Some(Comparison { playback, live, .. }) => {
+                    let (playback, live) = replace_shown(shown, playback, live);
+                    shown.compare_with(playback, live)?;
                 }
-            }
+                None => self.open(path, false, shown),
+            },
             Step::Compare(path) => self.open(path, true, shown),
             Step::CompareWithParent => {
                 self.last_shown.clone().into_iter().for_each(|it| self.open(it, true, shown))
@@ -88,8 +85,7 @@ impl Takes {
             Outcome::Opened { take, is_compared } => {
                 let (playback, live) = (take.0, take.1.map(Live::attach).unwrap_or_default());
                 if is_compared {
-                    *shown.comparison =
-                        Some(Comparison::new(shown.playback, shown.scene, playback, live)?);
+                    shown.compare_with(playback, live)?;
                     let title = self.tree.title(shown.compared_path().unwrap_or(shown.path()));
                     shown.messages.info(format!("Comparing with {title}"));
                     return Ok(());
@@ -111,7 +107,7 @@ impl Takes {
     /// What a comparison has found is of the take that was shown before.
     pub(super) fn pair_again(&self, shown: &mut Shown) -> Result<()> {
         if let Some(Comparison { playback, live, .. }) = shown.comparison.take() {
-            *shown.comparison = Some(Comparison::new(shown.playback, shown.scene, playback, live)?);
+            shown.compare_with(playback, live)?;
         }
         Ok(())
     }

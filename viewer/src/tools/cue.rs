@@ -39,8 +39,7 @@ pub struct Game {
 impl Game {
     pub fn of(scene: &SceneView, recording: &RecordingRevision) -> Self {
         let (bodies, cue) = (&scene.frame().bodies, cue_ball(scene));
-        let inputs = recording.scenario().map_or(&[][..], |scenario| &scenario.inputs);
-        let shots = inputs.iter().filter(|input| {
+        let shots = recording.inputs().iter().filter(|input| {
             input.interactive
                 && input.time <= bodies.time
                 && matches!(input.action, Action::SetBody { .. })

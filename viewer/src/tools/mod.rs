@@ -117,9 +117,7 @@ impl Tools {
     /// Call it after the scene has its new frame, so that the ring and the ruler keep up with the bodies.
     pub fn mark(&mut self, scene: &mut SceneView) {
         self.measured = self.measured.or(self.ruler.draw(scene));
-        if let Some(ball) = scene.selected.and_then(|id| scene.ball_of(id)) {
-            scene.ring(ball, [255, 214, 90, 255]);
-        }
+        scene.ring_selected(scene.selected);
     }
 
     pub fn switch_recording(&mut self, machine: &Machine) {

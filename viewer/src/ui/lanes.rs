@@ -40,7 +40,7 @@ fn lanes(ui: &mut Ui, cx: &mut UiContext, count: f32) {
         )
     };
     let shown = cx.playback.recording().path();
-    let compared = cx.comparison.as_ref().map(|other| other.playback.recording().path());
+    let compared = cx.comparison.as_ref().map(|other| other.path());
     let (painter, mut command) = (ui.painter().clone(), None);
     for (index, take) in tree.takes().iter().enumerate() {
         let (rect, path) = (lane(index), &*take.path);

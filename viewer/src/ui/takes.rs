@@ -56,8 +56,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
 /// Returns whether the user wants it deleted.
 fn row(ui: &mut Ui, cx: &mut UiContext, take: &Take) -> bool {
     let is_shown = take.path == cx.playback.recording().path();
-    let is_compared =
-        cx.comparison.as_ref().is_some_and(|it| it.playback.recording().path() == take.path);
+    let is_compared = cx.comparison.as_ref().is_some_and(|it| it.path() == take.path);
     ui.spacing_mut().item_spacing.x = 4.0;
     if ui.radio(is_shown, "").on_hover_text(format!("Show {}", take.path.display())).clicked() {
         cx.takes.push(Command::SwitchTo(take.path.clone()));

@@ -1,7 +1,5 @@
 //! Draws a chart, with its axes and its zero line.
 
-use std::ops::RangeInclusive;
-
 use egui_macroquad::egui::{Align2, Color32, FontId, TextStyle, Ui, vec2};
 use egui_plot::{
     AxisHints, Bar, BarChart, GridInput, GridMark, HLine, Line, LineStyle, Plot, PlotBounds,
@@ -63,9 +61,7 @@ impl Canvas<'_> {
         let (room, is_log) =
             (if self.is_large { 2.0 } else { 1.0 }, self.scale == Scale::Logarithmic);
         let axis = |hints: AxisHints<'static>, is_log| {
-            hints
-                .label_spacing(0.0..=1.0)
-                .formatter(move |mark, range| tick_label(mark, range, is_log))
+            hints.label_spacing(0.0..=1.0).formatter(move |mark, _| tick_label(mark, is_log))
         };
         let thickness = if self.is_large { 1.4 } else { 1.0 } * AXIS_WIDTH;
         let plot = Plot::new(id)
@@ -123,15 +119,14 @@ impl Canvas<'_> {
 
     /// As it is drawn: no finer than the screen, and with the scale applied.
     fn curve(&self, series: &Series, width: f32) -> Vec<[f64; 2]> {
-        let mut points = series.points.clone();
-        if self.chart.x == Axis::TIME {
+        let all = &series.points;
+        let mut points = if self.chart.x == Axis::TIME {
             // One point beyond each end carries the line to the edge.
-            let [first, last] = self.times.map(|time| points.partition_point(|it| it[0] < time));
-            points = thinned(
-                &points[first.saturating_sub(1)..points.len().min(last + 1)],
-                width as usize,
-            );
-        }
+            let [first, last] = self.times.map(|time| all.partition_point(|it| it[0] < time));
+            thinned(&all[first.saturating_sub(1)..all.len().min(last + 1)], width as usize)
+        } else {
+            all.clone()
+        };
         if self.scale == Scale::Logarithmic {
             points.iter_mut().for_each(|point| point[1] = point[1].log10());
         }
@@ -203,7 +198,7 @@ fn ticks(input: &GridInput, room: f64, least: f64) -> Vec<GridMark> {
     numbers.map(|number| GridMark { value: number as f64 * step_size, step_size }).collect()
 }
 
-fn tick_label(mark: GridMark, _: &RangeInclusive<f64>, is_logarithmic: bool) -> String {
+fn tick_label(mark: GridMark, is_logarithmic: bool) -> String {
     let decimals = -mark.step_size.log10().floor();
     match mark.value {
         value if is_logarithmic => PercentG(10f64.powf(value)).to_string(),

@@ -35,8 +35,7 @@ impl Plots {
     pub fn start_frame(&mut self, cx: &UiContext) {
         let (frame, recording) = (cx.scene.frame(), cx.playback.recording());
         self.suitable.get_or_insert_with(|| {
-            let inputs = recording.scenario().map_or(&[][..], |scenario| &scenario.inputs);
-            plots::suitable(&frame.rules, &frame.bodies, inputs)
+            plots::suitable(&frame.rules, &frame.bodies, recording.inputs())
         });
         self.charts.start_frame(cx);
     }
