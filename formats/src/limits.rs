@@ -1,4 +1,4 @@
-//! The limits on users' input. docs/scenarios.md states each of them.
+//! The limits on users' input. docs/scenarios.md states each that names no other page.
 
 /// A species is stored in one byte.
 pub const MAX_SPECIES: usize = 256;
@@ -60,8 +60,8 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Runs in one sweep, each of them a file in one folder.
 pub const MAX_SWEEP_RUNS: usize = 100_000;
 
-/// The viewer's list of takes.
+/// The viewer's list of takes (docs/takes.md).
 pub const MAX_TAKE_LIST_BYTES: u64 = 1 << 20;
 
-/// A matrix that is pasted into the viewer.
+/// A matrix that is pasted into the viewer (docs/live.md).
 pub const MAX_PASTED_BYTES: usize = 4 << 20;
