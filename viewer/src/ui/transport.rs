@@ -97,6 +97,9 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, seconds_per_frame: f64) {
         let count = scene.frame().bodies.len();
         let (bodies, rate) =
             (if count == 1 { "body" } else { "bodies" }, seconds_per_frame.recip());
-        rest_of_line(ui, RichText::new(format!("{count} {bodies}   {state}{rate:.0} fps")).weak());
+        let status = RichText::new(format!("{count} {bodies}   {state}{rate:.0} fps")).weak();
+        if let Some(line) = rest_of_line(ui, status).filter(|_| scene.frame().is_exact) {
+            line.on_hover_text("This is the engine's state, not a stored frame");
+        }
     });
 }

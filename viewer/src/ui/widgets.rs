@@ -37,17 +37,17 @@ pub fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
 
 /// Text that is cut short, or left out, where the line ends. If it wrapped, the panel's height
 /// would change with it.
-pub fn rest_of_line(ui: &mut Ui, text: RichText) {
+pub fn rest_of_line(ui: &mut Ui, text: RichText) -> Option<Response> {
     let room = ui.available_size_before_wrap().x - ui.spacing().item_spacing.x;
-    if room > 20.0 {
+    (room > 20.0).then(|| {
         let line = WidgetText::from(text).into_galley(
             ui,
             Some(TextWrapMode::Truncate),
             room,
             TextStyle::Body,
         );
-        ui.label(line);
-    }
+        ui.label(line)
+    })
 }
 
 pub fn capitalised(word: &str) -> String {
