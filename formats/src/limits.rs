@@ -60,6 +60,9 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Runs in one sweep, each of them a file in one folder.
 pub const MAX_SWEEP_RUNS: usize = 100_000;
 
+/// In `view.camera_path` (docs/films.md).
+pub const MAX_KEY_FRAMES: usize = 10_000;
+
 /// The viewer's list of takes (docs/takes.md).
 pub const MAX_TAKE_LIST_BYTES: u64 = 1 << 20;
 

@@ -54,6 +54,9 @@ impl Input {
         {
             return Err(Error::Refused(format!("input.{key} is set by the call that takes it")));
         }
+        if keys.contains_key("demo") {
+            return Err(Error::Refused("input.demo is for an input in a scenario".into()));
+        }
         keys.insert("time".to_owned(), time.into());
         Ok(scenario::Input::from_table(&keys, dimensions)?)
     }

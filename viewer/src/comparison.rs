@@ -16,6 +16,7 @@ use crate::render::layers::Layers;
 use crate::scene::camera::Viewport;
 use crate::scene::frame::Frame;
 use crate::scene::scene_view::SceneView;
+use crate::scene::trail_samples::Sampling;
 
 /// Once a frame has waited this long for its partner, the first take's engine waits too.
 const MAX_WAIT: Duration = Duration::from_millis(100);
@@ -108,16 +109,18 @@ impl Comparison {
         paired
     }
 
-    pub fn wait_for_frame(
+    /// Returns whether it has the best frame that there will be for `time`.
+    pub fn poll_frame(
         &mut self,
         time: f64,
         motion: Motion,
         derivatives: Derivatives,
         messages: &mut Messages,
-    ) {
+    ) -> bool {
         self.playback.seek_within(time);
-        self.playback.wait_for_frame(motion, derivatives, messages);
+        self.playback.fetch(motion, derivatives, messages);
         self.keep_frame(time);
+        self.playback.is_settled()
     }
 
     /// Takes the look of `first`. Returns whether it must be drawn again.
@@ -144,6 +147,7 @@ impl Comparison {
             until: runs_on.then_some(time),
             wants_accelerations: derivatives.accelerations,
             wants_copy: false,
+            trails: Sampling::of(&self.scene),
         });
         self.playback.timeline.is_playing = first.timeline.is_playing;
         self.playback.seek_within(time);

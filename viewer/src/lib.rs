@@ -8,7 +8,12 @@ pub mod job;
 pub mod load;
 pub mod messages;
 pub mod paths;
+pub mod text;
 pub mod worker;
+
+pub mod temporary;
+
+pub mod recent;
 
 pub mod scene;
 
@@ -17,6 +22,8 @@ pub mod playback;
 pub mod history;
 
 pub mod render;
+
+pub mod annotations;
 
 pub mod live;
 
@@ -29,6 +36,8 @@ pub mod state;
 pub mod export;
 
 pub mod tools;
+
+pub mod gallery;
 
 pub mod ui;
 

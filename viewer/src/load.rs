@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use reprise_formats::recording::Reader;
-use reprise_formats::scenario::view::View;
+use reprise_formats::scenario::view::ViewChanges;
 use reprise_sim::session::gestures::ForkPoint;
 use reprise_sim::session::takes::TakeTree;
 use reprise_sim::session::{Output, Session};
@@ -48,9 +48,9 @@ pub fn scenario_text(text: &str) -> Result<Scenario> {
     Ok(Scenario::parse(text)?)
 }
 
-pub fn view(path: &Path) -> Result<View> {
+pub fn view(path: &Path) -> Result<ViewChanges> {
     assert_off_window_thread();
-    Ok(View::load(path)?)
+    Ok(ViewChanges::load(path)?)
 }
 
 /// The takes of a recording, and warnings about them.

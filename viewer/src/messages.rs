@@ -46,6 +46,10 @@ impl Messages {
         self.shown.iter().filter(|message| message.until > Instant::now())
     }
 
+    pub fn dismiss_warnings(&mut self) {
+        self.shown.retain(|message| !message.is_warning);
+    }
+
     fn push(&mut self, text: String, is_warning: bool) {
         if !self.current().any(|message| message.text == text) {
             log(&format!("{}{text}", if is_warning { "warning: " } else { "" }));

@@ -2,7 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use directories::ProjectDirs;
 use reprise_formats::take_list::family_name;
+
+/// Where the viewer keeps the list of recent files and the temporary sessions.
+pub fn data_folder() -> Option<PathBuf> {
+    Some(ProjectDirs::from("", "", "Reprise")?.data_local_dir().into())
+}
 
 /// `STEM-label.extension` beside a file, with a number if that is taken.
 pub fn unused_path(beside: &Path, label: &str, extension: &str) -> PathBuf {

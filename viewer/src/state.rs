@@ -1,11 +1,12 @@
 //! One open scene: its recording, how it is shown, and the engine that may be writing it.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
 use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
-use reprise_formats::scenario::view::{ColorBy, View};
+use reprise_formats::scenario::view::{ColorBy, View, ViewChanges};
 use reprise_sim::Machine;
 use reprise_sim::analysis::review;
 use reprise_sim::cli::options::Instant;
@@ -25,6 +26,7 @@ use crate::render::layers::Layers;
 use crate::scene::arrows::Vector;
 use crate::scene::camera::Viewport;
 use crate::scene::scene_view::SceneView;
+use crate::scene::trail_samples::Sampling;
 use crate::takes::{Shown, Takes};
 
 /// For how long a recording that is opened is replayed, to find what its run warned of.
@@ -48,13 +50,14 @@ pub struct ViewerState {
 }
 
 impl ViewerState {
-    /// Opens a recording, paused at its start, with its own `[view]` unless another is given.
-    pub fn open(path: &Path, view: Option<View>, machine: &Machine) -> Result<Self> {
+    /// Opens a recording, paused at its start, with its own `[view]` and any changes to that.
+    pub fn open(path: &Path, changes: Option<&ViewChanges>, machine: &Machine) -> Result<Self> {
         let source = FrameSource::open(path, machine)?;
         let (reader, mut messages) = (source.recording().reader(), Messages::default());
         let scenario = reader.scenario().inspect_err(|error| messages.warn(error)).ok();
         let own_view = scenario.map(|scenario| View::from_table(&scenario.view)).transpose()?;
-        let view = view.or(own_view).unwrap_or_default();
+        let own_view = own_view.unwrap_or_default();
+        let view = changes.map(|changes| changes.apply_to(&own_view)).unwrap_or(own_view);
         let speed = view.speed.unwrap_or_else(|| default_speed(scenario, reader.end_time()));
         let (tree, warnings) = load::takes(reader);
         warnings.iter().for_each(|warning| messages.warn(warning));
@@ -73,12 +76,30 @@ impl ViewerState {
         })
     }
 
-    /// Builds a scene, and plays it live into a new recording.
+    /// Builds a scene, and plays it live into a new recording. The user makes its demo inputs.
     pub fn start_live(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Self> {
-        let session = load::new_session(scenario, output, machine)?;
+        let mut scenario = Cow::Borrowed(scenario);
+        if scenario.inputs.iter().any(|input| input.demo) {
+            scenario.to_mut().inputs.retain(|input| !input.demo);
+        }
+        let session = load::new_session(&scenario, output, machine)?;
         let mut state = Self::open(&output.path, None, machine)?;
         state.playback.timeline.is_playing = true;
         state.live = Live::start(session);
+        Ok(state)
+    }
+
+    /// Takes up a session that a viewer left unfinished, paused at the end of this take.
+    pub fn recover(path: &Path, machine: &Machine) -> Result<Self> {
+        let mut state = Self::open(path, None, machine)?;
+        match load::resumed_session(path, state.playback.recording().reached_time(), machine) {
+            Ok(session) => {
+                state.live = Live::attach(session);
+                state.takes.adopt_all();
+            }
+            Err(error) => state.messages.warn(error),
+        }
+        state.playback.timeline.seek(state.playback.end_time());
         Ok(state)
     }
 
@@ -146,6 +167,7 @@ impl ViewerState {
             until: None,
             wants_accelerations: is_live && derivatives.accelerations,
             wants_copy: wants_engine_copy,
+            trails: Sampling::of(&self.scene),
         });
         if !self.live.is_opening() {
             self.playback.advance(seconds, derivatives, &mut self.messages);
@@ -162,17 +184,23 @@ impl ViewerState {
 
     /// Waits for the best frame that there will be at the play head.
     pub fn wait_for_frame(&mut self, motion: Motion) {
-        let derivatives = self.derivatives();
-        self.playback.wait_for_frame(motion, derivatives, &mut self.messages);
-        self.scene.show(self.playback.frame().clone());
-        if let Some(other) = &mut self.comparison {
-            other.wait_for_frame(
-                self.playback.timeline.time(),
-                motion,
-                derivatives,
-                &mut self.messages,
-            );
+        load::assert_off_window_thread();
+        while !self.poll_frame(motion) {
+            platform::sleep(Duration::from_millis(1));
         }
+    }
+
+    /// Shows the best frame that there will be at the play head, or returns false until it has come.
+    pub fn poll_frame(&mut self, motion: Motion) -> bool {
+        let (derivatives, time) = (self.derivatives(), self.playback.timeline.time());
+        self.playback.fetch(motion, derivatives, &mut self.messages);
+        let is_paired = (self.comparison.as_mut())
+            .is_none_or(|other| other.poll_frame(time, motion, derivatives, &mut self.messages));
+        let is_settled = is_paired && self.playback.is_settled();
+        if is_settled {
+            self.scene.show(self.playback.frame().clone());
+        }
+        is_settled
     }
 
     /// The time that an argument such as `--at` stands for, if each recording has it.
@@ -231,21 +259,28 @@ impl ViewerState {
         self.live.finish().and(other)
     }
 
-    pub fn apply_view(&mut self, view: View) {
+    pub fn change_view(&mut self, changes: &ViewChanges) {
+        let view = changes.apply_to(&self.current_view());
         self.playback.timeline.speed = view.speed.unwrap_or(self.playback.timeline.speed);
         self.scene.set_view(view);
     }
 
     /// The view with the current camera and speed.
     pub fn current_view(&self) -> View {
-        let (camera, speed) = (self.scene.camera.viewpoint(), Some(self.playback.timeline.speed));
-        View { camera, speed, ..self.scene.view.clone() }
+        let SceneView { view, camera, is_on_path, .. } = &self.scene;
+        let camera = if *is_on_path && !view.camera_path.is_empty() {
+            view.camera
+        } else {
+            camera.viewpoint()
+        };
+        View { camera, speed: Some(self.playback.timeline.speed), ..view.clone() }
     }
 
     fn derivatives(&self) -> Derivatives {
         let is_inspected = self.scene.selected.is_some();
         let has = |vector: Vector| is_inspected || vector.is_among(self.scene.view.arrows);
-        let velocities = has(Vector::Velocity) || self.scene.view.color == ColorBy::Speed;
+        let view = &self.scene.view;
+        let velocities = has(Vector::Velocity) || view.color == ColorBy::Speed || view.orbits;
         Derivatives { velocities, accelerations: has(Vector::Force) }
     }
 

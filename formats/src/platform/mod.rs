@@ -9,10 +9,12 @@ mod lock;
 
 mod draft;
 
-pub use std::fs::{File, create_dir_all, metadata, read, read_to_string, remove_file};
+pub use std::fs::{
+    File, create_dir_all, metadata, read, read_to_string, remove_dir_all, remove_file,
+};
 use std::io;
-use std::path::Path;
 pub use std::path::absolute;
+use std::path::{Path, PathBuf};
 pub use std::thread::{JoinHandle, scope, sleep, spawn};
 pub use std::time::Instant;
 
@@ -39,6 +41,11 @@ pub fn is_folder(path: &Path) -> bool {
 /// Whether it is a pipe, a device or an open descriptor, and so has no folder for other files.
 pub fn is_stream(path: &Path) -> bool {
     exists(path) && !(is_file(path) && identity::resolve(path).is_some())
+}
+
+/// What a folder holds, in no particular order. Empty if it cannot be read.
+pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 /// The cores that this process may use.

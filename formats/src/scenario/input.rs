@@ -13,13 +13,16 @@ pub struct Input {
     pub interactive: bool,
     /// It belongs to the gesture of the interactive input before it, as the moves of a drag do.
     pub same_gesture: bool,
+    /// It stands in for a player, so the viewer leaves it out of a live session.
+    pub demo: bool,
     pub action: Action,
 }
 
 impl Input {
     /// A scripted input that does not repeat.
     pub fn once(time: f64, action: Action) -> Self {
-        Self { time, every: None, until: None, interactive: false, same_gesture: false, action }
+        let (interactive, same_gesture, demo) = Default::default();
+        Self { time, every: None, until: None, interactive, same_gesture, demo, action }
     }
 
     /// The time of its first occurrence from `earliest` on, before `snap` rounds it to a step.

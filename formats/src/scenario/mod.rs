@@ -53,7 +53,7 @@ pub use file_warnings::FileWarning;
 pub use imported::{Import, Imported};
 pub use physics::Physics;
 pub use region::*;
-use view::View;
+use view::ViewChanges;
 
 pub use input::*;
 use read::{Context, INPUT_LIST_KEY, MeshFinder, RULE_KEYS, SCENARIO_KEYS};
@@ -292,14 +292,14 @@ impl Configuration {
     }
 }
 
-impl View {
+impl ViewChanges {
     /// Reads the `[view]` of a file, which may be a whole scenario.
     pub fn load(path: &Path) -> Result<Self, ScenarioError> {
         Source::file(path)?.read(|root| {
             if !root.contains_key("view") {
                 return Err(Fault::sentence("there is no [view] table"));
             }
-            Keys::of_table(root, SCENARIO_KEYS)?.required("view", View::read)
+            Keys::of_table(root, SCENARIO_KEYS)?.required("view", view::checked).map(Self)
         })
     }
 }

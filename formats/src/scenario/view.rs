@@ -6,10 +6,14 @@ use super::choices::word_for;
 use super::fault::{Checked, Fault};
 use super::key::Key;
 use super::values::{
-    Keys, body_ref, choice, expected, flag, fraction, list, name, number, number_that, positive,
-    rgb,
+    Keys, body_ref, choice, expected, flag, fraction, list, name, non_negative, number,
+    number_that, positive, rgb,
 };
 use super::{BodyRef, ScenarioError, color};
+use crate::limits::MAX_KEY_FRAMES;
+
+/// The value of a key that the viewer is to derive from the scene, as if it were left out.
+const UNSET: Value = Value::Boolean(false);
 
 /// A setting that is one of a few words.
 pub trait Choice: Copy + PartialEq + 'static {
@@ -96,10 +100,25 @@ macro_rules! settings {
 
         impl $name {
             pub(super) fn read(value: &Value) -> Checked<Self> {
-                let keys = Keys::of(value, $keys)?;
-                Ok(Self {
-                    $($key: keys.or(stringify!($key), $default, |it| $read(it).map(Into::into))?,)*
-                })
+                Self::default().changed_by(value)
+            }
+
+            /// With the keys that `value` has, and the others as they are.
+            fn changed_by(mut self, value: &Value) -> Checked<Self> {
+                let (keys, defaults) = (Keys::of(value, $keys)?, Self::default());
+                $(self.$key = keys.or(stringify!($key), self.$key.clone(), |it| {
+                    if *it == UNSET && defaults.$key.to_value().is_none() {
+                        return Ok(defaults.$key);
+                    }
+                    self.$key.changed(it, |it| $read(it).map(Into::into))
+                })?;)*
+                Ok(self)
+            }
+
+            /// Every key, so that nothing is left of the view that it is laid over.
+            pub fn to_whole_table(&self) -> Table {
+                let value = |it: &dyn ToValue| it.to_whole_value().unwrap_or(UNSET);
+                Table::from_iter([$((stringify!($key).into(), value(&self.$key))),*])
             }
 
             /// The keys that differ from their defaults.
@@ -111,6 +130,20 @@ macro_rules! settings {
                 table
             }
         }
+
+        impl ToValue for $name {
+            fn to_value(&self) -> Option<Value> {
+                Some(self.to_table().into())
+            }
+
+            fn to_whole_value(&self) -> Option<Value> {
+                Some(self.to_whole_table().into())
+            }
+
+            fn changed(&self, by: &Value, _: impl Fn(&Value) -> Checked<Self>) -> Checked<Self> {
+                self.clone().changed_by(by)
+            }
+        }
     };
 }
 
@@ -119,6 +152,7 @@ settings! {
     View, KEYS {
         /// Time of the run for each second on the clock.
         speed: Option<f64> = None, positive;
+        caption: Option<String> = None, name;
         tool: Tool = Tool::Select, Tool::read;
         cue: Option<BodyRef> = None, body_ref;
         color: ColorBy = ColorBy::Species, ColorBy::read;
@@ -129,6 +163,10 @@ settings! {
         trails: bool = false, flag;
         /// In time of the run.
         trail_length: Option<f64> = None, positive;
+        /// Draws the conic that each body is on.
+        orbits: bool = false, flag;
+        /// Beyond about this distance from the origin, distances are drawn on a logarithmic scale.
+        compress_beyond: Option<f64> = None, positive;
         mesh: MeshMode = MeshMode::Off, MeshMode::read;
         shadows: bool = true, flag;
         /// Of `[[wall]]`s in space. 0 hides them, also in a plane.
@@ -138,6 +176,8 @@ settings! {
         sun_color: [u8; 3] = [255, 250, 240], rgb;
         boundary: bool = true, flag;
         floor: Floor = Floor::Hidden, floor;
+        /// Draws a box in 2D as a billiard table, with its zones as pockets.
+        table: bool = false, flag;
         labels: bool = false, flag;
         follow: Option<BodyRef> = None, body_ref;
         slice: Option<f64> = None, number;
@@ -147,6 +187,7 @@ settings! {
         plots: Option<Vec<Plot>> = None, plots;
         units: Units = Units::default(), Units::read;
         camera: Viewpoint = Viewpoint::default(), Viewpoint::read;
+        camera_path: Vec<KeyFrame> = Vec::new(), camera_path;
     }
 }
 
@@ -168,6 +209,23 @@ settings! {
         length: Option<String> = None, name;
         time: Option<String> = None, name;
         mass: Option<String> = None, name;
+    }
+}
+
+/// Where the camera is at a time. What it leaves out is as in the key frame before.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct KeyFrame {
+    pub time: f64,
+    pub camera: Viewpoint,
+}
+
+/// The keys of a view file, to lay over another view. They have been checked.
+#[derive(Clone, Debug)]
+pub struct ViewChanges(pub(super) Table);
+
+impl ViewChanges {
+    pub fn apply_to(&self, view: &View) -> View {
+        view.clone().changed_by(&self.0.clone().into()).ok().expect("the keys have been checked")
     }
 }
 
@@ -194,6 +252,18 @@ pub(super) fn checked(value: &Value) -> Checked<Table> {
 /// A setting as a file has it; `None` leaves the key out.
 trait ToValue {
     fn to_value(&self) -> Option<Value>;
+
+    fn to_whole_value(&self) -> Option<Value> {
+        self.to_value()
+    }
+
+    /// A table changes key by key, and anything else is replaced.
+    fn changed(&self, by: &Value, read: impl Fn(&Value) -> Checked<Self>) -> Checked<Self>
+    where
+        Self: Sized,
+    {
+        read(by)
+    }
 }
 
 macro_rules! to_values {
@@ -216,8 +286,7 @@ to_values! {
     BodyRef => |body| body.to_toml(),
     String => |text| text.as_str(),
     Vec<Plot> => |plots| plots.iter().map(|plot| plot.word()).collect::<Vec<_>>(),
-    Units => |units| units.to_table(),
-    Viewpoint => |camera| camera.to_table(),
+    Vec<KeyFrame> => |path| path.iter().map(KeyFrame::to_table).collect::<Vec<_>>(),
     Floor => |floor| match *floor {
         Floor::Colored(rgb) => Value::from(color::to_hex(rgb)),
         floor => Value::from(floor == Floor::Plain),
@@ -227,6 +296,34 @@ to_values! {
 impl<T: ToValue> ToValue for Option<T> {
     fn to_value(&self) -> Option<Value> {
         self.as_ref()?.to_value()
+    }
+}
+
+impl KeyFrame {
+    fn read(value: &Value) -> Checked<Self> {
+        let keys =
+            Keys::of_table(super::values::table(value)?, &[&[Key::value("time")], CAMERA_KEYS])?;
+        let mut camera = super::values::table(value)?.clone();
+        camera.remove("time");
+        Ok(Self {
+            time: keys.required("time", non_negative)?,
+            camera: Viewpoint::read(&camera.into())?,
+        })
+    }
+
+    fn to_table(&self) -> Table {
+        [("time".into(), self.time.into())].into_iter().chain(self.camera.to_table()).collect()
+    }
+}
+
+fn camera_path(value: &Value) -> Checked<Vec<KeyFrame>> {
+    if let Some(count) = value.as_array().map(Vec::len).filter(|&count| count > MAX_KEY_FRAMES) {
+        return Err(Fault::value(format!("has {count} key frames; the limit is {MAX_KEY_FRAMES}")));
+    }
+    let path = list(value, KeyFrame::read)?;
+    match (1..path.len()).find(|&index| path[index].time <= path[index - 1].time) {
+        Some(index) => Err(Fault::value("must be later than the one before").at("time").at(index)),
+        None => Ok(path),
     }
 }
 
@@ -275,6 +372,7 @@ mod tests {
     fn every_key_is_saved_as_it_was_read() {
         let table: Table = r##"
             speed = 2.0
+            caption = "Try this."
             tool = "cue"
             cue = "white"
             color = "mass"
@@ -284,6 +382,8 @@ mod tests {
             effect = "bloom"
             trails = true
             trail_length = 4.0
+            orbits = true
+            compress_beyond = 1.5
             mesh = "forces"
             shadows = false
             wall_opacity = 1.0
@@ -291,6 +391,7 @@ mod tests {
             sun_color = "#ff8000"
             boundary = false
             floor = "#0a0b0c"
+            table = true
             labels = true
             follow = 7
             slice = -1.0
@@ -299,12 +400,31 @@ mod tests {
             arrow_scale = 2.0
             plots = ["speeds", "temperature"]
             units = { length = "m", time = "s", mass = "kg" }
-            camera = { target = [1.0, 2.0, 3.0], span = 4.0, yaw = 5.0, pitch = 6.0 }"##
+            camera = { target = [1.0, 2.0, 3.0], span = 4.0, yaw = 5.0, pitch = 6.0 }
+            camera_path = [{ time = 0.0, yaw = 0.0 }, { time = 10.0, span = 2.0, yaw = 90.0 }]"##
             .parse()
             .unwrap();
         assert!(table.keys().eq(super::super::key::names(KEYS)));
         assert_eq!(View::from_table(&table).unwrap().to_table(), table);
         assert_eq!(View::default().to_table(), Table::new());
+
+        let views = [View::from_table(&table).unwrap(), View::default()];
+        for [saved, other] in [[0, 1], [1, 0]].map(|pair| pair.map(|index| &views[index])) {
+            assert_eq!(&ViewChanges(saved.to_whole_table()).apply_to(other), saved);
+        }
+    }
+
+    #[test]
+    fn changes_leave_the_other_keys_as_they_are() {
+        let table = |text: &str| text.parse::<Table>().unwrap();
+        let view =
+            table("sky = 'stars'\ntrails = true\nfollow = 7\ncamera = { span = 4, yaw = 5 }");
+        let changes =
+            ViewChanges(table("trails = false\nfollow = false\nscale = 2\ncamera.yaw = 9"));
+        assert_eq!(
+            changes.apply_to(&View::from_table(&view).unwrap()).to_table(),
+            table("scale = 2.0\nsky = 'stars'\ncamera = { span = 4.0, yaw = 9.0 }")
+        );
     }
 
     #[test]
@@ -314,6 +434,12 @@ mod tests {
             ("sky = \"star\"", "scenario:2: unknown sky \"star\"; did you mean \"stars\"?"),
             ("plots = ['speed']", "scenario:2: unknown plot \"speed\"; did you mean \"speeds\"?"),
             ("plots = ['orbit', 'Orbit']", "scenario:2: view.plots.1 is listed twice"),
+            ("scale = false", "scenario:2: view.scale must be a number, not false"),
+            ("camera_path = [{ yaw = 1 }]", "scenario:2: view.camera_path.0.time is missing"),
+            (
+                "camera_path = [{ time = 1 }, { time = 1 }]",
+                "scenario:2: view.camera_path.1.time must be later than the one before",
+            ),
             ("scale = 0", "scenario:2: view.scale must be above 0, not 0"),
             (
                 "camera = { pitch = 91 }",

@@ -344,7 +344,8 @@ fn input(out: TableBuilder, input: &Input) -> TableBuilder {
         .maybe("every", input.every)
         .maybe("until", input.until)
         .maybe("interactive", input.interactive.then_some(true))
-        .maybe("same_gesture", input.same_gesture.then_some(true));
+        .maybe("same_gesture", input.same_gesture.then_some(true))
+        .maybe("demo", input.demo.then_some(true));
     let action = |word: &str| out.with("action", word);
     match &input.action {
         Action::SpawnBody(new) => body(action("spawn"), new),

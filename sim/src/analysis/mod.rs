@@ -1,5 +1,6 @@
 //! Quantities derived from the bodies. Nothing here changes a run.
 
+pub mod conic;
 pub mod elements;
 pub mod event_text;
 pub mod forecast;

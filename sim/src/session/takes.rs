@@ -144,6 +144,17 @@ impl TakeTree {
         self.position(path).into_iter().for_each(|index| self.takes[index].end = end);
     }
 
+    /// The same takes in other files, which are given in their order.
+    pub fn moved_to(&self, paths: &[PathBuf]) -> Self {
+        let moved = |path: &PathBuf| Some(paths[self.position(path)?].clone());
+        let take = |(take, path): (&Take, &PathBuf)| Take {
+            path: path.clone(),
+            parent: take.parent.as_ref().and_then(moved),
+            ..take.clone()
+        };
+        Self { takes: self.takes.iter().zip(paths).map(take).collect(), removed: Vec::new() }
+    }
+
     /// Takes a fork out of the tree. Its own forks pass to its parent.
     pub fn remove(&mut self, path: &Path) {
         let Some(index) = self.position(path) else { return };

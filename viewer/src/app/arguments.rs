@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use reprise_sim::cli::options::{Instant, MachineOptions};
 
+use crate::annotations::Annotation;
 use crate::comparison::Layout;
 use crate::export::obj::Style;
 
@@ -16,8 +17,9 @@ const MAX_PIXELS_A_SIDE: u32 = 8192;
 #[command(
     after_help = "Examples:\n  viewer run.bin\n  viewer billiards.toml -o game.bin\n  viewer run.bin --at 2.5 --screenshot out.png\n  viewer a.bin b.bin --compare split"
 )]
+#[command(group = clap::ArgGroup::new("picture").args(["screenshot", "video"]).multiple(true))]
 pub struct Arguments {
-    /// A recording to play, or a scenario to run live [default: offer the starters]
+    /// A recording to play, or a scenario to run live [default: show the gallery]
     pub(super) file: Option<PathBuf>,
     /// A second recording, to compare with the first on one timeline
     pub(super) other: Option<PathBuf>,
@@ -27,15 +29,15 @@ pub struct Arguments {
     /// Open paused at this time, which may be "end"
     #[arg(long, value_name = "T", value_parser = Instant::parse, requires = "file")]
     pub(super) at: Option<Instant>,
-    /// Use the [view] of this file
+    /// Change the view by the keys in the [view] of this file
     #[arg(long, value_name = "FILE", requires = "file")]
     pub(super) view: Option<PathBuf>,
     /// The w at which a 4D run is cut
     #[arg(long, value_name = "W", allow_negative_numbers = true, value_parser = finite, requires = "file")]
     pub(super) slice: Option<f64>,
-    /// The size of the window, picture or video
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub(super) size: [u32; 2],
+    /// The size of the window, picture or video [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(super) size: Option<[u32; 2]>,
 
     /// Record the session here [default: a new file]
     #[arg(short, long, value_name = "FILE", help_heading = "Live", requires = "file")]
@@ -74,7 +76,21 @@ pub struct Arguments {
     /// The time at which it ends
     #[arg(long, value_name = "T", value_parser = Instant::parse, help_heading = "Export", requires = "video")]
     pub(super) to: Option<Instant>,
-    /// Its frames a second
+    /// Turn the camera once round the scene, over the video
+    #[arg(long, help_heading = "Export", requires = "video")]
+    pub(super) turntable: bool,
+    /// What to write on the picture or video, separated by commas
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        value_delimiter = ',',
+        value_name = "WHAT",
+        help_heading = "Export",
+        requires = "picture"
+    )]
+    pub(super) show: Vec<Annotation>,
+    /// The video's frames a second
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = positive, help_heading = "Export")]
     pub(super) fps: f64,
     /// Time of the run for each second of playing [default: the view's]

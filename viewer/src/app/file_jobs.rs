@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use reprise_formats::scenario::view::View;
+use reprise_formats::scenario::view::ViewChanges;
 
 use crate::error::Result;
 use crate::job::Job;
@@ -11,9 +11,9 @@ use crate::load;
 use crate::paths::unused_path;
 
 pub enum Outcome {
+    Done,
     Saved(PathBuf),
-    SavedView(PathBuf),
-    LoadedView(Box<View>),
+    LoadedView(ViewChanges),
 }
 
 #[derive(Default)]
@@ -39,8 +39,12 @@ impl FileJobs {
         }));
     }
 
+    pub fn run(&mut self, work: impl FnOnce() -> Result<()> + Send + 'static) {
+        self.jobs.push(Job::spawn(|| work().map(|()| Outcome::Done)));
+    }
+
     pub fn load_view(&mut self, path: PathBuf) {
-        self.jobs.push(Job::spawn(move || Ok(Outcome::LoadedView(load::view(&path)?.into()))));
+        self.jobs.push(Job::spawn(move || Ok(Outcome::LoadedView(load::view(&path)?))));
     }
 
     /// The outcomes of the jobs that have finished since the last call.

@@ -1,7 +1,5 @@
 //! `--obj`, `--screenshot` and `--video`. Nobody watches these being made, so they wait for workers.
 
-use std::path::Path;
-
 use reprise_formats::platform::{is_same_file, is_stream};
 use reprise_formats::recording::check_not_input;
 use reprise_formats::scenario::view::MeshMode;
@@ -10,15 +8,14 @@ use reprise_sim::cli::options::Instant;
 use super::arguments::Arguments;
 use super::window;
 use crate::error::{Error, Result};
+use crate::export::film::{Film, FilmSettings, MAX_FRAMES};
+use crate::export::image::OffscreenView;
 use crate::export::obj::{self, Style};
-use crate::export::video::Encoder;
+use crate::export::video::{Encoder, MAX_GIF_RATE, is_gif};
 use crate::export::{check_target, image};
 use crate::playback::source::Motion;
 use crate::render::Renderer;
-use crate::render::layers::Layers;
 use crate::state::ViewerState;
-
-const MAX_VIDEO_FRAMES: f64 = 1e7;
 
 impl Arguments {
     pub(super) fn export(self, mut state: ViewerState) -> Result<()> {
@@ -30,6 +27,9 @@ impl Arguments {
             if !is_stream(path) && outputs[..place].iter().any(|other| is_same_file(path, other)) {
                 return Err(Error::writing(path, "each output needs a file of its own"));
             }
+        }
+        if self.turntable && state.scene.camera.is_flat {
+            return Err(Error::Message("--turntable is for a run in 3 or 4 dimensions".into()));
         }
         self.video.as_ref().map_or(Ok(()), |_| Encoder::probe())?;
         state.warn_if_unfinished();
@@ -47,49 +47,38 @@ impl Arguments {
         if self.screenshot.is_none() && self.video.is_none() {
             return Ok(());
         }
-        window::open([160, 90], async move {
-            let (mut renderer, mut layers) =
-                (Renderer::new()?, Layers::new(&state.scene, state.playback.machine()));
+        let film = self.video.as_ref().map(|_| self.film_settings(&mut state)).transpose()?;
+        let size = self.size.unwrap_or(window::DEFAULT_SIZE);
+        window::open(Some([160, 90]), "Reprise".into(), async move {
+            let (mut renderer, mut view) =
+                (Renderer::new()?, OffscreenView::new(state, size, self.show));
             if let Some(path) = &self.screenshot {
-                let pixels =
-                    image::take(&mut state, &mut layers, &mut renderer, Motion::Paused, self.size)?;
-                image::write_png(path, self.size, &pixels)?;
+                image::write_png(path, size, &view.take(&mut renderer)?)?;
             }
-            self.video.as_ref().map_or(Ok(()), |path| {
-                self.write_video(path, &mut state, &mut layers, &mut renderer)
-            })
+            let Some((path, settings)) = self.video.zip(film) else { return Ok(()) };
+            let mut film = Film::start(view, &path, settings)?;
+            match film.advance(&mut renderer, || true) {
+                Ok(_) => film.into_encoder().finish(),
+                Err(error) => Err(error).inspect_err(|_| film.into_encoder().cancel()),
+            }
         })
     }
 
-    fn write_video(
-        &self,
-        path: &Path,
-        state: &mut ViewerState,
-        layers: &mut Layers,
-        renderer: &mut Renderer,
-    ) -> Result<()> {
+    fn film_settings(&self, state: &mut ViewerState) -> Result<FilmSettings> {
         let from = state.time_of(self.from.unwrap_or(Instant::At(0.0)))?;
-        let (to, speed) =
-            (state.time_of(self.to.unwrap_or(Instant::End))?, state.playback.timeline.speed);
-        let frames = ((to - from) / speed * self.fps).round().max(1.0);
-        if from > to || frames > MAX_VIDEO_FRAMES {
+        let range = [from, state.time_of(self.to.unwrap_or(Instant::End))?];
+        let speed = state.playback.timeline.speed;
+        let settings = FilmSettings { range, speed, fps: self.fps, is_turntable: self.turntable };
+        if settings.frame_count().is_none() {
             return Err(Error::Message(format!(
-                "a video goes forward, for at most {MAX_VIDEO_FRAMES} frames; check --from, --to and --speed"
+                "a video goes forward, for at most {MAX_FRAMES} frames; check --from, --to and --speed"
             )));
         }
-        let mut encoder = Encoder::start(path, self.size, self.fps)?;
-        for frame in 0..frames as u64 {
-            state.playback.timeline.seek(from + frame as f64 * speed / self.fps);
-            if !encoder.write(&image::take(
-                state,
-                layers,
-                renderer,
-                Motion::Filming(speed),
-                self.size,
-            )?) {
-                break;
-            }
+        if self.fps > MAX_GIF_RATE && self.video.as_deref().is_some_and(is_gif) {
+            state
+                .messages
+                .warn(format!("browsers slow down a GIF of over {MAX_GIF_RATE} frames a second"));
         }
-        encoder.finish()
+        Ok(settings)
     }
 }

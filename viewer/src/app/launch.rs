@@ -6,20 +6,21 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use reprise_formats::platform;
-use reprise_formats::recording::{check_not_input, is_recording};
-use reprise_formats::scenario::view::View;
+use reprise_formats::recording::check_not_input;
+use reprise_formats::scenario::view::ViewChanges;
 use reprise_sim::Machine;
 use reprise_sim::session::Output;
 
 use super::arguments::Arguments;
-use super::main_loop::{self, Opening};
+use super::opening::{Opening, is_scenario, new_session};
 use super::player::Player;
 use super::window;
+use super::{dropped_files, main_loop};
 use crate::error::{Error, Result};
 use crate::job::Job;
-use crate::load;
 use crate::state::ViewerState;
 use crate::worker::time_limit;
+use crate::{load, recent};
 
 /// How long the window waits for the file to be read, so that it does not flash up for a bad one.
 const WINDOW_DELAY: Duration = Duration::from_millis(150);
@@ -31,11 +32,14 @@ impl Arguments {
     pub fn execute(self) -> Result<()> {
         let machine = self.machine.build()?;
         let Some(path) = self.file.clone() else {
-            return window::open(self.size, main_loop::run(None, machine));
+            return window::open(
+                self.size,
+                dropped_files::first_title(),
+                main_loop::run(None, machine),
+            );
         };
         let is_export = self.obj.is_some() || self.screenshot.is_some() || self.video.is_some();
-        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-        let is_scenario = is_toml && !is_recording(&path);
+        let is_scenario = is_scenario(&path);
         if is_scenario && (is_export || self.at.is_some()) {
             return Err(Error::Message(format!(
                 "{} is a scenario; make a recording of it with `sim run` first",
@@ -62,18 +66,19 @@ impl Arguments {
 
     fn read_scenario(self, path: &Path, machine: Machine) -> Result<Start> {
         let (view, (scenario, files)) = (self.load_view()?, load::scenario_file(path, &self.set)?);
-        let output = self.output.clone().map_or_else(
-            || main_loop::new_session(path),
-            |path| Output::new(path).force(self.force),
-        );
+        let output = self
+            .output
+            .clone()
+            .map_or_else(|| new_session(path), |path| Output::new(path).force(self.force));
         check_not_input(&output.path, files.iter().chain(&self.view))?;
         output.probe()?;
         let path = path.to_owned();
         Ok(Box::new(move || {
             let mut state = ViewerState::start_live(&scenario, &output, &machine)
                 .map_err(|error| error.in_scenario(&path))?;
-            view.into_iter().for_each(|view| state.apply_view(view));
+            view.iter().for_each(|changes| state.change_view(changes));
             self.adjust(&mut state)?;
+            recent::add(&path);
             Ok(Player::new(state))
         }))
     }
@@ -88,19 +93,20 @@ impl Arguments {
                 state.warn_if_unfinished();
                 state.start_review();
             }
+            recent::add(state.playback.recording().path());
             Ok(Player::new(state))
         }))
     }
 
     fn open_recording(&self, path: &Path, machine: &Machine) -> Result<ViewerState> {
-        let mut state = ViewerState::open(path, self.load_view()?, machine)?;
+        let mut state = ViewerState::open(path, self.load_view()?.as_ref(), machine)?;
         self.other.as_ref().map_or(Ok(()), |other| state.compare_with(other))?;
         state.layout = self.compare.unwrap_or(state.layout);
         self.adjust(&mut state)?;
         Ok(state)
     }
 
-    fn load_view(&self) -> Result<Option<View>> {
+    fn load_view(&self) -> Result<Option<ViewChanges>> {
         self.view.as_deref().map(load::view).transpose()
     }
 
@@ -121,7 +127,7 @@ impl Arguments {
 /// Opens the window, without waiting long for `reading`.
 fn show(
     path: PathBuf,
-    size: [u32; 2],
+    size: Option<[u32; 2]>,
     machine: Machine,
     reading: Job<Result<Start>>,
 ) -> Result<()> {
@@ -137,7 +143,7 @@ fn show(
     };
     let unstarted = Rc::new(Cell::new(Some(read)));
     let read = Rc::clone(&unstarted);
-    let outcome = window::open(size, async move {
+    let outcome = window::open(size, dropped_files::first_title(), async move {
         let opening = read.take().map(|read| Opening::required(&path, || read()?()));
         main_loop::run(opening, machine).await
     });

@@ -1,12 +1,18 @@
 //! The program: its arguments, its window, and the loop that draws each frame.
 
 mod arguments;
+mod dropped_files;
 mod file_jobs;
+mod filming;
 mod headless;
 mod launch;
 mod main_loop;
-mod player;
+mod navigation;
+mod opening;
+pub mod player;
 mod window;
+#[cfg(target_os = "linux")]
+mod xdnd;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -6,20 +6,29 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use macroquad::Window;
+use macroquad::miniquad::conf::Platform;
+use macroquad::miniquad::window::{dpi_scale, set_window_size};
 use macroquad::window::Conf;
 
 use crate::error::{Error, Result};
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
-/// Runs `work` with a window of this size.
-pub fn open(size: [u32; 2], work: impl Future<Output = Result<()>> + 'static) -> Result<()> {
-    let [window_width, window_height] = size.map(|side| side as i32);
+pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+/// Runs `work` with a window of this size in pixels, or else of the default size in points.
+pub fn open(
+    size: Option<[u32; 2]>,
+    title: String,
+    work: impl Future<Output = Result<()>> + 'static,
+) -> Result<()> {
+    let [window_width, window_height] = size.unwrap_or(DEFAULT_SIZE).map(|side| side as i32);
     let conf = Conf {
-        window_title: "Reprise".into(),
+        window_title: title,
         window_width,
         window_height,
         high_dpi: true,
+        platform: Platform { linux_wm_class: "reprise", ..Platform::default() },
         ..Conf::default()
     };
     let outcome = Rc::new(RefCell::new(None));
@@ -34,6 +43,11 @@ pub fn open(size: [u32; 2], work: impl Future<Output = Result<()>> + 'static) ->
     let ran = panic::catch_unwind(AssertUnwindSafe(|| {
         Window::from_config(conf, async move {
             IS_OPEN.store(true, Ordering::Relaxed);
+            // X11 takes a size in pixels, however dense the display.
+            if cfg!(target_os = "linux") && size.is_none() && dpi_scale() > 1.0 {
+                let [width, height] = DEFAULT_SIZE.map(|side| (side as f32 * dpi_scale()) as u32);
+                set_window_size(width, height);
+            }
             slot.replace(Some(work.await));
         });
     }));

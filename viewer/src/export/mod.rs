@@ -1,9 +1,11 @@
 //! Files that the viewer writes: OBJ, PNG, video, plots, views and scenarios.
 
+pub mod film;
 pub mod image;
 pub mod obj;
 pub mod plot;
 pub mod settings;
+mod text_layer;
 pub mod video;
 
 use std::io::{self, BufWriter};

@@ -28,7 +28,7 @@ impl Style {
     }
 }
 
-/// The walls, the bodies as they are projected, and with `has_forces` the force lines.
+/// The walls, the bodies as they are drawn but at true distances, and with `has_forces` the force lines.
 pub fn write(
     path: &Path,
     frame: &Frame,
@@ -36,6 +36,7 @@ pub fn write(
     style: Style,
     has_forces: bool,
 ) -> Result<()> {
+    let projection = &BodyProjection { compress_beyond: None, ..*projection };
     let materials = super::write_file(path, |out| {
         let (name, materials) = write_materials(path, std::slice::from_ref(&frame.rules))?.unzip();
         let mut obj = Obj::new(out, name.as_deref())?;

@@ -12,7 +12,10 @@ use crate::playback::revision::RecordingRevision;
 use crate::scene::frame::Frame;
 
 pub fn write_view(path: &Path, view: &View) -> Result<()> {
-    write(path, &toml::Table::from_iter([("view".into(), view.to_table().into())]).to_string())
+    write(
+        path,
+        &toml::Table::from_iter([("view".into(), view.to_whole_table().into())]).to_string(),
+    )
 }
 
 /// The current rules and view, with the current bodies or else with those of the start.

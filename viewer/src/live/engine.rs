@@ -15,6 +15,7 @@ use crate::history::forecast::EngineCopy;
 use crate::job::Job;
 use crate::playback::source::FrameSource;
 use crate::scene::frame::Frame;
+use crate::scene::trail_samples::{LiveSamples, Sampling};
 
 const TICK: Duration = Duration::from_millis(8);
 /// The most seconds that the engine runs before it handles commands again.
@@ -31,6 +32,7 @@ pub struct EngineSettings {
     pub until: Option<f64>,
     pub wants_accelerations: bool,
     pub wants_copy: bool,
+    pub trails: Option<Sampling>,
 }
 
 enum Command {
@@ -43,7 +45,7 @@ enum Command {
 /// What the engine has produced since the last update was taken.
 #[derive(Default)]
 pub struct EngineUpdate {
-    pub frame: Option<(Frame, Option<EngineCopy>)>,
+    pub frame: Option<(Frame, Option<EngineCopy>, LiveSamples)>,
     /// With the first frame: the recording that the engine writes, opened for playing.
     pub source: Option<Result<FrameSource>>,
     pub warnings: Vec<String>,
@@ -136,6 +138,7 @@ struct EngineLoop {
     /// Time of the run that a second of work has lately made.
     rate: f64,
     published: Frame,
+    samples: LiveSamples,
     /// Until the first frame is published.
     source: Option<Result<FrameSource>>,
     is_changed: bool,
@@ -144,7 +147,7 @@ struct EngineLoop {
 impl EngineLoop {
     fn new(session: Session, updates: UpdateSender) -> Self {
         let target = session.simulation().time();
-        let (queue, settings, published) = Default::default();
+        let (queue, settings, published, samples) = Default::default();
         let source = Some(FrameSource::open(session.path(), session.simulation().machine()));
         Self {
             session,
@@ -155,6 +158,7 @@ impl EngineLoop {
             target,
             rate: 0.0,
             published,
+            samples,
             is_changed: true,
         }
     }
@@ -188,12 +192,15 @@ impl EngineLoop {
                 if self.settings.until.is_some() {
                     self.target = self.now();
                 }
+                if settings.trails != self.settings.trails {
+                    self.samples.clear();
+                }
                 self.settings = settings;
             }
             Command::Gesture(gesture) => self.queue.push(*gesture),
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());
-                self.session.advance(self.target, &mut self.updates)?;
+                self.advance(self.target)?;
                 self.is_changed = true;
             }
         }
@@ -230,12 +237,28 @@ impl EngineLoop {
         let affordable = (self.rate * MAX_TIME_SLICE).max(dt).max(speed * 1e-4);
         let goal = self.session.simulation().snap(self.target.min(before + affordable));
         if goal > before {
-            self.session.advance(goal, &mut self.updates)?;
+            self.advance(goal)?;
             self.rate = (self.now() - before) / started.elapsed().as_secs_f64().max(1e-6);
             self.updates.post(|update| update.speed_share = Some((self.rate / speed).min(1.0)));
             self.is_changed = true;
         }
         Ok(())
+    }
+
+    /// Stops on the way for the trails, which are then as smooth in slow frames as in quick ones.
+    fn advance(&mut self, goal: f64) -> Result<()> {
+        if let Some(trails) = self.settings.trails {
+            let oldest = goal - trails.length;
+            self.samples.retain(|sample| sample.time >= oldest - trails.spacing);
+            for tick in trails.ticks(self.now().max(oldest), goal) {
+                let time = self.session.simulation().snap((tick as f64 * trails.spacing).min(goal));
+                if time >= self.now() && self.samples.back().is_none_or(|last| last.time < time) {
+                    self.session.advance(time, &mut self.updates)?;
+                    self.samples.push_back(trails.sample(&self.session.simulation().snapshot()));
+                }
+            }
+        }
+        Ok(self.session.advance(goal, &mut self.updates).map(drop)?)
     }
 
     fn publish(&mut self) -> Result<()> {
@@ -258,8 +281,8 @@ impl EngineLoop {
         };
         let copy =
             (is_small && self.settings.wants_copy).then(|| simulation.branch()).transpose()?;
-        let frame =
-            (self.published.clone(), copy.map(|copy| EngineCopy(Arc::new(Mutex::new(copy)))));
+        let copy = copy.map(|copy| EngineCopy(Arc::new(Mutex::new(copy))));
+        let frame = (self.published.clone(), copy, self.samples.clone());
         self.updates.post(|update| {
             update.frame = Some(frame);
             update.source = update.source.take().or(self.source.take());

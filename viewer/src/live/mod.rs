@@ -20,6 +20,7 @@ use crate::messages::Messages;
 use crate::paths::unused_fork_path;
 use crate::playback::Playback;
 use crate::scene::frame::Frame;
+use crate::temporary::is_temporary;
 
 /// What an engine was started for.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,7 +158,7 @@ impl Live {
         update.warnings.iter().for_each(|warning| messages.warn(warning));
         self.speed_share +=
             update.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
-        if let Some((frame, engine_copy)) = update.frame {
+        if let Some((frame, engine_copy, samples)) = update.frame {
             if let Some((purpose, source)) = self.opening.take().zip(update.source) {
                 match source.map(|source| playback.switch_to(source)) {
                     Ok(()) => {
@@ -168,6 +169,7 @@ impl Live {
                 }
                 playback.timeline.set_live_time(frame.time());
             }
+            playback.set_live_samples(samples);
             (self.latest, self.engine_copy) = (Some(frame), engine_copy);
         }
         if self.latest.is_some() {
@@ -201,16 +203,22 @@ impl Live {
 }
 
 fn announcement(purpose: &Purpose, playback: &Playback, time: f64) -> String {
-    let path = playback.recording().path().display();
+    let path = playback.recording().path();
+    let (is_temporary, path) = (is_temporary(path), path.display());
     match purpose {
+        Purpose::NewSession if is_temporary => {
+            "This session is temporary, unless you keep it".into()
+        }
         Purpose::NewSession => format!("Recording to {path}"),
         Purpose::Continuation => format!("Continuing {path}"),
-        Purpose::Fork { parent, point } => format!(
-            "{}Forked at t = {} into {path}; {} is unchanged",
-            if *point == ForkPoint::BeforeLastGesture { "Undone. " } else { "" },
-            PercentG(time),
-            parent.display()
-        ),
+        Purpose::Fork { parent, point } => {
+            let undone = if *point == ForkPoint::BeforeLastGesture { "Undone. " } else { "" };
+            let into = match is_temporary {
+                true => "a new take".into(),
+                false => format!("{path}; {} is unchanged", parent.display()),
+            };
+            format!("{undone}Forked at t = {} into {into}", PercentG(time))
+        }
     }
 }
 

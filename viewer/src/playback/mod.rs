@@ -21,6 +21,7 @@ use timeline::Timeline;
 use crate::load::assert_off_window_thread;
 use crate::messages::Messages;
 use crate::scene::frame::Frame;
+use crate::scene::trail_samples::LiveSamples;
 
 /// A recording, a play head in it, and the best frame so far for that time.
 pub struct Playback {
@@ -30,6 +31,7 @@ pub struct Playback {
     machine: Machine,
     /// The latest frame of a live engine, which is ahead of its recording.
     live_frame: Option<Frame>,
+    live_samples: LiveSamples,
     /// The play head stays with `live_frame`, which is shown in place of the recording.
     follows_engine: bool,
 }
@@ -40,7 +42,8 @@ impl Playback {
         let mut timeline = Timeline::new(source.recording().end_time(), speed);
         timeline.is_growing = !source.recording().is_complete();
         let (event_search, machine) = (EventSearch::default(), machine.clone());
-        Self { timeline, source, event_search, machine, live_frame: None, follows_engine: false }
+        let (live_frame, live_samples, follows_engine) = Default::default();
+        Self { timeline, source, event_search, machine, live_frame, live_samples, follows_engine }
     }
 
     pub fn recording(&self) -> &RecordingRevision {
@@ -116,6 +119,15 @@ impl Playback {
         let is_leaving = self.timeline.is_playing && self.timeline.is_reversed;
         self.follows_engine = frame.is_some() && self.timeline.is_at_end() && !is_leaving;
         self.live_frame = frame;
+    }
+
+    /// Where a live engine's bodies have just been, which its file does not have yet.
+    pub fn live_samples(&self) -> &LiveSamples {
+        &self.live_samples
+    }
+
+    pub fn set_live_samples(&mut self, samples: LiveSamples) {
+        self.live_samples = samples;
     }
 
     /// Goes on with another recording of the same scene, such as a fork.

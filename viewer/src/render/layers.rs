@@ -16,7 +16,7 @@ use crate::scene::geometry::{Line, Mesh};
 use crate::scene::overlay::Overlay;
 use crate::scene::projection::BodyProjection;
 use crate::scene::scene_view::SceneView;
-use crate::scene::{force_lines, surface};
+use crate::scene::{force_lines, orbit_lines, surface};
 use crate::worker::BackgroundValue;
 
 /// Compared by the address of its bodies, which is cheaper than by their values.
@@ -41,6 +41,8 @@ struct RedrawKey {
 
 pub struct Layers {
     pub palette: Palette,
+    /// The bodies of each species, in particle life.
+    pub species_counts: Option<Vec<usize>>,
     pub static_geometry: Overlay,
     pub arrows: Vec<Line>,
     /// The part of space that has shadows and a floor.
@@ -48,6 +50,7 @@ pub struct Layers {
     trails: Trails,
     trail_lines: Vec<Line>,
     forces: BackgroundValue<GeometryRequest, Vec<Line>>,
+    orbits: BackgroundValue<GeometryRequest, Vec<Line>>,
     surfaces: BackgroundValue<GeometryRequest, Vec<Mesh>>,
     redraw_key: Option<RedrawKey>,
 }
@@ -56,6 +59,7 @@ impl Layers {
     pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
             palette: Palette::default(),
+            species_counts: None,
             static_geometry: Overlay::default(),
             arrows: Vec::new(),
             bounds: scene.initial_bounds(),
@@ -63,6 +67,9 @@ impl Layers {
             trail_lines: Vec::new(),
             forces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
                 force_lines::force_lines(&frame, &projection)
+            }),
+            orbits: BackgroundValue::new(|GeometryRequest(frame, projection)| {
+                orbit_lines::orbit_lines(&frame, &projection)
             }),
             surfaces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
                 surface::surfaces(&frame, &projection)
@@ -75,9 +82,10 @@ impl Layers {
     pub fn update(&mut self, scene: &SceneView, playback: &Playback) -> bool {
         let (frame, view) = (scene.frame(), &scene.view);
         let request =
-            |mesh| (view.mesh == mesh).then(|| GeometryRequest(frame.clone(), scene.projection()));
-        let has_new_geometry = self.forces.update(request(MeshMode::Forces))
-            | self.surfaces.update(request(MeshMode::Surfaces));
+            |is_shown: bool| is_shown.then(|| GeometryRequest(frame.clone(), scene.projection()));
+        let has_new_geometry = self.forces.update(request(view.mesh == MeshMode::Forces))
+            | self.orbits.update(request(view.orbits))
+            | self.surfaces.update(request(view.mesh == MeshMode::Surfaces));
         self.palette = Palette::new(frame, view);
         self.trails.update(scene, playback, &self.palette, &mut self.trail_lines);
         let redraw_key = Some(RedrawKey {
@@ -93,6 +101,7 @@ impl Layers {
         self.redraw_key = redraw_key;
         self.bounds =
             if frame.rules.boundary.is_some() { Bounds::of(frame) } else { scene.initial_bounds() };
+        self.species_counts = frame.rules.life.as_ref().map(|_| frame.species_counts());
         self.static_geometry.clear();
         static_geometry::draw(scene, &mut self.static_geometry);
         self.arrows = arrows::lines(scene);
@@ -101,13 +110,17 @@ impl Layers {
 
     /// Whether every worker has caught up with the scene.
     pub fn is_current(&self) -> bool {
-        self.trails.is_current() && self.forces.is_current() && self.surfaces.is_current()
+        self.trails.is_current()
+            && self.forces.is_current()
+            && self.orbits.is_current()
+            && self.surfaces.is_current()
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         self.static_geometry
             .lines
             .iter()
+            .chain(self.orbits.latest().into_iter().flatten())
             .chain(&self.trail_lines)
             .chain(self.forces.latest().into_iter().flatten())
     }

@@ -38,6 +38,7 @@ enum BallMode {
     Glow,
     Translucent,
     Ghost,
+    Halo,
 }
 
 /// The mode of wall.glsl that fills a shadow map.
@@ -201,6 +202,10 @@ impl Renderer {
             None,
             &shadow,
         );
+        if let Some(rail) = scene.rail_width() {
+            let mode = Vec4::new(0.0, (rail * space.scale) as f32, 0.0, 0.0);
+            self.quad.draw(gl, self.programs.table, Uniforms { mode, ..uniforms }, None, &shadow);
+        }
         // In a plane, all else lies under the bodies. In space, the depth test decides.
         if scene.camera.is_flat {
             self.draw_translucent(gl, uniforms, scene, layers);
@@ -264,20 +269,17 @@ impl Renderer {
 
     fn draw_translucent(&mut self, gl: Gl, uniforms: Uniforms, scene: &SceneView, layers: &Layers) {
         let (space, has_depth) = (SceneSpace::of(&scene.camera), !scene.camera.is_flat);
-        let translucent_balls =
-            layers.static_geometry.translucent_balls.iter().chain(&scene.overlay.translucent_balls);
-        let translucent_balls: Vec<BallInstance> =
-            translucent_balls.map(|&(ball, color)| space.ball(ball, color)).collect();
-        let translucent_balls =
-            Some((self.translucent_stream.fill(gl, &translucent_balls), translucent_balls.len()));
-        let pipeline = self.programs.translucent[usize::from(has_depth)];
-        self.quad.draw(
-            gl,
-            pipeline,
-            uniforms.in_mode(BallMode::Translucent as u8),
-            translucent_balls,
-            &[],
-        );
+        let overlays = [&layers.static_geometry, &scene.overlay];
+        for (mode, balls) in [
+            (BallMode::Halo, overlays.map(|it| &it.halos)),
+            (BallMode::Translucent, overlays.map(|it| &it.translucent_balls)),
+        ] {
+            let balls: Vec<BallInstance> =
+                balls.into_iter().flatten().map(|&(ball, color)| space.ball(ball, color)).collect();
+            let balls = Some((self.translucent_stream.fill(gl, &balls), balls.len()));
+            let pipeline = self.programs.translucent[usize::from(has_depth)];
+            self.quad.draw(gl, pipeline, uniforms.in_mode(mode as u8), balls, &[]);
+        }
         self.draw_lines(gl, uniforms, space, layers.lines().copied(), has_depth);
     }
 

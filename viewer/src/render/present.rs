@@ -14,9 +14,9 @@ use crate::scene::camera::Viewport;
 /// Bloom is blurred at this height, so that it looks the same at any size.
 const BLOOM_HEIGHT: u32 = 240;
 
-/// The modes of effect.glsl that follow those of [`Effect`].
-const BRIGHT_PASS: u8 = 6;
-const GAUSSIAN: f32 = 7.0;
+/// The variants of effect.glsl that follow those of [`Effect`].
+const BRIGHT_PASS: usize = 6;
+const GAUSSIAN: usize = 7;
 
 impl Renderer {
     /// Puts what was rendered into the window.
@@ -87,23 +87,19 @@ impl Renderer {
             let size =
                 [(BLOOM_HEIGHT * scene.size[0] / scene.size[1]).clamp(1, 4096), BLOOM_HEIGHT];
             let [a, b] = self.bloom.each_mut().map(|target| target.sized(gl, size));
-            let gaussian = |x, y| Uniforms { mode: Vec4::new(GAUSSIAN, x, y, 0.0), ..uniforms };
-            for (from, to, uniforms) in [
-                (scene, a, uniforms.in_mode(BRIGHT_PASS)),
-                (a, b, gaussian(1.0, 0.0)),
-                (b, a, gaussian(0.0, 1.0)),
-            ] {
+            for (from, to, variant, direction) in
+                [(scene, a, BRIGHT_PASS, Vec4::ZERO), (a, b, GAUSSIAN, Vec4::X), (b, a, GAUSSIAN, Vec4::Y)]
+            {
                 gl.begin_pass(Some(to.pass), PassAction::Nothing);
-                self.quad.draw(gl, self.programs.effect, uniforms, None, &[from.color]);
+                let uniforms = Uniforms { mode: direction, ..uniforms };
+                self.quad.draw(gl, self.programs.effects[variant], uniforms, None, &[from.color]);
                 gl.end_render_pass();
             }
             textures.push(a.color);
         }
         gl.begin_pass(onto.map(|framebuffer| framebuffer.pass), PassAction::Nothing);
         gl.apply_viewport(x, y, width, height);
-        let pipeline =
-            if effect == Effect::None { self.programs.copy } else { self.programs.effect };
-        self.quad.draw(gl, pipeline, uniforms.in_mode(effect as u8), None, &textures);
+        self.quad.draw(gl, self.programs.effects[effect as usize], uniforms, None, &textures);
         gl.end_render_pass();
     }
 }

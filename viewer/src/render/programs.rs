@@ -26,6 +26,8 @@ pub struct Uniforms {
     pub mode: Vec4,
 }
 
+const EFFECT_VARIANTS: usize = 8;
+
 const MATRICES: [&str; 2] = ["view_from_scene", "shadow_from_scene"];
 const VECTORS: [&str; 7] = ["camera", "sun", "light", "bounds", "floor_shape", "tint", "mode"];
 
@@ -37,14 +39,14 @@ impl Uniforms {
 
 pub struct Programs {
     pub sky: Pipeline,
+    pub table: Pipeline,
     pub shadow: Pipeline,
     pub ball: Pipeline,
     pub glow: Pipeline,
     pub surface: Pipeline,
     pub wall: Pipeline,
-    pub effect: Pipeline,
-    /// No effect. A software renderer would pay for all of them in every frame.
-    pub copy: Pipeline,
+    /// One for each variant, since a software renderer would pay for all of them in every frame.
+    pub effects: Vec<Pipeline>,
     /// Without and with the depth test.
     pub translucent: [Pipeline; 2],
     pub line: [Pipeline; 2],
@@ -72,23 +74,22 @@ impl Programs {
             BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
         ));
         let added = Some(BlendState::new(Equation::Add, opacity, BlendFactor::One));
-        let mut make = |source, attributes, blend, has_depth| {
+        let mut make = |source: &str, attributes, blend, has_depth| {
             pipeline(gl, source, attributes, blend, has_depth)
         };
+        let effect = include_str!("shaders/effect.glsl");
+        let effects = (0..EFFECT_VARIANTS)
+            .map(|variant| make(&format!("#define VARIANT {variant}\n{effect}"), &[], None, false))
+            .collect::<Result<_>>()?;
         Ok(Self {
+            effects,
             sky: make(include_str!("shaders/sky.glsl"), &[], None, false)?,
+            table: make(include_str!("shaders/table.glsl"), &[], over, false)?,
             shadow: make(include_str!("shaders/shadow.glsl"), BALL, None, true)?,
             ball: make(ball, BALL, None, true)?,
             glow: make(ball, BALL, added, false)?,
             surface: make(include_str!("shaders/surface.glsl"), SURFACE, None, true)?,
             wall: make(include_str!("shaders/wall.glsl"), TRIANGLE, over, true)?,
-            effect: make(include_str!("shaders/effect.glsl"), &[], None, false)?,
-            copy: make(
-                concat!("#define PLAIN\n", include_str!("shaders/effect.glsl")),
-                &[],
-                None,
-                false,
-            )?,
             translucent: [make(ball, BALL, over, false)?, make(ball, BALL, over, true)?],
             line: [make(line, LINE, over, false)?, make(line, LINE, over, true)?],
         })

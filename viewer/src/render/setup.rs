@@ -25,17 +25,18 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
         * DMat4::from_translation(-center.as_dvec3());
     let is_solid = matches!(view.shading, Shading::Phong | Shading::Random)
         && matches!(view.mesh, MeshMode::Off | MeshMode::Forces);
-    let has_shadows = view.shadows && is_solid && (!camera.is_flat || view.floor != Floor::Hidden);
+    let (has_floor, has_table) = (view.floor != Floor::Hidden, scene.rail_width().is_some());
+    let has_shadows = view.shadows && is_solid && (!camera.is_flat || has_floor || has_table);
 
     let mut half = bounds.half();
     if camera.is_flat {
         // The table that the bodies lie on.
         half.z = scene.projection().typical_radius * view.scale;
     }
-    let floor_kind =
-        if view.floor == Floor::Hidden { 0.0 } else { 1.0 + f32::from(bounds.is_round) };
+    let floor_kind = if has_floor && !has_table { 1.0 + f32::from(bounds.is_round) } else { 0.0 };
     let floor_color = match view.floor {
         Floor::Colored(color) => color,
+        _ if has_table => [24, 118, 84],
         _ if is_light(view.sky) => [226, 228, 232],
         _ => [44, 50, 66],
     };

@@ -10,8 +10,8 @@ use crate::scene::projection::Ball;
 use crate::scene::scene_view::SceneView;
 
 pub fn draw(scene: &SceneView, into: &mut Overlay) {
-    let rules = &scene.frame().rules;
-    if let Some(boundary) = rules.boundary.as_ref().filter(|_| scene.view.boundary) {
+    let (rules, is_table) = (&scene.frame().rules, scene.rail_width().is_some());
+    if let Some(boundary) = rules.boundary.as_ref().filter(|_| scene.view.boundary && !is_table) {
         draw_boundary(scene, boundary, into);
     }
     for wall in rules.walls.iter().filter(|_| scene.view.wall_opacity > 0.0) {
@@ -20,6 +20,10 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
     for zone in
         rules.zones.iter().filter_map(|zone| scene.projection().section(zone.position, zone.radius))
     {
+        if is_table {
+            draw_pocket(zone, scene.projection().typical_radius, into);
+            continue;
+        }
         let inside = if scene.camera.is_flat { [6, 12, 14, 220] } else { [70, 200, 150, 50] };
         into.translucent_ball(zone.center, zone.radius, inside);
         into.outline(&scene.camera, zone, [70, 210, 160, 220], 1.5);
@@ -32,14 +36,26 @@ pub fn draw(scene: &SceneView, into: &mut Overlay) {
             .section(attractor.position, attractor.reach)
             .filter(|ball| ball.radius.is_finite())
         {
-            into.translucent_ball(reach.center, reach.radius, [red, green, blue, 30]);
-            into.outline(&scene.camera, reach, [red, green, blue, 110], 1.0);
+            into.halos.push((reach, [red / 2, green / 2, blue, if is_table { 235 } else { 90 }]));
+            into.outline(&scene.camera, reach, [red, green, blue, 70], 1.0);
         }
         if let Some(core) = scene.projection().section(attractor.position, attractor.radius) {
             let radius = core.radius.max(3.0 * scene.camera.units_per_point(core.center));
+            into.halos.push((Ball { radius: 2.4 * radius, ..core }, [255, 235, 255, 255]));
             into.translucent_ball(core.center, radius, [0, 0, 0, 255]);
             into.outline(&scene.camera, Ball { radius, ..core }, [red, green, blue, 255], 1.5);
         }
+    }
+}
+
+/// A ball drops as it touches the zone, so the hole is drawn to where the ball's centre is then.
+fn draw_pocket(zone: Ball, ball_radius: f64, into: &mut Overlay) {
+    let radius = zone.radius + ball_radius;
+    into.halos.push((Ball { radius: 1.7 * radius, ..zone }, [0, 0, 0, 255]));
+    for (share, color) in
+        [(1.1, [46, 34, 26, 255]), (1.0, [16, 13, 12, 255]), (0.8, [2, 2, 3, 255])]
+    {
+        into.translucent_ball(zone.center, share * radius, color);
     }
 }
 

@@ -123,6 +123,17 @@ impl Camera {
         };
     }
 
+    /// If it is fitted, backs off until the scene fits from every side, and then stays there.
+    pub fn fit_for_a_turn(&mut self) {
+        let Some(bounds) = self.fitted.take() else { return };
+        let span_at = |degrees: u32| {
+            let mut turned = Self { yaw: degrees.into(), ..*self };
+            turned.fit(bounds);
+            turned.span
+        };
+        self.span = (0..360).map(span_at).fold(0.0, f64::max);
+    }
+
     /// Its columns point right, up and back towards the eye.
     pub fn world_from_view(&self) -> DMat3 {
         facing(self.yaw, self.pitch)

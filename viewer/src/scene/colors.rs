@@ -1,6 +1,6 @@
 //! The colour of each body, and what it means.
 
-use reprise_formats::scenario::view::{ColorBy, Shading, Sky, View};
+use reprise_formats::scenario::view::{ColorBy, Effect, Shading, Sky, View};
 use reprise_formats::snapshot::Snapshot;
 
 use super::frame::{Frame, length, quantile, sample_rows};
@@ -115,4 +115,19 @@ pub fn is_light(sky: Sky) -> bool {
 /// A colour for lines that shows against the sky.
 pub fn foreground(sky: Sky, opacity: u8) -> Color {
     if is_light(sky) { [30, 36, 50, opacity] } else { [205, 215, 240, opacity] }
+}
+
+/// What an effect makes of a colour, as in effect.glsl.
+pub fn after_effect(color: [u8; 3], effect: Effect) -> [u8; 3] {
+    let [red, green, blue] = color.map(f32::from);
+    match effect {
+        Effect::Inversion => color.map(|channel| 255 - channel),
+        Effect::Greyscale => [(0.299 * red + 0.587 * green + 0.114 * blue).round() as u8; 3],
+        _ => color,
+    }
+}
+
+/// Whether the sky is light once the effect has been applied.
+pub fn looks_light(view: &View) -> bool {
+    view.effect != Effect::Edges && is_light(view.sky) != (view.effect == Effect::Inversion)
 }

@@ -19,7 +19,7 @@ pub fn force_lines(frame: &Frame, projection: &BodyProjection) -> Vec<Line> {
     let line = |(rank, &PairForce { rows, force }): (usize, &PairForce)| {
         let opacity = (max_opacity * (0.15 + 0.85 * ((rank + 1) as f64 / count).powi(3))) as u8;
         let color = if force > 0.0 { [110, 200, 255, opacity] } else { [255, 110, 100, opacity] };
-        let [from, to] = rows.map(|row| to_world(bodies.position(row)));
+        let [from, to] = rows.map(|row| projection.place(to_world(bodies.position(row))));
         Line { from, to, color, width: 1.0 }
     };
     pairs.iter().enumerate().map(line).collect()

@@ -15,12 +15,15 @@ const CIRCLE_SEGMENTS: usize = 128;
 pub struct Overlay {
     pub lines: Vec<Line>,
     pub translucent_balls: Vec<(Ball, Color)>,
+    /// They fade towards their rims, and lie under the other balls.
+    pub halos: Vec<(Ball, Color)>,
 }
 
 impl Overlay {
     pub fn clear(&mut self) {
         self.lines.clear();
         self.translucent_balls.clear();
+        self.halos.clear();
     }
 
     /// `width` is in points.

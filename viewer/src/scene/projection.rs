@@ -1,7 +1,8 @@
 //! From bodies of any dimension to the balls that are drawn.
 
 use macroquad::math::DVec3;
-use reprise_formats::scenario::view::View;
+use reprise_formats::scenario::Rules;
+use reprise_formats::scenario::view::{MeshMode, Tool, View};
 use reprise_formats::snapshot::{Point, Snapshot};
 
 use super::bounds::Bounds;
@@ -26,6 +27,8 @@ pub struct BodyProjection {
     pub slice_width: f64,
     /// The length of the w axis if it is periodic, or else 0.
     pub slice_period: f64,
+    /// Beyond about this distance from the origin, distances are drawn on a logarithmic scale.
+    pub compress_beyond: Option<f64>,
 }
 
 impl BodyProjection {
@@ -51,12 +54,17 @@ impl BodyProjection {
             slice: (bounds.low.w + bounds.high.w) / 2.0,
             slice_width: bounds.size() * if has_points { 0.2 } else { 0.05 },
             slice_period: frame.rules.periods()[3],
+            compress_beyond: None,
         }
     }
 
     /// This projection with the settings of a view.
-    pub fn adjusted(self, view: &View) -> Self {
+    pub fn adjusted(self, view: &View, rules: &Rules) -> Self {
+        // The other tools, and surfaces, work in true distances.
+        let only_looks =
+            matches!(view.tool, Tool::Select | Tool::Erase) && view.mesh != MeshMode::Surfaces;
         Self {
+            compress_beyond: view.compress_beyond.filter(|_| only_looks && can_compress(rules)),
             scale: view.scale,
             slice: view.slice.unwrap_or(self.slice),
             slice_width: view.slice_width.unwrap_or(self.slice_width),
@@ -80,7 +88,14 @@ impl BodyProjection {
             }
             radius *= (1.0 - depth * depth).sqrt();
         }
-        Some(Ball { center: to_world(position), radius: radius * self.scale })
+        Some(Ball { center: self.place(to_world(position)), radius: radius * self.scale })
+    }
+
+    /// Where a position is drawn.
+    #[inline]
+    pub fn place(&self, position: DVec3) -> DVec3 {
+        let Some(unit) = self.compress_beyond else { return position };
+        position.normalize_or_zero() * unit * (position.length() / unit).asinh()
     }
 
     /// How much larger than a typical body one of this mass is drawn, when it is too small to see.
@@ -108,4 +123,12 @@ impl BodyProjection {
         let (offset, period) = (w - self.slice, self.slice_period);
         if period > 0.0 { offset - period * (offset / period).round() } else { offset }
     }
+}
+
+/// Whether space is open, with nothing in it whose shape a logarithmic scale would bend.
+pub fn can_compress(rules: &Rules) -> bool {
+    rules.boundary.is_none()
+        && rules.walls.is_empty()
+        && rules.zones.is_empty()
+        && rules.attractors.is_empty()
 }

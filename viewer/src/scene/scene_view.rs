@@ -1,13 +1,14 @@
 //! The frame that is shown, and how it is being looked at.
 
-use macroquad::math::DVec2;
-use reprise_formats::scenario::BodyRef;
+use macroquad::math::{DVec2, DVec3};
 use reprise_formats::scenario::view::View;
+use reprise_formats::scenario::{BodyRef, Region, Shape};
 use reprise_formats::snapshot::BodyId;
 
 use super::arrows::ArrowScales;
 use super::bounds::Bounds;
 use super::camera::{Camera, Ray, Viewport};
+use super::camera_path;
 use super::frame::Frame;
 use super::geometry::Color;
 use super::overlay::Overlay;
@@ -15,12 +16,16 @@ use super::projection::{Ball, BodyProjection};
 
 /// How far, in points, a click may miss a small body.
 const PICK_TOLERANCE: f64 = 8.0;
+/// The width of a table's cushion and rail together, over its length.
+const RAIL_WIDTH: f64 = 0.06;
 
 /// The public fields are the user's choices, and any value of them is valid.
 #[derive(Clone)]
 pub struct SceneView {
     pub view: View,
     pub camera: Camera,
+    /// The camera goes through the view's key frames, if there are any.
+    pub is_on_path: bool,
     pub selected: Option<BodyId>,
     /// What the tools draw over this frame.
     pub overlay: Overlay,
@@ -45,16 +50,19 @@ impl SceneView {
     pub fn new(frame: Frame, view: View, speed: f64) -> Self {
         let bounds = Bounds::of(&frame);
         let projection = BodyProjection::for_scene(&frame, &bounds);
-        Self {
+        let mut scene = Self {
             camera: Camera::new(frame.bodies.dimensions, bounds, &view.camera),
-            projection: projection.adjusted(&view),
+            is_on_path: true,
+            projection: projection.adjusted(&view, &frame.rules),
             start: Start { bounds, body_count: frame.bodies.len(), projection, speed },
             selected: None,
             arrow_scales: ArrowScales::default(),
             overlay: Overlay::default(),
             view,
             frame,
-        }
+        };
+        scene.camera = scene.camera_of_view();
+        scene
     }
 
     pub fn frame(&self) -> &Frame {
@@ -78,10 +86,14 @@ impl SceneView {
         self.start.speed
     }
 
-    /// Replaces the frame. The camera moves with the body that it follows.
+    /// Replaces the frame. The camera moves along its path, and with the body that it follows.
     pub fn show(&mut self, frame: Frame) {
         self.frame = frame;
-        self.projection = self.start.projection.adjusted(&self.view);
+        self.projection = self.start.projection.adjusted(&self.view, &self.frame.rules);
+        if self.is_on_path && !self.view.camera_path.is_empty() {
+            let (path, start) = (&self.view.camera_path, self.camera_of_view());
+            self.camera = camera_path::camera_at(path, start, self.frame.time());
+        }
         self.arrow_scales.update(
             &self.frame,
             self.view.arrows,
@@ -115,7 +127,7 @@ impl SceneView {
 
     fn keep_following(&mut self) {
         if let Some(position) = self.followed().and_then(|id| self.frame.position_of(id)) {
-            self.camera.move_to(position);
+            self.camera.move_to(self.projection.place(position));
         }
     }
 
@@ -130,16 +142,55 @@ impl SceneView {
 
     /// Shows the whole scene as it is now.
     pub fn fit(&mut self) {
-        self.view.follow = None;
-        self.camera.fit(Bounds::of(&self.frame));
+        (self.view.follow, self.is_on_path) = (None, false);
+        self.projection = self.start.projection.adjusted(&self.view, &self.frame.rules);
+        self.camera.fit(self.as_drawn(Bounds::of(&self.frame)));
     }
 
     /// Replaces the view, and the camera by the view's own.
     pub fn set_view(&mut self, view: View) {
-        let viewport = self.camera.viewport;
-        self.camera = Camera::new(self.frame.bodies.dimensions, self.start.bounds, &view.camera);
-        self.camera.set_viewport(viewport);
+        self.projection = self.start.projection.adjusted(&view, &self.frame.rules);
+        self.is_on_path |= view.camera_path != self.view.camera_path;
         self.view = view;
+        self.camera = self.camera_of_view();
+    }
+
+    /// Makes the camera a key frame at this time. Returns false if the path has no room for it.
+    pub fn add_key_frame(&mut self) -> bool {
+        let (start, time) = (self.camera_of_view(), self.frame.time());
+        self.is_on_path = true;
+        camera_path::set_key_frame(&mut self.view.camera_path, start, &self.camera, time)
+    }
+
+    /// Whether the boundary is one that can be drawn as a billiard table.
+    pub fn can_be_table(&self) -> bool {
+        let shape = self.frame.rules.boundary.map(|boundary| boundary.region.shape);
+        self.camera.is_flat && matches!(shape, Some(Shape::Box { .. }))
+    }
+
+    /// How far a table reaches past the boundary, if there is one.
+    pub fn rail_width(&self) -> Option<f64> {
+        (self.view.table && self.can_be_table())
+            .then(|| RAIL_WIDTH * Bounds::of(&self.frame).size())
+    }
+
+    fn camera_of_view(&self) -> Camera {
+        let bounds = self.as_drawn(self.start.bounds);
+        let mut camera = Camera::new(self.frame.bodies.dimensions, bounds, &self.view.camera);
+        camera.set_viewport(self.camera.viewport);
+        camera
+    }
+
+    /// The room that `bounds` takes in the picture.
+    fn as_drawn(&self, bounds: Bounds) -> Bounds {
+        if self.projection.compress_beyond.is_some() {
+            let farthest = DVec3::X * (bounds.center().length() + bounds.radius());
+            let shape = Shape::Sphere { radius: self.projection.place(farthest).x };
+            let region = Region { center: [0.0; 4], shape };
+            return Bounds::of_region(&region, self.frame.bodies.dimensions);
+        }
+        let rail = DVec2::splat(self.rail_width().unwrap_or(0.0)).extend(0.0).extend(0.0);
+        Bounds { low: bounds.low - rail, high: bounds.high + rail, ..bounds }
     }
 
     /// How a body is drawn, if it is.

@@ -9,6 +9,7 @@ use super::bounds::Bounds;
 use super::frame::Frame;
 use super::geometry::Mesh;
 use super::projection::{Ball, BodyProjection};
+use super::well_composed;
 
 /// Cells along the longest side, in space and in a plane.
 const CELLS: [f64; 2] = [110.0, 320.0];
@@ -20,7 +21,7 @@ const LONE_LEVEL: f32 = 0.42;
 /// Among many bodies, a cluster is where the density is this many times the mean.
 const CONTRAST: f32 = 4.0;
 
-/// A closed mesh for each species that has a cluster.
+/// A watertight mesh for each species that has a cluster.
 pub fn surfaces(frame: &Frame, projection: &BodyProjection) -> Vec<Mesh> {
     let (bodies, bounds) = (&*frame.bodies, Bounds::of(frame));
     let unit = bounds.size() / CELLS[usize::from(bodies.dimensions == 2)];
@@ -48,6 +49,7 @@ pub fn surfaces(frame: &Frame, projection: &BodyProjection) -> Vec<Mesh> {
         let peak = density.iter().copied().fold(0.0, f32::max);
         let level = (CONTRAST * mean).min(0.5 * peak).max(LONE_LEVEL);
         density.iter_mut().for_each(|value| *value = level - *value);
+        well_composed::repair(&mut density, size.to_array().map(|side| side as usize));
         let mut net = SurfaceNetsBuffer::default();
         surface_nets(&density, &shape, [0; 3], (size - 1).into(), &mut net);
         let normals = net

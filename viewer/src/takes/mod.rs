@@ -2,6 +2,7 @@
 //! window's thread.
 
 mod butterfly;
+mod keep;
 mod steps;
 
 use std::collections::VecDeque;
@@ -35,6 +36,8 @@ pub enum Command {
     CompareWithLast,
     StopComparing,
     Delete(PathBuf),
+    /// Copies the first take to this path and the others beside it, and goes on in the copies.
+    Keep(PathBuf),
 }
 
 /// The parts of the viewer that commands change.
@@ -91,6 +94,11 @@ impl Takes {
     /// Adds a recording and its takes, and returns the path that it has among them.
     pub fn include(&mut self, reader: &Reader, warnings: &mut Vec<String>) -> PathBuf {
         self.tree.include(reader, warnings)
+    }
+
+    /// Lets every take go on in its own file.
+    pub fn adopt_all(&mut self) {
+        self.own = self.tree.takes().iter().map(|take| take.path.clone()).collect();
     }
 
     pub fn push(&mut self, command: Command) {
@@ -150,7 +158,7 @@ impl Takes {
         let others = self.tree.takes().iter().filter(|take| take.path != shown.path());
         shown.playback.timeline.longest = others.map(|take| take.end).fold(0.0, f64::max);
         let is_switched = shown.path() != before;
-        if is_switched {
+        if is_switched && self.tree.get(&before).is_some() {
             shown.messages.info(format!("Showing {}", self.tree.title(shown.path())));
             self.last_shown = Some(before);
         }
@@ -229,6 +237,10 @@ impl Takes {
                 vec![Step::StopComparing, Step::Compare(last.map_or_else(|| neighbor(false), Ok)?)]
             }
             Command::StopComparing => vec![Step::StopComparing],
+            Command::Keep(path) => {
+                let compare = shown.compared_path().map(|path| Step::Compare(path.into()));
+                [Step::StopComparing, Step::Keep(path)].into_iter().chain(compare).collect()
+            }
             Command::Delete(path) => {
                 let parent = self.tree.get(&path).and_then(|take| take.parent.clone());
                 let parent = parent.ok_or("The first take cannot be deleted")?;

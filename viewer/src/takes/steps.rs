@@ -7,6 +7,7 @@ use reprise_formats::platform;
 use reprise_formats::scenario::Action;
 use reprise_sim::session::Session;
 use reprise_sim::session::gestures::ForkPoint;
+use reprise_sim::session::takes::TakeTree;
 
 use super::{Shown, Takes};
 use crate::comparison::Comparison;
@@ -27,18 +28,25 @@ pub(super) enum Step {
         seed: Option<u64>,
     },
     Play,
+    /// As before the session was kept.
+    PlayOn {
+        is_playing: bool,
+        is_live: bool,
+    },
     Show(PathBuf),
     Compare(PathBuf),
     /// With the take that the last fork left.
     CompareWithParent,
     StopComparing,
     Delete(PathBuf),
+    Keep(PathBuf),
 }
 
 pub(super) enum Outcome {
     Done,
     Opened { take: Box<(Playback, Option<Session>)>, is_compared: bool },
     Deleted(PathBuf),
+    Kept(Result<TakeTree>),
 }
 
 impl Takes {
@@ -53,6 +61,12 @@ impl Takes {
                 shown.live.inputs(shown.playback).act(Action::Perturb { distance, seed });
             }
             Step::Play => shown.playback.timeline.is_playing = true,
+            Step::PlayOn { is_playing, is_live } => {
+                let timeline = &mut shown.playback.timeline;
+                timeline.seek(if is_live { timeline.end() } else { timeline.time() });
+                timeline.is_playing = is_playing;
+            }
+            Step::Keep(path) => self.start_keeping(path, shown),
             Step::Show(path) => match shown.comparison.take_if(|it| it.path() == path) {
                 Some(Comparison { playback, live, .. }) => {
                     let (playback, live) = replace_shown(shown, playback, live);
@@ -82,6 +96,7 @@ impl Takes {
     pub(super) fn complete(&mut self, outcome: Outcome, shown: &mut Shown) -> Result<()> {
         match outcome {
             Outcome::Done => {}
+            Outcome::Kept(copies) => self.finish_keeping(copies, shown),
             Outcome::Opened { take, is_compared } => {
                 let (playback, live) = (take.0, take.1.map(Live::attach).unwrap_or_default());
                 if is_compared {

@@ -7,7 +7,26 @@ pub use macroquad::miniquad::KeyCode;
 use macroquad::miniquad::{EventHandler, KeyMods, MouseButton};
 
 /// What the window system reports for one notch of the wheel.
-pub const WHEEL_PER_NOTCH: f32 = if cfg!(target_os = "linux") { 1.0 } else { 120.0 };
+pub const WHEEL_PER_NOTCH: f32 = if cfg!(target_os = "macos") {
+    10.0
+} else if cfg!(windows) {
+    120.0
+} else {
+    1.0
+};
+
+/// The keys that are known by name. Any other is known by the character that it types.
+const NAMED_KEYS: [KeyCode; 12] = {
+    use KeyCode::*;
+    [Space, Enter, KpEnter, Backspace, Tab, Escape, Home, End, PageUp, PageDown, F1, F12]
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Key {
+    /// In lower case. It is the same on every layout, whichever keys it takes to type.
+    Char(char),
+    Named(KeyCode),
+}
 
 /// A press that moves farther than this is a drag.
 const DRAG_THRESHOLD: f64 = 4.0;
@@ -31,6 +50,7 @@ pub enum WindowEvent {
     Scrolled(f64),
     KeyDown(KeyCode, KeyMods, bool),
     KeyUp(KeyCode),
+    Typed(char, KeyMods, bool),
 }
 
 /// The window's events, until a frame takes them.
@@ -38,13 +58,21 @@ pub enum WindowEvent {
 pub struct EventQueue {
     pub pixels_per_point: f64,
     pub events: VecDeque<WindowEvent>,
+    last_key: Option<KeyCode>,
+    /// A letter of another alphabet has been typed, and its key is not known yet.
+    awaits_key: bool,
 }
 
 impl EventQueue {
-    /// Drops what happened while there was no scene, except where the pointer ended up.
-    pub fn keep_only_pointer(&mut self) {
-        let last_move = self.events.drain(..).rfind(|event| matches!(event, WindowEvent::Moved(_)));
-        self.events.extend(last_move);
+    pub fn new(pixels_per_point: f64) -> Self {
+        Self { pixels_per_point, ..Self::default() }
+    }
+
+    /// A layout without Latin letters, such as Russian, has them as the codes of its keys.
+    fn type_last_key(&mut self, modifiers: KeyMods, is_repeat: bool) {
+        let code = self.last_key.and_then(|key| char::from_u32(key as u32));
+        let letter = code.filter(char::is_ascii_uppercase).map(|it| it.to_ascii_lowercase());
+        self.events.extend(letter.map(|letter| WindowEvent::Typed(letter, modifiers, is_repeat)));
     }
 }
 
@@ -65,13 +93,18 @@ pub struct Controls {
     /// Since the last frame.
     pub seconds: f64,
     /// In order, each with whether it is the repeat of a key that is held.
-    pub keys: Vec<(KeyCode, bool)>,
+    pub keys: Vec<(Key, bool)>,
     held: HashSet<KeyCode>,
     wheel: f64,
     is_claimed: bool,
 }
 
 impl Controls {
+    /// A frame in which the user does nothing to the scene.
+    pub fn idle(seconds: f64) -> Self {
+        Self { seconds, ..Self::default() }
+    }
+
     /// Starts a frame. However slow frames are, a press and a release each get one of their own, so
     /// that a gesture sees the pointer where it was then.
     pub fn take(
@@ -88,8 +121,12 @@ impl Controls {
         self.begins_gesture = false;
         self.ctrl = self.is_held(KeyCode::LeftControl) || self.is_held(KeyCode::RightControl);
         while let Some(event) = queue.events.pop_front() {
-            let is_press =
-                matches!(event, WindowEvent::Pressed(_) | WindowEvent::KeyDown(_, _, false));
+            let is_press = matches!(
+                event,
+                WindowEvent::Pressed(_)
+                    | WindowEvent::KeyDown(_, _, false)
+                    | WindowEvent::Typed(_, _, false)
+            );
             self.begins_gesture |= is_press && !self.left.is_down && !self.right.is_down;
             match event {
                 WindowEvent::Moved(to) => self.move_to(to),
@@ -113,8 +150,15 @@ impl Controls {
                 }
                 WindowEvent::KeyDown(key, modifiers, is_repeat) if !is_typing => {
                     self.held.insert(key);
-                    self.keys.push((key, is_repeat));
-                    self.ctrl = modifiers.ctrl || modifiers.logo;
+                    if NAMED_KEYS.contains(&key) {
+                        self.keys.push((Key::Named(key), is_repeat));
+                        self.ctrl = is_command(modifiers);
+                        break;
+                    }
+                }
+                WindowEvent::Typed(character, modifiers, is_repeat) if !is_typing => {
+                    self.keys.push((Key::Char(character), is_repeat));
+                    self.ctrl = is_command(modifiers);
                     break;
                 }
                 WindowEvent::KeyUp(key) => drop(self.held.remove(&key)),
@@ -122,13 +166,20 @@ impl Controls {
             }
         }
         // Repeats that slow frames cannot keep up with would go on long after the key is let go.
-        queue.events.retain(|event| !matches!(event, WindowEvent::KeyDown(_, _, true)));
+        queue.events.retain(|event| {
+            !matches!(event, WindowEvent::KeyDown(_, _, true) | WindowEvent::Typed(_, _, true))
+        });
         self.shift = self.is_held(KeyCode::LeftShift) || self.is_held(KeyCode::RightShift);
         self.is_over_scene = is_scene(self.pointer);
     }
 
-    pub fn was_pressed(&self, key: KeyCode) -> bool {
+    pub fn was_pressed(&self, key: Key) -> bool {
         self.keys.contains(&(key, false))
+    }
+
+    /// Whether a letter was typed with Ctrl, or on macOS with Command.
+    pub fn is_shortcut(&self, letter: char) -> bool {
+        self.ctrl && self.was_pressed(Key::Char(letter))
     }
 
     pub fn is_held(&self, key: KeyCode) -> bool {
@@ -175,6 +226,11 @@ impl Controls {
     }
 }
 
+/// Windows reports AltGr, which types `[` on a German layout, as Ctrl and Alt.
+fn is_command(modifiers: KeyMods) -> bool {
+    (modifiers.ctrl && !modifiers.alt) || modifiers.logo
+}
+
 impl EventHandler for EventQueue {
     fn update(&mut self) {}
 
@@ -204,6 +260,26 @@ impl EventHandler for EventQueue {
 
     fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, is_repeat: bool) {
         self.events.push_back(WindowEvent::KeyDown(key, modifiers, is_repeat));
+        self.last_key = Some(key);
+        if std::mem::take(&mut self.awaits_key) {
+            self.type_last_key(modifiers, is_repeat);
+        }
+    }
+
+    fn char_event(&mut self, character: char, modifiers: KeyMods, is_repeat: bool) {
+        let character = match character {
+            // What Windows and macOS type for Ctrl and a letter.
+            '\u{1}'..='\u{1a}' if modifiers.ctrl => char::from(b'a' + character as u8 - 1),
+            _ => character.to_ascii_lowercase(),
+        };
+        if character.is_ascii_graphic() {
+            self.events.push_back(WindowEvent::Typed(character, modifiers, is_repeat));
+        } else if character.is_alphabetic() && cfg!(target_os = "linux") {
+            // X11 tells of the character first, and the others of the key.
+            self.awaits_key = true;
+        } else if character.is_alphabetic() {
+            self.type_last_key(modifiers, is_repeat);
+        }
     }
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {

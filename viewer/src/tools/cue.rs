@@ -1,16 +1,16 @@
 //! Billiards: aiming, shooting, and how the game stands.
 
+use macroquad::math::DVec3;
 use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::BodyId;
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
-use super::{HORIZON, to_point};
+use super::{HORIZON, cue_stick, to_point};
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::playback::revision::RecordingRevision;
-use crate::scene::colors::{foreground, ramp};
-use crate::scene::frame::length;
+use crate::scene::frame::{length, to_world};
 use crate::scene::scene_view::SceneView;
 
 /// A press this many points from the cue ball still starts aiming.
@@ -71,6 +71,15 @@ fn is_still(scene: &SceneView, id: BodyId) -> bool {
     })
 }
 
+/// Where the cue points until the user aims it.
+fn toward_nearest(scene: &SceneView, cue: BodyId, from: DVec3) -> DVec3 {
+    let bodies = &scene.frame().bodies;
+    let others = (0..bodies.len()).filter(|&row| bodies.ids[row] != cue && !bodies.fixed[row]);
+    let offsets = others.map(|row| to_world(bodies.position(row)) - from);
+    let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    nearest.and_then(DVec3::try_normalize).unwrap_or(DVec3::X)
+}
+
 impl Cue {
     pub fn update(
         &mut self,
@@ -93,7 +102,7 @@ impl Cue {
             return None;
         }
         if !was_aiming && !starts_aiming {
-            scene.ring(ball, foreground(scene.view.sky, 130));
+            cue_stick::draw(scene, ball, toward_nearest(scene, id, ball.center), 0.0);
             return None;
         }
         controls.claim_pointer();
@@ -123,15 +132,7 @@ impl Cue {
         if left.is_dragged {
             inputs.go_live();
         }
-        let tip =
-            ball.center - aim * (1.6 * ball.radius + 0.05 * power * scene.initial_bounds().size());
-        let [red, green, blue] = ramp(1.0 - 0.6 * power as f32);
-        scene.overlay.line(
-            tip,
-            tip - aim * 0.25 * scene.initial_bounds().size(),
-            [red, green, blue, 240],
-            4.0,
-        );
+        cue_stick::draw(scene, ball, aim, power);
         Some(ForecastRequest {
             body: Some(id),
             actions: vec![shot],

@@ -2,12 +2,14 @@
 
 pub mod controls;
 pub mod cue;
+mod cue_stick;
 mod erase;
 pub mod life;
 pub mod navigate;
 pub mod pointer_force;
 mod ruler;
 mod spawn;
+pub mod suitable;
 mod throw;
 pub mod wall;
 
@@ -52,7 +54,7 @@ pub struct Tools {
 impl Tools {
     pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
-            species: 0,
+            species: spawn::commonest_species(scene),
             pointer_force: pointer_force::PointerForce::default(),
             wall: wall::WallTool::new(&scene.frame().rules),
             measured: None,
@@ -162,13 +164,14 @@ impl Tools {
                 .filter(|(_, pair)| !wraps(pair[0], pair[1]))
             {
                 let opacity = 210 - (150 * index / path.len()) as u8;
-                scene.overlay.line(pair[0], pair[1], [color[0], color[1], color[2], opacity], 1.3);
+                let [from, to] = pair.map(|end| scene.projection().place(end));
+                scene.overlay.line(from, to, [color[0], color[1], color[2], opacity], 1.3);
             }
         }
         if let Some(center) = forecast.contact {
             scene.overlay.outline(
                 &scene.camera,
-                Ball { center: to_world(&center), radius },
+                Ball { center: scene.projection().place(to_world(&center)), radius },
                 foreground(scene.view.sky, 220),
                 1.2,
             );

@@ -3,7 +3,7 @@
 use macroquad::math::DVec2;
 use reprise_formats::scenario::view::{Choice, Effect};
 
-use super::controls::{Button, Controls, KeyCode};
+use super::controls::{Button, Controls, Key, KeyCode};
 use crate::playback::Playback;
 use crate::scene::scene_view::SceneView;
 
@@ -16,8 +16,8 @@ const SUN_SPEED: f64 = 70.0;
 /// Mouse input that no tool has claimed moves the camera; held keys fly it and move the sun.
 /// `pointer` is the place in its viewport to zoom at.
 pub fn move_camera(scene: &mut SceneView, controls: &mut Controls, pointer: DVec2) {
-    let SceneView { camera, view, .. } = scene;
-    let notches = controls.take_wheel();
+    let SceneView { camera, view, is_on_path, .. } = scene;
+    let (notches, before) = (controls.take_wheel(), *camera);
     let axis = |plus, minus| {
         (f64::from(controls.is_held(plus)) - f64::from(controls.is_held(minus))) * controls.seconds
     };
@@ -49,43 +49,37 @@ pub fn move_camera(scene: &mut SceneView, controls: &mut Controls, pointer: DVec
         view.follow.take_if(|_| camera.is_flat);
         camera.orbit(controls.motion);
     }
+    *is_on_path &= *camera == before && !camera.is_flying;
 }
 
 /// The keys that concern only the timeline and the look. Those that step may repeat.
-pub fn press(scene: &mut SceneView, playback: &mut Playback, key: KeyCode, is_repeat: bool) {
-    use KeyCode::{Key0, Key1, Key2, Key3, Key4, Key5};
+pub fn press(scene: &mut SceneView, playback: &mut Playback, key: Key, is_repeat: bool) {
+    use Key::{Char, Named};
     let (base_speed, timeline, view) =
         (scene.base_speed(), &mut playback.timeline, &mut scene.view);
     match key {
-        KeyCode::Comma | KeyCode::Period => playback.step_frame(key == KeyCode::Comma),
-        KeyCode::LeftBracket | KeyCode::RightBracket => {
-            playback.step_event(key == KeyCode::LeftBracket)
-        }
-        KeyCode::Minus | KeyCode::KpSubtract => {
-            timeline.speed = (timeline.speed / 2.0).max(base_speed / 1024.0)
-        }
-        KeyCode::Equal | KeyCode::KpAdd => {
-            timeline.speed = (timeline.speed * 2.0).min(base_speed * 1024.0)
-        }
+        Char(',' | '.') => playback.step_frame(key == Char(',')),
+        Char('[' | ']') => playback.step_event(key == Char('[')),
+        Char('-') => timeline.speed = (timeline.speed / 2.0).max(base_speed / 1024.0),
+        Char('+' | '=') => timeline.speed = (timeline.speed * 2.0).min(base_speed * 1024.0),
         _ if is_repeat => {}
-        KeyCode::Space if scene.camera.is_flying => {}
-        KeyCode::Space | KeyCode::Enter | KeyCode::KpEnter => timeline.toggle(),
-        KeyCode::Backspace => timeline.toggle_towards(true),
-        KeyCode::Home => timeline.seek(0.0),
-        KeyCode::End => timeline.seek(timeline.end()),
-        KeyCode::M => view.mesh = view.mesh.next(),
-        KeyCode::L => view.shading = view.shading.next(),
-        KeyCode::V => view.arrows = view.arrows.next(),
-        KeyCode::T => view.trails = !view.trails,
-        KeyCode::C => scene.fit(),
-        KeyCode::Escape if !scene.camera.is_flying => scene.selected = None,
-        KeyCode::Tab | KeyCode::Escape => {
+        Named(KeyCode::Space) if scene.camera.is_flying => {}
+        Named(KeyCode::Space | KeyCode::Enter | KeyCode::KpEnter) => timeline.toggle(),
+        Named(KeyCode::Backspace) => timeline.toggle_towards(true),
+        Named(KeyCode::Home) => timeline.seek(0.0),
+        Named(KeyCode::End) => timeline.seek(timeline.end()),
+        Char('m') => view.mesh = view.mesh.next(),
+        Char('l') => view.shading = view.shading.next(),
+        Char('v') => view.arrows = view.arrows.next(),
+        Char('t') => view.trails = !view.trails,
+        Char('c') => scene.fit(),
+        Char(digit @ '0'..='5') => view.effect = Effect::WORDS[usize::from(digit as u8 - b'0')].1,
+        Named(KeyCode::Escape) if !scene.camera.is_flying => scene.selected = None,
+        Named(KeyCode::Tab | KeyCode::Escape) => {
             scene.camera.is_flying = !scene.camera.is_flying && !scene.camera.is_flat;
+            scene.is_on_path &= !scene.camera.is_flying;
             view.follow.take_if(|_| scene.camera.is_flying);
         }
-        _ => {
-            let digit = [Key0, Key1, Key2, Key3, Key4, Key5].iter().position(|&digit| digit == key);
-            view.effect = digit.map_or(view.effect, |digit| Effect::WORDS[digit].1);
-        }
+        _ => {}
     }
 }

@@ -38,14 +38,15 @@ impl Ruler {
     /// Returns its ends, if it is shown. It stays while another tool is used.
     pub fn draw(&self, scene: &mut SceneView) -> Option<[DVec3; 2]> {
         let [from, to] = self.0?.map(|end| place_of(scene, end));
-        let (from, to) = from.zip(to).filter(|(from, to)| from != to)?;
+        let ends: [DVec3; 2] = from.zip(to).filter(|(from, to)| from != to)?.into();
+        let [from, to] = ends.map(|end| scene.projection().place(end));
         let across = (to - from).cross(scene.camera.world_from_view().z_axis).normalize_or_zero();
         scene.overlay.line(from, to, COLOR, 1.5);
         for end in [from, to] {
             let half = across * MARK * scene.camera.units_per_point(end);
             scene.overlay.line(end - half, end + half, COLOR, 1.5);
         }
-        Some([from, to])
+        Some(ends)
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use macroquad::math::DVec3;
 use reprise_formats::platform::Instant;
-use reprise_formats::scenario::{Action, Body, Group, Region, Shape};
+use reprise_formats::scenario::{Action, Body, Group, Region, Shape, Species};
 use reprise_sim::analysis::forecast::ForecastRequest;
 
 use super::controls::Controls;
@@ -19,9 +19,9 @@ const GROWTH_PER_NOTCH: f64 = 1.15;
 const BRUSH_INTERVAL: Duration = Duration::from_millis(80);
 
 pub struct Spawner {
-    /// The mass and radius of a typical body at the start.
-    mass: f64,
-    radius: f64,
+    /// For each species that had free bodies at the start.
+    by_species: Vec<Option<Typical>>,
+    of_all: Typical,
     /// The radius of the next body, and of the brush, over their usual ones.
     size: f64,
     brush_size: f64,
@@ -29,28 +29,55 @@ pub struct Spawner {
     last_spawn: Instant,
 }
 
+/// The medians of some bodies.
+#[derive(Clone, Copy)]
+struct Typical {
+    mass: f64,
+    radius: f64,
+}
+
+/// A sample of the free bodies, as rows for each species.
+fn free_rows(scene: &SceneView) -> Vec<Vec<usize>> {
+    let bodies = &scene.frame().bodies;
+    let mut rows = vec![Vec::new(); scene.frame().rules.species.len()];
+    for row in sample_rows(bodies.len(), 2000).filter(|&row| !bodies.fixed[row]) {
+        rows.get_mut(bodies.species[row].index()).into_iter().for_each(|rows| rows.push(row));
+    }
+    rows
+}
+
+/// The first species that has about as many free bodies as any: the rocks, and not their star.
+pub fn commonest_species(scene: &SceneView) -> usize {
+    let rows = free_rows(scene);
+    let most = rows.iter().map(Vec::len).max().unwrap_or(0);
+    rows.iter().position(|rows| 3 * rows.len() >= 2 * most).unwrap_or(0)
+}
+
 impl Spawner {
     pub fn new(scene: &SceneView) -> Self {
-        let (bodies, rules) = (&scene.frame().bodies, &scene.frame().rules);
-        let median = |column: &[f64]| {
-            let free = sample_rows(bodies.len(), 1000).filter(|&row| !bodies.fixed[row]);
-            quantile(&mut free.map(|row| column[row]).collect::<Vec<_>>(), 0.5)
+        let (bodies, rules, rows) = (&scene.frame().bodies, &scene.frame().rules, free_rows(scene));
+        let typical = |rows: &Vec<usize>| {
+            let median = |column: &[f64]| {
+                quantile(&mut rows.iter().map(|&row| column[row]).collect::<Vec<_>>(), 0.5)
+            };
+            Some(Typical { mass: median(&bodies.masses)?, radius: median(&bodies.radii)? })
         };
-        let species = rules.species.first();
-        let solid = rules.collisions.map(|_| scene.projection().point_radius);
+        let radius = rules.collisions.map_or(0.0, |_| scene.projection().point_radius);
         Self {
-            mass: median(&bodies.masses)
-                .or(species.and_then(|species| species.mass))
-                .unwrap_or(1.0),
-            radius: median(&bodies.radii)
-                .or(species.and_then(|species| species.radius))
-                .or(solid)
-                .unwrap_or(0.0),
+            by_species: rows.iter().map(typical).collect(),
+            of_all: typical(&rows.concat()).unwrap_or(Typical { mass: 1.0, radius }),
             size: 1.0,
             brush_size: 1.0,
             launch_from: None,
             last_spawn: Instant::now(),
         }
+    }
+
+    fn typical(&self, species: usize, kind: &Species) -> Typical {
+        self.by_species.get(species).copied().flatten().unwrap_or(Typical {
+            mass: kind.mass.unwrap_or(self.of_all.mass),
+            radius: kind.radius.unwrap_or(self.of_all.radius),
+        })
     }
 
     /// A click adds a body at rest. A right drag is how far it goes in its first second.
@@ -64,17 +91,18 @@ impl Spawner {
         resize(&mut self.size, controls);
         let (left, right) = (controls.left, controls.right);
         let pointer = scene.camera.unproject(controls.pointer, scene.camera.target);
-        let radius = self.radius * self.size;
+        let kind = scene.frame().rules.species.get(species)?.clone();
+        let typical = self.typical(species, &kind);
+        let radius = typical.radius * self.size;
         if right.was_pressed {
             inputs.go_live();
             self.launch_from = Some(clamp_to_boundary(scene, pointer, radius));
         }
         let from = self.launch_from.unwrap_or(clamp_to_boundary(scene, pointer, radius));
         let drag = if self.launch_from.is_some() { pointer - from } else { DVec3::ZERO };
-        let kind = scene.frame().rules.species.get(species)?.clone();
         let action = Action::SpawnBody(Body {
             species: Some(kind.name),
-            mass: Some(self.mass * self.size.powi(scene.frame().bodies.dimensions as i32)),
+            mass: Some(typical.mass * self.size.powi(scene.frame().bodies.dimensions as i32)),
             radius: Some(radius),
             position: scene.projection().point(from),
             velocity: to_point(drag / scene.base_speed()),
@@ -140,12 +168,13 @@ impl Spawner {
         }
         if left.was_pressed || (left.is_down && self.last_spawn.elapsed() >= BRUSH_INTERVAL) {
             self.last_spawn = Instant::now();
-            let fitting = (0.3 * (radius / self.radius).powi(2)) as usize;
+            let typical = self.typical(species, &kind);
+            let fitting = (0.3 * (radius / typical.radius).powi(2)) as usize;
             let group = Group {
                 count: (scene.frame().bodies.len() / 400).clamp(5, 250).min(fitting.max(1)),
                 species: vec![kind.name],
-                mass: Some([kind.mass.unwrap_or(self.mass); 2]),
-                radius: Some([kind.radius.unwrap_or(self.radius); 2]),
+                mass: Some([kind.mass.unwrap_or(typical.mass); 2]),
+                radius: Some([kind.radius.unwrap_or(typical.radius); 2]),
                 region: Some(Region {
                     center: scene.projection().point(center),
                     shape: Shape::Sphere { radius },

@@ -7,8 +7,10 @@ use reprise_formats::units::Dimension;
 use reprise_sim::analysis::path_length::Distance;
 
 use super::UiContext;
-use super::widgets::{amount_field, number_field, rgb, short};
+use super::widgets::{amount_field, number_field};
+use crate::annotations::rgb;
 use crate::scene::frame::length;
+use crate::text::short;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext, id: BodyId, distance: Option<Distance>) {
     let (frame, units) = (cx.scene.frame().clone(), cx.scene.view.units.clone());

@@ -5,7 +5,7 @@ use egui_macroquad::egui::{
 };
 
 use super::UiContext;
-use super::widgets::{COMPARED_COLOR, PLAY_HEAD_COLOR};
+use super::theme::{COMPARED_COLOR, PLAY_HEAD_COLOR};
 use crate::takes::Command;
 
 const LANE_HEIGHT: f32 = 16.0;
@@ -21,7 +21,6 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
             .max_height(height)
             .min_scrolled_height(height)
             .show(ui, |ui| lanes(ui, cx, count));
-        ui.add_space(3.0);
     }
 }
 

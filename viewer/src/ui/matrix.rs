@@ -3,8 +3,10 @@
 use egui_macroquad::egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 use reprise_formats::scenario::{Life, Species};
 
-use super::widgets::{PendingEdit, rgb};
+use super::widgets::PendingEdit;
+use crate::annotations::rgb;
 use crate::live::InputSender;
+use crate::text::tenths;
 use crate::tools::life::set;
 
 const CHANGE_PER_POINT: f64 = 0.01;
@@ -44,7 +46,7 @@ pub fn show(
                 let change =
                     f64::from(drag.x - drag.y) * CHANGE_PER_POINT + clicks * CHANGE_PER_CLICK;
                 if change != 0.0 {
-                    *value = ((*value + change).clamp(-1.0, 1.0) * 100.0).round() / 100.0;
+                    *value = ((*value + change).clamp(-1.0, 1.0) * 100.0).round() / 100.0 + 0.0;
                 }
                 paint(ui, rect, *value);
                 response.on_hover_text(format!(
@@ -72,7 +74,7 @@ fn paint(ui: &Ui, rect: Rect, value: f64) {
         ui.painter().text(
             rect.center(),
             Align2::CENTER_CENTER,
-            format!("{value:.1}"),
+            tenths(value),
             FontId::proportional(10.5),
             Color32::WHITE,
         );

@@ -4,7 +4,7 @@ use egui_macroquad::egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2
 use reprise_sim::analysis::life_matrix::mutated;
 
 use super::matrix::color_of;
-use super::widgets::PLAY_HEAD_COLOR;
+use super::theme::PLAY_HEAD_COLOR;
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;

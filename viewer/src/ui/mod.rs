@@ -1,46 +1,55 @@
 //! The panels around the scene.
 
+pub mod dialogs;
 mod events;
-pub mod hud;
+pub mod film;
+pub mod gallery;
+mod help;
 mod inspector;
 mod lanes;
 mod look;
 mod matrix;
 mod matrix_tools;
-pub mod menu;
+mod on_scene;
 mod plots;
-mod readouts;
 mod rules;
+mod side;
 mod species;
+pub mod status;
+mod strips;
 mod takes;
+pub mod theme;
+mod tool_bar;
+mod top_bar;
 mod track;
 mod transport;
 mod walls;
 mod widgets;
 
-use egui_macroquad::egui::{self, CollapsingHeader, Context, Rect, RichText, Ui};
-use reprise_formats::scenario::view::{Choice, Plot, Tool};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use egui_macroquad::egui::{Context, Rect, ScrollArea, SidePanel, TopBottomPanel};
+use reprise_formats::scenario::view::Plot;
 use reprise_sim::Machine;
 use reprise_sim::analysis::plots::Chart;
 use reprise_sim::analysis::timeline_summary::{TimelineSummary, summarize};
+use theme::panel_frame;
 
 use crate::comparison::{Comparison, Layout};
 use crate::export::obj::Style;
-use crate::history::path_length::PathLengthTracker;
 use crate::live::Live;
 use crate::messages::Messages;
 use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
 use crate::render::layers::Layers;
 use crate::scene::scene_view::SceneView;
-use crate::takes::{Command, Takes};
+use crate::takes::Takes;
 use crate::tools::Tools;
-use crate::tools::controls::WHEEL_PER_NOTCH;
 use crate::worker::BackgroundValue;
 
-const SIDE_WIDTH: f32 = 290.0;
-/// A narrower window starts without the side panel.
-const NARROW: f32 = 760.0;
+const SIDE_WIDTH: f32 = 294.0;
+/// A narrower window starts without the side panel. 1280 pixels at 200% are enough.
+const NARROW: f32 = 640.0;
 
 /// What a button or a key asks of the application.
 #[derive(Clone, Debug)]
@@ -55,7 +64,12 @@ pub enum Request {
     /// With a word for the name of its file.
     SaveChart(&'static str, Chart),
     SaveHistory(Plot),
-    Starters,
+    Film(film::FilmOrder),
+    CancelFilm,
+    Keep,
+    KeepAs,
+    Gallery,
+    Open,
     PlayAgain,
 }
 
@@ -71,180 +85,119 @@ pub struct UiContext<'a> {
     pub tools: &'a mut Tools,
     pub layers: &'a Layers,
     pub requests: &'a mut Vec<Request>,
+    /// The size of the session, while that is temporary.
+    pub temporary_bytes: Option<u64>,
+    /// The frames that are done and all of them, while a film is being made.
+    pub film_progress: Option<[u64; 2]>,
 }
+
+/// What the side panel holds.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+enum Side {
+    Settings,
+    Film,
+}
+
+type SummaryWorker = BackgroundValue<(RecordingRevision, [f64; 2]), TimelineSummary>;
 
 pub struct Panels {
     pub are_shown: bool,
     pub has_help: bool,
-    /// The file that "Load view" reads.
-    pub view_path: String,
-    has_side: Option<bool>,
-    sliders: widgets::PendingEdit,
-    summary: BackgroundValue<(RecordingRevision, [f64; 2]), TimelineSummary>,
-    nearby_events: events::NearbyEvents,
-    plots: plots::Plots,
-    matrices: matrix_tools::MatrixHistory,
-    path_length: PathLengthTracker,
-    seconds_per_frame: f64,
+    pub frame_rate: status::FrameRate,
+    /// egui remembers by id which sections are open, and each scene has its own.
+    id: u64,
+    /// Once the user has chosen.
+    side: Option<Option<Side>>,
+    tool_bar: tool_bar::ToolBar,
+    sections: side::Sections,
+    film: film::FilmPanel,
+    summary: SummaryWorker,
+}
+
+fn summary_worker() -> SummaryWorker {
+    BackgroundValue::new(|(recording, range): (RecordingRevision, _)| {
+        summarize(recording.reader(), range)
+    })
 }
 
 impl Panels {
-    pub fn new(machine: &Machine) -> Self {
+    pub fn new(scene: &SceneView, machine: &Machine) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         Self {
             are_shown: true,
             has_help: false,
-            view_path: String::new(),
-            has_side: None,
-            sliders: widgets::PendingEdit::default(),
-            summary: BackgroundValue::new(|(recording, range): (RecordingRevision, _)| {
-                summarize(recording.reader(), range)
-            }),
-            nearby_events: events::nearby_events(),
-            plots: plots::Plots::default(),
-            matrices: matrix_tools::MatrixHistory::default(),
-            path_length: PathLengthTracker::new(machine),
-            seconds_per_frame: 1.0 / 60.0,
+            frame_rate: status::FrameRate::default(),
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            side: None,
+            tool_bar: tool_bar::ToolBar::new(scene),
+            sections: side::Sections::new(machine),
+            film: film::FilmPanel::default(),
+            summary: summary_worker(),
         }
     }
 
     pub fn reset_workers(&mut self, machine: &Machine) {
-        let Self { summary, nearby_events, path_length, .. } = Self::new(machine);
-        (self.summary, self.nearby_events, self.path_length) =
-            (summary, nearby_events, path_length);
-        self.plots.reset_workers();
+        self.summary = summary_worker();
+        self.sections.reset_workers(machine);
     }
 
     /// Returns the part of the window that is left for the scene.
-    pub fn show(&mut self, context: &Context, cx: &mut UiContext, seconds: f64) -> Rect {
-        self.seconds_per_frame += 0.1 * (seconds - self.seconds_per_frame);
-        self.matrices.note(cx.scene);
+    pub fn show(&mut self, context: &Context, cx: &mut UiContext) -> Rect {
+        self.sections.matrices.note(cx.scene);
         if self.are_shown {
-            self.plots.start_frame(cx);
-            self.summary
-                .update(Some((cx.playback.recording().clone(), cx.playback.timeline.visible())));
-            let has_side = self.has_side.unwrap_or(context.screen_rect().width() >= NARROW);
-            egui::TopBottomPanel::top("tools").show(context, |ui| self.top(ui, cx, has_side));
-            egui::TopBottomPanel::bottom("time").show(context, |ui| {
-                transport::show(ui, cx, self.seconds_per_frame);
-                let parting = cx.comparison.as_ref().and_then(|other| other.parting.latest()?.time);
-                track::show(ui, &mut cx.playback.timeline, self.summary.latest(), parting);
-                lanes::show(ui, cx);
-            });
-            if has_side {
-                let panel = egui::SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
-                panel.show(context, |ui| {
-                    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.side(ui, cx))
-                });
-            }
-            self.plots.show_enlarged(context, cx);
+            self.sections.plots.start_frame(cx);
+            self.bars(context, cx);
+            strips::show(context, cx);
+            self.sections.plots.show_enlarged(context, cx);
         }
+        status::warnings(context, cx.messages);
         let area = context.available_rect();
-        hud::show(context, area, cx);
-        menu::help(context, &mut self.has_help);
+        on_scene::show(context, area, cx, self.are_shown);
+        help::show(context, &mut self.has_help);
         area
     }
 
-    fn top(&mut self, ui: &mut Ui, cx: &mut UiContext, has_side: bool) {
-        ui.horizontal_wrapped(|ui| {
-            let before = cx.scene.view.tool;
-            for &(word, tool) in Tool::WORDS {
-                ui.selectable_value(&mut cx.scene.view.tool, tool, widgets::capitalised(word))
-                    .on_hover_text(menu::tool_hint(tool));
-            }
-            if cx.scene.view.tool != before {
-                cx.tools.end_gesture(&mut cx.live.inputs(cx.playback));
-            }
-            ui.separator();
-            let undo = ui.add_enabled(cx.live.can_undo(cx.playback), egui::Button::new("Undo"));
-            if undo
-                .on_hover_text("Go on without the last gesture, in a new take (Ctrl+Z)")
-                .clicked()
-            {
-                cx.takes.push(Command::Undo);
-            }
-            let hint = "Nudge every body a little, and run on with and without the nudge (N)";
-            if ui.button("Butterfly").on_hover_text(hint).clicked() {
-                cx.takes.push(Command::Butterfly);
-            }
-            ui.separator();
-            if ui.button("Fit").on_hover_text("Show the whole scene (C)").clicked() {
-                cx.scene.fit();
-            }
-            cx.requests.extend(ui.button("Starters").clicked().then_some(Request::Starters));
-            ui.toggle_value(&mut self.has_help, "Help");
-            if ui.selectable_label(has_side, "Settings").clicked() {
-                self.has_side = Some(!has_side);
-            }
-            ui.separator();
-            let (recording, path) =
-                (cx.playback.recording(), cx.playback.recording().path().display());
-            let name = RichText::new(recording.scenario().map_or("", |scenario| &scenario.name));
-            widgets::rest_of_line(ui, name.strong());
-            let path = if cx.live.has_engine() {
-                format!("recording to {path}")
-            } else {
-                path.to_string()
+    fn bars(&mut self, context: &Context, cx: &mut UiContext) {
+        let usual = (context.screen_rect().width() >= NARROW).then_some(Side::Settings);
+        let before = self.side.unwrap_or(usual);
+        let mut side = before;
+        let top = TopBottomPanel::top("top").exact_height(top_bar::HEIGHT).frame(panel_frame(6, 0));
+        top.show(context, |ui| top_bar::show(ui, cx, &mut side, &mut self.has_help));
+        if side != before {
+            self.side = Some(side);
+        }
+        let status = TopBottomPanel::bottom("status").exact_height(status::HEIGHT);
+        status
+            .frame(panel_frame(10, 0))
+            .show_separator_line(false)
+            .show(context, |ui| status::show(ui, cx, &self.frame_rate));
+        self.summary
+            .update(Some((cx.playback.recording().clone(), cx.playback.timeline.visible())));
+        let mut frame = panel_frame(10, 5);
+        frame.inner_margin.bottom = 0;
+        TopBottomPanel::bottom("time").frame(frame).show(context, |ui| {
+            transport::show(ui, cx);
+            let marks = track::Marks {
+                summary: self.summary.latest(),
+                parting: cx.comparison.as_ref().and_then(|other| other.parting.latest()?.time),
+                key_frames: &cx.scene.view.camera_path,
             };
-            widgets::rest_of_line(ui, RichText::new(path).weak());
+            track::show(ui, &mut cx.playback.timeline, marks);
+            lanes::show(ui, cx);
         });
-    }
-
-    fn side(&mut self, ui: &mut Ui, cx: &mut UiContext) {
-        ui.spacing_mut().slider_width = 120.0;
-        let distance =
-            self.path_length.distance(cx.playback.recording(), cx.scene.frame(), cx.scene.selected);
-        // With an id of its own for a session of several, it opens when the second take is made.
-        let has_takes = cx.takes.tree().takes().len() > 1;
-        ui.push_id(has_takes, |ui| {
-            section(ui, "Takes", has_takes, |ui| {
-                takes::show(ui, cx);
-                self.plots.show_distance(ui, cx);
+        let tools = SidePanel::left("tools").resizable(false).exact_width(tool_bar::WIDTH);
+        tools.frame(panel_frame(5, 6)).show(context, |ui| self.tool_bar.show(ui, cx));
+        let Some(side) = side else { return };
+        let panel = SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
+        panel.frame(panel_frame(0, 0)).show(context, |ui| {
+            ui.push_id((self.id, side), |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    panel_frame(11, 8).show(ui, |ui| match side {
+                        Side::Settings => self.sections.show(ui, cx),
+                        Side::Film => self.film.show(ui, cx),
+                    })
+                })
             })
         });
-        if let Some(id) = cx.scene.selected {
-            section(ui, "Body", true, |ui| inspector::show(ui, cx, id, distance));
-        }
-        if matches!(cx.scene.view.tool, Tool::Spawn | Tool::Brush)
-            && cx.scene.frame().rules.species.len() > 1
-        {
-            widgets::species_choice(ui, &cx.scene.frame().rules, &mut cx.tools.species);
-        }
-        if cx.scene.view.tool == Tool::Wall {
-            walls::show_next(ui, &mut cx.tools.wall);
-        }
-        let is_life = cx.scene.frame().rules.life.is_some();
-        let is_open = (is_life || cx.scene.initial_count() == 0) && cx.live.has_engine();
-        section(ui, "Rules", is_open, |ui| {
-            rules::show(ui, cx, &mut self.sliders, &mut self.matrices)
-        });
-        let is_open = !is_life || cx.scene.view.plots.is_some();
-        section(ui, "Plots", is_open, |ui| self.plots.show(ui, cx));
-        section(ui, "Look", is_life, |ui| look::show(ui, cx.scene));
-        section(ui, "Events", !is_life, |ui| events::show(ui, cx, &mut self.nearby_events));
-        section(ui, "Save", false, |ui| menu::save(ui, cx.requests, &mut self.view_path));
     }
-}
-
-fn section(ui: &mut Ui, title: &str, starts_open: bool, content: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong())
-        .default_open(starts_open)
-        .show_unindented(ui, content);
-    ui.separator();
-}
-
-pub fn set_style(context: &Context) {
-    let mut visuals = egui::Visuals::dark();
-    visuals.panel_fill = egui::Color32::from_rgb(22, 24, 31);
-    visuals.window_fill = visuals.panel_fill;
-    visuals.extreme_bg_color = egui::Color32::from_rgb(12, 13, 18);
-    visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(185);
-    visuals.selection.bg_fill = egui::Color32::from_rgb(48, 88, 170);
-    visuals.slider_trailing_fill = true;
-    context.set_visuals(visuals);
-    context.style_mut(|style| style.interaction.selectable_labels = false);
-    context.options_mut(|options| {
-        // egui-macroquad divides the wheel by 90.
-        options.line_scroll_speed = 40.0 * 90.0 / WHEEL_PER_NOTCH;
-        options.zoom_with_keyboard = false;
-    });
 }

@@ -40,7 +40,9 @@ pub fn show(
         .recording()
         .scenario()
         .map_or((*rules).clone(), |scenario| scenario.rules.clone());
-    let counts = if rules.life.is_some() { scene.frame().species_counts() } else { Vec::new() };
+    // They are of the frame that was last drawn, which may have had other species.
+    let mut counts = cx.layers.species_counts.clone().unwrap_or_default();
+    counts.resize(rules.species.len(), 0);
     if let Some(life) = &rules.life {
         matrix::show(ui, inputs, pending, &rules.species, &counts, life);
         matrix_tools::show(ui, scene, inputs, cx.messages, matrices);

@@ -1,10 +1,12 @@
 //! A row for each species of particle life: its colour, count and mass.
 
 use egui_macroquad::egui::{Button, Grid, Label, RichText, Slider, Ui};
+use egui_phosphor::regular as icons;
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Action, Group, Region, Shape, Species};
 
-use super::widgets::{PendingEdit, amount_field, rgb};
+use super::widgets::{PendingEdit, amount_field};
+use crate::annotations::rgb;
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;
@@ -58,7 +60,7 @@ pub fn show(
                 inputs.act(Action::SetMass { species: species.name.clone(), mass });
             }
             let hint = "Remove this species. Its count brings it back.";
-            if ui.add_enabled(count > 0, Button::new("🗑")).on_hover_text(hint).clicked() {
+            if ui.add_enabled(count > 0, Button::new(icons::TRASH)).on_hover_text(hint).clicked() {
                 inputs.act(remove(None));
             }
             ui.end_row();

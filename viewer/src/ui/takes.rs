@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use egui_macroquad::egui::{Button, ScrollArea, Ui};
+use egui_phosphor::regular as icons;
 use reprise_formats::units::Dimension;
 use reprise_sim::session::takes::Take;
 
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         let question = format!("Delete {}, and {file}?", cx.takes.tree().title(&path));
         ui.colored_label(ui.visuals().warn_fg_color, question);
         let answers =
-            ui.horizontal(|ui| ["Delete", "Keep"].map(|it| ui.button(it).clicked())).inner;
+            ui.horizontal(|ui| ["Delete", "Cancel"].map(|it| ui.button(it).clicked())).inner;
         match answers {
             [true, _] => cx.takes.push(Command::Delete(path)),
             [_, true] => {}
@@ -62,7 +63,7 @@ fn row(ui: &mut Ui, cx: &mut UiContext, take: &Take) -> bool {
         cx.takes.push(Command::SwitchTo(take.path.clone()));
     }
     let title = cx.takes.tree().title(&take.path);
-    if let Some(name) = text_field(ui, &take.path, &title, 140.0).filter(|name| !name.is_empty()) {
+    if let Some(name) = text_field(ui, &take.path, &title, 128.0).filter(|name| !name.is_empty()) {
         cx.takes.rename(&take.path, &name);
     }
     if ui.add_enabled(!is_shown, Button::new("Compare").selected(is_compared)).clicked() {
@@ -72,5 +73,5 @@ fn row(ui: &mut Ui, cx: &mut UiContext, take: &Take) -> bool {
             Command::CompareWith(take.path.clone())
         });
     }
-    take.parent.is_some() && ui.button("🗑").on_hover_text("Delete this take").clicked()
+    take.parent.is_some() && ui.button(icons::TRASH).on_hover_text("Delete this take").clicked()
 }

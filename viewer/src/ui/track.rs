@@ -1,17 +1,19 @@
 //! The track: scrubbing, zooming, the loop, and marks for events and inputs.
 
 use egui_macroquad::egui::{
-    Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2,
+    Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, pos2,
+    vec2,
 };
 use reprise_formats::export::report::PercentG;
+use reprise_formats::scenario::view::KeyFrame;
 use reprise_formats::snapshot::EventKind;
 use reprise_sim::analysis::timeline_summary::TimelineSummary;
 
-use super::widgets::{COMPARED_COLOR, PLAY_HEAD_COLOR};
+use super::theme::{COMPARED_COLOR, PLAY_HEAD_COLOR, STRONG_TEXT};
 use crate::playback::timeline::Timeline;
 use crate::scene::frame::round_up;
 
-const HEIGHT: f32 = 34.0;
+const HEIGHT: f32 = 30.0;
 /// The least room, in points, between two labelled times.
 const TICK_SPACING: f64 = 80.0;
 
@@ -26,13 +28,15 @@ pub fn color_of(kind: EventKind) -> Color32 {
     }
 }
 
-/// `parting` is the time at which the take that is compared begins to differ.
-pub fn show(
-    ui: &mut Ui,
-    timeline: &mut Timeline,
-    summary: Option<&TimelineSummary>,
-    parting: Option<f64>,
-) {
+/// What the track shows besides the play head and the loop.
+pub struct Marks<'a> {
+    pub summary: Option<&'a TimelineSummary>,
+    /// The time at which the take that is compared begins to differ.
+    pub parting: Option<f64>,
+    pub key_frames: &'a [KeyFrame],
+}
+
+pub fn show(ui: &mut Ui, timeline: &mut Timeline, marks: Marks) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let [from, to] = timeline.visible();
@@ -61,9 +65,8 @@ pub fn show(
     }
     ui.painter().rect_filled(rect, 3.0, ui.visuals().extreme_bg_color);
     if to > from {
-        paint(ui, rect, timeline, summary, parting);
+        paint(ui, rect, timeline, marks);
     }
-    ui.add_space(3.0);
 }
 
 /// From and to which x the left button is dragged. egui alone misses a drag that ends in the frame
@@ -85,13 +88,7 @@ fn primary_drag(ui: &Ui, response: &Response) -> Option<[f32; 2]> {
     Some([start, pointer.latest_pos()?.x])
 }
 
-fn paint(
-    ui: &Ui,
-    rect: Rect,
-    timeline: &Timeline,
-    summary: Option<&TimelineSummary>,
-    parting: Option<f64>,
-) {
+fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, Marks { summary, parting, key_frames }: Marks) {
     let (painter, [from, to]) = (ui.painter_at(rect.expand2(vec2(5.0, 0.0))), timeline.visible());
     let x_of = |time: f64| {
         rect.left() + ((time - from) / (to - from)).clamp(-0.1, 1.1) as f32 * rect.width()
@@ -165,6 +162,11 @@ fn paint(
             FontId::proportional(10.5),
             COMPARED_COLOR,
         );
+    }
+    for key in key_frames {
+        let center = pos2(x_of(key.time), rect.center().y + 3.0);
+        let corners = [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT].map(|way| center + 5.0 * way);
+        painter.add(Shape::convex_polygon(corners.into(), STRONG_TEXT, Stroke::NONE));
     }
     let x = x_of(timeline.time());
     painter.vline(x, rect.y_range(), Stroke::new(2.0, PLAY_HEAD_COLOR));

@@ -3,7 +3,8 @@
 use egui_macroquad::egui::{RichText, Ui};
 use reprise_formats::scenario::MeshWall;
 
-use super::widgets::{PendingEdit, rgb, slider};
+use super::widgets::{PendingEdit, slider};
+use crate::annotations::rgb;
 use crate::live::InputSender;
 use crate::tools::life::set;
 use crate::tools::wall::{WallTool, key_of};

@@ -5,34 +5,42 @@ use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::text::{CCursor, CCursorRange};
 use egui_macroquad::egui::{
-    self, Color32, Rect, Response, RichText, Shape, TextEdit, TextStyle, TextWrapMode, Ui,
-    WidgetText,
+    self, Button, Color32, Response, RichText, TextEdit, TextStyle, TextWrapMode, Ui, WidgetText,
 };
-use reprise_formats::export::report::PercentG;
 use reprise_formats::limits::MAX_MAGNITUDE;
 use reprise_formats::scenario::Rules;
 use reprise_formats::scenario::view::Choice;
 
+use super::theme::{ACCENT, STRONG_TEXT, WEAK_TEXT};
+use crate::annotations::rgb;
 use crate::messages::Messages;
-use crate::scene::colors::is_light;
-use crate::scene::scene_view::SceneView;
+use crate::text::{capitalised, short};
 
-pub const PLAY_HEAD_COLOR: Color32 = Color32::from_rgb(255, 214, 90);
-/// Of all that is about the take that is compared.
-pub const COMPARED_COLOR: Color32 = Color32::from_rgb(120, 225, 235);
-
-pub fn rgb([red, green, blue]: [u8; 3]) -> Color32 {
-    Color32::from_rgb(red, green, blue)
+/// A button of a bar, which has a frame only under the pointer or while it is on.
+pub fn flat_button(ui: &mut Ui, text: impl Into<WidgetText>, is_on: bool) -> Response {
+    ui.scope(|ui| {
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+        ui.add(Button::new(text).selected(is_on).min_size(egui::vec2(28.0, 26.0)))
+    })
+    .inner
 }
 
-/// Keeps text readable over bodies.
-pub fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
-    let fill = if is_light(scene.view.sky) {
-        Color32::from_white_alpha(170)
-    } else {
-        Color32::from_rgba_unmultiplied(10, 12, 20, 200)
-    };
-    Shape::rect_filled(rect.expand(5.0), 4.0, fill)
+/// The button that a page or a question is for.
+pub fn main_button(text: impl Into<String>) -> Button<'static> {
+    Button::new(RichText::new(text).color(STRONG_TEXT)).fill(ACCENT).min_size(egui::vec2(0.0, 26.0))
+}
+
+/// Points right while its section is closed, and down while it is open.
+pub fn section_arrow(ui: &mut Ui, openness: f32, response: &Response) {
+    let turn = egui::emath::Rot2::from_angle(openness * std::f32::consts::FRAC_PI_2);
+    let points = [[-2.0, -4.0], [2.0, 0.0], [-2.0, 4.0]]
+        .map(|it| response.rect.center() + turn * egui::Vec2::from(it));
+    ui.painter().line(points.into(), egui::Stroke::new(1.4, WEAK_TEXT));
+}
+
+/// The heading of a group of controls.
+pub fn caption(text: &str) -> RichText {
+    RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(WEAK_TEXT)
 }
 
 /// Text that is cut short, or left out, where the line ends. If it wrapped, the panel's height
@@ -50,18 +58,9 @@ pub fn rest_of_line(ui: &mut Ui, text: RichText) -> Option<Response> {
     })
 }
 
-pub fn capitalised(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
-}
-
-/// A number with four significant digits.
-pub fn short(number: f64) -> String {
-    PercentG(format!("{number:.3e}").parse::<f64>().unwrap_or(number) + 0.0).to_string()
-}
-
-pub fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T) {
+pub fn choice<T: Choice>(ui: &mut Ui, label: &str, value: &mut T, width: f32) {
     egui::ComboBox::from_label(label)
-        .width(120.0)
+        .width(width)
         .selected_text(capitalised(value.word()))
         .show_ui(ui, |ui| {
             for &(word, option) in T::WORDS {

@@ -22,6 +22,7 @@ const TIMING_KEYS: &[Key] = &[
     Key::value("until"),
     Key::value("interactive"),
     Key::value("same_gesture"),
+    Key::value("demo"),
 ];
 const TARGET_KEYS: &[Key] = &[Key::value("body").optional()];
 const REMOVE_KEYS: &[Key] = &[Key::value("species"), Key::value("count")];
@@ -92,6 +93,7 @@ pub fn input(table: &Table, context: Context) -> Checked<Input> {
         until: keys.optional("until", non_negative)?,
         interactive: keys.or("interactive", false, flag)?,
         same_gesture: keys.or("same_gesture", false, flag)?,
+        demo: keys.or("demo", false, flag)?,
         action: read_action(keys, context)?,
     };
     if let Action::Configure(_) = input.action {
@@ -100,7 +102,9 @@ pub fn input(table: &Table, context: Context) -> Checked<Input> {
             return Err(Fault::sentence(Configuration::NOT_LIVE));
         }
     }
-    if !input.interactive {
+    if input.interactive {
+        keys.refuse(["demo"], "is for a scripted input")?;
+    } else {
         keys.refuse(["same_gesture"], "is for an interactive input")?;
     }
     if input.every.is_none() {

@@ -1,5 +1,5 @@
 // A ball is one quad, through which each pixel traces the sphere.
-const float LIT = 0.0, FLAT = 1.0, WIRE = 2.0, GLOW = 3.0, TRANSLUCENT = 4.0, GHOST = 5.0;
+const float LIT = 0.0, FLAT = 1.0, WIRE = 2.0, GLOW = 3.0, TRANSLUCENT = 4.0, GHOST = 5.0, HALO = 6.0;
 const float GLOW_REACH = 3.0;
 
 #ifdef VERTEX
@@ -13,7 +13,7 @@ flat out vec4 base_color;
 
 void main() {
     vec3 center = to_view(ball.xyz);
-    float minimum = mode.x == TRANSLUCENT ? 0.0 : color.a / 64.0 * camera.w / camera.z * perspective_divisor(center);
+    float minimum = mode.x == TRANSLUCENT || mode.x == HALO ? 0.0 : color.a / 64.0 * camera.w / camera.z * perspective_divisor(center);
     float radius = max(ball.w, minimum);
     vec3 ahead = view_ray(center);
     vec3 right = normalize(cross(ahead, vec3(0.0, 1.0, 1e-4)));
@@ -59,14 +59,18 @@ void main() {
     }
     vec3 surface = sphere.xyz + normal * sphere.w;
     gl_FragDepth = depth_of(surface);
+    // A point of the window, in radii.
+    float point = camera.w * perspective_divisor(sphere.xyz) / (camera.z * sphere.w);
     if (mode.x == GHOST) {
         // A rim in the colour of `tint`, and a little in front, so that it shows on its own twin.
-        float point = camera.w * perspective_divisor(sphere.xyz) / (camera.z * sphere.w);
         float rim = step(1.0 - clamp(1.5 * point, 0.06, 0.4), sqrt(squared));
         gl_FragDepth = depth_of(surface - 0.1 * sphere.w * ray);
         pixel = vec4(mix(base_color.rgb, tint.rgb, 0.15 + 0.45 * rim), 0.16 + 0.6 * rim);
     } else if (mode.x == TRANSLUCENT) {
-        pixel = vec4(base_color.rgb, base_color.a * (camera.y > 0.0 ? 0.6 + 0.8 * squared * squared : 1.0));
+        float covered = min((1.0 - sqrt(squared)) * camera.w / point, 1.0);
+        pixel = vec4(base_color.rgb, base_color.a * covered * (camera.y > 0.0 ? 0.6 + 0.8 * squared * squared : 1.0));
+    } else if (mode.x == HALO) {
+        pixel = vec4(base_color.rgb, base_color.a * (1.0 - sqrt(squared)) * (1.0 - squared));
     } else {
         pixel = vec4(mode.x == LIT ? shade(base_color.rgb, normal, surface) : base_color.rgb * dimming, 1.0);
     }

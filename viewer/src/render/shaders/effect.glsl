@@ -1,6 +1,5 @@
 // From the rendered scene, in `first`, to the picture. For bloom, `second` is its blurred highlights.
-const float BLUR = 1.0, EDGES = 2.0, INVERSION = 3.0, GREYSCALE = 4.0, BLOOM = 5.0;
-const float BRIGHT_PASS = 6.0, GAUSSIAN = 7.0;
+const int BLUR = 1, EDGES = 2, INVERSION = 3, GREYSCALE = 4, BLOOM = 5, BRIGHT_PASS = 6, GAUSSIAN = 7;
 
 #ifdef VERTEX
 in vec2 corner;
@@ -36,11 +35,11 @@ vec3 edges() {
     return 0.6 * sqrt(x * x + y * y);
 }
 
-// A Gaussian along the direction in `mode.yz`.
+// A Gaussian along the direction in `mode.xy`.
 vec3 gaussian() {
     vec4 sum = vec4(0.0);
     for (float k = -8.0; k <= 8.0; k++) {
-        vec2 offset = k * mode.yz / vec2(textureSize(first, 0));
+        vec2 offset = k * mode.xy / vec2(textureSize(first, 0));
         sum += vec4(texture(first, place + offset).rgb, 1.0) * exp(-0.045 * k * k);
     }
     return sum.rgb / sum.a;
@@ -48,15 +47,13 @@ vec3 gaussian() {
 
 void main() {
     vec3 color = scene_at(0.0, 0.0);
-#ifndef PLAIN
-    if (mode.x == BLUR) color = blurred(1.5);
-    else if (mode.x == EDGES) color = edges();
-    else if (mode.x == INVERSION) color = 1.0 - color;
-    else if (mode.x == GREYSCALE) color = vec3(dot(color, vec3(0.299, 0.587, 0.114)));
-    else if (mode.x == BLOOM) color = 1.0 - (1.0 - color) * (1.0 - 0.75 * texture(second, place).rgb);
-    else if (mode.x == BRIGHT_PASS) color = 1.5 * max(blurred(1.0) - 0.12, 0.0);
-    else if (mode.x == GAUSSIAN) color = gaussian();
-#endif
+    if (VARIANT == BLUR) color = blurred(1.5);
+    else if (VARIANT == EDGES) color = edges();
+    else if (VARIANT == INVERSION) color = 1.0 - color;
+    else if (VARIANT == GREYSCALE) color = vec3(dot(color, vec3(0.299, 0.587, 0.114)));
+    else if (VARIANT == BLOOM) color = 1.0 - (1.0 - color) * (1.0 - 0.75 * texture(second, place).rgb);
+    else if (VARIANT == BRIGHT_PASS) color = 1.5 * max(blurred(1.0) - 0.12, 0.0);
+    else if (VARIANT == GAUSSIAN) color = gaussian();
     pixel = vec4(color, 1.0);
 }
 #endif

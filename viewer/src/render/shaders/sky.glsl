@@ -48,7 +48,7 @@ vec3 sky(vec3 ray) {
 // How much of the floor is at a point, given from the floor's centre along its two sides.
 float floor_coverage(vec2 at, vec2 half_size) {
     float edge = floor_shape.w == ROUND_FLOOR ? length(at / half_size) : max(abs(at.x) / half_size.x, abs(at.y) / half_size.y);
-    return camera.y > 0.0 && floor_shape.w == ROUND_FLOOR ? smoothstep(1.4, 0.6, edge) : step(edge, 1.0);
+    return camera.y > 0.0 && floor_shape.w == ROUND_FLOOR ? 1.0 - smoothstep(0.6, 1.4, edge) : step(edge, 1.0);
 }
 
 void main() {

@@ -9,9 +9,11 @@ use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::view::Units;
 use reprise_sim::analysis::plots::{Axis, Chart, Series, Style, thinned};
 
+use crate::annotations::rgb;
 use crate::playback::timeline::Timeline;
 use crate::scene::frame::round_up;
-use crate::ui::widgets::{PLAY_HEAD_COLOR, rgb, short};
+use crate::text::short;
+use crate::ui::theme::PLAY_HEAD_COLOR;
 
 const COLORS: [Color32; 4] = [
     Color32::from_rgb(255, 140, 100),

@@ -11,8 +11,10 @@ use reprise_formats::scenario::view::{Arrows, Choice, Plot};
 use reprise_formats::units::Dimension;
 use reprise_sim::analysis::plots::{self, Chart, Style};
 
-use super::widgets::{COMPARED_COLOR, capitalised, short, slider};
+use super::theme::COMPARED_COLOR;
+use super::widgets::{choice, slider};
 use super::{Request, UiContext};
+use crate::text::{capitalised, short};
 
 const HEIGHT: f32 = 84.0;
 /// Of more series, only the first are named above the plot.
@@ -54,14 +56,7 @@ impl Plots {
                     }
                 }
             });
-            egui::ComboBox::from_label("Arrows (V)")
-                .width(76.0)
-                .selected_text(capitalised(cx.scene.view.arrows.word()))
-                .show_ui(ui, |ui| {
-                    for &(word, arrows) in Arrows::WORDS {
-                        ui.selectable_value(&mut cx.scene.view.arrows, arrows, capitalised(word));
-                    }
-                });
+            choice(ui, "Arrows (V)", &mut cx.scene.view.arrows, 76.0);
         });
         let view = &mut cx.scene.view;
         if view.arrows != Arrows::Off

@@ -1,0 +1,332 @@
+//! Which scene is in the window, and the questions on the way from one to the next.
+
+use std::path::PathBuf;
+
+use egui_macroquad::egui::{CentralPanel, Context};
+use reprise_sim::Machine;
+
+use super::filming::{Filming, Step};
+use super::opening::{Opening, Source, is_scenario};
+use super::player::Player;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::messages::Messages;
+use crate::render::Renderer;
+use crate::temporary::TemporaryFolder;
+use crate::ui::dialogs::{self, FilePicker};
+use crate::ui::gallery::{Choice, Gallery};
+use crate::ui::{Request, status, theme};
+
+/// Where the user wants to go from the scene that is open.
+pub enum Destination {
+    Scene(Source),
+    Quit,
+}
+
+/// What has the user's attention, in front of the scene or the gallery.
+enum Dialog {
+    Picking(Box<FilePicker>, Purpose),
+    CancelFilmAndQuit,
+    KeepBeforeLeaving(Destination),
+    /// Until the session has been kept.
+    Keeping(Option<Destination>),
+}
+
+enum Purpose {
+    Open,
+    LoadView,
+    Keep,
+}
+
+pub struct Navigator {
+    pub player: Option<Player>,
+    /// It replaces `player` once it is ready.
+    opening: Option<Opening>,
+    /// Replaced players that are still finishing their files, and the like.
+    closing: Vec<Job<Result<()>>>,
+    gallery: Option<Gallery>,
+    /// While the gallery is in front of a scene: whether that was playing.
+    was_playing: Option<bool>,
+    dialog: Option<Dialog>,
+    filming: Option<Filming>,
+    machine: Machine,
+    /// For when no scene is shown.
+    messages: Messages,
+    is_quitting: bool,
+}
+
+impl Navigator {
+    pub fn new(opening: Option<Opening>, machine: Machine) -> Self {
+        Self {
+            player: None,
+            gallery: opening.is_none().then(Gallery::load),
+            opening,
+            closing: Vec::new(),
+            was_playing: None,
+            dialog: None,
+            filming: None,
+            machine,
+            messages: Messages::default(),
+            is_quitting: false,
+        }
+    }
+
+    pub fn is_quitting(&self) -> bool {
+        self.is_quitting
+    }
+
+    /// The player, unless the gallery is in front of it.
+    pub fn shown(&mut self) -> Option<&mut Player> {
+        self.player.as_mut().filter(|_| self.was_playing.is_none())
+    }
+
+    /// Whether the user must answer or wait, and can do nothing else.
+    pub fn is_blocked(&self) -> bool {
+        self.dialog.is_some() || self.opening.is_some()
+    }
+
+    pub fn show(&mut self, context: &Context) {
+        let progress = self.filming.as_ref().map(Filming::progress);
+        if let Some(player) = self.shown() {
+            player.show_panels(context, progress);
+        } else if let Some(gallery) = &mut self.gallery {
+            status::warnings(context, &mut self.messages);
+            let name = self.player.as_ref().map(Player::title);
+            gallery.show(context, name.as_deref()).into_iter().for_each(|it| self.choose(it));
+        } else {
+            CentralPanel::default().frame(theme::panel_frame(0, 0)).show(context, |_| {});
+        }
+        if let Some(opening) = &self.opening {
+            dialogs::waiting(context, &format!("Opening {}", opening.name));
+        }
+        self.dialog.take().into_iter().for_each(|dialog| self.show_dialog(context, dialog));
+    }
+
+    /// Carries out what concerns more than the scene. Returns any other request.
+    pub fn handle(&mut self, request: Request) -> Option<Request> {
+        let pick = |picker, purpose| Some(Dialog::Picking(Box::new(picker), purpose));
+        match (request, &mut self.player) {
+            (Request::Open, _) => {
+                let picker =
+                    FilePicker::to_open("Open", "Recordings and scenarios", &["bin", "toml"]);
+                self.dialog = pick(picker, Purpose::Open);
+            }
+            (Request::LoadView, _) => {
+                self.dialog =
+                    pick(FilePicker::to_open("Load a view", "Views", &["toml"]), Purpose::LoadView);
+            }
+            (Request::KeepAs, Some(player)) => {
+                let name = player.path_to_keep().display().to_string();
+                self.dialog =
+                    pick(FilePicker::to_save("Keep this session as", &name), Purpose::Keep);
+            }
+            (Request::Keep, _) => self.keep(None, None),
+            (Request::Gallery, Some(player)) => {
+                let was_playing = std::mem::take(&mut player.state.playback.timeline.is_playing);
+                self.was_playing.get_or_insert(was_playing);
+                self.gallery.get_or_insert_with(Gallery::load).refresh();
+            }
+            (Request::PlayAgain, Some(player)) => {
+                let (recording, is_temporary) =
+                    (player.state.playback.recording().clone(), player.is_temporary());
+                self.go_to(Destination::Scene(Source::Again { recording, is_temporary }));
+            }
+            (Request::Film(order), Some(player)) => {
+                player.state.playback.timeline.is_playing = false;
+                self.filming.get_or_insert_with(|| Filming::start(&player.state, order));
+            }
+            (Request::CancelFilm, _) => {
+                self.cancel_film();
+                self.messages().info("The film was cancelled");
+            }
+            (request, _) => return Some(request),
+        }
+        None
+    }
+
+    pub fn open_files(&mut self, paths: Vec<PathBuf>) {
+        match &paths[..] {
+            [path] => self.go_to(Destination::Scene(Source::Files(path.clone(), None))),
+            [a, b] if !is_scenario(a) && !is_scenario(b) => {
+                self.go_to(Destination::Scene(Source::Files(a.clone(), Some(b.clone()))));
+            }
+            _ => self
+                .messages()
+                .warn("drop one scenario, one recording, or two recordings to compare"),
+        }
+    }
+
+    /// Asks first, if something of the user's would be lost.
+    pub fn go_to(&mut self, destination: Destination) {
+        match (&destination, &mut self.dialog) {
+            (Destination::Quit, Some(Dialog::Keeping(next))) => *next = Some(destination),
+            (Destination::Quit, _) if self.filming.is_some() => {
+                self.dialog = Some(Dialog::CancelFilmAndQuit)
+            }
+            _ if self.player.as_ref().is_some_and(Player::has_unkept_gestures)
+                && self.opening.is_none() =>
+            {
+                self.dialog = Some(Dialog::KeepBeforeLeaving(destination));
+            }
+            _ => self.leave_for(destination),
+        }
+    }
+
+    pub fn close_gallery(&mut self) {
+        if let Some((player, was_playing)) = self.player.as_mut().zip(self.was_playing.take()) {
+            player.state.playback.timeline.is_playing = was_playing;
+        }
+    }
+
+    /// Shows a scene that has finished opening, and reports the jobs that failed.
+    pub fn receive_jobs(&mut self) -> Result<()> {
+        if let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) {
+            let is_required = opening.is_required;
+            match opening.finish() {
+                Ok(player) => {
+                    self.was_playing = None;
+                    let replaced = self.player.replace(player);
+                    self.closing.extend(replaced.map(|player| Job::spawn(|| player.finish())));
+                }
+                Err(error) if is_required => return Err(error),
+                Err(error) => self.warn(error),
+            }
+        }
+        for job in self.closing.extract_if(.., |job| job.is_finished()).collect::<Vec<_>>() {
+            job.wait().unwrap_or_else(|error| self.warn(error));
+            self.gallery.iter_mut().for_each(Gallery::refresh);
+        }
+        Ok(())
+    }
+
+    /// The film has a renderer of its own, which is made when the first is.
+    pub fn advance_film(&mut self, renderer: &mut Option<Renderer>) {
+        let Some(filming) = self.filming.take() else { return };
+        let step = match renderer.take().map_or_else(Renderer::new, Ok) {
+            Ok(made) => filming.advance(renderer.insert(made)),
+            Err(error) => Err(error).inspect_err(|_| filming.cancel()),
+        };
+        match step {
+            Ok(Step::GoesOn(filming)) => self.filming = Some(filming),
+            Ok(Step::Saved(path)) => self.messages().info(format!("Saved {}", path.display())),
+            Err(error) => self.warn(error),
+        }
+    }
+
+    pub fn warn(&mut self, error: Error) {
+        self.messages().warn(error);
+    }
+
+    /// Waits for the files that are being written.
+    pub fn finish(mut self) -> Result<()> {
+        self.cancel_film();
+        self.opening.into_iter().for_each(Opening::abandon);
+        let finished = self.player.map_or(Ok(()), Player::finish);
+        self.closing.into_iter().map(Job::wait).fold(finished, Result::and)
+    }
+
+    fn messages(&mut self) -> &mut Messages {
+        let shown = self.player.as_mut().filter(|_| self.was_playing.is_none());
+        shown.map_or(&mut self.messages, |player| &mut player.state.messages)
+    }
+
+    fn choose(&mut self, choice: Choice) {
+        match choice {
+            _ if self.is_blocked() => {}
+            Choice::Starter(starter) => self.go_to(Destination::Scene(Source::Starter(starter))),
+            Choice::File(path) => self.open_files(vec![path]),
+            Choice::Recover(leftover) => self.go_to(Destination::Scene(Source::Leftover(leftover))),
+            Choice::Discard(leftover) => {
+                self.closing.push(Job::spawn(move || TemporaryFolder::of(&leftover)?.delete()));
+            }
+            Choice::Browse => drop(self.handle(Request::Open)),
+            Choice::Back => self.close_gallery(),
+        }
+    }
+
+    fn leave_for(&mut self, destination: Destination) {
+        match destination {
+            Destination::Quit => self.is_quitting = true,
+            Destination::Scene(source) => match Opening::start(source, &self.machine) {
+                Ok(opening) => self.opening = Some(opening),
+                Err(error) => self.warn(error),
+            },
+        }
+    }
+
+    fn keep(&mut self, path: Option<PathBuf>, next: Option<Destination>) {
+        if let Some(player) = self.player.as_mut().filter(|player| player.is_temporary()) {
+            player.keep(path.unwrap_or_else(|| player.path_to_keep()));
+            self.dialog = Some(Dialog::Keeping(next));
+        }
+    }
+
+    fn cancel_film(&mut self) {
+        let cancel = |filming: Filming| {
+            Job::spawn(move || {
+                filming.cancel();
+                Ok(())
+            })
+        };
+        self.closing.extend(self.filming.take().map(cancel));
+    }
+
+    /// Puts the dialog back, unless it has been answered.
+    fn show_dialog(&mut self, context: &Context, dialog: Dialog) {
+        match dialog {
+            Dialog::Picking(mut picker, purpose) => match (picker.show(context), purpose) {
+                (None, purpose) => self.dialog = Some(Dialog::Picking(picker, purpose)),
+                (Some(None), _) => {}
+                (Some(Some(path)), Purpose::Open) => self.open_files(vec![path]),
+                (Some(Some(path)), Purpose::Keep) => self.keep(Some(path), None),
+                (Some(Some(path)), Purpose::LoadView) => {
+                    self.player.iter_mut().for_each(|it| it.load_view(path.clone()))
+                }
+            },
+            Dialog::CancelFilmAndQuit => {
+                let text = "It will be cancelled if you quit now.";
+                match dialogs::question(
+                    context,
+                    "A film is being made",
+                    text,
+                    &["Quit", "Go on filming"],
+                ) {
+                    None if self.filming.is_some() => self.dialog = Some(dialog),
+                    Some(1) => {}
+                    _ => {
+                        self.cancel_film();
+                        self.go_to(Destination::Quit);
+                    }
+                }
+            }
+            Dialog::KeepBeforeLeaving(destination) => {
+                let Some(player) = &self.player else { return };
+                let text = format!(
+                    "What you did in {} is in a temporary session. Keep moves it to the working folder, as {}.",
+                    player.title(),
+                    player.path_to_keep().display()
+                );
+                match dialogs::question(
+                    context,
+                    "Keep this session?",
+                    &text,
+                    &["Keep", "Discard", "Cancel"],
+                ) {
+                    None => self.dialog = Some(Dialog::KeepBeforeLeaving(destination)),
+                    Some(0) => self.keep(None, Some(destination)),
+                    Some(1) => self.leave_for(destination),
+                    Some(_) => {}
+                }
+            }
+            Dialog::Keeping(next) => match &self.player {
+                Some(player) if player.state.takes.is_busy() => {
+                    dialogs::waiting(context, "Moving the session");
+                    self.dialog = Some(Dialog::Keeping(next));
+                }
+                // It has failed, and the scene says why.
+                Some(player) if player.is_temporary() => self.close_gallery(),
+                _ => next.into_iter().for_each(|destination| self.leave_for(destination)),
+            },
+        }
+    }
+}
