@@ -1,4 +1,4 @@
-//! The window thread's own work for a frame, with no graphics card; the memory to scrub; and the
+//! The window thread's own work for a frame, with its panels and no graphics card; the memory to scrub; and the
 //! wait for a new take.
 //!
 //!     cargo bench --bench frames -- 100000
@@ -8,52 +8,61 @@
 #[path = "../../sim/benches/support/memory.rs"]
 mod memory;
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use reprise_sim::{Machine, Recording};
+use egui_macroquad::egui::{Context, Pos2, RawInput, Rect, vec2};
+use reprise_formats::scenario::view::{Arrows, ColorBy};
+use reprise_sim::session::Output;
+use reprise_sim::{Machine, Recording, Scenario};
+use reprise_viewer::app::player::Player;
 use reprise_viewer::error::Result;
 use reprise_viewer::load;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances::{self, BallInstance};
-use reprise_viewer::render::layers::Layers;
 use reprise_viewer::scene::colors::Palette;
 use reprise_viewer::state::ViewerState;
 use reprise_viewer::takes::Command;
+use reprise_viewer::tools::controls::Controls;
+use reprise_viewer::ui::theme;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
-fn record(path: &Path, count: usize) -> Result<()> {
+fn scenario(count: usize) -> Result<Scenario> {
     let radius = (60.0 / count as f64 * 3.0 / (4.0 * std::f64::consts::PI)).cbrt();
-    let scenario = load::scenario_text(&format!(
+    load::scenario_text(&format!(
         "run = {{ duration = 1.6, dt = 0.02 }}\nrecord.interval = 0.02\nfriction.half_life = 0.04
          boundary = {{ size = 1, walls = 'periodic' }}\nlife = {{ radius = {radius}, matrix = 'random' }}
          species = [{{ name = 'a' }}, {{ name = 'b' }}, {{ name = 'c' }}]\ngroup = [{{ count = {count} }}]"
-    ))?;
-    Ok(Recording::create(path, &scenario, &Machine::new(None)?).map(drop)?)
+    ))
 }
 
-/// Plays to the end as the window does, and prints the time that a frame took.
-fn play(state: &mut ViewerState, balls: &mut Vec<BallInstance>, what: &str) {
-    let (mut layers, mut costs) = (Layers::new(&state.scene, state.playback.machine()), Vec::new());
+/// Runs 240 frames as the window does, and prints the time that one took.
+fn play(mut state: ViewerState, balls: &mut Vec<BallInstance>, what: &str) -> Result<()> {
     (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
-    while state.playback.timeline.is_playing {
+    let (mut player, context, mut costs) = (Player::new(state), Context::default(), Vec::new());
+    theme::apply(&context);
+    let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 720.0)));
+    for _ in 0..240 {
         let start = Instant::now();
-        state.update(FRAME.as_secs_f64(), false);
-        state.update_layers(&mut layers);
-        for picture in state.pictures(&layers) {
+        player.update(&mut Controls::idle(FRAME.as_secs_f64()), FRAME.as_secs_f64());
+        let input = RawInput { screen_rect, ..RawInput::default() };
+        let output = context.run(input, |context| player.show_panels(context, None));
+        std::hint::black_box(context.tessellate(output.shapes, output.pixels_per_point));
+        let (pictures, is_changed) = player.prepare();
+        for picture in pictures {
             for (scene, layers) in
                 [(picture.scene, picture.layers)].into_iter().chain(picture.ghost)
             {
                 instances::bodies(scene, &layers.palette, balls);
             }
         }
-        costs.push(start.elapsed());
+        costs.extend(is_changed.then(|| start.elapsed()));
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
     costs.sort();
     let [median, high] = [50, 95].map(|percent| costs[costs.len() * percent / 100]);
     println!("{what}: median {median:.1?} a frame, 95% under {high:.1?}");
+    player.finish()
 }
 
 fn main() -> Result<()> {
@@ -61,7 +70,7 @@ fn main() -> Result<()> {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let count = arguments.first().and_then(|count| count.parse().ok()).unwrap_or(100_000);
     if let Some(path) = arguments.get(1) {
-        return record(path.as_ref(), count);
+        return Ok(Recording::create(path, &scenario(count)?, &Machine::new(None)?).map(drop)?);
     }
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("run.bin");
@@ -70,10 +79,10 @@ fn main() -> Result<()> {
     });
     assert!(child.is_ok_and(|status| status.success()));
 
-    let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
-    let mut balls = Vec::new();
-    play(&mut state, &mut balls, &format!("{count} bodies, playing"));
+    let (open, mut balls) = (|| ViewerState::open(&path, None, &Machine::new(None)?), Vec::new());
+    play(open()?, &mut balls, &format!("{count} bodies, playing"))?;
 
+    let mut state = open()?;
     for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2]
         .map(|time| (time, Motion::Filming(1.0)))
         .into_iter()
@@ -112,8 +121,15 @@ fn main() -> Result<()> {
 
     let copy = folder.path().join("copy.bin");
     std::fs::copy(&path, &copy).expect("the folder has room");
-    let mut state = ViewerState::open(&path, None, &Machine::new(None)?)?;
+    let mut state = open()?;
     state.compare_with(&copy)?;
-    play(&mut state, &mut balls, "with a ghost");
-    Ok(())
+    play(state, &mut balls, "with a ghost")?;
+
+    let mut state = open()?;
+    let view = &mut state.scene.view;
+    (view.color, view.trails, view.arrows) = (ColorBy::Speed, true, Arrows::Velocity);
+    play(state, &mut balls, "with colours by speed, trails and arrows")?;
+
+    let (scenario, output) = (scenario(count)?, Output::new(folder.path().join("live.bin")));
+    play(ViewerState::start_live(&scenario, &output, &Machine::new(None)?)?, &mut balls, "live")
 }

@@ -71,6 +71,7 @@ impl EventDescriber {
         };
         match action {
             Action::SpawnBody(_) => "add a body".into(),
+            Action::SpawnGroup(group) if group.count == 1 => "add a body".into(),
             Action::SpawnGroup(group) => format!("add {} bodies", group.count),
             Action::RemoveBody(body) => format!("remove {}", title(body)),
             Action::RemoveSpecies { species, count: None } => format!("remove all {species}"),

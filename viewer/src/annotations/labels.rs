@@ -2,14 +2,14 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use egui_macroquad::egui::{FontId, Painter, Pos2, Rect, Stroke, Vec2, emath::Rot2};
+use egui_macroquad::egui::{FontId, Painter, Pos2, Rect, Stroke, Vec2, emath::Rot2, vec2};
 
-use super::{ink, pos, rect_of};
+use super::{ink, paper, pos, rect_of};
 use crate::scene::scene_view::SceneView;
 
 const MAX_LABELS: usize = 200;
 /// From a body's rim to its name, in points. Past the first, a line joins the two.
-const GAPS: [f32; 4] = [4.0, 18.0, 34.0, 52.0];
+const GAPS: [f32; 4] = [5.0, 18.0, 34.0, 52.0];
 /// From the direction that is tried first, in eighths of a turn.
 const TURNS: [f32; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0];
 
@@ -39,6 +39,7 @@ pub fn paint(painter: &Painter, scene: &SceneView) {
                 [anchor.center + line.normalized() * (anchor.radius + 2.0), anchor.center + line];
             painter.line_segment(ends, Stroke::new(1.0, color.gamma_multiply(0.4)));
         }
+        painter.rect_filled(rect.expand2(vec2(2.0, 0.0)), 3.0, paper(scene).gamma_multiply(0.55));
         painter.galley(rect.min, text, color);
     }
 }
@@ -57,7 +58,7 @@ pub fn place(anchors: &[Anchor], area: Rect) -> Vec<Option<Rect>> {
             Rect::from_center_size(center + way * (radius + gap) + to_middle, size)
         };
         let mut candidates = GAPS.iter().flat_map(|&gap| TURNS.map(|turn| candidate(gap, turn)));
-        let is_free = |rect: &Rect| !taken.iter().any(|other| other.intersects(rect.expand(1.0)));
+        let is_free = |rect: &Rect| !taken.iter().any(|other| other.intersects(rect.expand(2.0)));
         let found = candidates.find(|rect| area.contains_rect(*rect) && is_free(rect));
         taken.extend(found);
         found

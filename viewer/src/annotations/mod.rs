@@ -76,11 +76,13 @@ pub fn ink(scene: &SceneView) -> Color32 {
     rgb(if looks_light(&scene.view) { [24, 28, 40] } else { [226, 231, 244] })
 }
 
-/// Keeps text readable over bodies.
+/// A colour for what lies behind text, to keep it readable over bodies.
+fn paper(scene: &SceneView) -> Color32 {
+    rgb(if looks_light(&scene.view) { [255; 3] } else { [8, 9, 16] })
+}
+
 fn backdrop(rect: Rect, scene: &SceneView) -> Shape {
-    let [red, green, blue] = if looks_light(&scene.view) { [255; 3] } else { [10, 12, 20] };
-    let fill = Color32::from_rgb(red, green, blue).gamma_multiply(0.78);
-    Shape::rect_filled(rect.expand2(vec2(8.0, 4.0)), 6.0, fill)
+    Shape::rect_filled(rect.expand2(vec2(8.0, 4.0)), 6.0, paper(scene).gamma_multiply(0.78))
 }
 
 pub fn rgb([red, green, blue]: [u8; 3]) -> Color32 {

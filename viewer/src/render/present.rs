@@ -87,9 +87,11 @@ impl Renderer {
             let size =
                 [(BLOOM_HEIGHT * scene.size[0] / scene.size[1]).clamp(1, 4096), BLOOM_HEIGHT];
             let [a, b] = self.bloom.each_mut().map(|target| target.sized(gl, size));
-            for (from, to, variant, direction) in
-                [(scene, a, BRIGHT_PASS, Vec4::ZERO), (a, b, GAUSSIAN, Vec4::X), (b, a, GAUSSIAN, Vec4::Y)]
-            {
+            for (from, to, variant, direction) in [
+                (scene, a, BRIGHT_PASS, Vec4::ZERO),
+                (a, b, GAUSSIAN, Vec4::X),
+                (b, a, GAUSSIAN, Vec4::Y),
+            ] {
                 gl.begin_pass(Some(to.pass), PassAction::Nothing);
                 let uniforms = Uniforms { mode: direction, ..uniforms };
                 self.quad.draw(gl, self.programs.effects[variant], uniforms, None, &[from.color]);

@@ -42,7 +42,9 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
     };
     let inverse_distance = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
-    let glow = (40.0 / (scene.frame().bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
+    // Stars pile up along the line of sight, and the particles of life in a plane do not.
+    let brightness = if camera.is_flat && scene.frame().rules.life.is_some() { 60.0 } else { 40.0 };
+    let glow = (brightness / (scene.frame().bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
     let wall_shade = if camera.is_flat { 1.0 } else { view.wall_opacity.sqrt() as f32 };
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),

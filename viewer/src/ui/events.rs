@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::{Label, RichText, Sense, Ui};
 use reprise_formats::export::report::PercentG;
-use reprise_formats::snapshot::{BodyId, Event};
+use reprise_formats::snapshot::{BodyId, Event, EventKind};
 use reprise_sim::analysis::event_text::EventDescriber;
 use reprise_sim::analysis::timeline_summary::events_around;
 
@@ -30,7 +30,13 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, nearby: &mut NearbyEvents) {
         ui.weak(format!("of {}", cx.scene.frame().title_of(id)));
     }
     if events.is_empty() {
-        ui.weak("None near this time");
+        let scenario = cx.playback.recording().scenario();
+        let is_off = scenario.is_some_and(|it| !it.record.events.contains(EventKind::Collision));
+        ui.weak(if is_off {
+            "This run does not record its collisions"
+        } else {
+            "None near this time"
+        });
     }
     ui.spacing_mut().interact_size.y = 10.0;
     for (event, words) in events {

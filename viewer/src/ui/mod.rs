@@ -106,7 +106,7 @@ pub struct Panels {
     pub frame_rate: status::FrameRate,
     /// egui remembers by id which sections are open, and each scene has its own.
     id: u64,
-    /// Once the user has chosen.
+    /// Once the view or the user has chosen.
     side: Option<Option<Side>>,
     tool_bar: tool_bar::ToolBar,
     sections: side::Sections,
@@ -128,9 +128,9 @@ impl Panels {
             has_help: false,
             frame_rate: status::FrameRate::default(),
             id: COUNT.fetch_add(1, Ordering::Relaxed),
-            side: None,
+            side: scene.view.panels.as_ref().is_some_and(Vec::is_empty).then_some(None),
             tool_bar: tool_bar::ToolBar::new(scene),
-            sections: side::Sections::new(machine),
+            sections: side::Sections::new(scene, machine),
             film: film::FilmPanel::default(),
             summary: summary_worker(),
         }

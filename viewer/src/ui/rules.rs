@@ -47,11 +47,11 @@ pub fn show(
         matrix::show(ui, inputs, pending, &rules.species, &counts, life);
         matrix_tools::show(ui, scene, inputs, cx.messages, matrices);
         ui.horizontal(|ui| {
-            ui.label("Pointer").on_hover_text("While flying, the camera takes its place");
+            let hint = "In 3D it is the camera that repels, and while flying also attracts";
+            ui.label("Pointer").on_hover_text(hint);
             let current = cx.tools.pointer_force.mode(scene, inputs);
-            let repels = if scene.camera.is_flat { "repels" } else { "camera repels" };
             for (mode, label) in
-                [(Mode::Off, "no force"), (Mode::Attract, "attracts"), (Mode::Repel, repels)]
+                [(Mode::Off, "no force"), (Mode::Attract, "attracts"), (Mode::Repel, "repels")]
             {
                 if ui.selectable_label(mode == current, label).clicked() && mode != current {
                     cx.tools.pointer_force.choose(mode, inputs);

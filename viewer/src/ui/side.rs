@@ -1,7 +1,7 @@
 //! The sections of the side panel.
 
 use egui_macroquad::egui::{CollapsingHeader, RichText, Ui};
-use reprise_formats::scenario::view::Tool;
+use reprise_formats::scenario::view::{Panel, Tool};
 use reprise_sim::Machine;
 
 use super::theme::STRONG_TEXT;
@@ -9,18 +9,27 @@ use super::{
     UiContext, events, inspector, look, matrix_tools, plots, rules, takes, walls, widgets,
 };
 use crate::history::path_length::PathLengthTracker;
+use crate::scene::scene_view::SceneView;
 
 pub struct Sections {
     pub plots: plots::Plots,
     pub matrices: matrix_tools::MatrixHistory,
+    /// At first.
+    open: Vec<Panel>,
     sliders: widgets::PendingEdit,
     nearby_events: events::NearbyEvents,
     path_length: PathLengthTracker,
 }
 
 impl Sections {
-    pub fn new(machine: &Machine) -> Self {
+    pub fn new(scene: &SceneView, machine: &Machine) -> Self {
         Self {
+            open: scene
+                .view
+                .panels
+                .clone()
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| suitable(scene)),
             plots: plots::Plots::default(),
             matrices: matrix_tools::MatrixHistory::default(),
             sliders: widgets::PendingEdit::default(),
@@ -66,18 +75,26 @@ impl Sections {
         if cx.scene.view.tool == Tool::Wall {
             walls::show_next(ui, &mut cx.tools.wall);
         }
-        let is_life = cx.scene.frame().rules.life.is_some();
-        let is_open = is_life || (cx.scene.initial_count() == 0 && cx.live.has_engine());
-        section(ui, "Rules", is_open, |ui| {
+        let is_open = |panel| self.open.contains(&panel);
+        section(ui, "Rules", is_open(Panel::Rules), |ui| {
             rules::show(ui, cx, &mut self.sliders, &mut self.matrices)
         });
-        let is_open = !is_life || cx.scene.view.plots.is_some();
-        section(ui, "Plots", is_open, |ui| self.plots.show(ui, cx));
-        section(ui, "Look", false, |ui| look::show(ui, cx.scene));
-        section(ui, "Events", !is_life, |ui| events::show(ui, cx, &mut self.nearby_events));
+        section(ui, "Plots", is_open(Panel::Plots), |ui| self.plots.show(ui, cx));
+        section(ui, "Look", is_open(Panel::Look), |ui| look::show(ui, cx.scene));
+        section(ui, "Events", is_open(Panel::Events), |ui| {
+            events::show(ui, cx, &mut self.nearby_events)
+        });
         if !has_takes {
             takes(ui, cx, &mut self.plots);
         }
+    }
+}
+
+fn suitable(scene: &SceneView) -> Vec<Panel> {
+    match scene.frame().rules.life {
+        Some(_) if scene.view.plots.is_none() => vec![Panel::Rules],
+        None if scene.initial_count() > 0 => vec![Panel::Plots, Panel::Events],
+        _ => vec![Panel::Rules, Panel::Plots],
     }
 }
 

@@ -1,6 +1,7 @@
 //! The strips above and below the scene, which say what it shows without covering it.
 
-use egui_macroquad::egui::{Context, RichText, Sense, TopBottomPanel, Ui};
+use egui_macroquad::egui::text::LayoutJob;
+use egui_macroquad::egui::{Context, RichText, Sense, TextStyle, TopBottomPanel, Ui};
 use egui_phosphor::regular as icons;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::units::Dimension;
@@ -16,15 +17,21 @@ use crate::playback::Playback;
 use crate::text::short;
 use crate::tools::cue::Game;
 
+/// The rest of a longer one shows under the pointer.
+const MAX_CAPTION_LINES: usize = 3;
+
 pub fn show(context: &Context, cx: &mut UiContext) {
-    let [above, below] = [TopBottomPanel::top, TopBottomPanel::bottom].map(
-        |panel: fn(&'static str) -> TopBottomPanel| move |id| panel(id).frame(panel_frame(12, 5)),
-    );
+    let above = |id: &'static str| TopBottomPanel::top(id).frame(panel_frame(12, 5));
+    let below = |id: &'static str| TopBottomPanel::bottom(id).frame(panel_frame(12, 5));
     if let Some(caption) = &cx.scene.view.caption {
         above("caption").show(context, |ui| {
-            ui.horizontal(|ui| {
+            ui.horizontal_top(|ui| {
                 ui.colored_label(ACCENT_TEXT, format!("{} Try this", icons::LIGHTBULB));
-                rest_of_line(ui, RichText::new(caption).color(STRONG_TEXT));
+                let font = TextStyle::Body.resolve(ui.style());
+                let mut text =
+                    LayoutJob::simple(caption.clone(), font, STRONG_TEXT, ui.available_width());
+                text.wrap.max_rows = MAX_CAPTION_LINES;
+                ui.label(ui.painter().layout_job(text));
             })
         });
     }

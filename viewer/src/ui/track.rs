@@ -117,13 +117,10 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, Marks { summary, parting, key
             PercentG(time).to_string()
         };
         painter.vline(x_of(time), rect.top()..=rect.top() + 12.0, Stroke::new(1.0, weak));
-        painter.text(
-            pos2(x_of(time) + 4.0, rect.top() + 1.0),
-            Align2::LEFT_TOP,
-            label,
-            FontId::proportional(10.0),
-            weak,
-        );
+        let label = painter.layout_no_wrap(label, FontId::proportional(10.0), weak);
+        if x_of(time) + 10.0 + label.size().x < rect.right() {
+            painter.galley(pos2(x_of(time) + 4.0, rect.top() + 1.0), label, weak);
+        }
     }
     if let Some(summary) = summary {
         let bin = (summary.range[1] - summary.range[0]) / summary.density.len() as f64;

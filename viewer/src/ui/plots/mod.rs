@@ -165,6 +165,7 @@ impl Plots {
             let start = parting.filter(|&time| time < times[1]).unwrap_or(0.0);
             times[0] = (start - 0.05 * (times[1] - start)).max(0.0);
         }
+        ui.add_space(2.0);
         Canvas { chart: &chart, units: &units, scale, times, height, is_large }.show(
             ui,
             subject.word(),

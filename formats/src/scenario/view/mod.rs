@@ -1,57 +1,19 @@
 //! The `[view]` table: how the viewer opens. It has no effect on a run.
 
+mod declare;
+
+pub use declare::Choice;
+use declare::{ToValue, UNSET, choices, settings, to_values};
 use toml::{Table, Value};
 
-use super::choices::word_for;
 use super::fault::{Checked, Fault};
 use super::key::Key;
 use super::values::{
     Keys, body_ref, choice, expected, flag, fraction, list, name, non_negative, number,
-    number_that, positive, rgb,
+    number_that, positive, rgb, table,
 };
 use super::{BodyRef, ScenarioError, color};
 use crate::limits::MAX_KEY_FRAMES;
-
-/// The value of a key that the viewer is to derive from the scene, as if it were left out.
-const UNSET: Value = Value::Boolean(false);
-
-/// A setting that is one of a few words.
-pub trait Choice: Copy + PartialEq + 'static {
-    const WORDS: &[(&str, Self)];
-
-    fn word(self) -> &'static str {
-        word_for(self, Self::WORDS)
-    }
-
-    /// The following choice, and after the last the first.
-    fn next(self) -> Self {
-        let mut from_here = Self::WORDS.iter().skip_while(|(_, other)| *other != self);
-        from_here.nth(1).unwrap_or(&Self::WORDS[0]).1
-    }
-}
-
-macro_rules! choices {
-    ($($name:ident $key:literal { $($variant:ident = $word:literal),* })*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($variant),* }
-
-        impl Choice for $name {
-            const WORDS: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
-        }
-
-        impl $name {
-            fn read(value: &Value) -> Checked<Self> {
-                choice(value, $key, Self::WORDS)
-            }
-        }
-
-        impl ToValue for $name {
-            fn to_value(&self) -> Option<Value> {
-                Some(self.word().into())
-            }
-        }
-    )*};
-}
 
 choices! {
     Tool "tool" {
@@ -64,6 +26,7 @@ choices! {
         Orbit = "orbit", Speeds = "speeds", Temperature = "temperature", Pressure = "pressure",
         Energy = "energy", Momentum = "momentum", Counts = "counts"
     }
+    Panel "panel" { Rules = "rules", Plots = "plots", Look = "look", Events = "events" }
     ColorBy "color" { Species = "species", Speed = "speed", Mass = "mass", Bounces = "bounces" }
     Shading "shading" { Phong = "phong", Flat = "flat", Random = "random", Glow = "glow" }
     Sky "sky" {
@@ -77,74 +40,6 @@ choices! {
     MeshMode "mesh" {
         Off = "off", Forces = "forces", Wireframe = "wireframe", Surfaces = "surfaces"
     }
-}
-
-/// Defines a table from one line for each key: its name, type, default and reader.
-macro_rules! settings {
-    ($(#[$doc:meta])* $name:ident, $keys:ident {
-        $($(#[$key_doc:meta])* $key:ident: $type:ty = $default:expr, $read:expr;)*
-    }) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq)]
-        pub struct $name {
-            $($(#[$key_doc])* pub $key: $type,)*
-        }
-
-        pub(super) const $keys: &[Key] = &[$(Key::value(stringify!($key)).optional()),*];
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($key: $default),* }
-            }
-        }
-
-        impl $name {
-            pub(super) fn read(value: &Value) -> Checked<Self> {
-                Self::default().changed_by(value)
-            }
-
-            /// With the keys that `value` has, and the others as they are.
-            fn changed_by(mut self, value: &Value) -> Checked<Self> {
-                let (keys, defaults) = (Keys::of(value, $keys)?, Self::default());
-                $(self.$key = keys.or(stringify!($key), self.$key.clone(), |it| {
-                    if *it == UNSET && defaults.$key.to_value().is_none() {
-                        return Ok(defaults.$key);
-                    }
-                    self.$key.changed(it, |it| $read(it).map(Into::into))
-                })?;)*
-                Ok(self)
-            }
-
-            /// Every key, so that nothing is left of the view that it is laid over.
-            pub fn to_whole_table(&self) -> Table {
-                let value = |it: &dyn ToValue| it.to_whole_value().unwrap_or(UNSET);
-                Table::from_iter([$((stringify!($key).into(), value(&self.$key))),*])
-            }
-
-            /// The keys that differ from their defaults.
-            pub fn to_table(&self) -> Table {
-                let (mut table, defaults) = (Table::new(), Self::default());
-                $(if self.$key != defaults.$key {
-                    table.extend(self.$key.to_value().map(|it| (stringify!($key).into(), it)));
-                })*
-                table
-            }
-        }
-
-        impl ToValue for $name {
-            fn to_value(&self) -> Option<Value> {
-                Some(self.to_table().into())
-            }
-
-            fn to_whole_value(&self) -> Option<Value> {
-                Some(self.to_whole_table().into())
-            }
-
-            fn changed(&self, by: &Value, _: impl Fn(&Value) -> Checked<Self>) -> Checked<Self> {
-                self.clone().changed_by(by)
-            }
-        }
-    };
 }
 
 settings! {
@@ -185,6 +80,8 @@ settings! {
         arrows: Arrows = Arrows::Off, Arrows::read;
         arrow_scale: f64 = 1.0, positive;
         plots: Option<Vec<Plot>> = None, plots;
+        /// The sections of the side panel that are open. With none, the panel is hidden.
+        panels: Option<Vec<Panel>> = None, panels;
         units: Units = Units::default(), Units::read;
         camera: Viewpoint = Viewpoint::default(), Viewpoint::read;
         camera_path: Vec<KeyFrame> = Vec::new(), camera_path;
@@ -246,35 +143,7 @@ impl View {
 /// The table itself, if it is a valid view.
 pub(super) fn checked(value: &Value) -> Checked<Table> {
     View::read(value)?;
-    super::values::table(value).cloned()
-}
-
-/// A setting as a file has it; `None` leaves the key out.
-trait ToValue {
-    fn to_value(&self) -> Option<Value>;
-
-    fn to_whole_value(&self) -> Option<Value> {
-        self.to_value()
-    }
-
-    /// A table changes key by key, and anything else is replaced.
-    fn changed(&self, by: &Value, read: impl Fn(&Value) -> Checked<Self>) -> Checked<Self>
-    where
-        Self: Sized,
-    {
-        read(by)
-    }
-}
-
-macro_rules! to_values {
-    ($($type:ty => |$it:ident| $value:expr,)*) => {$(
-        impl ToValue for $type {
-            fn to_value(&self) -> Option<Value> {
-                let $it = self;
-                Some($value.into())
-            }
-        }
-    )*};
+    table(value).cloned()
 }
 
 to_values! {
@@ -285,7 +154,6 @@ to_values! {
     [u8; 3] => |rgb| color::to_hex(*rgb),
     BodyRef => |body| body.to_toml(),
     String => |text| text.as_str(),
-    Vec<Plot> => |plots| plots.iter().map(|plot| plot.word()).collect::<Vec<_>>(),
     Vec<KeyFrame> => |path| path.iter().map(KeyFrame::to_table).collect::<Vec<_>>(),
     Floor => |floor| match *floor {
         Floor::Colored(rgb) => Value::from(color::to_hex(rgb)),
@@ -293,17 +161,10 @@ to_values! {
     },
 }
 
-impl<T: ToValue> ToValue for Option<T> {
-    fn to_value(&self) -> Option<Value> {
-        self.as_ref()?.to_value()
-    }
-}
-
 impl KeyFrame {
     fn read(value: &Value) -> Checked<Self> {
-        let keys =
-            Keys::of_table(super::values::table(value)?, &[&[Key::value("time")], CAMERA_KEYS])?;
-        let mut camera = super::values::table(value)?.clone();
+        let keys = Keys::of_table(table(value)?, &[&[Key::value("time")], CAMERA_KEYS])?;
+        let mut camera = table(value)?.clone();
         camera.remove("time");
         Ok(Self {
             time: keys.required("time", non_negative)?,
@@ -337,10 +198,18 @@ fn floor(value: &Value) -> Checked<Floor> {
 }
 
 fn plots(value: &Value) -> Checked<Vec<Plot>> {
-    let plots = list(value, Plot::read)?;
-    match (1..plots.len()).find(|&index| plots[..index].contains(&plots[index])) {
+    distinct(value, Plot::read)
+}
+
+fn panels(value: &Value) -> Checked<Vec<Panel>> {
+    distinct(value, Panel::read)
+}
+
+fn distinct<T: Choice>(value: &Value, read: fn(&Value) -> Checked<T>) -> Checked<Vec<T>> {
+    let items = list(value, read)?;
+    match (1..items.len()).find(|&index| items[..index].contains(&items[index])) {
         Some(index) => Err(Fault::value("is listed twice").at(index)),
-        None => Ok(plots),
+        None => Ok(items),
     }
 }
 
@@ -399,6 +268,7 @@ mod tests {
             arrows = "both"
             arrow_scale = 2.0
             plots = ["speeds", "temperature"]
+            panels = ["rules", "look"]
             units = { length = "m", time = "s", mass = "kg" }
             camera = { target = [1.0, 2.0, 3.0], span = 4.0, yaw = 5.0, pitch = 6.0 }
             camera_path = [{ time = 0.0, yaw = 0.0 }, { time = 10.0, span = 2.0, yaw = 90.0 }]"##
