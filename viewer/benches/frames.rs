@@ -10,7 +10,7 @@ mod memory;
 
 use std::time::{Duration, Instant};
 
-use egui_macroquad::egui::{Context, Pos2, RawInput, Rect, vec2};
+use egui::{Context, Pos2, RawInput, Rect, vec2};
 use reprise_formats::scenario::view::{Arrows, ColorBy};
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Recording, Scenario};

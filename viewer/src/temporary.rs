@@ -1,8 +1,8 @@
 //! Sessions that are deleted when the user leaves them. Each has a folder in the user's data folder,
 //! which a crash or a restart does not empty, and a lock in it for as long as a window has it.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use reprise_formats::platform::{self, File, TempDir};
 use reprise_formats::take_list::family_name;
@@ -25,6 +25,8 @@ pub struct Leftover {
     /// The one that was written last.
     pub take: PathBuf,
     pub bytes: u64,
+    /// Since it was last written.
+    pub age: Duration,
 }
 
 fn root() -> Option<PathBuf> {
@@ -82,11 +84,12 @@ pub fn leftovers() -> Vec<Leftover> {
         let files = platform::entries_of(&folder).into_iter();
         let take =
             files.filter(|it| it.extension() == Some("bin".as_ref())).max_by_key(modified)?;
-        let leftover = Leftover { name: family_name(&take), take, bytes: bytes_in(&folder) };
+        let age = modified(&take).and_then(|time| time.elapsed().ok()).unwrap_or_default();
+        let leftover = Leftover { name: family_name(&take), take, bytes: bytes_in(&folder), age };
         TemporaryFolder::of(&leftover).is_ok().then_some(leftover)
     };
     let folders = root().map(|root| platform::entries_of(&root)).unwrap_or_default();
     let mut found: Vec<Leftover> = folders.into_iter().filter_map(leftover).collect();
-    found.sort_by_cached_key(|leftover| Reverse(modified(&leftover.take)));
+    found.sort_by_key(|leftover| leftover.age);
     found
 }

@@ -1,5 +1,7 @@
 //! Words and numbers as the viewer writes them.
 
+use std::time::Duration;
+
 use reprise_formats::export::report::PercentG;
 
 pub fn capitalised(word: &str) -> String {
@@ -17,5 +19,18 @@ pub fn tenths(number: f64) -> String {
 }
 
 pub fn file_size(bytes: u64) -> String {
-    indicatif::DecimalBytes(bytes).to_string()
+    match bytes as f64 {
+        bytes if bytes < 1e6 => format!("{:.0} kB", bytes / 1e3),
+        bytes if bytes < 1e9 => format!("{:.1} MB", bytes / 1e6),
+        bytes => format!("{:.2} GB", bytes / 1e9),
+    }
+}
+
+pub fn ago(age: Duration) -> String {
+    match age.as_secs() / 60 {
+        0 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use egui_macroquad::egui::{FontId, Painter, Pos2, Rect, Stroke, Vec2, emath::Rot2, vec2};
+use egui::{FontId, Painter, Pos2, Rect, Stroke, Vec2, emath::Rot2, vec2};
 
 use super::{ink, paper, pos, rect_of};
 use crate::scene::scene_view::SceneView;
@@ -10,6 +10,8 @@ use crate::scene::scene_view::SceneView;
 const MAX_LABELS: usize = 200;
 /// From a body's rim to its name, in points. Past the first, a line joins the two.
 const GAPS: [f32; 4] = [5.0, 18.0, 34.0, 52.0];
+/// Round a body, so that it is not taken for the owner of another's name.
+const CLEARANCE: f32 = 8.0;
 /// From the direction that is tried first, in eighths of a turn.
 const TURNS: [f32; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0];
 
@@ -47,9 +49,10 @@ pub fn paint(painter: &Painter, scene: &SceneView) {
 /// Where each name goes within `area`, unless there is no room for it. Names point away from the
 /// middle, which keeps them clear of a crowd there and lets them glide round with an orbit.
 pub fn place(anchors: &[Anchor], area: Rect) -> Vec<Option<Rect>> {
-    let body = |it: &Anchor| Rect::from_center_size(it.center, Vec2::splat(1.5 * it.radius));
+    let body =
+        |it: &Anchor| Rect::from_center_size(it.center, Vec2::splat(1.5 * it.radius + CLEARANCE));
     let mut taken: Vec<Rect> = anchors.iter().map(body).collect();
-    let place = |&Anchor { center, radius, size }: &Anchor| {
+    let place = |(own, &Anchor { center, radius, size }): (usize, &Anchor)| {
         let outward = center - area.center();
         let outward = if outward.length() > radius { outward.normalized() } else { Vec2::DOWN };
         let candidate = |gap: f32, turn: f32| {
@@ -58,10 +61,15 @@ pub fn place(anchors: &[Anchor], area: Rect) -> Vec<Option<Rect>> {
             Rect::from_center_size(center + way * (radius + gap) + to_middle, size)
         };
         let mut candidates = GAPS.iter().flat_map(|&gap| TURNS.map(|turn| candidate(gap, turn)));
-        let is_free = |rect: &Rect| !taken.iter().any(|other| other.intersects(rect.expand(2.0)));
+        let is_free = |rect: &Rect| {
+            taken
+                .iter()
+                .enumerate()
+                .all(|(index, other)| index == own || !other.intersects(rect.expand(2.0)))
+        };
         let found = candidates.find(|rect| area.contains_rect(*rect) && is_free(rect));
         taken.extend(found);
         found
     };
-    anchors.iter().map(place).collect()
+    anchors.iter().enumerate().map(place).collect()
 }

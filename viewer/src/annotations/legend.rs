@@ -1,6 +1,6 @@
 //! What the colours, the arrows and the distances in a picture stand for.
 
-use egui_macroquad::egui::{Color32, FontId, Mesh, Painter, Rect, Shape, Stroke, Vec2, pos2, vec2};
+use egui::{Color32, FontId, Mesh, Painter, Rect, Shape, Stroke, Vec2, pos2, vec2};
 use reprise_formats::scenario::view::{Choice, ColorBy};
 use reprise_formats::units::Dimension;
 

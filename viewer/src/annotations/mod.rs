@@ -4,7 +4,7 @@
 pub mod labels;
 pub mod legend;
 
-use egui_macroquad::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, pos2, vec2};
 use macroquad::math::DVec2;
 use reprise_formats::units::Dimension;
 

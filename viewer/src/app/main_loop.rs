@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui_macroquad::egui::{self, Context};
+use egui::Context;
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::input::{is_quit_requested, prevent_quit, set_cursor_grab};
 use macroquad::math::DVec2;
@@ -12,13 +12,14 @@ use reprise_formats::platform::{self, Instant};
 use reprise_sim::Machine;
 
 use super::dropped_files::DroppedFiles;
+use super::egui_window::EguiWindow;
 use super::navigation::{Destination, Navigator};
 use super::opening::Opening;
 use crate::error::Result;
 use crate::load;
 use crate::render::Renderer;
 use crate::tools::controls::{Controls, EventQueue, Key, KeyCode};
-use crate::ui::{Request, theme};
+use crate::ui::Request;
 
 /// Where the display does not limit the frame rate, this does.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
@@ -43,7 +44,7 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
     let mut app = App { navigator, renderer, film_renderer, queue, controls, is_typing };
     let (subscriber, mut dropped) = (register_input_subscriber(), DroppedFiles::listen());
     let (mut last, mut is_grabbed) = (Instant::now(), false);
-    egui_macroquad::cfg(theme::apply);
+    let mut egui = EguiWindow::open();
     prevent_quit();
     while !app.navigator.is_quitting() {
         platform::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
@@ -56,7 +57,7 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
         } else if let Some(paths) = dropped.take().filter(|_| !app.navigator.is_blocked()) {
             app.navigator.open_files(paths);
         }
-        app.frame(seconds);
+        app.frame(&mut egui, seconds);
         let is_flying = app.is_flying();
         if std::mem::replace(&mut is_grabbed, is_flying) != is_flying {
             set_cursor_grab(is_flying);
@@ -72,12 +73,10 @@ impl App {
             && self.navigator.shown().is_some_and(|player| player.state.scene.camera.is_flying)
     }
 
-    fn frame(&mut self, seconds: f64) {
+    fn frame(&mut self, window: &mut EguiWindow, seconds: f64) {
         self.navigator.advance_film(&mut self.film_renderer);
         let mut seconds = Some(seconds);
-        egui_macroquad::ui(|context| {
-            context.set_pixels_per_point(dpi_scale());
-            // egui may lay out a frame twice.
+        window.run(|context| {
             seconds.take().into_iter().for_each(|seconds| self.handle_input(context, seconds));
             self.navigator.show(context);
             // Tab starts flying. If it also focused a button, Space would press that.
@@ -95,7 +94,7 @@ impl App {
         if let Some(player) = self.navigator.shown() {
             player.draw(&mut self.renderer, pixels_per_point, self.controls.seconds);
         }
-        egui_macroquad::draw();
+        window.draw();
 
         let requests = self.navigator.player.as_mut().map(|it| std::mem::take(&mut it.requests));
         for request in requests.into_iter().flatten() {

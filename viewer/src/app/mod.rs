@@ -2,6 +2,7 @@
 
 mod arguments;
 mod dropped_files;
+mod egui_window;
 mod file_jobs;
 mod filming;
 mod headless;

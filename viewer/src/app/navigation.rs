@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui_macroquad::egui::{CentralPanel, Context};
+use egui::{CentralPanel, Context};
 use reprise_sim::Machine;
 
 use super::filming::{Filming, Step};
@@ -107,13 +107,14 @@ impl Navigator {
         let pick = |picker, purpose| Some(Dialog::Picking(Box::new(picker), purpose));
         match (request, &mut self.player) {
             (Request::Open, _) => {
-                let picker =
-                    FilePicker::to_open("Open", "Recordings and scenarios", &["bin", "toml"]);
+                let picker = FilePicker::to_open("Open", "Reprise files", &[".bin", ".toml"]);
                 self.dialog = pick(picker, Purpose::Open);
             }
             (Request::LoadView, _) => {
-                self.dialog =
-                    pick(FilePicker::to_open("Load a view", "Views", &["toml"]), Purpose::LoadView);
+                self.dialog = pick(
+                    FilePicker::to_open("Load a view", "Views", &[".toml"]),
+                    Purpose::LoadView,
+                );
             }
             (Request::KeepAs, Some(player)) => {
                 let name = player.path_to_keep().display().to_string();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui_macroquad::egui::Context;
+use egui::Context;
 use macroquad::math::DVec2;
 use reprise_formats::platform::Instant;
 use reprise_formats::scenario::Action;

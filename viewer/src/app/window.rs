@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use macroquad::Window;
 use macroquad::miniquad::conf::Platform;
-use macroquad::miniquad::window::{dpi_scale, set_window_size};
 use macroquad::window::Conf;
 
 use crate::error::{Error, Result};
@@ -43,10 +42,9 @@ pub fn open(
     let ran = panic::catch_unwind(AssertUnwindSafe(|| {
         Window::from_config(conf, async move {
             IS_OPEN.store(true, Ordering::Relaxed);
-            // X11 takes a size in pixels, however dense the display.
-            if cfg!(target_os = "linux") && size.is_none() && dpi_scale() > 1.0 {
-                let [width, height] = DEFAULT_SIZE.map(|side| (side as f32 * dpi_scale()) as u32);
-                set_window_size(width, height);
+            #[cfg(target_os = "linux")]
+            if size.is_none() {
+                scale_to_display();
             }
             slot.replace(Some(work.await));
         });
@@ -58,4 +56,24 @@ pub fn open(
         )),
         Ok(()) => outcome.take().unwrap_or(Ok(())),
     }
+}
+
+/// X11 takes a window's size in pixels, however dense the display is.
+#[cfg(target_os = "linux")]
+fn scale_to_display() {
+    use macroquad::miniquad::window::{dpi_scale, set_window_size};
+    use x11rb::connection::Connection;
+
+    const MAX_SHARE_OF_SCREEN: f32 = 0.92;
+    let Some((x11, number)) = (dpi_scale() > 1.0).then(|| x11rb::connect(None).ok()).flatten()
+    else {
+        return;
+    };
+    let screen = &x11.setup().roots[number];
+    let room = [screen.width_in_pixels, screen.height_in_pixels]
+        .map(|side| MAX_SHARE_OF_SCREEN * f32::from(side));
+    let [width, height] = [0, 1].map(|axis| {
+        DEFAULT_SIZE[axis].max((DEFAULT_SIZE[axis] as f32 * dpi_scale()).min(room[axis]) as u32)
+    });
+    set_window_size(width, height);
 }

@@ -1,7 +1,7 @@
 //! Painting with egui onto pixels in memory, for pictures that have no window.
 
-use egui_macroquad::egui::epaint::{Mesh, Primitive, Vertex};
-use egui_macroquad::egui::{Context, LayerId, Painter, Pos2, RawInput, Rect, Vec2, vec2};
+use egui::epaint::{Mesh, Primitive, Vertex};
+use egui::{Context, LayerId, Painter, Pos2, RawInput, Rect, Vec2, vec2};
 
 #[derive(Default)]
 pub struct TextLayer(Context);

@@ -1,7 +1,7 @@
 //! Drawing a picture: shadow map, scene, then effect. All bodies are one instanced draw.
 
 mod arrows;
-mod gl;
+pub mod gl;
 pub mod instances;
 pub mod layers;
 mod present;

@@ -122,7 +122,9 @@ impl SceneView {
     pub fn arrow_length(&self) -> f64 {
         let count = self.start.body_count.max(self.frame.bodies.len().next_power_of_two() / 4);
         let spacing = (count.max(1) as f64).powf(-1.0 / self.frame.bodies.dimensions.min(3) as f64);
-        self.view.arrow_scale * self.start.bounds.size() * (1.5 * spacing).clamp(0.03, 0.15)
+        self.view.arrow_scale
+            * self.as_drawn(self.start.bounds).size()
+            * (1.5 * spacing).clamp(0.03, 0.15)
     }
 
     fn keep_following(&mut self) {

@@ -36,7 +36,8 @@ impl Takes {
                 *path = copies.takes()[self.tree.position(path).unwrap_or(0)].path.clone();
             }
         }
-        shown.messages.info(format!("Kept as {}", copies.takes()[0].path.display()));
+        self.steps
+            .push_back(Step::Announce(format!("Kept as {}", copies.takes()[0].path.display())));
         (self.tree, self.last_shown) = (copies, None);
         self.adopt_all();
     }

@@ -40,6 +40,7 @@ pub(super) enum Step {
     StopComparing,
     Delete(PathBuf),
     Keep(PathBuf),
+    Announce(String),
 }
 
 pub(super) enum Outcome {
@@ -66,6 +67,7 @@ impl Takes {
                 timeline.seek(if is_live { timeline.end() } else { timeline.time() });
                 timeline.is_playing = is_playing;
             }
+            Step::Announce(text) => shown.messages.info(text),
             Step::Keep(path) => self.start_keeping(path, shown),
             Step::Show(path) => match shown.comparison.take_if(|it| it.path() == path) {
                 Some(Comparison { playback, live, .. }) => {

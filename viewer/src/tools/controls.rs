@@ -64,10 +64,6 @@ pub struct EventQueue {
 }
 
 impl EventQueue {
-    pub fn new(pixels_per_point: f64) -> Self {
-        Self { pixels_per_point, ..Self::default() }
-    }
-
     /// A layout without Latin letters, such as Russian, has them as the codes of its keys.
     fn type_last_key(&mut self, modifiers: KeyMods, is_repeat: bool) {
         let code = self.last_key.and_then(|key| char::from_u32(key as u32));
@@ -227,7 +223,7 @@ impl Controls {
 }
 
 /// Windows reports AltGr, which types `[` on a German layout, as Ctrl and Alt.
-fn is_command(modifiers: KeyMods) -> bool {
+pub fn is_command(modifiers: KeyMods) -> bool {
     (modifiers.ctrl && !modifiers.alt) || modifiers.logo
 }
 

@@ -1,9 +1,10 @@
 //! What the window asks the user, and what it makes them wait for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use egui::{Align2, Button, Context, Modal, RichText, vec2};
 use egui_file_dialog::{DialogState, FileDialog};
-use egui_macroquad::egui::{self, Align2, Button, Context, Modal, RichText, vec2};
 use egui_phosphor::regular as icons;
 
 use super::theme::STRONG_TEXT;
@@ -46,8 +47,12 @@ pub fn question(context: &Context, title: &str, text: &str, answers: &[&str]) ->
 pub struct FilePicker(FileDialog);
 
 impl FilePicker {
-    pub fn to_open(title: &str, kind: &str, extensions: &[&'static str]) -> Self {
-        let dialog = Self::dialog(title).add_file_filter_extensions(kind, extensions.into());
+    pub fn to_open(title: &str, kind: &str, extensions: &'static [&str]) -> Self {
+        let is_of_kind = |path: &Path| {
+            let name = path.to_string_lossy().to_lowercase();
+            extensions.iter().any(|it| name.ends_with(it)) && !name.ends_with("-takes.toml")
+        };
+        let dialog = Self::dialog(title).add_file_filter(kind, Arc::new(is_of_kind));
         let mut dialog = dialog.default_file_filter(kind);
         dialog.pick_file();
         Self(dialog)

@@ -1,6 +1,6 @@
 //! The events around the play head, in words. A click jumps to one.
 
-use egui_macroquad::egui::{Label, RichText, Sense, Ui};
+use egui::{Label, RichText, Sense, Ui};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::{BodyId, Event, EventKind};
 use reprise_sim::analysis::event_text::EventDescriber;

@@ -1,10 +1,10 @@
 //! The side panel that makes a film.
 
-use egui_macroquad::egui::{Button, Checkbox, ProgressBar, ScrollArea, Ui, vec2};
+use egui::{Button, Checkbox, ProgressBar, ScrollArea, Ui, vec2};
 use egui_phosphor::regular as icons;
 use reprise_formats::units::Dimension;
 
-use super::widgets::{caption, main_button};
+use super::widgets::{caption, main_button, toggle_button};
 use super::{Request, UiContext};
 use crate::annotations::Annotation;
 use crate::export::film::FilmSettings;
@@ -114,7 +114,7 @@ fn options<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str)
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for &(option, text) in options {
-            if ui.add(Button::new(text).selected(*value == option)).clicked() {
+            if ui.add(toggle_button(text, *value == option)).clicked() {
                 *value = option;
             }
         }
@@ -144,7 +144,7 @@ fn key_frames(ui: &mut Ui, UiContext { scene, playback, messages, .. }: &mut UiC
                 ui.horizontal(|ui| {
                     let text =
                         format!("t = {}", scene.view.units.value(short(time), Dimension::TIME));
-                    let button = Button::new(text).selected(scene.frame().time() == time);
+                    let button = toggle_button(text, scene.frame().time() == time);
                     if ui.add(button.min_size(vec2(110.0, 0.0))).on_hover_text("Go there").clicked()
                     {
                         playback.timeline.stop_at(time);

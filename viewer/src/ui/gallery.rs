@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use egui_macroquad::egui::text::LayoutJob;
-use egui_macroquad::egui::{
-    self, Align, Button, ColorImage, Context, CornerRadius, CursorIcon, FontId, Image, Label,
-    Layout, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2,
+use egui::text::LayoutJob;
+use egui::{
+    Align, Button, ColorImage, Context, CornerRadius, CursorIcon, FontId, Image, Label, Layout,
+    Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2,
 };
 use egui_phosphor::regular as icons;
 use reprise_sim::starters::Starter;
@@ -18,14 +18,14 @@ use super::widgets::{caption, main_button};
 use crate::gallery::{self, Card, UserFiles};
 use crate::job::{Job, take_finished};
 use crate::temporary::Leftover;
-use crate::text::file_size;
+use crate::text::{ago, file_size};
 
 const SIDE_WIDTH: f32 = 204.0;
 const MIN_CARD_WIDTH: f32 = 172.0;
 const GAP: f32 = 14.0;
 const PICTURE_ASPECT: f32 = 1.6;
-/// For the title and three lines.
-const TEXT_HEIGHT: f32 = 80.0;
+/// A narrower card has four lines of text, and not three.
+const WIDE_CARD: f32 = 190.0;
 
 pub enum Choice {
     Starter(&'static Starter),
@@ -113,8 +113,11 @@ impl Gallery {
             ui.label(caption("Interrupted sessions").color(WARNING_COLOR));
         }
         for leftover in &self.files.leftovers {
-            ui.add(
-                Label::new(format!("{}, {}", leftover.name, file_size(leftover.bytes))).truncate(),
+            ui.add(Label::new(&leftover.name).truncate());
+            ui.label(
+                RichText::new(format!("{}, {}", file_size(leftover.bytes), ago(leftover.age)))
+                    .small()
+                    .weak(),
             );
             ui.horizontal(|ui| {
                 if ui.button("Recover").clicked() {
@@ -172,8 +175,10 @@ impl Gallery {
 
 /// Returns whether it was clicked. Under the pointer, it says what to try in place of what it is.
 fn card(ui: &mut Ui, card: &Card, texture: Option<&TextureHandle>, width: f32) -> bool {
+    let lines = if width < WIDE_CARD { 4 } else { 3 };
     let picture = vec2(width, (width / PICTURE_ASPECT).round());
-    let (rect, response) = ui.allocate_exact_size(picture + vec2(0.0, TEXT_HEIGHT), Sense::click());
+    let (rect, response) =
+        ui.allocate_exact_size(picture + vec2(0.0, 40.0 + 13.0 * lines as f32), Sense::click());
     let (painter, radius, is_hovered) = (ui.painter(), RADIUS + 3, response.hovered());
     painter.rect_filled(rect, radius, if is_hovered { CONTROL } else { PANEL });
     if let Some(texture) = texture {
@@ -190,7 +195,7 @@ fn card(ui: &mut Ui, card: &Card, texture: Option<&TextureHandle>, width: f32) -
         None => (card.starter.summary().into(), WEAK_TEXT),
     };
     for ((text, color), size, rows, y) in
-        [((card.title.clone(), STRONG_TEXT), 14.0, 1, 8.0), (about, 11.5, 3, 29.0)]
+        [((card.title.clone(), STRONG_TEXT), 14.0, 1, 8.0), (about, 11.5, lines, 29.0)]
     {
         let mut job = LayoutJob::simple(text, FontId::proportional(size), color, width - 20.0);
         job.wrap.max_rows = rows;

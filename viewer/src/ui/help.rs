@@ -1,6 +1,6 @@
 //! The list of controls.
 
-use egui_macroquad::egui::{self, Align2, Context, Grid, ScrollArea};
+use egui::{Align2, Context, Grid, ScrollArea};
 
 const CONTROLS: [(&str, &str); 23] = [
     ("Space, Enter", "Play or pause"),

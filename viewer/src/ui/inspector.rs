@@ -1,6 +1,6 @@
 //! The selected body in numbers. Typing over its mass, radius, position or velocity is an input.
 
-use egui_macroquad::egui::{FontId, Grid, Label, RichText, TextStyle, Ui};
+use egui::{FontId, Grid, Label, RichText, TextStyle, Ui};
 use reprise_formats::scenario::{Action, BodyRef};
 use reprise_formats::snapshot::{AXES, BodyId, Point};
 use reprise_formats::units::Dimension;

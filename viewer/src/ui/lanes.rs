@@ -1,8 +1,6 @@
 //! The tree of takes under the track: a lane for each, from where it leaves its parent to its end.
 
-use egui_macroquad::egui::{
-    Align2, Color32, FontId, Rect, ScrollArea, Sense, Stroke, Ui, pos2, vec2,
-};
+use egui::{Align2, Color32, FontId, Rect, ScrollArea, Sense, Stroke, Ui, pos2, vec2};
 
 use super::UiContext;
 use super::theme::{COMPARED_COLOR, PLAY_HEAD_COLOR};

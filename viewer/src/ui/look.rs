@@ -1,6 +1,6 @@
 //! The settings of `[view]`.
 
-use egui_macroquad::egui::Ui;
+use egui::Ui;
 use reprise_formats::scenario::view::Floor;
 
 use super::widgets::{choice, slider};

@@ -1,6 +1,6 @@
 //! The matrix of particle life, as coloured cells to drag.
 
-use egui_macroquad::egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 use reprise_formats::scenario::{Life, Species};
 
 use super::widgets::PendingEdit;

@@ -1,6 +1,6 @@
 //! The buttons that replace the whole matrix, and the matrices that there have been.
 
-use egui_macroquad::egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+use egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use reprise_sim::analysis::life_matrix::mutated;
 
 use super::matrix::color_of;

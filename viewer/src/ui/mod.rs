@@ -28,7 +28,7 @@ mod widgets;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use egui_macroquad::egui::{Context, Rect, ScrollArea, SidePanel, TopBottomPanel};
+use egui::{Context, Rect, ScrollArea, SidePanel, TopBottomPanel};
 use reprise_formats::scenario::view::Plot;
 use reprise_sim::Machine;
 use reprise_sim::analysis::plots::Chart;
@@ -147,9 +147,9 @@ impl Panels {
         if self.are_shown {
             self.sections.plots.start_frame(cx);
             self.bars(context, cx);
-            strips::show(context, cx);
             self.sections.plots.show_enlarged(context, cx);
         }
+        strips::show(context, cx, self.are_shown);
         status::warnings(context, cx.messages);
         let area = context.available_rect();
         on_scene::show(context, area, cx, self.are_shown);

@@ -1,6 +1,6 @@
 //! The little that is written on the scene itself.
 
-use egui_macroquad::egui::{Align2, Context, FontId, LayerId, Painter, Rect, vec2};
+use egui::{Align2, Context, FontId, LayerId, Painter, Rect, vec2};
 use macroquad::math::DVec3;
 use reprise_formats::units::Dimension;
 

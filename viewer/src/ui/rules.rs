@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui_macroquad::egui::Ui;
+use egui::Ui;
 use reprise_formats::scenario::{Action, ByPair, CollisionMode, Rules, Shape};
 use reprise_formats::snapshot::AXES;
 use reprise_formats::units::Dimension;

@@ -1,6 +1,6 @@
 //! The sections of the side panel.
 
-use egui_macroquad::egui::{CollapsingHeader, RichText, Ui};
+use egui::{CollapsingHeader, RichText, Ui};
 use reprise_formats::scenario::view::{Panel, Tool};
 use reprise_sim::Machine;
 

@@ -1,6 +1,6 @@
 //! A row for each species of particle life: its colour, count and mass.
 
-use egui_macroquad::egui::{Button, Grid, Label, RichText, Slider, Ui};
+use egui::{Button, Grid, Label, RichText, Slider, Ui};
 use egui_phosphor::regular as icons;
 use reprise_formats::limits::MAX_SPECIES;
 use reprise_formats::scenario::{Action, Group, Region, Shape, Species};

@@ -1,8 +1,6 @@
 //! Messages, the tool's hint, and how the playing goes.
 
-use egui_macroquad::egui::{
-    self, Align, Context, Frame, Label, Layout, Margin, RichText, Sense, Ui,
-};
+use egui::{Align, Context, Frame, Label, Layout, Margin, RichText, Sense, Ui};
 use egui_phosphor::regular as icons;
 
 use super::theme::{ACCENT_TEXT, STRONG_TEXT, WARNING_COLOR, WARNING_FILL, WEAK_TEXT};

@@ -1,7 +1,7 @@
 //! The strips above and below the scene, which say what it shows without covering it.
 
-use egui_macroquad::egui::text::LayoutJob;
-use egui_macroquad::egui::{Context, RichText, Sense, TextStyle, TopBottomPanel, Ui};
+use egui::text::LayoutJob;
+use egui::{Context, RichText, Sense, TextStyle, TopBottomPanel, Ui};
 use egui_phosphor::regular as icons;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::units::Dimension;
@@ -20,10 +20,11 @@ use crate::tools::cue::Game;
 /// The rest of a longer one shows under the pointer.
 const MAX_CAPTION_LINES: usize = 3;
 
-pub fn show(context: &Context, cx: &mut UiContext) {
+/// Without panels, a game still has its score, and two takes their names.
+pub fn show(context: &Context, cx: &mut UiContext, has_panels: bool) {
     let above = |id: &'static str| TopBottomPanel::top(id).frame(panel_frame(12, 5));
     let below = |id: &'static str| TopBottomPanel::bottom(id).frame(panel_frame(12, 5));
-    if let Some(caption) = &cx.scene.view.caption {
+    if let Some(caption) = cx.scene.view.caption.as_ref().filter(|_| has_panels) {
         above("caption").show(context, |ui| {
             ui.horizontal_top(|ui| {
                 ui.colored_label(ACCENT_TEXT, format!("{} Try this", icons::LIGHTBULB));
@@ -39,7 +40,7 @@ pub fn show(context: &Context, cx: &mut UiContext) {
         above("take names").show(context, |ui| take_names(ui, cx));
     }
     let entries = legend::entries(cx.scene, cx.layers);
-    if !entries.is_empty() {
+    if has_panels && !entries.is_empty() {
         below("legend").show(context, |ui| {
             let (mut shape, size) =
                 legend::lay_out(ui.painter(), &entries, ui.available_width(), TEXT);

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use egui_macroquad::egui::{Button, ScrollArea, Ui};
+use egui::{ScrollArea, Ui};
 use egui_phosphor::regular as icons;
 use reprise_formats::units::Dimension;
 use reprise_sim::session::takes::Take;
 
 use super::UiContext;
-use super::widgets::{number_field, text_field};
+use super::widgets::{number_field, text_field, toggle_button};
 use crate::comparison::Layout;
 use crate::takes::Command;
 
@@ -66,7 +66,7 @@ fn row(ui: &mut Ui, cx: &mut UiContext, take: &Take) -> bool {
     if let Some(name) = text_field(ui, &take.path, &title, 128.0).filter(|name| !name.is_empty()) {
         cx.takes.rename(&take.path, &name);
     }
-    if ui.add_enabled(!is_shown, Button::new("Compare").selected(is_compared)).clicked() {
+    if ui.add_enabled(!is_shown, toggle_button("Compare", is_compared)).clicked() {
         cx.takes.push(if is_compared {
             Command::StopComparing
         } else {

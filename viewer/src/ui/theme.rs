@@ -1,12 +1,9 @@
 //! The colours, type and spacing of the whole window.
 
-use egui_macroquad::egui::style::{HandleShape, ScrollStyle};
-use egui_macroquad::egui::{
-    self, Color32, Context, CornerRadius, FontDefinitions, FontId, Frame, Margin, Stroke,
-    TextStyle, vec2,
+use egui::style::{HandleShape, ScrollStyle};
+use egui::{
+    Color32, Context, CornerRadius, FontDefinitions, FontId, Frame, Margin, Stroke, TextStyle, vec2,
 };
-
-use crate::tools::controls::WHEEL_PER_NOTCH;
 
 /// Behind the gallery, and in fields, plots and the track.
 pub const BACKGROUND: Color32 = Color32::from_rgb(13, 14, 19);
@@ -54,13 +51,16 @@ pub fn apply(context: &Context) {
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 4.0), vec2(7.0, 2.0));
         (spacing.interact_size.y, spacing.slider_rail_height) = (20.0, 4.0);
         (spacing.window_margin, spacing.menu_margin) = (Margin::same(12), Margin::same(8));
-        spacing.scroll =
-            ScrollStyle { bar_width: 6.0, dormant_handle_opacity: 0.35, ..ScrollStyle::floating() };
+        spacing.scroll = ScrollStyle {
+            bar_width: 6.0,
+            floating_width: 4.0,
+            dormant_handle_opacity: 0.3,
+            active_handle_opacity: 0.35,
+            ..ScrollStyle::floating()
+        };
     });
     context.options_mut(|options| {
-        // egui-macroquad divides the wheel by 90.
-        options.line_scroll_speed = 40.0 * 90.0 / WHEEL_PER_NOTCH;
-        options.zoom_with_keyboard = false;
+        (options.line_scroll_speed, options.zoom_with_keyboard) = (50.0, false)
     });
 }
 

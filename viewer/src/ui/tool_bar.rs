@@ -1,6 +1,6 @@
 //! The tools that suit the scene, down the left side.
 
-use egui_macroquad::egui::{Align2, FontId, Response, ScrollArea, Sense, Ui, vec2};
+use egui::{Align2, FontId, Response, ScrollArea, Sense, Ui, vec2};
 use egui_phosphor::regular as icons;
 use reprise_formats::scenario::view::{Choice, Tool};
 

@@ -1,6 +1,6 @@
 //! The way to the gallery, the scene's name and file, and what saves something.
 
-use egui_macroquad::egui::{Align, Layout, RichText, Ui, vec2};
+use egui::{Align, Layout, RichText, Ui, vec2};
 use egui_phosphor::regular as icons;
 
 use super::theme::{STRONG_TEXT, WEAK_TEXT};

@@ -1,6 +1,6 @@
 //! The track: scrubbing, zooming, the loop, and marks for events and inputs.
 
-use egui_macroquad::egui::{
+use egui::{
     Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, pos2,
     vec2,
 };
@@ -128,7 +128,7 @@ fn paint(ui: &Ui, rect: Rect, timeline: &Timeline, Marks { summary, parting, key
             let start = summary.range[0] + index as f64 * bin;
             let bar = span([start, start + bin], rect.bottom() - 16.0 * share.sqrt());
             painter.add(Shape::mesh({
-                let mut mesh = egui_macroquad::egui::Mesh::default();
+                let mut mesh = egui::Mesh::default();
                 mesh.add_colored_rect(bar, Color32::from_rgb(62, 96, 160));
                 mesh
             }));

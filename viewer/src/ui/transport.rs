@@ -1,6 +1,6 @@
 //! The buttons above the track, and the time.
 
-use egui_macroquad::egui::{Label, RichText, Sense, Ui, vec2};
+use egui::{Label, RichText, Sense, Ui, vec2};
 use egui_phosphor::regular as icons;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::units::Dimension;

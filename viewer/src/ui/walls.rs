@@ -1,6 +1,6 @@
 //! Sliders for the walls that there are, and for the next one to be drawn.
 
-use egui_macroquad::egui::{RichText, Ui};
+use egui::{RichText, Ui};
 use reprise_formats::scenario::MeshWall;
 
 use super::widgets::{PendingEdit, slider};

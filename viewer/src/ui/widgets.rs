@@ -3,9 +3,9 @@
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use egui_macroquad::egui::text::{CCursor, CCursorRange};
-use egui_macroquad::egui::{
-    self, Button, Color32, Response, RichText, TextEdit, TextStyle, TextWrapMode, Ui, WidgetText,
+use egui::text::{CCursor, CCursorRange};
+use egui::{
+    Button, Color32, Response, RichText, TextEdit, TextStyle, TextWrapMode, Ui, WidgetText,
 };
 use reprise_formats::limits::MAX_MAGNITUDE;
 use reprise_formats::scenario::Rules;
@@ -16,11 +16,16 @@ use crate::annotations::rgb;
 use crate::messages::Messages;
 use crate::text::{capitalised, short};
 
+/// egui's own selected button loses its round corners.
+pub fn toggle_button(text: impl Into<WidgetText>, is_on: bool) -> Button<'static> {
+    if is_on { Button::new(text.into().color(STRONG_TEXT)).fill(ACCENT) } else { Button::new(text) }
+}
+
 /// A button of a bar, which has a frame only under the pointer or while it is on.
 pub fn flat_button(ui: &mut Ui, text: impl Into<WidgetText>, is_on: bool) -> Response {
     ui.scope(|ui| {
         ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
-        ui.add(Button::new(text).selected(is_on).min_size(egui::vec2(28.0, 26.0)))
+        ui.add(toggle_button(text, is_on).min_size(egui::vec2(28.0, 26.0)))
     })
     .inner
 }

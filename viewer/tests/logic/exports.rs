@@ -53,6 +53,7 @@ fn a_failure_is_one_message_and_damages_no_file() {
         ("pair.toml -o pair.toml --force", "is the input"),
         ("run.bin --obj notes.txt --screenshot ./notes.txt", "a file of its own"),
         ("run.bin --at 5 --obj notes.txt", "no t = 5"),
+        ("run.bin --view pair.toml", "no [view]"),
         ("run.bin --slice 1", "4 dimensions"),
         ("notes.txt", "not a Reprise recording"),
         ("missing.bin", "missing.bin"),

@@ -2,8 +2,12 @@
 #![allow(clippy::disallowed_methods, reason = "this thread draws no window")]
 
 mod camera;
+mod camera_path;
 mod exports;
+mod front_door;
 mod gestures;
+mod keys;
+mod look;
 mod playback;
 mod pointer_force;
 mod takes;
@@ -12,6 +16,7 @@ mod timeline;
 
 use std::path::PathBuf;
 
+use reprise_sim::session::Output;
 use reprise_sim::{Machine, Recording, Scenario};
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::state::ViewerState;
@@ -34,6 +39,17 @@ fn state_at(scenario: &str, time: f64) -> (TempDir, ViewerState) {
     let mut state = ViewerState::open(&path, None, &machine()).unwrap();
     state.playback.timeline.seek(time);
     state.wait_for_frame(Motion::Paused);
+    (folder, state)
+}
+
+/// A live session, paused at its start.
+fn live(scenario: &str) -> (TempDir, ViewerState) {
+    let folder = TempDir::new().unwrap();
+    let (scenario, output) =
+        (Scenario::parse(scenario).unwrap(), Output::new(folder.path().join("run.bin")));
+    let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
+    state.playback.timeline.is_playing = false;
+    play_until(&mut state, |state| state.playback.follows_engine());
     (folder, state)
 }
 

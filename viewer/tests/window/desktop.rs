@@ -20,7 +20,14 @@ pub struct Image {
 }
 
 /// Where the side panel begins, in a window that fills the screen.
-pub const SIDE_PANEL: usize = 710;
+pub const SIDE_PANEL: usize = 706;
+/// Where the tool bar ends.
+pub const TOOL_BAR: usize = 60;
+
+/// The place of a button in the tool bar, counting from the top.
+pub fn tool(number: u8) -> [f64; 2] {
+    [30.0, 66.0 + 41.0 * f64::from(number)]
+}
 
 impl Image {
     pub fn columns(&self, range: Range<usize>) -> Self {
@@ -47,7 +54,8 @@ pub fn is_magenta([red, green, blue]: [u8; 3]) -> bool {
 
 pub struct Desktop {
     folder: TempDir,
-    display: String,
+    pub display: String,
+    size: [usize; 2],
     server: Child,
     viewer: Option<Child>,
     stderr: Arc<Mutex<String>>,
@@ -56,11 +64,18 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn new() -> Self {
+        Self::with_screen([1000, 700])
+    }
+
+    pub fn with_screen(size @ [width, height]: [usize; 2]) -> Self {
         let _lock = DISPLAY_LOCK.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let folder = TempDir::new().unwrap();
         let mut server = Command::new("Xvfb");
         server
-            .args("-displayfd 1 -nolisten tcp -noreset -screen 0 1000x700x24 -fbdir".split(' '))
+            .args(
+                format!("-displayfd 1 -nolisten tcp -noreset -screen 0 {width}x{height}x24 -fbdir")
+                    .split(' '),
+            )
             .arg(folder.path());
         let mut server = server
             .stdout(Stdio::piped())
@@ -72,6 +87,7 @@ impl Desktop {
         Self {
             folder,
             display: format!(":{}", number.trim()),
+            size,
             server,
             viewer: None,
             stderr: Arc::default(),
@@ -81,6 +97,22 @@ impl Desktop {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// The names in one of its folders that end in a certain way.
+    pub fn names_in(&self, folder: &str, ending: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name().into_string().unwrap());
+        let mut names: Vec<String> = names.filter(|name| name.ends_with(ending)).collect();
+        names.sort();
+        names
+    }
+
+    /// Runs a program, and returns what it prints.
+    pub fn output_of(&self, program: &str, words: &str) -> Vec<u8> {
+        let output = self.command(program, words).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -107,6 +139,7 @@ impl Desktop {
     pub fn command(&self, program: &str, words: &str) -> Command {
         let mut command = Command::new(program);
         command.args(words.split(' ')).current_dir(&self.folder).env("DISPLAY", &self.display);
+        command.env("XDG_DATA_HOME", self.path("data"));
         command
     }
 
@@ -197,26 +230,24 @@ impl Desktop {
         self.wait_for(message, || self.stderr.lock().unwrap().contains(message).then_some(()));
     }
 
-    /// Waits until the magenta body is at a place that passes a test. The side panel is not looked
-    /// at, since its plots have the colours of the species.
+    /// Waits until the magenta body is at a place that passes a test. The side panel and the start
+    /// of the legend are not looked at, since they have the colours of the species.
     #[track_caller]
     pub fn ball(&self, test: impl Fn([f64; 2]) -> bool) -> [f64; 2] {
+        const LEFT: usize = TOOL_BAR + 24;
         self.wait_for("the ball", || {
-            self.screen()
-                .columns(0..SIDE_PANEL)
-                .find(is_magenta)
-                .map(|(place, _)| place)
-                .filter(|&place| test(place))
+            let ([x, y], _) = self.screen().columns(LEFT..SIDE_PANEL).find(is_magenta)?;
+            Some([x + LEFT as f64, y]).filter(|&place| test(place))
         })
     }
 
     /// Xvfb keeps its screen in a file, whose last bytes are the pixels.
     pub fn screen(&self) -> Image {
         let dump = std::fs::read(self.path("Xvfb_screen0")).unwrap();
-        let pixels = dump[dump.len() - 4 * 1000 * 700..]
+        let pixels = dump[dump.len() - 4 * self.size[0] * self.size[1]..]
             .chunks(4)
             .map(|pixel| [pixel[2], pixel[1], pixel[0]]);
-        Image { width: 1000, pixels: pixels.collect() }
+        Image { width: self.size[0], pixels: pixels.collect() }
     }
 
     pub fn png(&self, name: &str) -> Image {

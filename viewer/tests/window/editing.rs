@@ -3,11 +3,13 @@ use reprise_formats::snapshot::Happening;
 use reprise_sim::Machine;
 use reprise_sim::replay::Replay;
 
+use crate::desktop::tool;
 use crate::live::{MAGENTA, actions, play, wait_for_event};
 
-const SELECT: [f64; 2] = [28.0, 11.0];
-const SPAWN: [f64; 2] = [80.0, 11.0];
-const ERASE: [f64; 2] = [306.0, 11.0];
+// In a box with a few balls.
+const SELECT: u8 = 0;
+const SPAWN: u8 = 1;
+const ERASE: u8 = 4;
 
 #[test]
 fn a_ball_slides_down_a_ramp_that_is_drawn_and_falls_once_it_is_erased() {
@@ -16,13 +18,13 @@ fn a_ball_slides_down_a_ramp_that_is_drawn_and_falls_once_it_is_erased() {
          species = [{ name = 'ball', radius = 0.25 }]\nview = { tool = 'wall', speed = 1 }",
     );
     desktop.xdo("keydown shift");
-    desktop.drag(1, [100.0, 200.0], [400, 220]);
+    desktop.drag(1, [120.0, 200.0], [400, 220]);
     desktop.xdo("keyup shift");
-    desktop.click(SPAWN);
-    desktop.click([130.0, 170.0]);
+    desktop.click(tool(SPAWN));
+    desktop.click([150.0, 170.0]);
     wait_for_event(&desktop, |what| matches!(what, Happening::Wall { .. }));
-    desktop.click(ERASE);
-    desktop.click([300.0, 315.0]);
+    desktop.click(tool(ERASE));
+    desktop.click([320.0, 315.0]);
     desktop.quit();
 
     let reader = desktop.verified("game-session.bin");
@@ -50,16 +52,16 @@ fn a_body_takes_typed_values_and_is_erased() {
          view = {{ tool = 'ruler', shading = 'flat', speed = 1 }}"
     ));
     desktop.xdo("key space");
-    desktop.click(SELECT);
+    desktop.click(tool(SELECT));
     desktop.click(desktop.ball(|_| true));
     // Tab goes from the mass to the radius, and on through the position to the velocity.
-    desktop.click([780.0, 105.0]);
+    desktop.click([790.0, 106.0]);
     for text in ["2.5", "0.5", "", "", "x", "-3"] {
         desktop.xdo(&format!("type --delay 100 -- {text}"));
         desktop.xdo(if text == "-3" { "key Return sleep 0.4" } else { "key Tab sleep 0.4" });
     }
     desktop.wait_for_message("\"x\" is not a number");
-    desktop.click(ERASE);
+    desktop.click(tool(ERASE));
     desktop.click(desktop.ball(|_| true));
     desktop.quit();
 

@@ -150,7 +150,7 @@ fn acting_in_the_past_forks_and_leaves_the_original_whole() {
     desktop.record("run.bin", ROLL);
     let before = std::fs::read(desktop.path("run.bin")).unwrap();
     desktop.open("run.bin --at 2.5 --size 1000x700");
-    desktop.ball(|[x, _]| x > 320.0);
+    desktop.ball(|[x, _]| x > 345.0);
     desktop.xdo("key p");
     desktop.wait_for_message("Forked at t = 2.5 into run-fork.bin");
     desktop.xdo("key space sleep 1 key space Home period sleep 1 key b");
@@ -176,25 +176,4 @@ fn a_killed_session_keeps_its_inputs_and_continues() {
     desktop.quit();
     let reader = desktop.verified("game-session.bin");
     assert!(actions(&reader) == [Action::Scatter] && reader.end_time() > killed_at);
-}
-
-#[test]
-fn alone_it_offers_the_starters() {
-    let mut desktop = Desktop::new();
-    desktop.open("--size 1000x700");
-    desktop.quit();
-    desktop.open("--size 1000x700");
-    let screen = desktop.wait_for("the menu", || {
-        Some(desktop.screen()).filter(|screen| screen.find(|pixel| pixel == [60; 3]).is_some())
-    });
-    let is_button = |pixels: &[[u8; 3]]| pixels.iter().all(|&pixel| pixel == [60; 3]);
-    let first = (0..screen.pixels.len() - 3000)
-        .find(|&place| {
-            [0, 1000, 2000].iter().all(|row| is_button(&screen.pixels[place + row..][..20]))
-        })
-        .unwrap();
-    desktop.click([(first % 1000 + 10) as f64, (first / 1000 + 8) as f64]);
-    desktop.wait_for_message("Recording to smash-up-session.bin");
-    desktop.quit();
-    desktop.verified("smash-up-session.bin");
 }

@@ -5,6 +5,9 @@
 
 mod desktop;
 mod editing;
+mod films;
+#[cfg(target_os = "linux")]
+mod gallery;
 mod live;
 mod opening;
 mod pictures;

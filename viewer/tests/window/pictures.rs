@@ -81,20 +81,6 @@ fn every_look_gives_another_picture() {
 }
 
 #[test]
-fn a_video_has_the_frames_that_were_asked_for() {
-    let desktop = Desktop::new();
-    desktop.record("run.bin", ROLL);
-    // The second replaces the first.
-    for (fps, expected) in [(5, b"162,10\n"), (6, b"162,12\n")] {
-        desktop.export(&format!(
-            "run.bin --video=-a:b.mp4 --from 2 --to 6 --speed 2 --fps {fps} --size 161x120"
-        ));
-        let probe = "-v error -show_entries stream=width,nb_frames -of csv=p=0 file:-a:b.mp4";
-        assert_eq!(&desktop.command("ffprobe", probe).output().unwrap().stdout, expected);
-    }
-}
-
-#[test]
 fn empty_cut_and_damaged_files_show_what_they_can() {
     let desktop = Desktop::new();
     desktop.record(
@@ -123,4 +109,49 @@ fn empty_cut_and_damaged_files_show_what_they_can() {
             .contains("frame 3 is damaged")
     );
     assert!(desktop.png("a.png").find(is_magenta).is_some());
+}
+
+#[test]
+fn a_table_has_a_cloth_rails_and_pockets() {
+    let desktop = Desktop::new();
+    desktop.record(
+        "run.bin",
+        "dimensions = 2\nrun.duration = 0\nboundary.size = [2, 1]\nbody = [{ radius = 0.03, position = [-0.5, 0] }]
+         zone = [{ position = [1, 0.5], radius = 0.04 }]\nview = { table = true, sky = 'white', camera.span = 2 }",
+    );
+    desktop.export("run.bin --screenshot a.png --size 800x400");
+    // A unit is 200 pixels. The rail reaches 0.12 past the bed, and the pocket 0.07 from its corner.
+    let image = desktop.png("a.png");
+    let [cloth, rail, pocket, corner, beyond] =
+        [[450, 220], [618, 220], [591, 109], [209, 291], [700, 200]]
+            .map(|[x, y]| image.pixels[y * 800 + x]);
+    let is_green = |[red, green, _]: [u8; 3]| green > 60 && green / 3 > red;
+    assert!(
+        is_green(cloth) && is_green(corner) && rail[0] > rail[1] && rail[1] > rail[2],
+        "{cloth:?} {corner:?} {rail:?}"
+    );
+    assert!(pocket.iter().all(|&it| it < 25) && beyond == [255; 3], "{pocket:?} {beyond:?}");
+}
+
+#[test]
+fn a_picture_has_the_text_that_is_asked_for() {
+    let desktop = Desktop::new();
+    desktop.record("run.bin", &ROLL.replace("'#ff00ff' }", "'#ff00ff' }, { name = 'other' }"));
+    let take = |options: &str| {
+        desktop.export(&format!("run.bin --at 5 --screenshot a.png --size 400x240{options}"));
+        desktop.png("a.png").pixels
+    };
+    let plain = take("");
+    // The ball is at 240, 120, and 20 pixels in radius.
+    for (what, columns, rows) in
+        [("legend", 0..130, 8..42), ("labels", 260..300, 108..132), ("time", 300..400, 8..42)]
+    {
+        let pixels = take(&format!(" --show {what}"));
+        let changed: Vec<usize> = (0..plain.len()).filter(|&it| pixels[it] != plain[it]).collect();
+        assert!(
+            changed.iter().all(|it| columns.contains(&(it % 400)) && rows.contains(&(it / 400))),
+            "{what}"
+        );
+        assert!(changed.iter().filter(|&&it| pixels[it][1] > 130).count() > 15, "{what}");
+    }
 }

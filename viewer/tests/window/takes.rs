@@ -1,12 +1,12 @@
 use reprise_formats::scenario::Action;
 
 use crate::ROLL;
-use crate::desktop::{Desktop, Image, SIDE_PANEL, is_magenta};
+use crate::desktop::{Desktop, Image, SIDE_PANEL, TOOL_BAR, is_magenta};
 use crate::live::{MAGENTA, actions, play};
 
-/// The lanes are the last thing in the window, and 16 pixels high.
+/// The lanes are just above the status line, and 16 pixels high.
 fn lane(from_last: u8) -> [f64; 2] {
-    [500.0, 686.0 - 16.0 * f64::from(from_last)]
+    [500.0, 668.0 - 16.0 * f64::from(from_last)]
 }
 
 /// The magenta of a ghost's rim, which is paler.
@@ -79,7 +79,7 @@ fn takes_are_named_found_again_and_deleted() {
     desktop.wait_for_message("Forked at t = 2 into run-fork.bin");
     desktop.xdo("sleep 0.5 key space");
     // The list of takes is the first thing in the side panel.
-    desktop.click([820.0, 75.0]);
+    desktop.click([820.0, 106.0]);
     desktop.xdo("type --delay 100 mine");
     desktop.xdo("key Return sleep 0.5");
     desktop.quit();
@@ -88,8 +88,8 @@ fn takes_are_named_found_again_and_deleted() {
     desktop.open("run.bin --at 1 --size 1000x700");
     desktop.click(lane(0));
     desktop.wait_for_message("Showing mine");
-    desktop.click([962.0, 75.0]);
-    desktop.click([740.0, 113.0]);
+    desktop.click([966.0, 106.0]);
+    desktop.click([745.0, 150.0]);
     desktop.wait_for_message("Deleted run-fork.bin");
     desktop.quit();
     assert!(!desktop.path("run-fork.bin").exists() && !desktop.path("run-takes.toml").exists());
@@ -103,18 +103,17 @@ fn two_recordings_share_a_play_head_as_a_ghost_and_side_by_side() {
     // The balls are at 2 and at -3, and the scene is left of the side panel.
     let ghost = || desktop.screen().find(is_ghost).filter(|it| it.1 > 200).map(|([x, _], _)| x);
     let ([own, _], other) =
-        (desktop.ball(|[x, _]| x > 400.0), desktop.wait_for("the ghost", ghost));
-    assert!(((own - 355.0) / (355.0 - other) - 2.0 / 3.0).abs() < 0.05, "{own} {other}");
+        (desktop.ball(|[x, _]| x > 430.0), desktop.wait_for("the ghost", ghost));
+    assert!(((own - 383.0) / (383.0 - other) - 2.0 / 3.0).abs() < 0.05, "{own} {other}");
 
     desktop.xdo("key k");
-    let apart =
-        || halves(&desktop.screen(), SIDE_PANEL).into_iter().reduce(|a, b| Some(a? - b?)).flatten();
+    let sides = || halves(&desktop.screen().columns(TOOL_BAR..SIDE_PANEL), SIDE_PANEL - TOOL_BAR);
+    let apart = || sides().into_iter().reduce(|a, b| Some(a? - b?)).flatten();
     desktop.wait_for("both sides", || apart().filter(|&pixels| pixels > 150.0));
     desktop.xdo("key Home");
     desktop.wait_for("the same start", || apart().filter(|pixels| pixels.abs() < 3.0));
     desktop.xdo("key k");
-    desktop
-        .wait_for("one scene", || halves(&desktop.screen(), SIDE_PANEL)[1].is_none().then_some(()));
+    desktop.wait_for("one scene", || sides()[1].is_none().then_some(()));
     desktop.move_to(lane(0));
     desktop.xdo("sleep 0.3 click 3");
     desktop.wait_for_message("Comparing with back.bin");
@@ -142,7 +141,7 @@ fn the_butterfly_button_runs_both_and_saves_their_distance() {
         "dimensions = 2\nboundary.size = 10\ncollisions = {}\nrecord.interval = 0.1
          group = [{ count = 40, radius = 0.4, temperature = 1 }]\nview.speed = 4",
     );
-    desktop.click([468.0, 11.0]);
+    desktop.click([30.0, 378.0]);
     desktop.wait_for_message("Comparing with Take 1");
     let frames = || {
         reprise_formats::recording::Reader::open(&desktop.path("game-session.bin"))
@@ -151,7 +150,7 @@ fn the_butterfly_button_runs_both_and_saves_their_distance() {
     };
     let at_first = frames();
     desktop.wait_for("the first take to run on", || (frames() > at_first + 120).then_some(()));
-    desktop.click([972.0, 155.0]);
+    desktop.click([964.0, 198.0]);
     desktop.wait_for_message("Saved game-session-fork-distance.csv");
     desktop.quit();
 

@@ -1,6 +1,6 @@
 //! Draws a chart, with its axes and its zero line.
 
-use egui_macroquad::egui::{Align2, Color32, FontId, TextStyle, Ui, vec2};
+use egui::{Align2, Color32, FontId, TextStyle, Ui, vec2};
 use egui_plot::{
     AxisHints, Bar, BarChart, GridInput, GridMark, HLine, Line, LineStyle, Plot, PlotBounds,
     PlotUi, Points, VLine,
@@ -62,15 +62,15 @@ impl Canvas<'_> {
         let curves: Vec<_> = chart.series.iter().map(|series| self.curve(series, width)).collect();
         let (room, is_log) =
             (if self.is_large { 2.0 } else { 1.0 }, self.scale == Scale::Logarithmic);
-        let axis = |hints: AxisHints<'static>, is_log| {
-            hints.label_spacing(0.0..=1.0).formatter(move |mark, _| tick_label(mark, is_log))
+        let axis = |hints: AxisHints<'static>, is_log, gap: &'static str| {
+            hints.label_spacing(0.0..=1.0).formatter(move |mark, _| tick_label(mark, is_log) + gap)
         };
         let thickness = if self.is_large { 1.4 } else { 1.0 } * AXIS_WIDTH;
         let plot = Plot::new(id)
             .width(width)
             .height(self.height)
-            .custom_x_axes(vec![axis(AxisHints::new_x(), false)])
-            .custom_y_axes(vec![axis(AxisHints::new_y(), is_log).min_thickness(thickness)])
+            .custom_x_axes(vec![axis(AxisHints::new_x(), false, "")])
+            .custom_y_axes(vec![axis(AxisHints::new_y(), is_log, " ").min_thickness(thickness)])
             .grid_spacing(FAINTEST_GRID..=4000.0)
             .x_grid_spacer(move |input| ticks(&input, 38.0 * room, 0.0))
             .y_grid_spacer(move |input| ticks(&input, 15.0 * room, if is_log { 1.0 } else { 0.0 }))

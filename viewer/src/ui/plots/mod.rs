@@ -5,7 +5,7 @@ mod charts;
 
 use canvas::{Canvas, Scale, color_of};
 use charts::{Charts, Subject};
-use egui_macroquad::egui::{self, Align, Context, RichText, Ui};
+use egui::{Align, Context, RichText, Ui};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::view::{Arrows, Choice, Plot};
 use reprise_formats::units::Dimension;
