@@ -41,10 +41,12 @@ fn play(mut state: ViewerState, balls: &mut Vec<BallInstance>, what: &str) -> Re
     (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
     let (mut player, context, mut costs) = (Player::new(state), Context::default(), Vec::new());
     theme::apply(&context);
+    let mut controls = Controls::default();
+    controls.seconds = FRAME.as_secs_f64();
     let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 720.0)));
     for _ in 0..240 {
         let start = Instant::now();
-        player.update(&mut Controls::idle(FRAME.as_secs_f64()), FRAME.as_secs_f64());
+        player.update(&mut controls, FRAME.as_secs_f64());
         let input = RawInput { screen_rect, ..RawInput::default() };
         let output = context.run(input, |context| player.show_panels(context, None));
         std::hint::black_box(context.tessellate(output.shapes, output.pixels_per_point));

@@ -260,9 +260,15 @@ impl ViewerState {
     }
 
     pub fn change_view(&mut self, changes: &ViewChanges) {
-        let view = changes.apply_to(&self.current_view());
+        let (before, camera) = (self.current_view(), self.scene.camera);
+        let view = changes.apply_to(&before);
+        let framing = |view: &View| (view.camera, view.table, view.compress_beyond);
+        let keeps_camera = framing(&view) == framing(&before);
         self.playback.timeline.speed = view.speed.unwrap_or(self.playback.timeline.speed);
         self.scene.set_view(view);
+        if keeps_camera {
+            self.scene.camera = camera;
+        }
     }
 
     /// The view with the current camera and speed.

@@ -127,7 +127,7 @@ impl App {
             navigator.close_gallery();
         }
         if let Some(player) = &mut navigator.player {
-            let mut idle = Controls::idle(controls.seconds);
+            let mut idle = controls.idle();
             player.update(if area.is_some() { controls } else { &mut idle }, seconds);
         }
         if is_flying {

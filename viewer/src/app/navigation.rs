@@ -45,8 +45,9 @@ pub struct Navigator {
     /// Replaced players that are still finishing their files, and the like.
     closing: Vec<Job<Result<()>>>,
     gallery: Option<Gallery>,
-    /// While the gallery is in front of a scene: whether that was playing.
-    was_playing: Option<bool>,
+    is_in_gallery: bool,
+    /// The scene waits behind the gallery or a dialog, and will play on.
+    is_suspended: bool,
     dialog: Option<Dialog>,
     filming: Option<Filming>,
     machine: Machine,
@@ -62,7 +63,8 @@ impl Navigator {
             gallery: opening.is_none().then(Gallery::load),
             opening,
             closing: Vec::new(),
-            was_playing: None,
+            is_in_gallery: false,
+            is_suspended: false,
             dialog: None,
             filming: None,
             machine,
@@ -77,7 +79,7 @@ impl Navigator {
 
     /// The player, unless the gallery is in front of it.
     pub fn shown(&mut self) -> Option<&mut Player> {
-        self.player.as_mut().filter(|_| self.was_playing.is_none())
+        self.player.as_mut().filter(|_| !self.is_in_gallery)
     }
 
     /// Whether the user must answer or wait, and can do nothing else.
@@ -100,6 +102,14 @@ impl Navigator {
             dialogs::waiting(context, &format!("Opening {}", opening.name));
         }
         self.dialog.take().into_iter().for_each(|dialog| self.show_dialog(context, dialog));
+        if let Some(player) = &mut self.player {
+            let is_playing = &mut player.state.playback.timeline.is_playing;
+            if self.is_in_gallery || self.dialog.is_some() {
+                self.is_suspended |= std::mem::take(is_playing);
+            } else {
+                *is_playing |= std::mem::take(&mut self.is_suspended);
+            }
+        }
     }
 
     /// Carries out what concerns more than the scene. Returns any other request.
@@ -122,9 +132,8 @@ impl Navigator {
                     pick(FilePicker::to_save("Keep this session as", &name), Purpose::Keep);
             }
             (Request::Keep, _) => self.keep(None, None),
-            (Request::Gallery, Some(player)) => {
-                let was_playing = std::mem::take(&mut player.state.playback.timeline.is_playing);
-                self.was_playing.get_or_insert(was_playing);
+            (Request::Gallery, _) => {
+                self.is_in_gallery = true;
                 self.gallery.get_or_insert_with(Gallery::load).refresh();
             }
             (Request::PlayAgain, Some(player)) => {
@@ -174,9 +183,7 @@ impl Navigator {
     }
 
     pub fn close_gallery(&mut self) {
-        if let Some((player, was_playing)) = self.player.as_mut().zip(self.was_playing.take()) {
-            player.state.playback.timeline.is_playing = was_playing;
-        }
+        self.is_in_gallery = false;
     }
 
     /// Shows a scene that has finished opening, and reports the jobs that failed.
@@ -185,7 +192,7 @@ impl Navigator {
             let is_required = opening.is_required;
             match opening.finish() {
                 Ok(player) => {
-                    self.was_playing = None;
+                    (self.is_in_gallery, self.is_suspended) = (false, false);
                     let replaced = self.player.replace(player);
                     self.closing.extend(replaced.map(|player| Job::spawn(|| player.finish())));
                 }
@@ -227,7 +234,7 @@ impl Navigator {
     }
 
     fn messages(&mut self) -> &mut Messages {
-        let shown = self.player.as_mut().filter(|_| self.was_playing.is_none());
+        let shown = self.player.as_mut().filter(|_| !self.is_in_gallery);
         shown.map_or(&mut self.messages, |player| &mut player.state.messages)
     }
 

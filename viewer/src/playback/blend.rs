@@ -1,9 +1,10 @@
 //! The bodies between two frames.
 
 use std::f64::consts::FRAC_PI_2;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
 
-use reprise_formats::scenario::{Rules, Shape};
+use reprise_formats::scenario::Rules;
 use reprise_formats::snapshot::{BodyId, Point, Snapshot};
 
 use crate::scene::frame::Frame;
@@ -12,8 +13,19 @@ use crate::scene::frame::Frame;
 #[derive(Default)]
 pub struct Blender {
     /// The window still holds one while the other is written.
-    buffers: [Arc<Snapshot>; 2],
+    buffers: [Buffer; 2],
 }
+
+#[derive(Default)]
+struct Buffer {
+    bodies: Arc<Snapshot>,
+    /// The frame whose ids, masses and other still columns it holds.
+    base: Weak<Snapshot>,
+}
+
+/// Coordinates are blended this many at a time, so that they stay in the cache from term to term.
+/// It is a whole number of bodies in 2, 3 and 4 dimensions.
+const BLOCK: usize = 768;
 
 /// One frame's term of the interpolation: it adds `weight` times a body's displacement to the
 /// position, and `slope` times it to the velocity.
@@ -28,25 +40,35 @@ impl Blender {
     /// those is the frame next to it.
     pub fn blend(&mut self, base: &Frame, others: &[&Frame], time: f64, velocities: bool) -> Frame {
         self.buffers.swap(0, 1);
-        if Arc::get_mut(&mut self.buffers[0]).is_none() {
-            self.buffers[0] = Arc::default();
+        let buffer = &mut self.buffers[0];
+        if Arc::get_mut(&mut buffer.bodies).is_none() {
+            *buffer = Buffer::default();
         }
-        let into = Arc::make_mut(&mut self.buffers[0]);
-        let from = &*base.bodies;
-        copy(from, into, velocities);
+        let (from, into) = (&*base.bodies, Arc::make_mut(&mut buffer.bodies));
+        if buffer.base.as_ptr() != Arc::as_ptr(&base.bodies) {
+            buffer.base = Arc::downgrade(&base.bodies);
+            copy_still_columns(from, into);
+        }
         into.time = time;
-        let periods = base.rules.periods();
+        let has_velocities = velocities || !from.velocities.is_empty();
+        into.velocities.resize(if has_velocities { from.positions.len() } else { 0 }, 0.0);
+
+        let cell = Cell::of(&base.rules, from.dimensions);
+        let blocks = (0..from.positions.len()).step_by(BLOCK);
+        let blocks = blocks.map(|start| start..from.positions.len().min(start + BLOCK));
         if others.iter().all(|other| other.bodies.ids == from.ids) {
-            for term in terms(from, others, time) {
-                term.add_to_all(from, into, periods);
+            let terms = terms(from, others, time);
+            for block in blocks {
+                copy_block(from, into, &block);
+                terms.iter().for_each(|term| term.add_to_block(from, into, &block, &cell));
+                cell.wrap(into, &block);
             }
         } else {
-            add_by_id(from, others, into, periods);
+            blocks.clone().for_each(|block| copy_block(from, into, &block));
+            add_by_id(from, others, into, base.rules.periods());
+            blocks.for_each(|block| cell.wrap(into, &block));
         }
-        if periods != [0.0; 4] {
-            wrap(into, &base.rules);
-        }
-        let bodies = Arc::clone(&self.buffers[0]);
+        let bodies = Arc::clone(&buffer.bodies);
         Frame { bodies, is_exact: false, ..base.clone() }
     }
 
@@ -74,19 +96,25 @@ pub fn skips_orbits(base: &Frame, next: &Frame) -> bool {
     2 * rows.clone().filter(is_fast).count() > rows.count()
 }
 
-fn copy(from: &Snapshot, into: &mut Snapshot, velocities: bool) {
+fn copy_still_columns(from: &Snapshot, into: &mut Snapshot) {
     into.dimensions = from.dimensions;
     into.ids.clone_from(&from.ids);
     into.species.clone_from(&from.species);
     into.masses.clone_from(&from.masses);
     into.radii.clone_from(&from.radii);
     into.fixed.clone_from(&from.fixed);
-    into.positions.clone_from(&from.positions);
-    into.images.clone_from(&from.images);
     into.bounces.clone_from(&from.bounces);
-    into.velocities.clone_from(&from.velocities);
-    if velocities {
-        into.velocities.resize(from.positions.len(), 0.0);
+    into.positions.resize(from.positions.len(), 0.0);
+    into.images.resize(from.images.len(), 0);
+}
+
+fn copy_block(from: &Snapshot, into: &mut Snapshot, block: &Range<usize>) {
+    into.positions[block.clone()].copy_from_slice(&from.positions[block.clone()]);
+    into.images[block.clone()].copy_from_slice(&from.images[block.clone()]);
+    match (into.velocities.get_mut(block.clone()), from.velocities.get(block.clone())) {
+        (Some(velocities), Some(stored)) => velocities.copy_from_slice(stored),
+        (Some(velocities), None) => velocities.fill(0.0),
+        (None, _) => {}
     }
 }
 
@@ -105,20 +133,37 @@ fn terms<'a>(base: &Snapshot, others: &[&'a Frame], time: f64) -> Vec<Term<'a>> 
 }
 
 impl Term<'_> {
-    fn add_to_all(&self, base: &Snapshot, into: &mut Snapshot, periods: Point) {
-        if into.velocities.is_empty() {
-            let pairs = self.bodies.positions.iter().zip(&base.positions);
-            for (position, (other, own)) in into.positions.iter_mut().zip(pairs) {
-                *position += self.weight * (other - own);
+    /// [`Self::add`] for frames with the same bodies, in loops that the compiler vectorises.
+    fn add_to_block(
+        &self,
+        base: &Snapshot,
+        into: &mut Snapshot,
+        block: &Range<usize>,
+        cell: &Cell,
+    ) {
+        let (mut apart, block) = ([0.0; BLOCK], || block.clone());
+        let positions = self.bodies.positions[block()].iter().zip(&base.positions[block()]);
+        let images =
+            self.bodies.images[block()].iter().zip(&base.images[block()]).zip(&cell.periods);
+        for (apart, ((other, own), ((to, from), period))) in
+            apart.iter_mut().zip(positions.zip(images))
+        {
+            *apart = other - own + (f64::from(*to) - f64::from(*from)) * period;
+        }
+        into.positions[block()]
+            .iter_mut()
+            .zip(&apart)
+            .for_each(|(it, apart)| *it += self.weight * apart);
+        let Some(velocities) = into.velocities.get_mut(block()) else { return };
+        match (base.velocities.get(block()), self.bodies.velocities.get(block())) {
+            (Some(own), Some(other)) => {
+                let pairs = velocities.iter_mut().zip(own.iter().zip(other));
+                pairs.for_each(|(it, (own, other))| *it += self.weight * (other - own));
             }
-            let crossings = self.bodies.images.iter().zip(&base.images).enumerate();
-            for (index, (other, own)) in crossings.filter(|(_, (other, own))| other != own) {
-                let apart =
-                    (f64::from(*other) - f64::from(*own)) * periods[index % base.dimensions];
-                into.positions[index] += self.weight * apart;
+            (Some(_), None) => {}
+            (None, _) => {
+                velocities.iter_mut().zip(&apart).for_each(|(it, apart)| *it += self.slope * apart)
             }
-        } else {
-            (0..base.len()).for_each(|row| self.add(base, [row, row], into, periods));
         }
     }
 
@@ -169,17 +214,44 @@ pub fn walk_to(ids: &[BodyId], id: BodyId, cursor: &mut usize) -> bool {
     ids.get(*cursor) == Some(&id)
 }
 
-fn wrap(bodies: &mut Snapshot, rules: &Rules) {
-    let Some(region) = rules.boundary.map(|boundary| boundary.region) else { return };
-    let Shape::Box { size } = region.shape else { return };
-    let periods = rules.periods();
-    for axis in (0..bodies.dimensions).filter(|&axis| periods[axis] > 0.0) {
-        for index in (axis..bodies.positions.len()).step_by(bodies.dimensions) {
-            let offset = bodies.positions[index] - region.center[axis];
-            if offset.abs() > size[axis] / 2.0 {
-                let crossings = (offset / size[axis]).round();
-                bodies.positions[index] -= crossings * size[axis];
-                bodies.images[index] = bodies.images[index].wrapping_add(crossings as i32);
+/// The periodic box, for each coordinate of a block.
+struct Cell {
+    /// 0 along an axis that is not periodic.
+    periods: [f64; BLOCK],
+    centers: [f64; BLOCK],
+    /// From the centre to a periodic wall.
+    reaches: [f64; BLOCK],
+}
+
+impl Cell {
+    fn of(rules: &Rules, dimensions: usize) -> Self {
+        let center = rules.boundary.map_or([0.0; 4], |boundary| boundary.region.center);
+        let repeated = |point: Point| std::array::from_fn(|index| point[index % dimensions.max(1)]);
+        let reach =
+            rules.periods().map(|period| if period > 0.0 { period / 2.0 } else { f64::INFINITY });
+        Self {
+            periods: repeated(rules.periods()),
+            centers: repeated(center),
+            reaches: repeated(reach),
+        }
+    }
+
+    fn wrap(&self, bodies: &mut Snapshot, block: &Range<usize>) {
+        let (positions, images) =
+            (&mut bodies.positions[block.clone()], &mut bodies.images[block.clone()]);
+        let is_outside = |index: usize, position: f64| {
+            (position - self.centers[index]).abs() > self.reaches[index]
+        };
+        // Few bodies cross, and a test without branches is vectorised.
+        if !(0..BLOCK).zip(&*positions).fold(false, |any, (index, &it)| any | is_outside(index, it))
+        {
+            return;
+        }
+        for (index, (position, image)) in (0..BLOCK).zip(positions.iter_mut().zip(images)) {
+            if is_outside(index, *position) {
+                let crossings = ((*position - self.centers[index]) / self.periods[index]).round();
+                *position -= crossings * self.periods[index];
+                *image = image.wrapping_add(crossings as i32);
             }
         }
     }

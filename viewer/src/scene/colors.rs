@@ -10,6 +10,9 @@ use super::geometry::Color;
 const RAMP: [[u8; 3]; 5] =
     [[58, 76, 200], [150, 70, 205], [232, 80, 130], [252, 155, 60], [252, 244, 165]];
 
+/// Of a fixed body, where the others are coloured by a scale.
+pub const FIXED_COLOR: [u8; 3] = [130, 136, 150];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Palette {
     Species(Vec<[u8; 3]>),
@@ -54,8 +57,7 @@ impl Palette {
                     .to_le_bytes();
                 [red, green, blue].map(|channel| 60 + channel / 4 * 3)
             }
-            Self::Scale(_) if bodies.fixed[row] => [130, 136, 150],
-            Self::Scale(scale) => ramp(scale.share(value(bodies, row, scale.by))),
+            Self::Scale(scale) => scale.share_of(bodies, row).map_or(FIXED_COLOR, ramp),
         }
     }
 }
@@ -79,16 +81,18 @@ impl Scale {
         Self { by, low: if is_logarithmic { decade(low) } else { 0.0 }, high, is_logarithmic }
     }
 
-    #[inline]
-    fn share(&self, value: f64) -> f32 {
-        match self.is_logarithmic {
+    /// From 0 at the low end to 1 at the high. A fixed body is not on the scale.
+    #[inline(always)]
+    pub fn share_of(&self, bodies: &Snapshot, row: usize) -> Option<f32> {
+        let value = value(bodies, row, self.by);
+        (!bodies.fixed[row]).then_some(match self.is_logarithmic {
             true => ((value / self.low) as f32).ln() / ((self.high / self.low) as f32).ln(),
             false => (value / self.high) as f32,
-        }
+        })
     }
 }
 
-#[inline]
+#[inline(always)]
 fn value(bodies: &Snapshot, row: usize, by: ColorBy) -> f64 {
     match by {
         ColorBy::Speed => bodies.velocity(row).map_or(0.0, length),

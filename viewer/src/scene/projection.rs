@@ -76,10 +76,7 @@ impl BodyProjection {
     #[inline]
     pub fn ball(&self, bodies: &Snapshot, row: usize) -> Option<Ball> {
         let position = bodies.position(row);
-        let mut radius = bodies.radii[row];
-        if radius == 0.0 {
-            radius = self.point_radius * self.mass_scale(bodies.masses[row]);
-        }
+        let mut radius = self.radius(bodies.radii[row], self.mass_scale(bodies.masses[row]));
         if let Some(&w) = position.get(3) {
             // A thin slice cuts a ball out of a hypersphere. A slab lets it shrink away more slowly.
             let depth = self.offset(w) / (bodies.radii[row] + self.slice_width / 2.0);
@@ -88,7 +85,13 @@ impl BodyProjection {
             }
             radius *= (1.0 - depth * depth).sqrt();
         }
-        Some(Ball { center: self.place(to_world(position)), radius: radius * self.scale })
+        Some(Ball { center: self.place(to_world(position)), radius })
+    }
+
+    /// How large a whole body is drawn, given its own radius and its [`Self::mass_scale`].
+    #[inline]
+    pub fn radius(&self, own: f64, mass_scale: f64) -> f64 {
+        self.scale * if own == 0.0 { self.point_radius * mass_scale } else { own }
     }
 
     /// Where a position is drawn.

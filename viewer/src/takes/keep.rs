@@ -31,15 +31,16 @@ impl Takes {
             Ok(copies) => copies,
             Err(error) => return shown.messages.warn(error),
         };
-        for step in &mut self.steps {
-            if let Step::Show(path) | Step::Compare(path) = step {
-                *path = copies.takes()[self.tree.position(path).unwrap_or(0)].path.clone();
-            }
+        let to_open = self.steps.iter_mut().filter_map(|step| match step {
+            Step::Show(path) | Step::Compare(path) => Some(path),
+            _ => None,
+        });
+        for path in to_open.chain(&mut self.own) {
+            *path = copies.takes()[self.tree.position(path).unwrap_or(0)].path.clone();
         }
         self.steps
             .push_back(Step::Announce(format!("Kept as {}", copies.takes()[0].path.display())));
         (self.tree, self.last_shown) = (copies, None);
-        self.adopt_all();
     }
 }
 

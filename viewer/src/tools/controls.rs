@@ -96,9 +96,9 @@ pub struct Controls {
 }
 
 impl Controls {
-    /// A frame in which the user does nothing to the scene.
-    pub fn idle(seconds: f64) -> Self {
-        Self { seconds, ..Self::default() }
+    /// The same frame, with nothing pressed and the pointer off the scene.
+    pub fn idle(&self) -> Self {
+        Self { seconds: self.seconds, pointer: self.pointer, ..Self::default() }
     }
 
     /// Starts a frame. However slow frames are, a press and a release each get one of their own, so
