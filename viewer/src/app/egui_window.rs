@@ -7,7 +7,7 @@ use macroquad::miniquad::window::dpi_scale;
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
 
 use crate::render::gl::with_context;
-use crate::tools::controls::{WHEEL_PER_NOTCH, is_command};
+use crate::tools::window_events::{WHEEL_PER_NOTCH, is_command};
 use crate::ui::theme;
 
 pub struct EguiWindow {

@@ -18,7 +18,8 @@ use super::opening::Opening;
 use crate::error::Result;
 use crate::load;
 use crate::render::Renderer;
-use crate::tools::controls::{Controls, EventQueue, Key, KeyCode};
+use crate::tools::controls::{Controls, Key, KeyCode};
+use crate::tools::window_events::EventQueue;
 use crate::ui::Request;
 
 /// Where the display does not limit the frame rate, this does.

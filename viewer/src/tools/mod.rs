@@ -12,6 +12,7 @@ mod spawn;
 pub mod suitable;
 mod throw;
 pub mod wall;
+pub mod window_events;
 
 use controls::Controls;
 use macroquad::math::DVec3;

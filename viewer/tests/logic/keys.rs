@@ -1,5 +1,6 @@
 use macroquad::miniquad::{EventHandler, KeyMods};
-use reprise_viewer::tools::controls::{Controls, EventQueue, Key, KeyCode};
+use reprise_viewer::tools::controls::{Controls, Key, KeyCode};
+use reprise_viewer::tools::window_events::EventQueue;
 
 /// What the scene gets from one press, and whether that is with Ctrl.
 fn press(key: KeyCode, character: char, [ctrl, alt]: [bool; 2]) -> Vec<(Key, bool)> {

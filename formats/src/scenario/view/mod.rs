@@ -122,7 +122,7 @@ pub struct ViewChanges(pub(super) Table);
 
 impl ViewChanges {
     pub fn apply_to(&self, view: &View) -> View {
-        view.clone().changed_by(&self.0.clone().into()).ok().expect("the keys have been checked")
+        view.clone().changed_by(&self.0.clone().into()).expect("the keys have been checked")
     }
 }
 
@@ -154,7 +154,7 @@ to_values! {
     [u8; 3] => |rgb| color::to_hex(*rgb),
     BodyRef => |body| body.to_toml(),
     String => |text| text.as_str(),
-    Vec<KeyFrame> => |path| path.iter().map(KeyFrame::to_table).collect::<Vec<_>>(),
+    Vec<KeyFrame> => |path| path.iter().map(|key| key.to_table()).collect::<Vec<_>>(),
     Floor => |floor| match *floor {
         Floor::Colored(rgb) => Value::from(color::to_hex(rgb)),
         floor => Value::from(floor == Floor::Plain),
@@ -172,7 +172,7 @@ impl KeyFrame {
         })
     }
 
-    fn to_table(&self) -> Table {
+    fn to_table(self) -> Table {
         [("time".into(), self.time.into())].into_iter().chain(self.camera.to_table()).collect()
     }
 }

@@ -1,0 +1,74 @@
+//! A temporary session, until it is kept.
+
+use std::path::PathBuf;
+
+use reprise_formats::platform::Instant;
+use reprise_formats::take_list::family_name;
+
+use super::Player;
+use crate::paths::unused_path;
+use crate::recent;
+use crate::state::ViewerState;
+use crate::takes::Command;
+use crate::temporary::{TemporaryFolder, bytes_in};
+use crate::worker::BackgroundValue;
+
+/// The folder of a session that has not been kept.
+pub(super) struct Temporary {
+    pub folder: TemporaryFolder,
+    /// Measured once in each second since `opened`.
+    pub bytes: BackgroundValue<u64, u64>,
+    opened: Instant,
+}
+
+impl Player {
+    /// The folder that its files are in is deleted when it finishes, or once they have been kept.
+    pub fn with_temporary(self, folder: Option<TemporaryFolder>) -> Self {
+        let temporary = folder.map(|folder| {
+            let path = folder.path().to_owned();
+            Temporary {
+                folder,
+                bytes: BackgroundValue::new(move |_| bytes_in(&path)),
+                opened: Instant::now(),
+            }
+        });
+        Self { temporary, ..self }
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
+    }
+
+    pub fn has_unkept_gestures(&self) -> bool {
+        let ViewerState { live, playback, takes, .. } = &self.state;
+        self.is_temporary() && (live.can_undo(playback) || takes.tree().takes().len() > 1)
+    }
+
+    /// A new file in the working directory.
+    pub fn path_to_keep(&self) -> PathBuf {
+        let name = format!("{}.bin", family_name(self.state.playback.recording().path()));
+        unused_path(name.as_ref(), "session", "bin")
+    }
+
+    pub fn keep(&mut self, path: PathBuf) {
+        self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
+        self.state.takes.push(Command::Keep(path));
+    }
+
+    /// Measures the temporary folder, and deletes it once the session has moved out.
+    pub(super) fn watch_temporary(&mut self) {
+        let Some(temporary) = &mut self.temporary else { return };
+        temporary.bytes.update(Some(temporary.opened.elapsed().as_secs()));
+        let ViewerState { playback, takes, .. } = &self.state;
+        let is_kept = |it: &mut Temporary| {
+            !takes.is_busy() && !playback.recording().path().starts_with(it.folder.path())
+        };
+        if let Some(Temporary { folder, .. }) = self.temporary.take_if(is_kept) {
+            let kept = takes.tree().takes()[0].path.clone();
+            self.file_jobs.run(move || {
+                recent::add(&kept);
+                folder.delete()
+            });
+        }
+    }
+}
