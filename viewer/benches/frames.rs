@@ -37,7 +37,7 @@ fn scenario(count: usize) -> Result<Scenario> {
 }
 
 /// Runs 240 frames as the window does, and prints the time that one took.
-fn play(mut state: ViewerState, balls: &mut Vec<BallInstance>, what: &str) -> Result<()> {
+fn play(mut state: ViewerState, balls: &mut Vec<BallInstance>, what: &str) -> Player {
     (state.playback.timeline.speed, state.playback.timeline.is_playing) = (0.4, true);
     let (mut player, context, mut costs) = (Player::new(state), Context::default(), Vec::new());
     theme::apply(&context);
@@ -64,7 +64,7 @@ fn play(mut state: ViewerState, balls: &mut Vec<BallInstance>, what: &str) -> Re
     costs.sort();
     let [median, high] = [50, 95].map(|percent| costs[costs.len() * percent / 100]);
     println!("{what}: median {median:.1?} a frame, 95% under {high:.1?}");
-    player.finish()
+    player
 }
 
 fn main() -> Result<()> {
@@ -82,9 +82,9 @@ fn main() -> Result<()> {
     assert!(child.is_ok_and(|status| status.success()));
 
     let (open, mut balls) = (|| ViewerState::open(&path, None, &Machine::new(None)?), Vec::new());
-    play(open()?, &mut balls, &format!("{count} bodies, playing"))?;
+    let mut state = play(open()?, &mut balls, &format!("{count} bodies, playing")).state;
+    state.playback.timeline.is_playing = false;
 
-    let mut state = open()?;
     for (time, motion) in [1.5, 0.3, 0.91, 0.05, 1.2]
         .map(|time| (time, Motion::Filming(1.0)))
         .into_iter()
@@ -125,13 +125,14 @@ fn main() -> Result<()> {
     std::fs::copy(&path, &copy).expect("the folder has room");
     let mut state = open()?;
     state.compare_with(&copy)?;
-    play(state, &mut balls, "with a ghost")?;
+    play(state, &mut balls, "with a ghost").finish()?;
 
     let mut state = open()?;
     let view = &mut state.scene.view;
     (view.color, view.trails, view.arrows) = (ColorBy::Speed, true, Arrows::Velocity);
-    play(state, &mut balls, "with colours by speed, trails and arrows")?;
+    play(state, &mut balls, "with colours by speed, trails and arrows").finish()?;
 
     let (scenario, output) = (scenario(count)?, Output::new(folder.path().join("live.bin")));
     play(ViewerState::start_live(&scenario, &output, &Machine::new(None)?)?, &mut balls, "live")
+        .finish()
 }

@@ -65,6 +65,11 @@ impl SceneSpace {
     }
 }
 
+/// However far away, a body stays this many points in radius; fewer in a large scene.
+pub fn least_radius(count: usize) -> f64 {
+    (2.6 - 0.4 * (count.max(10) as f64).log10()).max(0.6)
+}
+
 /// Replaces `into` by the bodies that the projection shows.
 pub fn bodies(scene: &SceneView, palette: &Palette, into: &mut Vec<BallInstance>) {
     let bodies = &*scene.frame().bodies;
@@ -90,8 +95,7 @@ pub fn bodies(scene: &SceneView, palette: &Palette, into: &mut Vec<BallInstance>
 
 fn fill(scene: &SceneView, color: impl Fn(usize) -> [u8; 3], into: &mut Vec<BallInstance>) {
     let (space, bodies) = (SceneSpace::of(&scene.camera), &*scene.frame().bodies);
-    // However far away, a body stays this many points in radius; fewer in a large scene.
-    let least_radius = (2.6 - 0.4 * (bodies.len().max(10) as f64).log10()).max(0.6);
+    let least_radius = least_radius(bodies.len());
     let projection = scene.projection();
     let rgba = |row: usize, mass_scale: f64| {
         let [red, green, blue] = color(row);

@@ -3,7 +3,7 @@
 use macroquad::math::{DMat4, DVec3, Mat4, Vec3, Vec4};
 use reprise_formats::scenario::view::{Floor, MeshMode, Shading};
 
-use super::instances::SceneSpace;
+use super::instances::{SceneSpace, least_radius};
 use super::layers::Layers;
 use super::programs::Uniforms;
 use crate::scene::camera::{DISTANCE_IN_SPANS, facing};
@@ -42,9 +42,6 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
     };
     let inverse_distance = if camera.is_flat { 0.0 } else { 1.0 / DISTANCE_IN_SPANS };
     let height = camera.viewport.size.y * pixels_per_point;
-    // Stars pile up along the line of sight, and the particles of life in a plane do not.
-    let brightness = if camera.is_flat && scene.frame().rules.life.is_some() { 60.0 } else { 40.0 };
-    let glow = (brightness / (scene.frame().bodies.len().max(1) as f32).sqrt()).clamp(0.08, 1.0);
     let wall_shade = if camera.is_flat { 1.0 } else { view.wall_opacity.sqrt() as f32 };
     Uniforms {
         view_from_scene: Mat4::from_mat3(camera.world_from_view().transpose().as_mat3()),
@@ -58,10 +55,23 @@ pub fn uniforms(scene: &SceneView, layers: &Layers, pixels_per_point: f64) -> Un
         } else {
             0.0
         }),
-        light: rgb(view.sun_color).powf(2.0).extend(glow),
+        light: rgb(view.sun_color).powf(2.0).extend(glow(scene)),
         bounds: center.extend(radius as f32),
         floor_shape: (half * space.scale).as_vec3().extend(floor_kind),
         tint: rgb(floor_color).extend(1.0),
         mode: Vec4::ZERO,
     }
+}
+
+/// The brightness of one glowing body.
+fn glow(scene: &SceneView) -> f32 {
+    let (camera, count) = (&scene.camera, scene.frame().bodies.len().max(1));
+    let of_crowd = |brightness: f64| (brightness / (count as f64).sqrt()).clamp(0.08, 1.0);
+    if !camera.is_flat || scene.frame().rules.life.is_none() {
+        return of_crowd(40.0) as f32;
+    }
+    // Life in a plane does not pile up along the line of sight, as stars do, so it is brighter. In a
+    // small picture its particles are drawn too large, and dimmed to match, or they would merge into white.
+    let points = scene.projection().radius(0.0, 1.0) / camera.units_per_point(camera.target);
+    (of_crowd(60.0) * (points / least_radius(count)).powi(2).clamp(0.15, 1.0)) as f32
 }

@@ -53,8 +53,6 @@ pub fn show(ui: &mut Ui, scene: &mut SceneView) {
         if ui.checkbox(&mut has_floor, "Floor").changed() {
             view.floor = if has_floor { Floor::Plain } else { Floor::Hidden };
         }
-        ui.color_edit_button_srgb(&mut view.sun_color);
-        ui.label("Sunlight");
     });
     if view.trails
         && ui
@@ -63,6 +61,7 @@ pub fn show(ui: &mut Ui, scene: &mut SceneView) {
     {
         view.trail_length = Some(trail_length.max(0.01 * second));
     }
+    ui.horizontal(|ui| [ui.color_edit_button_srgb(&mut view.sun_color), ui.label("Sunlight")]);
     ui.add(slider(&mut view.sun[0], -180.0..=180.0).text("Sun azimuth"));
     ui.add(slider(&mut view.sun[1], -90.0..=90.0).text("Sun height"));
     view.sun[1] = view.sun[1].clamp(-90.0, 90.0);
