@@ -8,8 +8,6 @@ use crate::error::Error;
 
 pub struct Starter {
     pub name: &'static str,
-    /// The heading that a gallery shows it under.
-    pub group: &'static str,
     /// Commented TOML, whose first line says what it is.
     pub text: &'static str,
 }
@@ -21,22 +19,42 @@ impl Starter {
 }
 
 macro_rules! starters {
-    ($($group:literal: $($name:literal),*;)*) => {
-        &[$($(Starter {
-            name: $name,
-            group: $group,
-            text: include_str!(concat!("../scenarios/", $name, ".toml")),
-        }),*),*]
+    ($($name:literal,)*) => {
+        &[$(Starter { name: $name, text: include_str!(concat!("../scenarios/", $name, ".toml")) }),*]
     };
 }
 
 pub const STARTERS: &[Starter] = starters![
-    "Particle life": "life-3d", "life-2d", "life-snakes", "life-chasers", "life-4d";
-    "Balls and games": "billiards", "bouncing-ball", "empty", "ramp", "cradle", "smash-up", "pi";
-    "Gravity": "galaxy-collision", "solar-system", "figure-eight", "accretion", "planetesimals",
-        "packed-planets", "kirkwood-gaps", "rubble-pile";
-    "Grains and gases": "galton-board", "hourglass", "funnel", "granular-pile", "hot-and-cold",
-        "hard-sphere-gas", "jamming";
+    // Collisions
+    "smash-up",
+    "bouncing-ball",
+    "billiards",
+    "cradle",
+    "galton-board",
+    "granular-pile",
+    "ramp",
+    "empty",
+    "hourglass",
+    "funnel",
+    "hard-sphere-gas",
+    "hot-and-cold",
+    "jamming",
+    "pi",
+    // Gravity
+    "accretion",
+    "figure-eight",
+    "solar-system",
+    "packed-planets",
+    "planetesimals",
+    "kirkwood-gaps",
+    "galaxy-collision",
+    "rubble-pile",
+    // Particle life
+    "life-2d",
+    "life-snakes",
+    "life-chasers",
+    "life-3d",
+    "life-4d",
 ];
 
 pub fn find(name: &str) -> Option<&'static Starter> {

@@ -3,52 +3,32 @@
 use std::path::PathBuf;
 
 use reprise_formats::scenario::view::View;
-use reprise_sim::starters::{STARTERS, Starter};
+use reprise_sim::starters::{self, Starter};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 
 use crate::temporary::{self, Leftover};
 use crate::{load, recent};
 
-macro_rules! pictures {
-    ($($name:literal),*) => {
-        &[$(($name, include_bytes!(concat!("../pictures/", $name, ".jpg")))),*]
+macro_rules! groups {
+    ($($group:literal: $($name:literal),*;)*) => {
+        &[$($(($group, $name, include_bytes!(concat!("../pictures/", $name, ".jpg")))),*),*]
     };
 }
 
-/// `viewer/pictures/make` renders them.
-const PICTURES: &[(&str, &[u8])] = pictures![
-    "accretion",
-    "billiards",
-    "bouncing-ball",
-    "cradle",
-    "empty",
-    "figure-eight",
-    "funnel",
-    "galaxy-collision",
-    "galton-board",
-    "granular-pile",
-    "hard-sphere-gas",
-    "hot-and-cold",
-    "hourglass",
-    "jamming",
-    "kirkwood-gaps",
-    "life-2d",
-    "life-3d",
-    "life-4d",
-    "life-chasers",
-    "life-snakes",
-    "packed-planets",
-    "pi",
-    "planetesimals",
-    "ramp",
-    "rubble-pile",
-    "smash-up",
-    "solar-system"
+/// Each starter's group, name and picture, which `viewer/pictures/make` renders.
+const ENTRIES: &[(&str, &str, &[u8])] = groups![
+    "Particle life": "life-3d", "life-2d", "life-snakes", "life-chasers", "life-4d";
+    "Balls and games": "billiards", "bouncing-ball", "empty", "ramp", "cradle", "smash-up", "pi";
+    "Gravity": "galaxy-collision", "solar-system", "figure-eight", "accretion", "planetesimals",
+        "packed-planets", "kirkwood-gaps", "rubble-pile";
+    "Grains and gases": "galton-board", "hourglass", "funnel", "granular-pile", "hot-and-cold",
+        "hard-sphere-gas", "jamming";
 ];
 
 pub struct Card {
     pub starter: &'static Starter,
+    pub group: &'static str,
     pub title: String,
     pub caption: Option<String>,
     /// Its size, and rows of red, green and blue.
@@ -63,20 +43,16 @@ pub struct UserFiles {
 }
 
 pub fn cards() -> Vec<Card> {
-    let card = |starter: &'static Starter| {
-        let scenario = load::scenario_text(starter.text).ok();
-        Card {
-            starter,
-            caption: scenario.as_ref().and_then(|it| View::from_table(&it.view).ok()?.caption),
-            title: scenario.map_or(starter.name.into(), |scenario| scenario.name),
-            picture: picture_of(starter),
-        }
+    let card = |&(group, name, jpeg)| {
+        let starter = starters::find(name)?;
+        let scenario = load::scenario_text(starter.text).ok()?;
+        let caption = View::from_table(&scenario.view).ok()?.caption;
+        Some(Card { starter, group, title: scenario.name, caption, picture: decoded(jpeg) })
     };
-    STARTERS.iter().map(card).collect()
+    ENTRIES.iter().filter_map(card).collect()
 }
 
-fn picture_of(starter: &Starter) -> Option<([usize; 2], Vec<u8>)> {
-    let (_, jpeg) = PICTURES.iter().find(|(name, _)| *name == starter.name)?;
+fn decoded(jpeg: &[u8]) -> Option<([usize; 2], Vec<u8>)> {
     let mut decoder = JpegDecoder::new(ZCursor::new(jpeg));
     let pixels = decoder.decode().ok()?;
     Some((decoder.dimensions()?.into(), pixels))

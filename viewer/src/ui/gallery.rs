@@ -156,8 +156,8 @@ impl Gallery {
         let columns =
             ((ui.available_width() + GAP) / (MIN_CARD_WIDTH + GAP)).floor().clamp(1.0, 8.0);
         let width = ((ui.available_width() + GAP) / columns - GAP).floor();
-        for group in self.cards.chunk_by(|a, b| a.0.starter.group == b.0.starter.group) {
-            ui.label(RichText::new(group[0].0.starter.group).heading().color(STRONG_TEXT));
+        for group in self.cards.chunk_by(|a, b| a.0.group == b.0.group) {
+            ui.label(RichText::new(group[0].0.group).heading().color(STRONG_TEXT));
             ui.add_space(-5.0);
             for row in group.chunks(columns as usize) {
                 ui.horizontal(|ui| {

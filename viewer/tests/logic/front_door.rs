@@ -34,8 +34,15 @@ fn verified(path: &Path) -> Reader {
 #[test]
 fn every_starter_has_a_title_a_picture_and_a_line_to_try() {
     let cards = gallery::cards();
-    assert_eq!(cards.len(), starters::STARTERS.len());
-    for gallery::Card { starter, title, caption, picture } in cards {
+    for starter in starters::STARTERS {
+        assert_eq!(
+            cards.iter().filter(|card| card.starter.name == starter.name).count(),
+            1,
+            "{}",
+            starter.name
+        );
+    }
+    for gallery::Card { starter, title, caption, picture, .. } in cards {
         let (size, pixels) = picture.expect(starter.name);
         assert!(size == [384, 240] && pixels.iter().any(|&it| it > 150), "{}", starter.name);
         // More would take a second line at 800x600.
