@@ -3,6 +3,7 @@
 #![doc(hidden)]
 
 // A module imports only those above it.
+pub mod clipboard;
 pub mod error;
 pub mod job;
 pub mod load;

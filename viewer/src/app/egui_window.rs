@@ -1,11 +1,12 @@
 //! egui in the window: its input, and its drawing.
 
-use egui::Context;
+use egui::{Context, OutputCommand};
 use egui_miniquad::EguiMq;
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::miniquad::window::dpi_scale;
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
 
+use crate::clipboard;
 use crate::render::gl::with_context;
 use crate::tools::window_events::{WHEEL_PER_NOTCH, is_command};
 use crate::ui::theme;
@@ -29,6 +30,11 @@ impl EguiWindow {
             self.egui.run(gl, |_, context| {
                 context.set_pixels_per_point(dpi_scale());
                 show(context);
+                for command in context.output(|output| output.commands.clone()) {
+                    if let OutputCommand::CopyText(text) = command {
+                        clipboard::copy(text);
+                    }
+                }
             })
         });
     }

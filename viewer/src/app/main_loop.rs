@@ -16,11 +16,11 @@ use super::egui_window::EguiWindow;
 use super::navigation::{Destination, Navigator};
 use super::opening::Opening;
 use crate::error::Result;
-use crate::load;
 use crate::render::Renderer;
 use crate::tools::controls::{Controls, Key, KeyCode};
 use crate::tools::window_events::EventQueue;
 use crate::ui::Request;
+use crate::{clipboard, load};
 
 /// Where the display does not limit the frame rate, this does.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
@@ -59,6 +59,7 @@ pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
             app.navigator.open_files(paths);
         }
         app.frame(&mut egui, seconds);
+        clipboard::flush();
         let is_flying = app.is_flying();
         if std::mem::replace(&mut is_grabbed, is_flying) != is_flying {
             set_cursor_grab(is_flying);

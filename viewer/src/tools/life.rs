@@ -1,10 +1,10 @@
 //! Inputs for particle life: the matrix and the border.
 
-use macroquad::miniquad::window::{clipboard_get, clipboard_set};
 use reprise_formats::import::matrix;
 use reprise_formats::scenario::{Action, Matrix, Wall};
 use toml::Value;
 
+use crate::clipboard;
 use crate::live::InputSender;
 use crate::messages::Messages;
 use crate::scene::scene_view::SceneView;
@@ -37,13 +37,13 @@ pub fn generate_matrix(
 
 pub fn copy_matrix(scene: &SceneView, messages: &mut Messages) {
     let Some(rows) = matrix_of(scene) else { return messages.info(NO_MATRIX) };
-    clipboard_set(&matrix::to_text(rows));
+    clipboard::copy(matrix::to_text(rows));
     messages.info("Copied the matrix");
 }
 
 pub fn paste_matrix(scene: &SceneView, inputs: &mut InputSender, messages: &mut Messages) {
     let Some(rows) = matrix_of(scene) else { return messages.info(NO_MATRIX) };
-    match matrix::parse(&clipboard_get().unwrap_or_default(), rows.len()) {
+    match matrix::parse(&clipboard::text(), rows.len()) {
         Ok(rows) => inputs.act(set("life.matrix", rows)),
         Err(reason) => messages.warn(format!("cannot paste a matrix: {reason}")),
     }

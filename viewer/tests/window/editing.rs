@@ -90,11 +90,16 @@ fn a_matrix_is_copied_and_pasted_back() {
         "dimensions = 2\nrun.dt = 0.02\nboundary.size = 1\nlife.matrix = [[0.125, 1], [0, -0.5]]
          species = [{ name = 'a' }, { name = 'b' }]\ngroup = [{ count = 20 }]",
     );
-    desktop.xdo("key ctrl+c");
+    // Held as long as a hand holds them.
+    desktop.xdo("keydown ctrl keydown c sleep 0.3 keyup c keyup ctrl");
     desktop.wait_for_message("Copied the matrix");
     desktop.xdo("key r sleep 0.5 key ctrl+v sleep 0.5");
     desktop.quit();
     let reader = desktop.verified("game-session.bin");
     let life = |frame| reader.rules_at(frame).unwrap().life;
-    assert!(actions(&reader).len() == 2 && life(reader.frame_count() - 1) == life(0));
+    assert!(
+        actions(&reader).len() == 2 && life(reader.frame_count() - 1) == life(0),
+        "{:?}",
+        actions(&reader)
+    );
 }
