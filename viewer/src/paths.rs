@@ -18,6 +18,11 @@ pub fn unused_path(beside: &Path, label: &str, extension: &str) -> PathBuf {
     numbered(beside, &format!("{stem}-{label}"), extension)
 }
 
+/// The file for a new session, named after `name`, in the working directory.
+pub fn unused_session_path(name: &Path) -> PathBuf {
+    unused_path(name.file_name().unwrap_or_default().as_ref(), "session", "bin")
+}
+
 /// The file for the next fork of a recording, or of any of its forks.
 pub fn unused_fork_path(parent: &Path) -> PathBuf {
     numbered(parent, &format!("{}-fork", family_name(parent)), "bin")

@@ -273,12 +273,8 @@ impl ViewerState {
 
     /// The view with the current camera and speed.
     pub fn current_view(&self) -> View {
-        let SceneView { view, camera, is_on_path, .. } = &self.scene;
-        let camera = if *is_on_path && !view.camera_path.is_empty() {
-            view.camera
-        } else {
-            camera.viewpoint()
-        };
+        let SceneView { view, camera, .. } = &self.scene;
+        let camera = if self.scene.follows_path() { view.camera } else { camera.viewpoint() };
         View { camera, speed: Some(self.playback.timeline.speed), ..view.clone() }
     }
 

@@ -134,7 +134,10 @@ impl Navigator {
             (Request::Keep, _) => self.keep(None, None),
             (Request::Gallery, _) => {
                 self.is_in_gallery = true;
-                self.gallery.get_or_insert_with(Gallery::load).refresh();
+                match &mut self.gallery {
+                    Some(gallery) => gallery.refresh(),
+                    None => self.gallery = Some(Gallery::load()),
+                }
             }
             (Request::PlayAgain, Some(player)) => {
                 let (recording, is_temporary) =

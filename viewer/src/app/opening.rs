@@ -11,7 +11,7 @@ use reprise_sim::{Machine, Scenario};
 use super::player::Player;
 use crate::error::Result;
 use crate::job::Job;
-use crate::paths::unused_path;
+use crate::paths::unused_session_path;
 use crate::playback::revision::RecordingRevision;
 use crate::state::ViewerState;
 use crate::temporary::{Leftover, TemporaryFolder};
@@ -48,7 +48,7 @@ pub fn is_scenario(path: &Path) -> bool {
 
 /// A live session in a new file, named after `name`, in the working directory.
 pub fn new_session(name: &Path) -> Output {
-    Output::new(unused_path(name.file_name().unwrap_or_default().as_ref(), "session", "bin"))
+    Output::new(unused_session_path(name))
 }
 
 impl Opening {

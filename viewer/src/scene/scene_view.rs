@@ -86,11 +86,16 @@ impl SceneView {
         self.start.speed
     }
 
+    /// Whether the key frames place the camera.
+    pub(crate) fn follows_path(&self) -> bool {
+        self.is_on_path && !self.view.camera_path.is_empty()
+    }
+
     /// Replaces the frame. The camera moves along its path, and with the body that it follows.
     pub fn show(&mut self, frame: Frame) {
         self.frame = frame;
         self.projection = self.start.projection.adjusted(&self.view, &self.frame.rules);
-        if self.is_on_path && !self.view.camera_path.is_empty() {
+        if self.follows_path() {
             let (path, start) = (&self.view.camera_path, self.camera_of_view());
             self.camera = camera_path::camera_at(path, start, self.frame.time());
         }

@@ -1,5 +1,5 @@
-//! Making a sampled solid well composed (Latecki 1997): no two parts of it, or of the space around
-//! it, touch only along an edge or at a corner. Its surface net is then a manifold.
+//! Making a sampled solid well composed: no two parts of it, or of the space around it,
+//! touch only along an edge or at a corner. Its surface net is then a manifold.
 
 /// A sample that is added to the solid lies this far inside it, so that its surface hardly grows.
 const BARELY_INSIDE: f32 = -0.01;

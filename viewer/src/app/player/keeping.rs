@@ -6,7 +6,7 @@ use reprise_formats::platform::Instant;
 use reprise_formats::take_list::family_name;
 
 use super::Player;
-use crate::paths::unused_path;
+use crate::paths::unused_session_path;
 use crate::recent;
 use crate::state::ViewerState;
 use crate::takes::Command;
@@ -47,7 +47,7 @@ impl Player {
     /// A new file in the working directory.
     pub fn path_to_keep(&self) -> PathBuf {
         let name = format!("{}.bin", family_name(self.state.playback.recording().path()));
-        unused_path(name.as_ref(), "session", "bin")
+        unused_session_path(name.as_ref())
     }
 
     pub fn keep(&mut self, path: PathBuf) {

@@ -141,7 +141,8 @@ impl Player {
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, pixels_per_point: f64, seconds: f64) {
-        let (is_changed, fine) = (self.prepare().1, pixels_per_point.max(2.0));
+        let is_changed = self.state.update_layers(&mut self.layers);
+        let fine = pixels_per_point.max(2.0);
         let pictures = self.state.pictures(&self.layers);
         let parts = (pictures.len(), pictures[0].ghost.is_some());
         let is_changed = is_changed | (std::mem::replace(&mut self.parts, parts) != parts);
