@@ -5,6 +5,7 @@ use crate::snapshot::{Ledger, Names};
 
 /// The state of a run, except for its bodies, which follow as ranges of [`StoredBodies`](crate::snapshot::StoredBodies).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Checkpoint {
     /// The state is the one before this instant's inputs.
     pub time: f64,

@@ -28,6 +28,8 @@ pub mod import;
 pub mod scenario;
 
 #[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
 pub mod units;
 
 #[doc(hidden)]

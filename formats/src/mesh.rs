@@ -13,6 +13,7 @@ const LEAST_HEIGHT: f64 = 1e-12;
 /// The corners of a polygon that are tried as the centre of a fan.
 const FAN_CENTERS: usize = 8;
 
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Mesh {
     triangles: Vec<Triangle>,
     hash: u64,

@@ -5,6 +5,7 @@ pub(crate) const GAUSS: f64 = 0.017_202_098_95;
 
 /// An orbit and a place on it. Angles are in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct OrbitalElements {
     pub size: OrbitSize,
     pub e: f64,
@@ -15,6 +16,7 @@ pub struct OrbitalElements {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum OrbitSize {
     /// `a`, which is negative for a hyperbola.
     SemiMajorAxis(f64),
@@ -33,6 +35,7 @@ impl OrbitSize {
 
 /// Where a body is on its orbit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Anomaly {
     True(f64),
     Mean(f64),

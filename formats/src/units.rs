@@ -4,6 +4,7 @@ use crate::scenario::view::Units;
 
 /// The powers of mass, length and time in a quantity.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Dimension([i8; 3]);
 
 impl Dimension {

@@ -202,6 +202,16 @@ impl Simulation {
         Ok(Self::assemble(engine, Arc::new(scenario.clone()), machine.clone()))
     }
 
+    /// The same allocation for as long as the simulation runs.
+    pub fn shared_scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
+    }
+
+    /// For one that was restored from a state after the inputs of its instant: forgets those.
+    pub fn skip_due_inputs(&mut self) {
+        with_engine!(&mut self.engine, engine => engine.skip_due_inputs())
+    }
+
     /// An independent copy, pending inputs included: for previews and predicted paths.
     pub fn branch(&self) -> Result<Self, Error> {
         self.branch_on(self.machine.clone().with_device(Device::Cpu))

@@ -16,7 +16,9 @@ use reprise_sim::session::Output;
 use reprise_sim::{Machine, Recording, Scenario};
 use reprise_viewer::app::player::Player;
 use reprise_viewer::error::Result;
+use reprise_viewer::job::block_on;
 use reprise_viewer::load;
+use reprise_viewer::load::ScenarioSource;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::instances::{self, BallInstance};
 use reprise_viewer::scene::colors::Palette;
@@ -119,20 +121,30 @@ fn main() -> Result<()> {
         state.playback.timeline.is_playing = false;
         println!("{what} takes {:.2?}", start.elapsed());
     }
-    state.finish()?;
+    block_on(state.finish())?;
 
     let copy = folder.path().join("copy.bin");
     std::fs::copy(&path, &copy).expect("the folder has room");
     let mut state = open()?;
     state.compare_with(&copy)?;
-    play(state, &mut balls, "with a ghost").finish()?;
+    block_on(play(state, &mut balls, "with a ghost").finish())?;
 
     let mut state = open()?;
     let view = &mut state.scene.view;
     (view.color, view.trails, view.arrows) = (ColorBy::Speed, true, Arrows::Velocity);
-    play(state, &mut balls, "with colours by speed, trails and arrows").finish()?;
+    block_on(play(state, &mut balls, "with colours by speed, trails and arrows").finish())?;
 
     let (scenario, output) = (scenario(count)?, Output::new(folder.path().join("live.bin")));
-    play(ViewerState::start_live(&scenario, &output, &Machine::new(None)?)?, &mut balls, "live")
-        .finish()
+    block_on(
+        play(
+            block_on(ViewerState::start_live(
+                ScenarioSource::Parsed(scenario.into()),
+                &output,
+                &Machine::new(None)?,
+            ))?,
+            &mut balls,
+            "live",
+        )
+        .finish(),
+    )
 }

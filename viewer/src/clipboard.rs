@@ -18,7 +18,10 @@ pub fn text() -> String {
 
 /// It takes effect at the next [`flush`].
 pub fn copy(text: String) {
+    #[cfg(not(target_family = "wasm"))]
     COPIED.set(Some(text));
+    #[cfg(target_family = "wasm")]
+    crate::browser::script::copy_text(&text);
 }
 
 /// Call it at the end of each frame.

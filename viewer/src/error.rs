@@ -33,3 +33,18 @@ impl Error {
         Self::Message(format!("cannot write {}: {cause}", path.display()))
     }
 }
+
+/// Only its text passes from a worker to the page.
+#[cfg(target_family = "wasm")]
+impl serde::Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl<'de> serde::Deserialize<'de> for Error {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+        String::deserialize(from).map(Self::Message)
+    }
+}

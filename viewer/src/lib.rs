@@ -3,12 +3,20 @@
 #![doc(hidden)]
 
 // A module imports only those above it.
+#[cfg(target_family = "wasm")]
+pub mod browser;
+
+pub mod channel;
 pub mod clipboard;
 pub mod error;
 pub mod job;
+
+pub mod isolate;
+
 pub mod load;
-pub mod messages;
 pub mod paths;
+
+pub mod messages;
 pub mod text;
 pub mod worker;
 
@@ -32,6 +40,8 @@ pub mod comparison;
 
 pub mod takes;
 
+pub mod link;
+
 pub mod state;
 
 pub mod export;
@@ -43,3 +53,6 @@ pub mod gallery;
 pub mod ui;
 
 pub mod app;
+
+/// Whether this is the web page, and not the desktop program.
+pub const IS_IN_BROWSER: bool = cfg!(target_family = "wasm");

@@ -19,9 +19,9 @@ thread_local! {
     static IS_WINDOW_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Marks this thread as the one that draws an interactive window.
+/// Marks this thread as the one that draws an interactive window. A page does its jobs there too.
 pub fn mark_window_thread() {
-    IS_WINDOW_THREAD.set(true);
+    IS_WINDOW_THREAD.set(!crate::IS_IN_BROWSER);
 }
 
 #[track_caller]
@@ -59,25 +59,61 @@ pub fn takes(reader: &Reader) -> (TakeTree, Vec<String>) {
     TakeTree::open(reader)
 }
 
-pub fn new_session(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Session> {
-    assert_off_window_thread();
-    Ok(Session::live(scenario, output, machine)?)
+/// Where the scenario of a new session comes from.
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
+pub enum ScenarioSource {
+    Parsed(Box<Scenario>),
+    Text(String),
+    File(PathBuf),
+    /// That of a recording, without the user's gestures.
+    Recording(PathBuf),
 }
 
-/// It has caught up with `time`, which its file has reached.
-pub fn resumed_session(path: &Path, time: f64, machine: &Machine) -> Result<Session> {
-    assert_off_window_thread();
-    let mut session = Session::resume_live(path, machine)?;
-    session.skip_to(time)?;
-    Ok(session)
+/// How a live session begins.
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
+pub enum SessionStart {
+    /// The user makes its demo inputs.
+    New(ScenarioSource, Output),
+    /// It catches up with the time that its file has reached.
+    Resume {
+        path: PathBuf,
+        time: f64,
+    },
+    Fork {
+        parent: PathBuf,
+        point: ForkPoint,
+        output: Output,
+    },
 }
 
-pub fn forked_session(
-    parent: &Path,
-    point: ForkPoint,
-    output: &Output,
-    machine: &Machine,
-) -> Result<Session> {
+pub fn session(start: SessionStart, machine: &Machine) -> Result<Session> {
     assert_off_window_thread();
-    Ok(Session::new_take(parent, point, output, machine)?)
+    match start {
+        SessionStart::New(source, output) => {
+            let mut scenario = scenario(source)?;
+            scenario.inputs.retain(|input| !input.demo);
+            Ok(Session::live(&scenario, &output, machine)?)
+        }
+        SessionStart::Resume { path, time } => {
+            let mut session = Session::resume_live(&path, machine)?;
+            session.skip_to(time)?;
+            Ok(session)
+        }
+        SessionStart::Fork { parent, point, output } => {
+            Ok(Session::new_take(&parent, point, &output, machine)?)
+        }
+    }
+}
+
+fn scenario(source: ScenarioSource) -> Result<Scenario> {
+    match source {
+        ScenarioSource::Parsed(scenario) => Ok(*scenario),
+        ScenarioSource::Text(text) => scenario_text(&text),
+        ScenarioSource::File(path) => Ok(scenario_file(&path, &[])?.0),
+        ScenarioSource::Recording(path) => {
+            let mut scenario = recording(&path)?.scenario()?.clone();
+            scenario.inputs.retain(|input| !input.interactive);
+            Ok(scenario)
+        }
+    }
 }

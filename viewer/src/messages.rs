@@ -1,7 +1,6 @@
 //! Messages for the user, shown in the window for a while, and on standard error.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::Write;
 use std::time::Duration;
 
 use reprise_formats::platform::Instant;
@@ -51,6 +50,8 @@ impl Messages {
     }
 
     fn push(&mut self, text: String, is_warning: bool) {
+        let text =
+            if crate::IS_IN_BROWSER { crate::paths::without_folders_of_tab(&text) } else { text };
         if !self.current().any(|message| message.text == text) {
             log(&format!("{}{text}", if is_warning { "warning: " } else { "" }));
         }
@@ -65,7 +66,12 @@ impl Messages {
     }
 }
 
-/// Prints a line on standard error. Unlike `eprintln!`, it survives a closed terminal.
+/// Prints a line on standard error, or in a browser's console. Unlike `eprintln!`, it survives a
+/// closed terminal.
 pub fn log(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", reprise_formats::printable::line(line));
+    let line = reprise_formats::printable::line(line);
+    #[cfg(not(target_family = "wasm"))]
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
+    #[cfg(target_family = "wasm")]
+    crate::browser::script::log(&line);
 }

@@ -2,12 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use directories::ProjectDirs;
+use reprise_formats::platform;
 use reprise_formats::take_list::family_name;
 
 /// Where the viewer keeps the list of recent files and the temporary sessions.
+#[cfg(not(target_family = "wasm"))]
 pub fn data_folder() -> Option<PathBuf> {
-    Some(ProjectDirs::from("", "", "Reprise")?.data_local_dir().into())
+    Some(directories::ProjectDirs::from("", "", "Reprise")?.data_local_dir().into())
+}
+
+#[cfg(target_family = "wasm")]
+pub fn data_folder() -> Option<PathBuf> {
+    Some("/tab".into())
+}
+
+/// In a browser, the folders of sessions mean nothing to the user.
+pub fn without_folders_of_tab(text: &str) -> String {
+    let mut parts = text.split("/tab/sessions/");
+    let first = parts.next();
+    first
+        .into_iter()
+        .chain(parts.map(|it| it.split_once('/').map_or(it, |(_, rest)| rest)))
+        .collect()
 }
 
 /// `STEM-label.extension` beside a file, with a number if that is taken.
@@ -31,7 +47,7 @@ pub fn unused_fork_path(parent: &Path) -> PathBuf {
 fn numbered(beside: &Path, stem: &str, extension: &str) -> PathBuf {
     let mut path = beside.with_file_name(format!("{stem}.{extension}"));
     for number in 2.. {
-        if path.symlink_metadata().is_err() {
+        if platform::symlink_metadata(&path).is_err() {
             break;
         }
         path.set_file_name(format!("{stem}-{number}.{extension}"));

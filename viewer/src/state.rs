@@ -1,10 +1,8 @@
 //! One open scene: its recording, how it is shown, and the engine that may be writing it.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
-use reprise_formats::platform;
 use reprise_formats::scenario::Scenario;
 use reprise_formats::scenario::view::{ColorBy, View, ViewChanges};
 use reprise_sim::Machine;
@@ -14,9 +12,10 @@ use reprise_sim::session::Output;
 
 use crate::comparison::{Comparison, Layout};
 use crate::error::{Error, Result};
-use crate::job::{Job, take_finished};
+use crate::isolate;
+use crate::job::{Job, block_on, take_finished, until};
 use crate::live::{EngineEvent, EngineSettings, Live};
-use crate::load;
+use crate::load::{self, ScenarioSource};
 use crate::messages::Messages;
 use crate::playback::Playback;
 use crate::playback::revision::RecordingRevision;
@@ -77,24 +76,23 @@ impl ViewerState {
     }
 
     /// Builds a scene, and plays it live into a new recording. The user makes its demo inputs.
-    pub fn start_live(scenario: &Scenario, output: &Output, machine: &Machine) -> Result<Self> {
-        let mut scenario = Cow::Borrowed(scenario);
-        if scenario.inputs.iter().any(|input| input.demo) {
-            scenario.to_mut().inputs.retain(|input| !input.demo);
-        }
-        let session = load::new_session(&scenario, output, machine)?;
-        let mut state = Self::open(&output.path, None, machine)?;
+    pub async fn start_live(
+        source: ScenarioSource,
+        output: &Output,
+        machine: &Machine,
+    ) -> Result<Self> {
+        let live = Live::start(source, output.clone(), machine).await?;
+        let mut state = Self { live, ..Self::open(&output.path, None, machine)? };
         state.playback.timeline.is_playing = true;
-        state.live = Live::start(session);
         Ok(state)
     }
 
     /// Takes up a session that a viewer left unfinished, paused at the end of this take.
-    pub fn recover(path: &Path, machine: &Machine) -> Result<Self> {
+    pub async fn recover(path: &Path, machine: &Machine) -> Result<Self> {
         let mut state = Self::open(path, None, machine)?;
-        match load::resumed_session(path, state.playback.recording().reached_time(), machine) {
-            Ok(session) => {
-                state.live = Live::attach(session);
+        match Live::attach(&state.playback).await {
+            Ok(live) => {
+                state.live = live;
                 state.takes.adopt_all();
             }
             Err(error) => state.messages.warn(error),
@@ -120,21 +118,15 @@ impl ViewerState {
 
     /// Shows what the runs warned of, once that has been found. A live run warns as it goes.
     pub fn start_review(&mut self) {
-        let recordings = self.recordings();
-        self.review = Some(Job::spawn(move || {
-            let mut found = Vec::new();
-            for recording in &recordings {
-                let path = recording.path().display();
-                let of = if recordings.len() > 1 { format!("{path}: ") } else { String::new() };
-                let warnings = review::warnings(recording.reader(), REVIEW_EFFORT);
-                found.extend(warnings.iter().map(|warning| format!("{of}{warning}")));
-            }
-            found
+        let (recordings, machine) = (self.recordings(), self.playback.machine().clone());
+        self.review = Some(Job::spawn_async(async move || {
+            let found = isolate::call(|it, _| Ok(warnings_of(it)), recordings, &machine).await;
+            found.unwrap_or_else(|error| vec![error.to_string()])
         }));
     }
 
     /// The one that is shown, and the one that is compared.
-    fn recordings(&self) -> Vec<RecordingRevision> {
+    pub fn recordings(&self) -> Vec<RecordingRevision> {
         let other = self.comparison.as_ref().map(|other| &other.playback);
         [&self.playback].into_iter().chain(other).map(|it| it.recording().clone()).collect()
     }
@@ -185,9 +177,7 @@ impl ViewerState {
     /// Waits for the best frame that there will be at the play head.
     pub fn wait_for_frame(&mut self, motion: Motion) {
         load::assert_off_window_thread();
-        while !self.poll_frame(motion) {
-            platform::sleep(Duration::from_millis(1));
-        }
+        block_on(until(|| self.poll_frame(motion)));
     }
 
     /// Shows the best frame that there will be at the play head, or returns false until it has come.
@@ -250,18 +240,28 @@ impl ViewerState {
     }
 
     /// Ends the recordings, once all that was asked of the takes is done.
-    pub fn finish(&mut self) -> Result<()> {
-        while self.live.is_opening() || self.takes.is_busy() {
-            self.update(0.0, false);
-            platform::sleep(Duration::from_millis(1));
-        }
-        let other = self.comparison.take().map_or(Ok(()), |mut other| other.live.finish());
-        self.live.finish().and(other)
+    pub async fn finish(&mut self) -> Result<()> {
+        until(|| {
+            let is_busy = self.live.is_opening() || self.takes.is_busy();
+            if is_busy {
+                self.update(0.0, false);
+            }
+            !is_busy
+        })
+        .await;
+        let other = match self.comparison.take() {
+            Some(mut other) => other.live.finish().await,
+            None => Ok(()),
+        };
+        self.live.finish().await.and(other)
     }
 
     pub fn change_view(&mut self, changes: &ViewChanges) {
+        self.set_view(changes.apply_to(&self.current_view()));
+    }
+
+    pub fn set_view(&mut self, view: View) {
         let (before, camera) = (self.current_view(), self.scene.camera);
-        let view = changes.apply_to(&before);
         let framing = |view: &View| (view.camera, view.table, view.compress_beyond);
         let keeps_camera = framing(&view) == framing(&before);
         self.playback.timeline.speed = view.speed.unwrap_or(self.playback.timeline.speed);
@@ -305,6 +305,17 @@ impl ViewerState {
         *self = fresh;
         true
     }
+}
+
+fn warnings_of(recordings: Vec<RecordingRevision>) -> Vec<String> {
+    let mut found = Vec::new();
+    for recording in &recordings {
+        let path = recording.path().display();
+        let of = if recordings.len() > 1 { format!("{path}: ") } else { String::new() };
+        let warnings = review::warnings(recording.reader(), REVIEW_EFFORT);
+        found.extend(warnings.iter().map(|warning| format!("{of}{warning}")));
+    }
+    found
 }
 
 /// Thirty frames a second, as long as the whole run then takes from ten seconds to two minutes.

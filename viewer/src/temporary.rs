@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_formats::platform::{self, File, TempDir};
-use reprise_formats::take_list::family_name;
 
 use crate::error::{Error, Result};
 use crate::paths::data_folder;
 
 const LOCK: &str = "lock";
 
-/// Dropping it leaves the files, as a crash does.
+/// Dropping it leaves the files, as a crash does, except in a browser.
 pub struct TemporaryFolder {
     path: PathBuf,
-    lock: File,
+    _lock: File,
 }
 
 /// A session whose window did not close in order.
@@ -53,7 +52,7 @@ impl TemporaryFolder {
 
     fn claim(path: PathBuf) -> Result<Self> {
         match platform::open_locked(&path.join(LOCK), true) {
-            Ok(Some(lock)) => Ok(Self { path, lock }),
+            Ok(Some(lock)) => Ok(Self { path, _lock: lock }),
             Ok(None) => Err(Error::Message("another window has that session".into())),
             Err(error) => Err(Error::writing(&path, error)),
         }
@@ -64,11 +63,16 @@ impl TemporaryFolder {
     }
 
     pub fn delete(self) -> Result<()> {
-        let deleted = platform::remove_dir_all(&self.path);
-        drop(self.lock);
-        deleted.map_err(|error| {
+        platform::remove_dir_all(&self.path).map_err(|error| {
             Error::Message(format!("cannot delete {}: {error}", self.path.display()))
         })
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl Drop for TemporaryFolder {
+    fn drop(&mut self) {
+        drop(platform::remove_dir_all(&self.path));
     }
 }
 
@@ -77,7 +81,14 @@ pub fn bytes_in(folder: &Path) -> u64 {
     platform::entries_of(folder).iter().flat_map(platform::metadata).map(|it| it.len()).sum()
 }
 
+/// Nothing outlasts a tab.
+#[cfg(target_family = "wasm")]
+pub fn leftovers() -> Vec<Leftover> {
+    Vec::new()
+}
+
 /// From the newest.
+#[cfg(not(target_family = "wasm"))]
 pub fn leftovers() -> Vec<Leftover> {
     let modified = |path: &PathBuf| platform::metadata(path).and_then(|it| it.modified()).ok();
     let leftover = |folder: PathBuf| {
@@ -85,7 +96,12 @@ pub fn leftovers() -> Vec<Leftover> {
         let take =
             files.filter(|it| it.extension() == Some("bin".as_ref())).max_by_key(modified)?;
         let age = modified(&take).and_then(|time| time.elapsed().ok()).unwrap_or_default();
-        let leftover = Leftover { name: family_name(&take), take, bytes: bytes_in(&folder), age };
+        let leftover = Leftover {
+            name: reprise_formats::take_list::family_name(&take),
+            take,
+            bytes: bytes_in(&folder),
+            age,
+        };
         TemporaryFolder::of(&leftover).is_ok().then_some(leftover)
     };
     let folders = root().map(|root| platform::entries_of(&root)).unwrap_or_default();

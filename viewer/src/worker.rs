@@ -1,82 +1,171 @@
-//! A thread that works on the latest request, so that the window never waits.
+//! Work on the latest request, so that the window never waits.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reprise_formats::platform::{self, Instant};
+use reprise_formats::platform::Instant;
+use reprise_sim::Machine;
 
+use crate::channel::{Handle, Port, channel};
 use crate::error::{Error, Result};
+use crate::isolate::{self, Function, Message};
+use crate::job::{Job, take_finished};
 
-/// Dropping it supersedes the current request and ends the thread.
-pub struct Worker<Request, Response> {
-    requests: Sender<(u64, Request)>,
-    responses: Receiver<Response>,
-    counts: Arc<Counts>,
+/// In a browser, a newer request arrives only once the work has paused, which it does this often.
+const TIME_SLICE: Option<Duration> =
+    if crate::IS_IN_BROWSER { Some(Duration::from_millis(12)) } else { None };
+
+static FAILURES: Mutex<Vec<Error>> = Mutex::new(Vec::new());
+
+/// Why workers have ended since the last call, as one does that a browser gives no more memory.
+pub fn take_failures() -> Vec<Error> {
+    FAILURES.lock().map(|mut failures| std::mem::take(&mut *failures)).unwrap_or_default()
 }
 
-#[derive(Default)]
-struct Counts {
-    requested: AtomicU64,
-    finished: AtomicU64,
+/// Dropping it supersedes the current request and ends the work.
+pub struct Worker<Request, Response> {
+    handle: Handle<(u64, Request), Update<Response>>,
+    job: Option<Job<Result<()>>>,
+    requested: u64,
+    received: Update<Response>,
+}
+
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
+struct Update<Response> {
+    responses: Vec<Response>,
+    /// The number of the last request that is done.
+    finished: u64,
+}
+
+impl<Response> Default for Update<Response> {
+    fn default() -> Self {
+        Self { responses: Vec::new(), finished: 0 }
+    }
 }
 
 /// The work on one request.
 pub struct Task<'a, Response> {
-    number: u64,
-    counts: &'a Counts,
-    responses: &'a Sender<Response>,
+    is_superseded: &'a (dyn Fn() -> bool + Sync),
+    respond: &'a (dyn Fn(Response) + Sync),
+    pause_at: Option<Instant>,
+    has_paused: AtomicBool,
 }
 
 impl<Response> Task<'_, Response> {
-    /// Whether a newer request has come, or the worker has been dropped.
-    pub fn is_superseded(&self) -> bool {
-        self.counts.requested.load(Ordering::Relaxed) != self.number
+    /// Whether to return now: for a newer request, or to be given this one again after a pause.
+    pub fn should_stop(&self) -> bool {
+        if self.pause_at.is_some_and(|time| Instant::now() >= time) {
+            self.has_paused.store(true, Ordering::Relaxed);
+        }
+        self.has_paused() || (self.is_superseded)()
+    }
+
+    pub fn has_paused(&self) -> bool {
+        self.has_paused.load(Ordering::Relaxed)
     }
 
     pub fn respond(&self, response: Response) {
-        // The worker may have been dropped.
-        let _ = self.responses.send(response);
+        (self.respond)(response);
     }
 }
 
-impl<Request: Send + 'static, Response: Send + 'static> Worker<Request, Response> {
-    pub fn new(mut work: impl FnMut(Request, &Task<Response>) + Send + 'static) -> Self {
-        let (requests, pending) = channel();
-        let (sender, responses) = channel();
-        let counts = Arc::<Counts>::default();
-        let shared = Arc::clone(&counts);
-        platform::spawn(move || {
-            while let Ok(first) = pending.recv() {
-                let (number, request) = pending.try_iter().last().unwrap_or(first);
-                work(request, &Task { number, counts: &shared, responses: &sender });
-                shared.finished.store(number, Ordering::Release);
-            }
-        });
-        Self { requests, responses, counts }
+impl<Request: Clone + Send + 'static, Response: Send + 'static> Worker<Request, Response> {
+    /// For short work, which a page does itself between its frames.
+    pub fn new(work: impl FnMut(Request, &Task<Response>) + Send + 'static) -> Self {
+        Self::start(async |port| serve(work, port).await)
     }
 
-    pub fn send(&self, request: Request) {
-        let number = self.counts.requested.fetch_add(1, Ordering::Relaxed) + 1;
-        self.requests.send((number, request)).expect("a worker thread has panicked");
+    /// For work that may be long. `make` builds it from `setup`, when the first request comes.
+    pub fn isolated<Setup: Message, Work: FnMut(Request, &Task<Response>) + 'static>(
+        machine: &Machine,
+        setup: Setup,
+        make: fn(Setup, &Machine) -> Work,
+    ) -> Self
+    where
+        Request: Message,
+        Response: Message,
+    {
+        let machine = machine.clone();
+        Self::start(async move |port| {
+            port.wait(None).await;
+            if port.closed().is_some() {
+                return Ok(());
+            }
+            isolate::run(
+                |((Function(make), setup), port), machine| serve(make(setup, machine), port),
+                (Function(make), setup),
+                port,
+                &machine,
+            )
+            .await
+        })
+    }
+
+    fn start(
+        work: impl AsyncFnOnce(Port<(u64, Request), Update<Response>>) -> Result<()> + Send + 'static,
+    ) -> Self {
+        let (handle, port) = channel();
+        let job = Some(Job::spawn_async(async || work(port).await));
+        Self { handle, job, requested: 0, received: Update::default() }
+    }
+
+    pub fn send(&mut self, request: Request) {
+        self.requested += 1;
+        if self.job.is_some() {
+            self.handle.send((self.requested, request));
+        }
     }
 
     /// The responses that have come since the last call.
-    pub fn responses(&self) -> impl Iterator<Item = Response> {
-        self.responses.try_iter()
+    pub fn responses(&mut self) -> impl Iterator<Item = Response> {
+        self.receive();
+        self.received.responses.drain(..)
     }
 
     /// Whether every response has been sent. Call this before taking them, or one may be missed.
-    pub fn is_idle(&self) -> bool {
-        self.counts.finished.load(Ordering::Acquire)
-            == self.counts.requested.load(Ordering::Relaxed)
+    pub fn is_idle(&mut self) -> bool {
+        self.receive();
+        self.received.finished == self.requested || self.job.is_none()
+    }
+
+    fn receive(&mut self) {
+        if let Some(Update { responses, finished }) = self.handle.take_update() {
+            self.received.responses.extend(responses);
+            self.received.finished = self.received.finished.max(finished);
+        }
+        if let Some(Err(error)) = take_finished(&mut self.job)
+            && let Ok(mut failures) = FAILURES.lock()
+        {
+            failures.push(error);
+        }
     }
 }
 
-impl<Request, Response> Drop for Worker<Request, Response> {
-    fn drop(&mut self) {
-        self.counts.requested.store(u64::MAX, Ordering::Relaxed);
+async fn serve<Request: Clone + Send, Response: Send>(
+    mut work: impl FnMut(Request, &Task<Response>),
+    port: Port<(u64, Request), Update<Response>>,
+) -> Result<()> {
+    let mut paused = None;
+    loop {
+        port.wait(paused.is_some().then_some(Duration::ZERO)).await;
+        let Some(mut requests) = port.take_commands().filter(|_| port.closed().is_none()) else {
+            return Ok(());
+        };
+        let Some((number, request)) = requests.pop().or(paused.take()) else { continue };
+        drop(requests);
+        let again = TIME_SLICE.map(|_| (number, request.clone()));
+        let task = Task {
+            is_superseded: &|| !port.is_quiet(),
+            respond: &|response| port.post(|update| update.responses.push(response)),
+            pause_at: TIME_SLICE.map(|slice| Instant::now() + slice),
+            has_paused: AtomicBool::new(false),
+        };
+        work(request, &task);
+        paused = again.filter(|_| task.has_paused());
+        if paused.is_none() {
+            port.post(|update| update.finished = number);
+        }
     }
 }
 
@@ -92,8 +181,32 @@ pub struct BackgroundValue<Request, Response> {
 impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
     BackgroundValue<Request, Response>
 {
+    /// As [`Worker::new`].
     pub fn new(mut work: impl FnMut(Request) -> Response + Send + 'static) -> Self {
-        let worker = Worker::new(move |request, task| task.respond(work(request)));
+        Self::of(Worker::new(move |request, task| task.respond(work(request))))
+    }
+
+    /// As [`Worker::isolated`].
+    pub fn isolated<Setup: Message, Work: FnMut(Request) -> Response + 'static>(
+        machine: &Machine,
+        setup: Setup,
+        make: fn(Setup, &Machine) -> Work,
+    ) -> Self
+    where
+        Request: Message,
+        Response: Message,
+    {
+        Self::of(Worker::isolated(
+            machine,
+            (Function(make), setup),
+            |(Function(make), setup), machine| {
+                let mut work = make(setup, machine);
+                move |request, task: &Task<Response>| task.respond(work(request))
+            },
+        ))
+    }
+
+    fn of(worker: Worker<Request, Response>) -> Self {
         Self { worker, requested: None, latest: None, is_current: true }
     }
 
@@ -128,22 +241,31 @@ impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
 /// whether that is whole. After an error it rests for good.
 pub struct Progressive<Request, Response>(BackgroundValue<(Request, u64), Slice<Response>>);
 
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct Slice<Response> {
     outcome: Result<(Response, bool)>,
     /// It changes while there is more to do, so that the request is sent again.
     next: u64,
 }
 
-impl<Request: Clone + PartialEq + Send + 'static, Response: Send + 'static>
-    Progressive<Request, Response>
-{
-    pub fn new(
-        mut work: impl FnMut(&Request) -> Result<(Response, bool)> + Send + 'static,
+impl<Request: Clone + PartialEq + Message, Response: Message> Progressive<Request, Response> {
+    /// As [`Worker::isolated`].
+    pub fn isolated<Setup: Message, Work: FnMut(&Request) -> Result<(Response, bool)> + 'static>(
+        machine: &Machine,
+        setup: Setup,
+        make: fn(Setup, &Machine) -> Work,
     ) -> Self {
-        Self(BackgroundValue::new(move |(request, number)| {
-            let outcome = work(&request);
-            Slice { next: number + u64::from(matches!(outcome, Ok((_, false)))), outcome }
-        }))
+        Self(BackgroundValue::isolated(
+            machine,
+            (Function(make), setup),
+            |(Function(make), setup), machine| {
+                let mut work = make(setup, machine);
+                move |(request, number): (Request, u64)| {
+                    let outcome = work(&request);
+                    Slice { next: number + u64::from(matches!(outcome, Ok((_, false)))), outcome }
+                }
+            },
+        ))
     }
 
     pub fn update(&mut self, request: Request) {

@@ -5,6 +5,7 @@ use crate::snapshot::Point;
 
 /// A body as a file lists it. Its group and species supply what is missing.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct ListedBody {
     pub name: Option<String>,
     pub species: Option<String>,

@@ -1,29 +1,22 @@
-//! Files, the clock and threads. All three crates reach them only through this module, so a build
-//! for a browser has one thing to replace.
+//! Files, the clock and threads. All three crates reach them only through this module, which has
+//! them from the operating system, or in a browser from memory.
 
 // A module imports only those above it.
-mod identity;
+#[cfg(target_os = "unknown")]
+mod browser;
 mod memory;
+#[cfg(not(target_os = "unknown"))]
+mod system;
 
-mod lock;
-
-mod draft;
-
-pub use std::fs::{
-    File, create_dir_all, metadata, read, read_to_string, remove_dir_all, remove_file,
-};
-use std::io;
-pub use std::path::absolute;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::Path;
 pub use std::thread::{JoinHandle, scope, sleep, spawn};
-pub use std::time::Instant;
 
-pub use draft::{Draft, write_atomically};
-pub use identity::is_same_file;
-pub use lock::open_locked;
+#[cfg(target_os = "unknown")]
+pub use browser::*;
 pub use memory::{ExitingAllocator, has_memory_for};
-pub use rayon::ThreadPool;
-pub use tempfile::{TempDir, tempfile as temporary_file};
+#[cfg(not(target_os = "unknown"))]
+pub use system::*;
 
 pub fn exists(path: &Path) -> bool {
     metadata(path).is_ok()
@@ -38,35 +31,14 @@ pub fn is_folder(path: &Path) -> bool {
     metadata(path).is_ok_and(|found| found.is_dir())
 }
 
-/// Whether it is a pipe, a device or an open descriptor, and so has no folder for other files.
-pub fn is_stream(path: &Path) -> bool {
-    exists(path) && !(is_file(path) && identity::resolve(path).is_some())
-}
-
-/// What a folder holds, in no particular order. Empty if it cannot be read.
-pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+/// Writes a file so that no reader sees half of it.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = Draft::create(path)?;
+    draft.file().write_all(content)?;
+    draft.commit().map(drop)
 }
 
 /// The cores that this process may use.
 pub fn core_count() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// Runs `work` here, where its parallel loops would otherwise start rayon's global pool. A thread
-/// that is in no pool becomes the only one of a new pool, for good: rayon cannot undo that.
-pub fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
-    if rayon::current_thread_index().is_none() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
-        std::mem::forget(pool);
-    }
-    work()
-}
-
-/// A pool with this many threads, or with one for each core.
-pub fn thread_pool(threads: Option<usize>) -> io::Result<ThreadPool> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .build()
-        .map_err(io::Error::other)
 }

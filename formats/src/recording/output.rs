@@ -10,6 +10,7 @@ use crate::platform::{self, File};
 
 /// Where a new recording goes, and what it may replace there.
 #[derive(Clone, Debug)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Output {
     #[doc(hidden)]
     pub path: PathBuf,

@@ -12,6 +12,7 @@ use crate::snapshot::Point;
 pub const PLUMMER_CUT: f64 = 20.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
     pub name: Option<String>,
     /// By name. Default: the first.
@@ -32,6 +33,7 @@ pub struct Body {
 
 /// A body, as a scenario names it.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum BodyRef {
     Name(String),
     Id(crate::snapshot::BodyId),
@@ -48,6 +50,7 @@ impl BodyRef {
 
 /// Angles are in degrees.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Orbit {
     /// One body, or several for their barycentre.
     pub primary: Vec<BodyRef>,
@@ -67,6 +70,7 @@ impl Orbit {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Group {
     pub layout: Layout,
     pub count: usize,
@@ -82,6 +86,7 @@ pub struct Group {
     pub packing: Option<f64>,
     pub velocity: Point,
     pub fixed: bool,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub source: GroupSource,
 }
 
@@ -119,6 +124,7 @@ impl Group {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Layout {
     #[default]
     Uniform,

@@ -43,6 +43,7 @@ impl Input {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Action {
     SpawnBody(Body),
     SpawnGroup(Group),
@@ -76,9 +77,11 @@ pub enum Action {
     AddSpecies(Species),
     Set {
         key: String,
+        #[cfg_attr(target_family = "wasm", serde(with = "as_text"))]
         value: toml::Value,
     },
     /// Starts a new [`Segment`](super::Segment). It leaves the world alone, so it is no event.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     Configure(Configuration),
 }
 
@@ -108,5 +111,20 @@ impl Configuration {
             !(other.run.contains_key(key) || sets_method && Self::METHOD_KEYS.contains(&key))
         });
         self.record.retain(|key, _| !other.record.contains_key(key));
+    }
+}
+
+/// A value as TOML, since the format of messages does not say what type follows.
+#[cfg(target_family = "wasm")]
+mod as_text {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &toml::Value, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(value)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<toml::Value, D::Error> {
+        String::deserialize(from)?.parse().map_err(D::Error::custom)
     }
 }

@@ -174,6 +174,21 @@ impl Scenario {
     }
 }
 
+#[cfg(target_family = "wasm")]
+impl serde::Serialize for Scenario {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        (self.to_stored(), self.run.physics().number()).serialize(out)
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl<'de> serde::Deserialize<'de> for Scenario {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (text, physics) = <(String, u32)>::deserialize(from)?;
+        Self::from_stored(&text, Physics::from_number(physics)).map_err(serde::de::Error::custom)
+    }
+}
+
 impl Rules {
     pub fn parse(text: &str, dimensions: usize) -> Result<Self, ScenarioError> {
         Self::from_stored(text, dimensions, &|_| None)

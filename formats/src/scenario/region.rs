@@ -3,12 +3,14 @@
 use crate::snapshot::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Region {
     pub center: Point,
     pub shape: Shape,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Shape {
     Box { size: Point },
     Sphere { radius: f64 },

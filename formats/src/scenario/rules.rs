@@ -11,6 +11,7 @@ use crate::snapshot::{MAX_DIMENSIONS, Point, SpeciesId};
 pub const DEFAULT_THETA: f64 = 0.75;
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rules {
     pub boundary: Option<Boundary>,
     pub collisions: Option<Collisions>,
@@ -156,6 +157,7 @@ enum ForceKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Boundary {
     pub region: Region,
     /// By axis. A sphere has the same wall on all of them, and never a periodic one.
@@ -167,6 +169,7 @@ pub struct Boundary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Wall {
     Reflect,
     Periodic,
@@ -182,6 +185,7 @@ impl Wall {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collisions {
     pub mode: CollisionMode,
     pub restitution: f64,
@@ -203,12 +207,14 @@ impl Collisions {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum CollisionMode {
     Bounce,
     Merge,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Friction {
     pub half_life: Option<f64>,
     /// Zero for none.
@@ -216,6 +222,7 @@ pub struct Friction {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Growth {
     /// The share of its first value that each radius gains in a unit of time.
     pub rate: f64,
@@ -226,6 +233,7 @@ pub struct Growth {
 
 /// Andersen's: each body gets a new Maxwell velocity at random times.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Thermostat {
     pub temperature: f64,
     /// New velocities for each body in a unit of time.
@@ -233,6 +241,7 @@ pub struct Thermostat {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Gravity {
     pub g: f64,
     pub softening: f64,
@@ -243,6 +252,7 @@ pub struct Gravity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum GravityMethod {
     Auto,
     Direct,
@@ -250,6 +260,7 @@ pub enum GravityMethod {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Life {
     pub radius: ByPair,
     pub beta: ByPair,
@@ -270,6 +281,7 @@ impl Life {
 
 /// A number for each ordered pair of species. The row is the species that feels the force.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum ByPair {
     Same(f64),
     Rows(Vec<Vec<f64>>),
@@ -295,6 +307,7 @@ impl ByPair {
 
 /// The attraction between species. Setup turns a generator into rows, so a world holds only rows.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Matrix {
     Rows(Vec<Vec<f64>>),
     Random,
@@ -303,6 +316,7 @@ pub enum Matrix {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Species {
     pub name: String,
     /// Red, green and blue in sRGB.
@@ -323,6 +337,7 @@ impl Species {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Attractor {
     pub position: Point,
     pub strength: f64,
@@ -333,6 +348,7 @@ pub struct Attractor {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Zone {
     pub name: Option<String>,
     pub position: Point,

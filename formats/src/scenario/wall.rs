@@ -6,6 +6,7 @@ use crate::mesh::{Mesh, Triangle, Vertex, triangulate};
 use crate::snapshot::Point;
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct MeshWall {
     pub name: Option<String>,
     pub shape: WallShape,
@@ -20,6 +21,7 @@ pub struct MeshWall {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum WallShape {
     /// In two dimensions: a line through these.
     Line(Vec<Vertex>),

@@ -11,6 +11,7 @@ use super::{BodyId, Point, SpeciesId};
 /// A vector column holds `dimensions` numbers for each body.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Snapshot {
     /// The instant.
     pub time: f64,

@@ -5,6 +5,7 @@ use crate::spelling;
 
 /// Something that happened, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Event {
     /// The exact instant.
     pub time: f64,
@@ -15,6 +16,7 @@ pub struct Event {
 /// What happened in an [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Happening {
     /// Two bodies bounced off each other.
     Collision {
@@ -77,6 +79,7 @@ pub enum Happening {
 /// Why a body was removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum RemovalCause {
     /// It reached `max_bounces`.
     BounceLimit,

@@ -29,6 +29,7 @@ pub type Names = BTreeMap<BodyId, String>;
 /// A body's identity. Ids count from 0 and are never reused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyId(pub u32);
 
 impl fmt::Display for BodyId {
@@ -40,6 +41,7 @@ impl fmt::Display for BodyId {
 /// A position in the scenario's list of species.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpeciesId(pub u8);
 
 impl SpeciesId {

@@ -5,6 +5,7 @@ use super::Point;
 /// Totals over the bodies that are free to move, at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stats {
     /// The instant.
     pub time: f64,

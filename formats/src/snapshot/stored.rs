@@ -4,6 +4,7 @@ use super::{BodyId, SpeciesId};
 
 /// The running totals of a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ledger {
     /// Signed energy taken out by contacts, merges, friction, removals and inputs.
     pub dissipated: f64,
@@ -20,6 +21,7 @@ pub struct Ledger {
 ///
 /// A vector column holds `dimensions` numbers for each body.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct StoredBodies {
     pub ids: Vec<BodyId>,
     pub species: Vec<SpeciesId>,

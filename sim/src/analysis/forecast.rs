@@ -15,6 +15,7 @@ const AFTER_CONTACT: f64 = 0.05;
 
 /// What to forecast.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct ForecastRequest {
     /// Without one, the first body that is spawned.
     pub body: Option<BodyId>,
@@ -28,6 +29,7 @@ pub struct ForecastRequest {
 
 /// The positions ahead of a body.
 #[derive(Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Forecast {
     /// In order of time.
     pub path: Vec<Point>,

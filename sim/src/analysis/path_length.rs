@@ -17,6 +17,7 @@ const MAX_WAYPOINTS: usize = 16_384;
 
 /// The length of a path.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Distance {
     /// Along the path.
     pub total: f64,
@@ -26,6 +27,7 @@ pub struct Distance {
 
 /// Where a body is, and how often it has crossed the periodic walls since they were last resized.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct Place {
     position: Point,
     images: Point,
@@ -74,6 +76,7 @@ impl Distance {
 
 /// A point of a body's path, and the distance travelled up to it.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Waypoint {
     body: BodyId,
     time: f64,

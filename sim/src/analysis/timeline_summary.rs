@@ -17,6 +17,7 @@ const SEARCHED: u64 = 300_000;
 
 /// What a timeline shows.
 #[derive(Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct TimelineSummary {
     /// From and to which time.
     pub range: [f64; 2],

@@ -128,6 +128,10 @@ impl<const D: usize> Engine<D> {
         })
     }
 
+    pub fn skip_due_inputs(&mut self) {
+        while self.input_queue.pop_due(self.world.time).is_some() {}
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
         let world = &self.world;
         Checkpoint {

@@ -13,6 +13,7 @@ use crate::replay::instant;
 
 /// Where a new take leaves the one that it comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum ForkPoint {
     /// Before the gestures of this instant.
     At(f64),

@@ -6,6 +6,7 @@ mod file_warnings;
 mod fork;
 mod fork_scenario;
 pub mod gestures;
+pub mod link;
 mod open;
 mod output_schedule;
 mod recording_observer;
@@ -191,6 +192,13 @@ impl Session {
         self.recorder.input(&input)?;
         (self.last_input_time, self.is_complete) = (Some(now), false);
         self.simulation.push_input(input)
+    }
+
+    /// Completes a live recording at the present time, as [`Self::finish`] does, and stays live.
+    pub fn complete_so_far(&mut self) -> Result<(), Error> {
+        self.finish()?;
+        self.end = End::Live;
+        self.stop_on_machine()
     }
 
     /// Applies the inputs of the present instant without advancing: for a paused viewer.

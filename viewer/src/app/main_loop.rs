@@ -1,29 +1,25 @@
 //! The window's loop: input, panels and drawing, once a frame.
 
-use std::time::Duration;
-
 use egui::Context;
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::input::{is_quit_requested, prevent_quit, set_cursor_grab};
 use macroquad::math::DVec2;
 use macroquad::miniquad::window::dpi_scale;
 use macroquad::window::next_frame;
-use reprise_formats::platform::{self, Instant};
+use reprise_formats::link::is_link;
+use reprise_formats::platform::Instant;
 use reprise_sim::Machine;
 
-use super::dropped_files::DroppedFiles;
 use super::egui_window::EguiWindow;
 use super::navigation::{Destination, Navigator};
-use super::opening::Opening;
+use super::opening::{Opening, Source};
 use crate::error::Result;
 use crate::render::Renderer;
 use crate::tools::controls::{Controls, Key, KeyCode};
 use crate::tools::window_events::EventQueue;
 use crate::ui::Request;
-use crate::{clipboard, load};
+use crate::{IS_IN_BROWSER, clipboard, load, worker};
 
-/// Where the display does not limit the frame rate, this does.
-const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 /// After a stall, the play head does not leap further than this many seconds.
 const LONGEST_FRAME: f64 = 0.25;
 
@@ -37,36 +33,43 @@ struct App {
     is_typing: bool,
 }
 
-/// Runs until the user quits. With nothing to open, it shows the gallery.
-pub async fn run(opening: Option<Opening>, machine: Machine) -> Result<()> {
+/// Runs until the user quits. With nothing to open, it shows the gallery. `before_frame` brings what
+/// the desktop or the page has for it.
+pub async fn run(
+    opening: Option<Opening>,
+    machine: Machine,
+    mut before_frame: impl FnMut(&mut Navigator),
+) -> Result<()> {
     load::mark_window_thread();
     let (navigator, renderer) = (Navigator::new(opening, machine), Renderer::new()?);
     let (film_renderer, queue, controls, is_typing) = Default::default();
     let mut app = App { navigator, renderer, film_renderer, queue, controls, is_typing };
-    let (subscriber, mut dropped) = (register_input_subscriber(), DroppedFiles::listen());
+    let subscriber = register_input_subscriber();
     let (mut last, mut is_grabbed) = (Instant::now(), false);
     let mut egui = EguiWindow::open();
     prevent_quit();
     while !app.navigator.is_quitting() {
-        platform::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
+        before_frame(&mut app.navigator);
         let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
         app.queue.pixels_per_point = dpi_scale().into();
         repeat_all_miniquad_input(&mut app.queue, subscriber);
         app.navigator.receive_jobs()?;
         if is_quit_requested() {
             app.navigator.go_to(Destination::Quit);
-        } else if let Some(paths) = dropped.take().filter(|_| !app.navigator.is_blocked()) {
-            app.navigator.open_files(paths);
         }
+        worker::take_failures().into_iter().for_each(|error| app.navigator.warn(error));
         app.frame(&mut egui, seconds);
         clipboard::flush();
         let is_flying = app.is_flying();
         if std::mem::replace(&mut is_grabbed, is_flying) != is_flying {
             set_cursor_grab(is_flying);
         }
+        // What this frame has asked for starts now, and not a frame later.
+        #[cfg(target_family = "wasm")]
+        crate::browser::tasks::take_turns();
         next_frame().await;
     }
-    app.navigator.finish()
+    app.navigator.finish().await
 }
 
 impl App {
@@ -121,7 +124,11 @@ impl App {
         };
         controls.seconds = seconds.min(LONGEST_FRAME);
         controls.take(&mut self.queue, is_scene, self.is_typing);
-        if controls.is_shortcut('q') {
+        let pasted = controls.is_shortcut('v').then(clipboard::text);
+        if let Some(link) = pasted.filter(|text| is_link(text) && !is_blocked) {
+            controls.keys.clear();
+            navigator.go_to(Destination::Scene(Source::Link(link)));
+        } else if controls.is_shortcut('q') && !IS_IN_BROWSER {
             navigator.go_to(Destination::Quit);
         } else if controls.is_shortcut('o') && !is_blocked {
             navigator.handle(Request::Open);

@@ -6,16 +6,18 @@ use egui::{CentralPanel, Context};
 use reprise_sim::Machine;
 
 use super::filming::{Filming, Step};
-use super::opening::{Opening, Source, is_scenario};
+use super::opening::{Opening, Source};
 use super::player::Player;
+use crate::IS_IN_BROWSER;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::messages::Messages;
 use crate::render::Renderer;
 use crate::temporary::TemporaryFolder;
-use crate::ui::dialogs::{self, FilePicker};
+#[cfg(not(target_family = "wasm"))]
+use crate::ui::file_picker::{FilePicker, Purpose};
 use crate::ui::gallery::{Choice, Gallery};
-use crate::ui::{Request, status, theme};
+use crate::ui::{Request, SharedAs, dialogs, status, theme};
 
 /// Where the user wants to go from the scene that is open.
 pub enum Destination {
@@ -25,17 +27,14 @@ pub enum Destination {
 
 /// What has the user's attention, in front of the scene or the gallery.
 enum Dialog {
-    Picking(Box<FilePicker>, Purpose),
+    #[cfg(not(target_family = "wasm"))]
+    Picking(Box<FilePicker>),
+    /// What there is to say of the link that was copied, or None if it would be too long.
+    Link(Option<String>),
     CancelFilmAndQuit,
     KeepBeforeLeaving(Destination),
     /// Until the session has been kept.
     Keeping(Option<Destination>),
-}
-
-enum Purpose {
-    Open,
-    LoadView,
-    Keep,
 }
 
 pub struct Navigator {
@@ -98,8 +97,14 @@ impl Navigator {
         } else {
             CentralPanel::default().frame(theme::panel_frame(0, 0)).show(context, |_| {});
         }
-        if let Some(opening) = &self.opening {
-            dialogs::waiting(context, &format!("Opening {}", opening.name));
+        if let Some(opening) = &mut self.opening {
+            match opening.share_done() {
+                None => dialogs::waiting(context, &format!("Opening {}", opening.name)),
+                Some(share) if dialogs::progress(context, "Replaying the link", share) => {
+                    self.abandon_opening()
+                }
+                Some(_) => {}
+            }
         }
         self.dialog.take().into_iter().for_each(|dialog| self.show_dialog(context, dialog));
         if let Some(player) = &mut self.player {
@@ -114,22 +119,24 @@ impl Navigator {
 
     /// Carries out what concerns more than the scene. Returns any other request.
     pub fn handle(&mut self, request: Request) -> Option<Request> {
-        let pick = |picker, purpose| Some(Dialog::Picking(Box::new(picker), purpose));
         match (request, &mut self.player) {
-            (Request::Open, _) => {
-                let picker = FilePicker::to_open("Open", "Reprise files", &[".bin", ".toml"]);
-                self.dialog = pick(picker, Purpose::Open);
+            #[cfg(target_family = "wasm")]
+            (request @ (Request::Open | Request::LoadView), _) => {
+                crate::browser::script::pick_files(matches!(request, Request::LoadView));
             }
+            #[cfg(not(target_family = "wasm"))]
+            (Request::Open, _) => self.dialog = Some(Dialog::Picking(FilePicker::to_open().into())),
+            #[cfg(not(target_family = "wasm"))]
             (Request::LoadView, _) => {
-                self.dialog = pick(
-                    FilePicker::to_open("Load a view", "Views", &[".toml"]),
-                    Purpose::LoadView,
-                );
+                self.dialog = Some(Dialog::Picking(FilePicker::to_load_view().into()))
             }
+            #[cfg(not(target_family = "wasm"))]
             (Request::KeepAs, Some(player)) => {
-                let name = player.path_to_keep().display().to_string();
                 self.dialog =
-                    pick(FilePicker::to_save("Keep this session as", &name), Purpose::Keep);
+                    Some(Dialog::Picking(FilePicker::to_keep(&player.path_to_keep()).into()));
+            }
+            (Request::ReportLink(report), _) if self.dialog.is_none() => {
+                self.dialog = Some(Dialog::Link(report))
             }
             (Request::Keep, _) => self.keep(None, None),
             (Request::Gallery, _) => {
@@ -141,7 +148,7 @@ impl Navigator {
             }
             (Request::PlayAgain, Some(player)) => {
                 let (recording, is_temporary) =
-                    (player.state.playback.recording().clone(), player.is_temporary());
+                    (player.state.playback.recording().path().into(), player.is_temporary());
                 self.go_to(Destination::Scene(Source::Again { recording, is_temporary }));
             }
             (Request::Film(order), Some(player)) => {
@@ -157,15 +164,10 @@ impl Navigator {
         None
     }
 
-    pub fn open_files(&mut self, paths: Vec<PathBuf>) {
-        match &paths[..] {
-            [path] => self.go_to(Destination::Scene(Source::Files(path.clone(), None))),
-            [a, b] if !is_scenario(a) && !is_scenario(b) => {
-                self.go_to(Destination::Scene(Source::Files(a.clone(), Some(b.clone()))));
-            }
-            _ => self
-                .messages()
-                .warn("drop one scenario, one recording, or two recordings to compare"),
+    pub fn open_files(&mut self, paths: Vec<PathBuf>, folder: Option<TemporaryFolder>) {
+        match Source::of_files(paths, folder) {
+            Ok(source) => self.go_to(Destination::Scene(source)),
+            Err(error) => self.warn(error),
         }
     }
 
@@ -197,7 +199,9 @@ impl Navigator {
                 Ok(player) => {
                     (self.is_in_gallery, self.is_suspended) = (false, false);
                     let replaced = self.player.replace(player);
-                    self.closing.extend(replaced.map(|player| Job::spawn(|| player.finish())));
+                    self.closing.extend(
+                        replaced.map(|player| Job::spawn_async(async || player.finish().await)),
+                    );
                 }
                 Err(error) if is_required => return Err(error),
                 Err(error) => self.warn(error),
@@ -229,11 +233,24 @@ impl Navigator {
     }
 
     /// Waits for the files that are being written.
-    pub fn finish(mut self) -> Result<()> {
+    pub async fn finish(mut self) -> Result<()> {
         self.cancel_film();
         self.opening.into_iter().for_each(Opening::abandon);
-        let finished = self.player.map_or(Ok(()), Player::finish);
-        self.closing.into_iter().map(Job::wait).fold(finished, Result::and)
+        let mut outcome = match self.player {
+            Some(player) => player.finish().await,
+            None => Ok(()),
+        };
+        for job in self.closing {
+            outcome = outcome.and(job.result().await);
+        }
+        outcome
+    }
+
+    fn abandon_opening(&mut self) {
+        self.opening.take().into_iter().for_each(Opening::abandon);
+        if self.player.is_none() {
+            self.gallery.get_or_insert_with(Gallery::load);
+        }
     }
 
     fn messages(&mut self) -> &mut Messages {
@@ -245,7 +262,7 @@ impl Navigator {
         match choice {
             _ if self.is_blocked() => {}
             Choice::Starter(starter) => self.go_to(Destination::Scene(Source::Starter(starter))),
-            Choice::File(path) => self.open_files(vec![path]),
+            Choice::File(path) => self.open_files(vec![path], None),
             Choice::Recover(leftover) => self.go_to(Destination::Scene(Source::Leftover(leftover))),
             Choice::Discard(leftover) => {
                 self.closing.push(Job::spawn(move || TemporaryFolder::of(&leftover)?.delete()));
@@ -285,13 +302,22 @@ impl Navigator {
     /// Puts the dialog back, unless it has been answered.
     fn show_dialog(&mut self, context: &Context, dialog: Dialog) {
         match dialog {
-            Dialog::Picking(mut picker, purpose) => match (picker.show(context), purpose) {
-                (None, purpose) => self.dialog = Some(Dialog::Picking(picker, purpose)),
+            #[cfg(not(target_family = "wasm"))]
+            Dialog::Picking(mut picker) => match (picker.show(context), picker.purpose) {
+                (None, _) => self.dialog = Some(Dialog::Picking(picker)),
                 (Some(None), _) => {}
-                (Some(Some(path)), Purpose::Open) => self.open_files(vec![path]),
+                (Some(Some(path)), Purpose::Open) => self.open_files(vec![path], None),
                 (Some(Some(path)), Purpose::Keep) => self.keep(Some(path), None),
                 (Some(Some(path)), Purpose::LoadView) => {
-                    self.player.iter_mut().for_each(|it| it.load_view(path.clone()))
+                    self.player.iter_mut().for_each(|it| it.load_view(path.clone(), None))
+                }
+            },
+            Dialog::Link(report) => match dialogs::link(context, report.as_deref()) {
+                None => self.dialog = Some(Dialog::Link(report)),
+                Some(wants_page) => {
+                    let requests =
+                        self.player.as_mut().filter(|_| wants_page).map(|it| &mut it.requests);
+                    requests.into_iter().for_each(|it| it.push(Request::Share(SharedAs::Page)));
                 }
             },
             Dialog::CancelFilmAndQuit => {
@@ -312,17 +338,7 @@ impl Navigator {
             }
             Dialog::KeepBeforeLeaving(destination) => {
                 let Some(player) = &self.player else { return };
-                let text = format!(
-                    "What you did in {} is in a temporary session. Keep moves it to the working folder, as {}.",
-                    player.title(),
-                    player.path_to_keep().display()
-                );
-                match dialogs::question(
-                    context,
-                    "Keep this session?",
-                    &text,
-                    &["Keep", "Discard", "Cancel"],
-                ) {
+                match dialogs::keep(context, &player.title(), &player.path_to_keep()) {
                     None => self.dialog = Some(Dialog::KeepBeforeLeaving(destination)),
                     Some(0) => self.keep(None, Some(destination)),
                     Some(1) => self.leave_for(destination),
@@ -330,12 +346,12 @@ impl Navigator {
                 }
             }
             Dialog::Keeping(next) => match &self.player {
-                Some(player) if player.state.takes.is_busy() => {
-                    dialogs::waiting(context, "Moving the session");
+                Some(player) if player.is_being_kept() => {
+                    dialogs::waiting(context, "Keeping the session");
                     self.dialog = Some(Dialog::Keeping(next));
                 }
                 // It has failed, and the scene says why.
-                Some(player) if player.is_temporary() => self.close_gallery(),
+                Some(player) if player.is_temporary() && !IS_IN_BROWSER => self.close_gallery(),
                 _ => next.into_iter().for_each(|destination| self.leave_for(destination)),
             },
         }

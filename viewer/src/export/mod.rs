@@ -1,8 +1,9 @@
-//! Files that the viewer writes: OBJ, PNG, video, plots, views and scenarios.
+//! Files that the viewer writes: OBJ, PNG, video, plots, views, scenarios and web pages.
 
 pub mod film;
 pub mod image;
 pub mod obj;
+pub mod page;
 pub mod plot;
 pub mod settings;
 mod text_layer;

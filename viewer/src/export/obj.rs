@@ -13,6 +13,7 @@ use crate::scene::projection::BodyProjection;
 use crate::scene::{force_lines, surface};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Style {
     /// A sphere for each body, with a group for each species
     Spheres,

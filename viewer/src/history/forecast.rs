@@ -1,13 +1,13 @@
 //! The worker that forecasts a body's path.
 
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use reprise_formats::recording::FrameDecoder;
+use reprise_sim::Machine;
 use reprise_sim::analysis::forecast::{Forecast, ForecastRequest, from_frames, run_ahead};
 use reprise_sim::replay::Seeker;
-use reprise_sim::{Machine, Simulation};
 
+use super::engine_copy::EngineCopy;
 use crate::playback::revision::RecordingRevision;
 use crate::worker::{BackgroundValue, time_limit};
 
@@ -15,18 +15,9 @@ use crate::worker::{BackgroundValue, time_limit};
 const SIMULATION_LIMIT: Duration = Duration::from_millis(150);
 const DECODING_LIMIT: Duration = Duration::from_millis(1500);
 
-/// A copy of a live engine at one instant. It is equal only to itself.
-#[derive(Clone)]
-pub struct EngineCopy(pub Arc<Mutex<Simulation>>);
-
-impl PartialEq for EngineCopy {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
 /// The state that a forecast starts from.
 #[derive(Clone, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Origin {
     Live(EngineCopy),
     Replay(RecordingRevision, f64),
@@ -37,19 +28,23 @@ pub enum Origin {
 pub type Forecaster = BackgroundValue<(Origin, ForecastRequest), Forecast>;
 
 pub fn forecaster(machine: &Machine) -> Forecaster {
-    let (mut seeker, mut decoder) = (Seeker::new(machine, 0), FrameDecoder::default());
-    BackgroundValue::new(move |(origin, request)| {
-        let copy = match origin {
-            Origin::Live(engine) => engine.0.lock().ok().and_then(|engine| engine.branch().ok()),
-            Origin::Replay(recording, time) => {
-                let replayed = seeker.seek(recording.reader(), time, &mut ()).ok().flatten();
-                replayed.and_then(|simulation| simulation.branch().ok())
-            }
-            Origin::Frames(recording, time) => {
-                let limit = time_limit(DECODING_LIMIT);
-                return from_frames(recording.reader(), &mut decoder, time, &request, limit);
-            }
-        };
-        copy.map(|copy| run_ahead(copy, &request, time_limit(SIMULATION_LIMIT))).unwrap_or_default()
+    BackgroundValue::isolated(machine, (), |(), machine| {
+        let (mut seeker, mut decoder) = (Seeker::new(machine, 0), FrameDecoder::default());
+        let machine = machine.clone();
+        move |(origin, request)| {
+            let copy = match origin {
+                Origin::Live(engine) => engine.simulation(&machine),
+                Origin::Replay(recording, time) => {
+                    let replayed = seeker.seek(recording.reader(), time, &mut ()).ok().flatten();
+                    replayed.and_then(|simulation| simulation.branch().ok())
+                }
+                Origin::Frames(recording, time) => {
+                    let limit = time_limit(DECODING_LIMIT);
+                    return from_frames(recording.reader(), &mut decoder, time, &request, limit);
+                }
+            };
+            copy.map(|copy| run_ahead(copy, &request, time_limit(SIMULATION_LIMIT)))
+                .unwrap_or_default()
+        }
     })
 }

@@ -1,6 +1,7 @@
-//! What takes more than one instant to know. Each is worked out on a thread of its own.
+//! What takes more than one instant to know. Each has a worker of its own.
 
 pub mod divergence;
+pub mod engine_copy;
 pub mod forecast;
 pub mod path_length;
 pub mod plots;

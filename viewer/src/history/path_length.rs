@@ -15,6 +15,7 @@ use crate::worker::{BackgroundValue, time_limit};
 const TIME_SLICE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct Request {
     recording: RecordingRevision,
     body: BodyId,
@@ -24,6 +25,7 @@ struct Request {
     frames_done: usize,
 }
 
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct Response {
     body: BodyId,
     frames_done: usize,
@@ -35,17 +37,19 @@ pub struct PathLengthTracker(BackgroundValue<Request, Response>);
 
 impl PathLengthTracker {
     pub fn new(machine: &Machine) -> Self {
-        let machine = super::one_thread(machine);
-        let mut measured = None::<PathLength>;
-        Self(BackgroundValue::new(move |request: Request| {
-            let (reader, body) = (request.recording.reader(), request.body);
-            measured.take_if(|path| path.body() != body);
-            let path = measured.get_or_insert_with(|| {
-                let start = || Replay::start(reader, 0.0, &machine).ok();
-                PathLength::new(body, request.is_replayed.then(start).flatten())
-            });
-            let waypoint = path.waypoint_at(reader, request.time, time_limit(TIME_SLICE));
-            Response { body, frames_done: path.frames_done(), waypoint }
+        Self(BackgroundValue::isolated(machine, (), |(), machine| {
+            let machine = super::one_thread(machine);
+            let mut measured = None::<PathLength>;
+            move |request: Request| {
+                let (reader, body) = (request.recording.reader(), request.body);
+                measured.take_if(|path| path.body() != body);
+                let path = measured.get_or_insert_with(|| {
+                    let start = || Replay::start(reader, 0.0, &machine).ok();
+                    PathLength::new(body, request.is_replayed.then(start).flatten())
+                });
+                let waypoint = path.waypoint_at(reader, request.time, time_limit(TIME_SLICE));
+                Response { body, frames_done: path.frames_done(), waypoint }
+            }
         }))
     }
 

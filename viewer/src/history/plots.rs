@@ -21,15 +21,18 @@ pub type HistoryRequest = (RecordingRevision, Option<BodyId>, Option<[f64; 2]>);
 pub type HistoryWorker = Progressive<HistoryRequest, (Chart, Option<BodyId>)>;
 
 pub fn history_worker(plot: Plot, machine: &Machine) -> HistoryWorker {
-    let mut history = History::new(plot, machine);
-    Progressive::new(move |(recording, selected, range): &HistoryRequest| {
-        let limit = time_limit(TIME_SLICE);
-        let (chart, is_whole) = history.update(recording.reader(), *selected, *range, limit)?;
-        Ok(((chart, *selected), is_whole))
+    Progressive::isolated(machine, plot, |plot, machine| {
+        let mut history = History::new(plot, machine);
+        move |(recording, selected, range): &HistoryRequest| {
+            let limit = time_limit(TIME_SLICE);
+            let (chart, is_whole) = history.update(recording.reader(), *selected, *range, limit)?;
+            Ok(((chart, *selected), is_whole))
+        }
     })
 }
 
 #[derive(Clone)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct InstantRequest {
     pub recording: RecordingRevision,
     pub frame: Frame,
@@ -51,6 +54,7 @@ impl PartialEq for InstantRequest {
 
 /// What the plots show of the play head, where that takes true velocities or more than one frame.
 #[derive(Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct InstantValues {
     pub speeds: Option<Chart>,
     /// With the primary.
@@ -62,29 +66,36 @@ pub struct InstantValues {
 pub type InstantWorker = BackgroundValue<InstantRequest, Result<InstantValues>>;
 
 pub fn instant_worker(machine: &Machine) -> InstantWorker {
-    let mut seeker = Seeker::new(machine, 0);
-    BackgroundValue::new(move |InstantRequest { recording, mut frame, plots, selected }| {
-        let (reader, has) = (recording.reader(), |plot| plots.contains(&plot));
-        let number = reader.frame_at(frame.time()).unwrap_or(0).max(1);
-        let [earlier_stats, stats] = [number - 1, number].map(|frame| reader.stats(frame).ok());
-        // Between stored frames, a body's velocity is only its mean over its bounces.
-        if !frame.is_exact
-            && [Plot::Speeds, Plot::Orbit, Plot::Temperature].into_iter().any(has)
-            && let Some(simulation) = seeker.seek(reader, frame.time(), &mut ())?
-        {
-            frame = Frame::exact(simulation, &frame);
+    BackgroundValue::isolated(machine, (), |(), machine| {
+        let mut seeker = Seeker::new(machine, 0);
+        move |InstantRequest { recording, mut frame, plots, selected }| {
+            let (reader, has) = (recording.reader(), |plot| plots.contains(&plot));
+            let number = reader.frame_at(frame.time()).unwrap_or(0).max(1);
+            let [earlier_stats, stats] = [number - 1, number].map(|frame| reader.stats(frame).ok());
+            // Between stored frames, a body's velocity is only its mean over its bounces.
+            if !frame.is_exact
+                && [Plot::Speeds, Plot::Orbit, Plot::Temperature].into_iter().any(has)
+                && let Some(simulation) = seeker.seek(reader, frame.time(), &mut ())?
+            {
+                frame = Frame::exact(simulation, &frame);
+            }
+            let (bodies, rules, dimensions) = (&*frame.bodies, &*frame.rules, reader.dimensions());
+            let state = State {
+                dimensions,
+                bodies: Some(bodies),
+                stats,
+                earlier_stats,
+                ..State::default()
+            };
+            let readings =
+                |plot| has(plot).then(|| plots::readings(plot, &state, rules.species.len()))?;
+            let orbiting = selected.filter(|_| has(Plot::Orbit));
+            Ok(InstantValues {
+                speeds: has(Plot::Speeds).then(|| plots::speeds(bodies, rules)).flatten(),
+                orbit: orbiting.and_then(|id| plots::orbit(bodies, rules, id)),
+                temperatures: readings(Plot::Temperature),
+                pressures: readings(Plot::Pressure),
+            })
         }
-        let (bodies, rules, dimensions) = (&*frame.bodies, &*frame.rules, reader.dimensions());
-        let state =
-            State { dimensions, bodies: Some(bodies), stats, earlier_stats, ..State::default() };
-        let readings =
-            |plot| has(plot).then(|| plots::readings(plot, &state, rules.species.len()))?;
-        let orbiting = selected.filter(|_| has(Plot::Orbit));
-        Ok(InstantValues {
-            speeds: has(Plot::Speeds).then(|| plots::speeds(bodies, rules)).flatten(),
-            orbit: orbiting.and_then(|id| plots::orbit(bodies, rules, id)),
-            temperatures: readings(Plot::Temperature),
-            pressures: readings(Plot::Pressure),
-        })
     })
 }

@@ -16,13 +16,14 @@ use crate::playback::source::Motion;
 use crate::scene::colors::Palette;
 use crate::scene::geometry::Line;
 use crate::scene::scene_view::SceneView;
-use crate::scene::trail_samples::{Sample, Sampling};
+use crate::scene::trail_samples::{Sample, Samples, Sampling};
 use crate::worker::BackgroundValue;
 
 /// Up to this many bodies, trails come from a replay, which is finer than the stored frames.
 const MAX_REPLAYED_BODIES: usize = 64;
 
 #[derive(Clone, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct Request {
     recording: RecordingRevision,
     sampling: Sampling,
@@ -31,18 +32,21 @@ struct Request {
 }
 
 pub struct Trails {
-    recorded: BackgroundValue<Request, Vec<Arc<Sample>>>,
+    recorded: BackgroundValue<Request, Samples>,
 }
 
 impl Trails {
     pub fn new(machine: &Machine) -> Self {
-        let mut sampler = Sampler {
-            seeker: Seeker::new(machine, 0),
-            decoder: FrameDecoder::default(),
-            samples: BTreeMap::new(),
-            sampling: None,
-        };
-        Self { recorded: BackgroundValue::new(move |request| sampler.sample(&request)) }
+        let recorded = BackgroundValue::isolated(machine, (), |(), machine| {
+            let mut sampler = Sampler {
+                seeker: Seeker::new(machine, 0),
+                decoder: FrameDecoder::default(),
+                samples: BTreeMap::new(),
+                sampling: None,
+            };
+            move |request| sampler.sample(&request)
+        });
+        Self { recorded }
     }
 
     pub fn is_current(&self) -> bool {
@@ -63,7 +67,7 @@ impl Trails {
             return;
         };
         let (bodies, now) = (&*scene.frame().bodies, scene.frame().time());
-        let (live, is_few) = (playback.live_samples(), bodies.len() <= MAX_REPLAYED_BODIES);
+        let (live, is_few) = (&playback.live_samples().0, bodies.len() <= MAX_REPLAYED_BODIES);
         let live_from = live.front().map_or(f64::INFINITY, |sample| sample.time);
         // What the play head comes to next is sampled early, or a slow frame would cut its corners.
         let [from, to] = match playback.motion() {
@@ -78,7 +82,7 @@ impl Trails {
             ticks: sampling.ticks(from, to),
             is_replayed: is_few,
         }));
-        let recorded = self.recorded.latest().into_iter().flatten();
+        let recorded = self.recorded.latest().into_iter().flat_map(|samples| &samples.0);
         let past = recorded.filter(|sample| sample.time < live_from).chain(live);
         let current = sampling.sample(bodies);
         let samples: Vec<&Arc<Sample>> = past
@@ -121,7 +125,7 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn sample(&mut self, request: &Request) -> Vec<Arc<Sample>> {
+    fn sample(&mut self, request: &Request) -> Samples {
         let Request { recording, ticks, sampling, .. } = request;
         let (reader, spacing) = (recording.reader(), sampling.spacing);
         let is_same = self.sampling.replace(*sampling) == Some(*sampling);
@@ -142,6 +146,6 @@ impl Sampler {
                 Some(sampling.sample(&bodies))
             });
         }
-        self.samples.values().flatten().cloned().collect()
+        Samples(self.samples.values().flatten().cloned().collect())
     }
 }

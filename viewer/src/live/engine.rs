@@ -1,30 +1,37 @@
-//! The engine on a thread of its own, paced to the clock and always recording.
+//! The engine beside the window, paced to the clock and always recording.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use reprise_formats::platform::Instant;
 use reprise_sim::replay::SMALL_SCENE;
 use reprise_sim::session::Session;
-use reprise_sim::{Observer, Subscription, Warning};
+use reprise_sim::{Machine, Observer, Subscription, Warning};
 
 use super::queue::{Gesture, GestureQueue};
-use crate::error::Result;
-use crate::history::forecast::EngineCopy;
-use crate::job::Job;
+use crate::channel::{Handle, Port, channel};
+use crate::error::{Error, Result};
+use crate::history::engine_copy::EngineCopy;
+use crate::job::{Job, until};
+use crate::load::{self, SessionStart};
+use crate::playback::revision::RecordingRevision;
 use crate::playback::source::FrameSource;
 use crate::scene::frame::Frame;
-use crate::scene::trail_samples::{LiveSamples, Sampling};
+use crate::scene::trail_samples::{Samples, Sampling};
+use crate::{IS_IN_BROWSER, isolate};
 
 const TICK: Duration = Duration::from_millis(8);
 /// The most seconds that the engine runs before it handles commands again.
 const MAX_TIME_SLICE: f64 = 0.04;
 /// The engine catches up with at most this many seconds of lag.
 const MAX_LAG: f64 = 0.1;
+/// A browser stops drawing a page that is out of sight. After this long the engine waits too, or it
+/// would fill the tab's memory.
+const MAX_UNSEEN: Duration = Duration::from_secs(2);
 
 /// What the window asks for. None of it changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct EngineSettings {
     /// Time of the run for each second on the clock, or `None` to pause.
     pub speed: Option<f64>,
@@ -35,86 +42,105 @@ pub struct EngineSettings {
     pub trails: Option<Sampling>,
 }
 
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 enum Command {
     Configure(EngineSettings),
     Gesture(Box<Gesture>),
     /// Advances by this much time, or by one step if that is more.
     Step(f64),
+    /// Makes the file a finished recording up to now, and then goes on in it.
+    Complete,
 }
 
 /// What the engine has produced since the last update was taken.
 #[derive(Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct EngineUpdate {
-    pub frame: Option<(Frame, Option<EngineCopy>, LiveSamples)>,
+    pub frame: Option<(Frame, Option<EngineCopy>, Samples)>,
     /// With the first frame: the recording that the engine writes, opened for playing.
     pub source: Option<Result<FrameSource>>,
+    /// The recording as it was when it was completed.
+    pub completed: Option<RecordingRevision>,
     pub warnings: Vec<String>,
     /// The share of the wanted speed that it reaches.
     pub speed_share: Option<f64>,
 }
 
 pub struct Engine {
-    commands: Sender<Command>,
-    update: Arc<Mutex<EngineUpdate>>,
-    thread: Job<Result<()>>,
+    handle: Handle<Command, EngineUpdate>,
+    job: Job<Result<()>>,
     settings: EngineSettings,
 }
 
 impl Engine {
-    /// `open` runs on the engine's thread. It starts paused.
-    pub fn start(open: impl FnOnce() -> Result<Session> + Send + 'static) -> Self {
-        let ((commands, receiver), update) = (channel(), Arc::<Mutex<EngineUpdate>>::default());
-        let updates = UpdateSender(Arc::clone(&update));
-        let thread = Job::spawn(move || EngineLoop::new(open()?, updates).run(&receiver));
-        Self { commands, update, thread, settings: EngineSettings::default() }
+    /// It starts paused, once the `earlier` one has ended its recording.
+    pub fn start(start: SessionStart, earlier: Option<Self>, machine: &Machine) -> Self {
+        let ((handle, port), machine) = (channel(), machine.clone());
+        let job = Job::spawn_async(async move || {
+            if let Some(earlier) = earlier {
+                earlier.finish().await?;
+            }
+            isolate::run(
+                |(start, port), machine| {
+                    let session = load::session(start, machine);
+                    async { EngineLoop::new(session?, port).run().await }
+                },
+                start,
+                port,
+                &machine,
+            )
+            .await
+        });
+        Self { handle, job, settings: EngineSettings::default() }
+    }
+
+    /// Waits until its session has begun.
+    pub async fn opened(self) -> Result<Self> {
+        until(|| self.handle.has_update() || self.has_failed()).await;
+        if self.handle.has_update() {
+            Ok(self)
+        } else {
+            self.job.wait().and(Err(Error::Message("the engine has ended".into())))
+        }
     }
 
     pub fn configure(&mut self, settings: EngineSettings) {
         if std::mem::replace(&mut self.settings, settings) != settings {
-            self.send(Command::Configure(settings));
+            self.handle.send(Command::Configure(settings));
         }
     }
 
     pub fn act(&self, gesture: Gesture) {
-        self.send(Command::Gesture(gesture.into()));
+        self.handle.send(Command::Gesture(gesture.into()));
     }
 
     pub fn step(&self, time: f64) {
-        self.send(Command::Step(time));
+        self.handle.send(Command::Step(time));
+    }
+
+    pub fn complete(&self) {
+        self.handle.send(Command::Complete);
     }
 
     pub fn take_update(&self) -> EngineUpdate {
-        self.update.lock().map(|mut update| std::mem::take(&mut *update)).unwrap_or_default()
+        self.handle.take_update().unwrap_or_default()
     }
 
     /// Whether it has stopped by itself. [`Self::finish`] says why.
     pub fn has_failed(&self) -> bool {
-        self.thread.is_finished()
+        self.job.is_finished()
     }
 
     /// Ends the recording.
-    pub fn finish(self) -> Result<()> {
-        drop(self.commands);
-        self.thread.wait()
-    }
-
-    fn send(&self, command: Command) {
-        // An engine that has failed is noticed in the next frame.
-        let _ = self.commands.send(command);
+    pub async fn finish(self) -> Result<()> {
+        self.handle.close();
+        self.job.result().await
     }
 }
 
-struct UpdateSender(Arc<Mutex<EngineUpdate>>);
+type EnginePort = Port<Command, EngineUpdate>;
 
-impl UpdateSender {
-    fn post(&self, write: impl FnOnce(&mut EngineUpdate)) {
-        if let Ok(mut update) = self.0.lock() {
-            write(&mut update);
-        }
-    }
-}
-
-impl Observer for UpdateSender {
+impl Observer for EnginePort {
     fn subscription(&self) -> Subscription {
         Subscription::NONE
     }
@@ -130,7 +156,7 @@ impl Observer for UpdateSender {
 
 struct EngineLoop {
     session: Session,
-    updates: UpdateSender,
+    port: EnginePort,
     queue: GestureQueue,
     settings: EngineSettings,
     /// The time that the clock says the run should be at.
@@ -138,20 +164,22 @@ struct EngineLoop {
     /// Time of the run that a second of work has lately made.
     rate: f64,
     published: Frame,
-    samples: LiveSamples,
+    samples: Samples,
     /// Until the first frame is published.
     source: Option<Result<FrameSource>>,
     is_changed: bool,
+    /// When the window last had taken every frame.
+    seen: Instant,
 }
 
 impl EngineLoop {
-    fn new(session: Session, updates: UpdateSender) -> Self {
+    fn new(session: Session, port: EnginePort) -> Self {
         let target = session.simulation().time();
         let (queue, settings, published, samples) = Default::default();
         let source = Some(FrameSource::open(session.path(), session.simulation().machine()));
         Self {
             session,
-            updates,
+            port,
             source,
             queue,
             settings,
@@ -160,23 +188,27 @@ impl EngineLoop {
             published,
             samples,
             is_changed: true,
+            seen: Instant::now(),
         }
     }
 
-    fn run(mut self, commands: &Receiver<Command>) -> Result<()> {
+    async fn run(mut self) -> Result<()> {
         let mut last = Instant::now();
         loop {
             self.publish()?;
-            let first = match commands.recv_timeout(TICK.saturating_sub(last.elapsed())) {
-                Err(RecvTimeoutError::Disconnected) => break,
-                received => received.ok(),
-            };
-            for command in first.into_iter().chain(commands.try_iter()) {
+            let is_idle = self.settings.speed.is_none() && !self.is_changed;
+            self.port.wait((!is_idle).then(|| TICK.saturating_sub(last.elapsed()))).await;
+            let Some(commands) = self.port.take_commands() else { break };
+            if is_idle {
+                last = Instant::now();
+            }
+            for command in commands {
                 self.execute(command)?;
             }
             self.apply_gestures(self.settings.speed.is_none())?;
             let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
-            if let Some(speed) = self.settings.speed {
+            let is_in_sight = !IS_IN_BROWSER || self.seen.elapsed() < MAX_UNSEEN;
+            if let Some(speed) = self.settings.speed.filter(|_| is_in_sight) {
                 self.advance_to_clock(speed, seconds)?;
             }
         }
@@ -193,11 +225,18 @@ impl EngineLoop {
                     self.target = self.now();
                 }
                 if settings.trails != self.settings.trails {
-                    self.samples.clear();
+                    self.samples.0.clear();
                 }
                 self.settings = settings;
             }
             Command::Gesture(gesture) => self.queue.push(*gesture),
+            Command::Complete => {
+                self.apply_gestures(true)?;
+                self.session.complete_so_far()?;
+                let completed = RecordingRevision::new(load::recording(self.session.path())?);
+                self.port.post(|update| update.completed = Some(completed));
+                (self.target, self.is_changed) = (self.now(), true);
+            }
             Command::Step(time) => {
                 self.target = self.now() + time.max(self.dt());
                 self.advance(self.target)?;
@@ -218,9 +257,9 @@ impl EngineLoop {
     fn apply_gestures(&mut self, is_paused: bool) -> Result<()> {
         while let Some((action, same_gesture)) = self.queue.pop(self.now(), is_paused) {
             match self.session.push_input(action, same_gesture) {
-                Ok(_) => self.session.apply_inputs(&mut self.updates)?,
+                Ok(_) => self.session.apply_inputs(&mut self.port)?,
                 Err(reprise_sim::Error::Scenario(error)) => {
-                    self.updates.post(|update| update.warnings.push(error.to_string()))
+                    self.port.post(|update| update.warnings.push(error.to_string()))
                 }
                 Err(error) => return Err(error.into()),
             }
@@ -239,7 +278,7 @@ impl EngineLoop {
         if goal > before {
             self.advance(goal)?;
             self.rate = (self.now() - before) / started.elapsed().as_secs_f64().max(1e-6);
-            self.updates.post(|update| update.speed_share = Some((self.rate / speed).min(1.0)));
+            self.port.post(|update| update.speed_share = Some((self.rate / speed).min(1.0)));
             self.is_changed = true;
         }
         Ok(())
@@ -249,21 +288,23 @@ impl EngineLoop {
     fn advance(&mut self, goal: f64) -> Result<()> {
         if let Some(trails) = self.settings.trails {
             let oldest = goal - trails.length;
-            self.samples.retain(|sample| sample.time >= oldest - trails.spacing);
+            self.samples.0.retain(|sample| sample.time >= oldest - trails.spacing);
             for tick in trails.ticks(self.now().max(oldest), goal) {
                 let time = self.session.simulation().snap((tick as f64 * trails.spacing).min(goal));
-                if time >= self.now() && self.samples.back().is_none_or(|last| last.time < time) {
-                    self.session.advance(time, &mut self.updates)?;
-                    self.samples.push_back(trails.sample(&self.session.simulation().snapshot()));
+                if time >= self.now() && self.samples.0.back().is_none_or(|last| last.time < time) {
+                    self.session.advance(time, &mut self.port)?;
+                    self.samples.0.push_back(trails.sample(&self.session.simulation().snapshot()));
                 }
             }
         }
-        Ok(self.session.advance(goal, &mut self.updates).map(drop)?)
+        Ok(self.session.advance(goal, &mut self.port).map(drop)?)
     }
 
     fn publish(&mut self) -> Result<()> {
-        let mut is_unread = false;
-        self.updates.post(|update| is_unread = update.frame.is_some());
+        let is_unread = self.port.has_unread(|update| update.frame.is_some());
+        if !is_unread {
+            self.seen = Instant::now();
+        }
         let is_small = self.session.simulation().sample().body_count() <= SMALL_SCENE;
         // A large frame that nobody will see is not worth its time.
         if !self.is_changed || (is_unread && !is_small) {
@@ -279,11 +320,11 @@ impl EngineLoop {
             accelerations: accelerations.map(Arc::new),
             ..Frame::exact(simulation, &self.published)
         };
-        let copy =
-            (is_small && self.settings.wants_copy).then(|| simulation.branch()).transpose()?;
-        let copy = copy.map(|copy| EngineCopy(Arc::new(Mutex::new(copy))));
+        let copy = (is_small && self.settings.wants_copy)
+            .then(|| EngineCopy::of(simulation, &self.published));
+        let copy = copy.transpose()?;
         let frame = (self.published.clone(), copy, self.samples.clone());
-        self.updates.post(|update| {
+        self.port.post(|update| {
             update.frame = Some(frame);
             update.source = update.source.take().or(self.source.take());
         });

@@ -10,15 +10,18 @@ pub use engine::EngineSettings;
 use queue::Gesture;
 use reprise_formats::export::report::PercentG;
 use reprise_formats::scenario::Action;
+use reprise_sim::Machine;
+use reprise_sim::session::Output;
 use reprise_sim::session::gestures::ForkPoint;
-use reprise_sim::session::{Output, Session};
 
 use crate::error::Result;
-use crate::history::forecast::EngineCopy;
-use crate::load;
+use crate::history::engine_copy::EngineCopy;
+use crate::job::block_on;
+use crate::load::{ScenarioSource, SessionStart};
 use crate::messages::Messages;
 use crate::paths::unused_fork_path;
 use crate::playback::Playback;
+use crate::playback::revision::RecordingRevision;
 use crate::scene::frame::Frame;
 use crate::temporary::is_temporary;
 
@@ -48,17 +51,21 @@ pub struct Live {
     engine_copy: Option<EngineCopy>,
     speed_share: f64,
     has_acted: bool,
+    has_new_gesture: bool,
+    /// Once the engine has been asked to complete its recording: that, when it has.
+    completed: Option<Option<RecordingRevision>>,
 }
 
 impl Live {
-    /// Runs a session that has just been created.
-    pub fn start(session: Session) -> Self {
-        Self::open(Some(Purpose::NewSession), || Ok(session))
+    /// Builds a scene, and runs it into a new recording.
+    pub async fn start(source: ScenarioSource, output: Output, machine: &Machine) -> Result<Self> {
+        let engine = Engine::start(SessionStart::New(source, output), None, machine);
+        Ok(Self::of(engine.opened().await?, Some(Purpose::NewSession)))
     }
 
-    /// Runs a session whose file is being played already, and leaves the play head where it is.
-    pub fn attach(session: Session) -> Self {
-        Self::open(None, || Ok(session))
+    /// Runs on in the file that is being played, and leaves the play head where it is.
+    pub async fn attach(playback: &Playback) -> Result<Self> {
+        Ok(Self::of(resuming(playback).opened().await?, None))
     }
 
     /// Whether the engine's latest frame is shown, or is about to be.
@@ -85,6 +92,11 @@ impl Live {
         self.has_acted || playback.recording().inputs().iter().any(|input| input.interactive)
     }
 
+    /// Whether there has been a gesture since the last call.
+    pub fn take_new_gesture(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_gesture)
+    }
+
     /// What tools and panels change the run through.
     pub fn inputs<'a>(&'a mut self, playback: &'a mut Playback) -> InputSender<'a> {
         InputSender { live: self, playback }
@@ -97,15 +109,11 @@ impl Live {
 
     /// Ends the recording, if there is one, and goes on in a fork of it.
     pub fn fork(&mut self, playback: &mut Playback, point: ForkPoint) {
-        let (parent, machine) =
-            (playback.recording().path().to_owned(), playback.machine().clone());
+        let parent = playback.recording().path().to_owned();
         let output = Output::new(unused_fork_path(&parent));
-        let (earlier, purpose) =
-            (self.engine.take(), Purpose::Fork { parent: parent.clone(), point });
-        *self = Self::open(Some(purpose), move || {
-            earlier.map(Engine::finish).transpose()?;
-            load::forked_session(&parent, point, &output, &machine)
-        });
+        let start = SessionStart::Fork { parent: parent.clone(), point, output };
+        let engine = Engine::start(start, self.engine.take(), playback.machine());
+        *self = Self::of(engine, Some(Purpose::Fork { parent, point }));
         if let ForkPoint::At(time) = point {
             playback.timeline.seek(time);
         }
@@ -118,12 +126,7 @@ impl Live {
         if self.engine.is_none() && playback.recording().is_complete() {
             self.fork(playback, ForkPoint::At(playback.recording().end_time()));
         } else if self.engine.is_none() {
-            let (path, machine) =
-                (playback.recording().path().to_owned(), playback.machine().clone());
-            let reached = playback.recording().reached_time();
-            *self = Self::open(Some(Purpose::Continuation), move || {
-                load::resumed_session(&path, reached, &machine)
-            });
+            *self = Self::of(resuming(playback), Some(Purpose::Continuation));
         }
         (playback.timeline.is_playing, playback.timeline.is_reversed) = (true, false);
     }
@@ -143,9 +146,8 @@ impl Live {
         messages: &mut Messages,
     ) -> Option<EngineEvent> {
         let mut event = None;
-        if let Some(Err(error)) =
-            self.engine.take_if(|engine| engine.has_failed()).map(Engine::finish)
-        {
+        let failed = self.engine.take_if(|engine| engine.has_failed());
+        if let Some(Err(error)) = failed.map(|engine| block_on(engine.finish())) {
             messages.warn(error);
             playback.timeline.is_playing = false;
             event = Some(EngineEvent::Failed(std::mem::take(self).opening));
@@ -155,6 +157,7 @@ impl Live {
             return event;
         };
         let update = engine.take_update();
+        self.completed = update.completed.map(Some).or(self.completed.take());
         update.warnings.iter().for_each(|warning| messages.warn(warning));
         self.speed_share +=
             update.speed_share.map_or(0.0, |share| 0.1 * (share - self.speed_share));
@@ -189,23 +192,39 @@ impl Live {
         self.opening.is_some()
     }
 
-    /// Ends the recording, if there is one.
-    pub fn finish(&mut self) -> Result<()> {
-        std::mem::take(self).engine.map_or(Ok(()), Engine::finish)
+    /// The recording with all that has happened so far. Ask in each frame until it comes.
+    pub fn whole_recording(&mut self, playback: &Playback) -> Option<RecordingRevision> {
+        let Some(engine) = &self.engine else { return Some(playback.recording().clone()) };
+        self.completed.get_or_insert_with(|| {
+            engine.complete();
+            None
+        });
+        self.completed.take_if(|completed| completed.is_some()).flatten()
     }
 
-    fn open(
-        opening: Option<Purpose>,
-        open: impl FnOnce() -> Result<Session> + Send + 'static,
-    ) -> Self {
-        Self { engine: Some(Engine::start(open)), opening, speed_share: 1.0, ..Self::default() }
+    /// Ends the recording, if there is one.
+    pub async fn finish(&mut self) -> Result<()> {
+        let Some(engine) = std::mem::take(self).engine else { return Ok(()) };
+        engine.finish().await
     }
+
+    fn of(engine: Engine, opening: Option<Purpose>) -> Self {
+        Self { engine: Some(engine), opening, speed_share: 1.0, ..Self::default() }
+    }
+}
+
+fn resuming(playback: &Playback) -> Engine {
+    let (path, time) = (playback.recording().path().into(), playback.recording().reached_time());
+    Engine::start(SessionStart::Resume { path, time }, None, playback.machine())
 }
 
 fn announcement(purpose: &Purpose, playback: &Playback, time: f64) -> String {
     let path = playback.recording().path();
     let (is_temporary, path) = (is_temporary(path), path.display());
     match purpose {
+        Purpose::NewSession if crate::IS_IN_BROWSER => {
+            "This session is in this tab only, unless you share or download it".into()
+        }
         Purpose::NewSession if is_temporary => {
             "This session is temporary, unless you keep it".into()
         }
@@ -260,7 +279,7 @@ impl InputSender<'_> {
 
     fn send(&mut self, gesture: Gesture) {
         self.go_live();
-        self.live.has_acted = true;
+        (self.live.has_acted, self.live.has_new_gesture) = (true, true);
         if let Some(engine) = &self.live.engine {
             engine.act(gesture);
         }

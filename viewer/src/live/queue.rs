@@ -6,6 +6,7 @@ use reprise_formats::scenario::Action;
 
 /// What a user did.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Gesture {
     /// What follows is undone apart from what came before.
     Begin,

@@ -113,7 +113,7 @@ fn fill(cached: &SharedFrames, decoder: &mut Decoder, prefetch: &Prefetch, task:
         let frame =
             decoder.read(prefetch.recording.reader(), number).map_err(|error| error.to_string());
         cached.lock().insert(number, frame);
-        if task.is_superseded() {
+        if task.should_stop() {
             return;
         }
     }

@@ -16,6 +16,7 @@ use crate::worker::{Task, Worker};
 const HUGE_SCENE: usize = 300_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct ExactRequest {
     pub time: f64,
     /// With fixed steps, blend the two around `time`: slow motion would otherwise jerk.
@@ -28,17 +29,19 @@ pub type Request = Option<(RecordingRevision, ExactRequest)>;
 pub type Response = (ExactRequest, Result<Frame>);
 
 pub fn worker(machine: &Machine, bodies: usize) -> Worker<Request, Response> {
-    let seeker = Seeker::new(machine, bodies);
-    let mut replayer = Replayer { seeker, recent: Vec::new(), blender: Blender::default() };
-    Worker::new(move |request: Request, task| {
-        let Some((recording, wanted)) = request else { return };
-        let frame = replayer.frame(recording.reader(), wanted, task);
-        if bodies >= HUGE_SCENE {
-            replayer.seeker.release();
-            replayer.recent.clear();
-        }
-        if let Some(frame) = frame.transpose() {
-            task.respond((wanted, frame));
+    Worker::isolated(machine, bodies, |bodies, machine| {
+        let seeker = Seeker::new(machine, bodies);
+        let mut replayer = Replayer { seeker, recent: Vec::new(), blender: Blender::default() };
+        move |request: Request, task: &Task<Response>| {
+            let Some((recording, wanted)) = request else { return };
+            let frame = replayer.frame(recording.reader(), wanted, task);
+            if bodies >= HUGE_SCENE && !task.has_paused() {
+                replayer.seeker.release();
+                replayer.recent.clear();
+            }
+            if let Some(frame) = frame.transpose() {
+                task.respond((wanted, frame));
+            }
         }
     })
 }
@@ -52,7 +55,7 @@ impl Observer for UntilSuperseded<'_> {
     }
 
     fn keep_going(&mut self, _: f64) -> bool {
-        !self.0.is_superseded()
+        !self.0.should_stop()
     }
 }
 

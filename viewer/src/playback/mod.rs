@@ -9,19 +9,17 @@ pub mod revision;
 pub mod source;
 pub mod timeline;
 
-use std::time::Duration;
-
 use event_search::EventSearch;
-use reprise_formats::platform;
 use reprise_sim::Machine;
 use revision::RecordingRevision;
 use source::{Derivatives, FrameRequest, FrameSource, Motion};
 use timeline::Timeline;
 
+use crate::job::until;
 use crate::load::assert_off_window_thread;
 use crate::messages::Messages;
 use crate::scene::frame::Frame;
-use crate::scene::trail_samples::LiveSamples;
+use crate::scene::trail_samples::Samples;
 
 /// A recording, a play head in it, and the best frame so far for that time.
 pub struct Playback {
@@ -31,7 +29,7 @@ pub struct Playback {
     machine: Machine,
     /// The latest frame of a live engine, which is ahead of its recording.
     live_frame: Option<Frame>,
-    live_samples: LiveSamples,
+    live_samples: Samples,
     /// The play head stays with `live_frame`, which is shown in place of the recording.
     follows_engine: bool,
 }
@@ -69,18 +67,18 @@ impl Playback {
     }
 
     /// Waits for the best frame that there will be at the play head.
-    pub fn wait_for_frame(
+    pub async fn wait_for_frame(
         &mut self,
         motion: Motion,
         derivatives: Derivatives,
         messages: &mut Messages,
     ) {
         assert_off_window_thread();
-        self.fetch(motion, derivatives, messages);
-        while !self.is_settled() {
-            platform::sleep(Duration::from_millis(1));
+        until(|| {
             self.fetch(motion, derivatives, messages);
-        }
+            self.is_settled()
+        })
+        .await;
     }
 
     pub fn motion(&self) -> Motion {
@@ -122,11 +120,11 @@ impl Playback {
     }
 
     /// Where a live engine's bodies have just been, which its file does not have yet.
-    pub fn live_samples(&self) -> &LiveSamples {
+    pub fn live_samples(&self) -> &Samples {
         &self.live_samples
     }
 
-    pub fn set_live_samples(&mut self, samples: LiveSamples) {
+    pub fn set_live_samples(&mut self, samples: Samples) {
         self.live_samples = samples;
     }
 

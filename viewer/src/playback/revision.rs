@@ -61,6 +61,10 @@ impl RecordingRevision {
         self.reader.path()
     }
 
+    pub fn byte_count(&self) -> u64 {
+        self.reader.byte_count()
+    }
+
     pub fn dimensions(&self) -> usize {
         self.reader.dimensions()
     }
@@ -97,5 +101,44 @@ impl RecordingRevision {
 impl PartialEq for RecordingRevision {
     fn eq(&self, other: &Self) -> bool {
         self.reader.byte_count() == other.reader.byte_count()
+    }
+}
+
+/// Its path and its length are sent, and the other end reads the file.
+#[cfg(target_family = "wasm")]
+mod messages {
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Reader, RecordingRevision};
+    use crate::browser::messages::Connection;
+
+    impl Serialize for RecordingRevision {
+        fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+            let (path, length) = (self.path(), self.reader.byte_count());
+            Connection::with_current(|it| {
+                it.needs_files |= it.sent_lengths.insert(path.into(), length) != Some(length);
+            });
+            (path, length).serialize(out)
+        }
+    }
+
+    impl<'de> Deserialize<'de> for RecordingRevision {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            let (path, length) = <(PathBuf, u64)>::deserialize(from)?;
+            Connection::with_current(|Connection { readers, .. }| {
+                // A take that was deleted meanwhile reads as it last did.
+                let reader = match readers.remove(&path) {
+                    Some(mut known) => {
+                        drop(known.refresh_until(length));
+                        known
+                    }
+                    None => Reader::open_until(&path, length).map_err(serde::de::Error::custom)?,
+                };
+                readers.insert(path, reader.clone());
+                Ok(Self::new(reader))
+            })
+        }
     }
 }

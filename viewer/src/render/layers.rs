@@ -21,6 +21,7 @@ use crate::worker::BackgroundValue;
 
 /// Compared by the address of its bodies, which is cheaper than by their values.
 #[derive(Clone)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 struct GeometryRequest(Frame, BodyProjection);
 
 impl PartialEq for GeometryRequest {
@@ -65,14 +66,14 @@ impl Layers {
             bounds: scene.initial_bounds(),
             trails: Trails::new(machine),
             trail_lines: Vec::new(),
-            forces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
-                force_lines::force_lines(&frame, &projection)
+            forces: BackgroundValue::isolated(machine, (), |(), _| {
+                |GeometryRequest(frame, projection)| force_lines::force_lines(&frame, &projection)
             }),
             orbits: BackgroundValue::new(|GeometryRequest(frame, projection)| {
                 orbit_lines::orbit_lines(&frame, &projection)
             }),
-            surfaces: BackgroundValue::new(|GeometryRequest(frame, projection)| {
-                surface::surfaces(&frame, &projection)
+            surfaces: BackgroundValue::isolated(machine, (), |(), _| {
+                |GeometryRequest(frame, projection)| surface::surfaces(&frame, &projection)
             }),
             redraw_key: None,
         }

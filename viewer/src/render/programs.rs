@@ -9,6 +9,7 @@ use macroquad::miniquad::{
 };
 
 use super::gl::Gl;
+use crate::IS_IN_BROWSER;
 use crate::error::{Error, Result};
 
 /// common.glsl says what each is.
@@ -25,6 +26,15 @@ pub struct Uniforms {
     pub tint: Vec4,
     pub mode: Vec4,
 }
+
+/// The first lines of every shader, and what it takes to compile them.
+const VERSION: &str = match IS_IN_BROWSER {
+    true => {
+        "#version 300 es\nprecision highp float; precision highp int; precision highp sampler2D;"
+    }
+    false => "#version 140",
+};
+const API: &str = if IS_IN_BROWSER { "WebGL 2" } else { "OpenGL 3.1" };
 
 const EFFECT_VARIANTS: usize = 8;
 
@@ -106,7 +116,7 @@ fn pipeline(
     has_depth: bool,
 ) -> Result<Pipeline> {
     let common = include_str!("shaders/common.glsl");
-    let shader_source = |name| format!("#version 140\n#define {name}\n{common}\n{source}");
+    let shader_source = |name| format!("{VERSION}\n#define {name}\n{common}\n{source}");
     let matrices = MATRICES.map(|name| UniformDesc::new(name, UniformType::Mat4));
     let vectors = VECTORS.map(|name| UniformDesc::new(name, UniformType::Float4));
     let meta = ShaderMeta {
@@ -121,7 +131,7 @@ fn pipeline(
             },
             meta,
         )
-        .map_err(|error| Error::Message(format!("the viewer needs OpenGL 3.1: {error}")))?;
+        .map_err(|error| Error::Message(format!("the viewer needs {API}: {error}")))?;
     let (first, step_func) = match second == SURFACE {
         true => (VertexAttribute::new("position", Float3), VertexStep::PerVertex),
         false => (VertexAttribute::new("corner", Float2), VertexStep::PerInstance),

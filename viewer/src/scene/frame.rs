@@ -12,9 +12,12 @@ use reprise_sim::Simulation;
 use reprise_sim::analysis::event_text::unnamed_title;
 
 #[derive(Clone, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Frame {
     pub bodies: Arc<Snapshot>,
+    #[cfg_attr(target_family = "wasm", serde(with = "crate::browser::messages::shared"))]
     pub rules: Arc<Rules>,
+    #[cfg_attr(target_family = "wasm", serde(with = "crate::browser::messages::shared"))]
     pub names: Arc<Names>,
     /// As of this instant or of the stored frame before it.
     pub stats: Option<Stats>,

@@ -7,6 +7,7 @@ use reprise_formats::snapshot::SpeciesId;
 pub type Color = [u8; 4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Line {
     pub from: DVec3,
     pub to: DVec3,
@@ -17,6 +18,7 @@ pub struct Line {
 
 /// Closed surfaces round bodies of one species.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Mesh {
     pub species: SpeciesId,
     /// What the positions are measured from and in, so that `f32` is enough at any place and size.

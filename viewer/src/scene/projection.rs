@@ -15,6 +15,7 @@ pub struct Ball {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyProjection {
     /// Multiplies every radius.
     pub scale: f64,

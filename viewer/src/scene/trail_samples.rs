@@ -17,6 +17,7 @@ const MAX_SEGMENTS_EACH: usize = 400;
 
 /// Which bodies have trails, and at what times they are sampled.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sampling {
     /// How much of the past a trail shows.
     pub length: f64,
@@ -49,10 +50,16 @@ impl Sampling {
 }
 
 /// Some of the bodies at one time, in id order.
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sample {
     pub time: f64,
     pub places: Vec<(BodyId, DVec3)>,
 }
 
-/// What a live engine has sampled over the last trail's length, from the oldest.
-pub type LiveSamples = VecDeque<Arc<Sample>>;
+/// From the oldest.
+#[derive(Clone, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
+pub struct Samples(
+    #[cfg_attr(target_family = "wasm", serde(with = "crate::browser::messages::each_shared"))]
+    pub  VecDeque<Arc<Sample>>,
+);

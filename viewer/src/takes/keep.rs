@@ -20,8 +20,8 @@ impl Takes {
         self.steps.push_front(Step::PlayOn { is_playing, is_live });
         self.steps.push_front(Step::Show(shown.path().into()));
         let (mut live, tree) = (std::mem::take(shown.live), self.tree.clone());
-        self.job = Some(Job::spawn(move || {
-            Ok(Outcome::Kept(live.finish().and_then(|()| copy_all(&tree, &path))))
+        self.job = Some(Job::spawn_async(async move || {
+            Ok(Outcome::Kept(live.finish().await.and_then(|()| copy_all(&tree, &path))))
         }));
     }
 

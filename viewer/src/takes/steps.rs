@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use reprise_formats::platform;
 use reprise_formats::scenario::Action;
-use reprise_sim::session::Session;
 use reprise_sim::session::gestures::ForkPoint;
 use reprise_sim::session::takes::TakeTree;
 
@@ -14,7 +13,6 @@ use crate::comparison::Comparison;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::live::Live;
-use crate::load;
 use crate::messages::Messages;
 use crate::playback::Playback;
 use crate::playback::source::{Derivatives, FrameSource, Motion};
@@ -45,7 +43,7 @@ pub(super) enum Step {
 
 pub(super) enum Outcome {
     Done,
-    Opened { take: Box<(Playback, Option<Session>)>, is_compared: bool },
+    Opened { take: Box<(Playback, Live)>, is_compared: bool },
     Deleted(PathBuf),
     Kept(Result<TakeTree>),
 }
@@ -100,7 +98,7 @@ impl Takes {
             Outcome::Done => {}
             Outcome::Kept(copies) => self.finish_keeping(copies, shown),
             Outcome::Opened { take, is_compared } => {
-                let (playback, live) = (take.0, take.1.map(Live::attach).unwrap_or_default());
+                let (playback, live) = *take;
                 if is_compared {
                     shown.compare_with(playback, live)?;
                     let title = self.tree.title(shown.compared_path().unwrap_or(shown.path()));
@@ -133,25 +131,26 @@ impl Takes {
         let (machine, timeline) =
             (shown.playback.machine().clone(), shown.playback.timeline.clone());
         let is_own = self.own.contains(&path);
-        self.job = Some(Job::spawn(move || {
+        self.job = Some(Job::spawn_async(async move || {
             let mut playback =
                 Playback::new(FrameSource::open(&path, &machine)?, timeline.speed, &machine);
-            let reached = playback.recording().reached_time();
-            let session =
-                is_own.then(|| load::resumed_session(&path, reached, &machine)).transpose()?;
+            let live = if is_own { Live::attach(&playback).await? } else { Live::default() };
             // Or its first frame would flash up. What is damaged is reported again as it plays.
             playback.take_timeline(&timeline);
-            playback.wait_for_frame(
-                Motion::Filming(timeline.speed),
-                Derivatives::default(),
-                &mut Messages::default(),
-            );
-            Ok(Outcome::Opened { take: Box::new((playback, session)), is_compared })
+            playback
+                .wait_for_frame(
+                    Motion::Filming(timeline.speed),
+                    Derivatives::default(),
+                    &mut Messages::default(),
+                )
+                .await;
+            Ok(Outcome::Opened { take: Box::new((playback, live)), is_compared })
         }));
     }
 
     fn close(&mut self, mut live: Live) {
-        self.job = Some(Job::spawn(move || live.finish().map(|()| Outcome::Done)));
+        self.job =
+            Some(Job::spawn_async(async move || live.finish().await.map(|()| Outcome::Done)));
     }
 }
 

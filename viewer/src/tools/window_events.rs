@@ -8,7 +8,7 @@ use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
 /// What the window system reports for one notch of the wheel.
 pub const WHEEL_PER_NOTCH: f32 = if cfg!(target_os = "macos") {
     10.0
-} else if cfg!(windows) {
+} else if cfg!(any(windows, target_family = "wasm")) {
     120.0
 } else {
     1.0
@@ -31,6 +31,8 @@ pub struct EventQueue {
     pub pixels_per_point: f64,
     pub events: VecDeque<WindowEvent>,
     last_key: Option<KeyCode>,
+    /// Its modifiers, and whether it repeated. In a browser, its character comes without them.
+    last_press: (KeyMods, bool),
     /// A letter of another alphabet has been typed, and its key is not known yet.
     awaits_key: bool,
 }
@@ -78,13 +80,15 @@ impl EventHandler for EventQueue {
 
     fn key_down_event(&mut self, key: KeyCode, modifiers: KeyMods, is_repeat: bool) {
         self.events.push_back(WindowEvent::KeyDown(key, modifiers, is_repeat));
-        self.last_key = Some(key);
+        (self.last_key, self.last_press) = (Some(key), (modifiers, is_repeat));
         if std::mem::take(&mut self.awaits_key) {
             self.type_last_key(modifiers, is_repeat);
         }
     }
 
     fn char_event(&mut self, character: char, modifiers: KeyMods, is_repeat: bool) {
+        let (modifiers, is_repeat) =
+            if crate::IS_IN_BROWSER { self.last_press } else { (modifiers, is_repeat) };
         let character = match character {
             // What Windows and macOS type for Ctrl and a letter.
             '\u{1}'..='\u{1a}' if modifiers.ctrl => char::from(b'a' + character as u8 - 1),

@@ -1,14 +1,13 @@
 //! What the window asks the user, and what it makes them wait for.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use egui::{Align2, Button, Context, Modal, RichText, vec2};
-use egui_file_dialog::{DialogState, FileDialog};
-use egui_phosphor::regular as icons;
+use egui::{Button, Context, Modal, ProgressBar, RichText, vec2};
+use reprise_formats::limits::MAX_LINK_CHARACTERS;
 
-use super::theme::STRONG_TEXT;
+use super::theme::{ACCENT, STRONG_TEXT};
 use super::widgets::main_button;
+use crate::IS_IN_BROWSER;
 
 /// Says that a scene is being read or built, or files are being moved.
 pub fn waiting(context: &Context, text: &str) {
@@ -22,10 +21,20 @@ pub fn waiting(context: &Context, text: &str) {
 
 /// Returns the number of the answer once there is one. Enter gives the first, and Esc the last.
 pub fn question(context: &Context, title: &str, text: &str, answers: &[&str]) -> Option<usize> {
+    ask(context, title, text, answers, answers.len() - 1)
+}
+
+fn ask(
+    context: &Context,
+    title: &str,
+    text: &str,
+    answers: &[&str],
+    on_escape: usize,
+) -> Option<usize> {
     let modal =
         Modal::new("question".into()).frame(egui::Frame::window(&context.style()).inner_margin(18));
     let shown = modal.show(context, |ui| {
-        ui.set_width(320.0);
+        ui.set_width(width(context));
         ui.label(RichText::new(title).heading().color(STRONG_TEXT));
         ui.add_space(4.0);
         ui.label(text);
@@ -39,41 +48,55 @@ pub fn question(context: &Context, title: &str, text: &str, answers: &[&str]) ->
         })
     });
     let is_entered = context.input(|input| input.key_pressed(egui::Key::Enter));
-    let by_key = is_entered.then_some(0).or(shown.should_close().then_some(answers.len() - 1));
+    let by_key = is_entered.then_some(0).or(shown.should_close().then_some(on_escape));
     shown.inner.inner.or(by_key)
 }
 
-/// A list of files inside the window, which looks and works the same on every system.
-pub struct FilePicker(FileDialog);
+/// Like [`waiting`], with the share that is done. Returns whether the user calls it off.
+pub fn progress(context: &Context, text: &str, share: f64) -> bool {
+    let modal =
+        Modal::new("progress".into()).frame(egui::Frame::window(&context.style()).inner_margin(18));
+    let shown = modal.show(context, |ui| {
+        ui.set_width(width(context));
+        ui.label(RichText::new(text).heading().color(STRONG_TEXT));
+        ui.add_space(6.0);
+        ui.add(ProgressBar::new(share as f32).fill(ACCENT).show_percentage());
+        ui.add_space(10.0);
+        ui.add(Button::new("Cancel").min_size(vec2(76.0, 28.0))).clicked()
+    });
+    shown.inner || context.input(|input| input.key_pressed(egui::Key::Escape))
+}
 
-impl FilePicker {
-    pub fn to_open(title: &str, kind: &str, extensions: &'static [&str]) -> Self {
-        let is_of_kind = |path: &Path| {
-            let name = path.to_string_lossy().to_lowercase();
-            extensions.iter().any(|it| name.ends_with(it)) && !name.ends_with("-takes.toml")
-        };
-        let dialog = Self::dialog(title).add_file_filter(kind, Arc::new(is_of_kind));
-        let mut dialog = dialog.default_file_filter(kind);
-        dialog.pick_file();
-        Self(dialog)
+/// Reports on the link that was copied, or without a report that there is none. The answer is
+/// whether to save the run as a page.
+pub fn link(context: &Context, report: Option<&str>) -> Option<bool> {
+    const SAVE: &str = "Save as one file";
+    if let Some(text) = report {
+        return ask(context, "Link copied", text, &["Done", SAVE], 0).map(|answer| answer == 1);
     }
+    let text = format!(
+        "It would have over {MAX_LINK_CHARACTERS} characters. One HTML file can hold the run and \
+         this viewer, and plays in any browser."
+    );
+    question(context, "Too long for a link", &text, &[SAVE, "Cancel"]).map(|answer| answer == 0)
+}
 
-    /// It does not offer to replace a file.
-    pub fn to_save(title: &str, name: &str) -> Self {
-        let mut dialog = Self::dialog(title).default_file_name(name).allow_file_overwrite(false);
-        dialog.save_file();
-        Self(dialog)
-    }
+/// Before a session is left. The answers are to keep it, to discard it, and to stay.
+pub fn keep(context: &Context, scene: &str, path: &Path) -> Option<usize> {
+    let (verb, text) = if IS_IN_BROWSER {
+        ("Download", format!("What you did in {scene} is only in this tab."))
+    } else {
+        let path = path.display();
+        (
+            "Keep",
+            format!(
+                "What you did in {scene} is in a temporary session. Keep moves it to the working folder, as {path}."
+            ),
+        )
+    };
+    question(context, "Keep this session?", &text, &[verb, "Discard", "Cancel"])
+}
 
-    fn dialog(title: &str) -> FileDialog {
-        let dialog = FileDialog::new().title(title).anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
-        dialog.default_file_icon(icons::FILE).default_folder_icon(icons::FOLDER).show_devices(false)
-    }
-
-    /// Once it has closed, returns the path if one was chosen.
-    pub fn show(&mut self, context: &Context) -> Option<Option<PathBuf>> {
-        self.0.config_mut().max_size = Some(context.screen_rect().size() - vec2(50.0, 90.0));
-        self.0.update(context);
-        (self.0.state() != DialogState::Open).then(|| self.0.take_picked())
-    }
+fn width(context: &Context) -> f32 {
+    (context.screen_rect().width() - 64.0).min(320.0)
 }

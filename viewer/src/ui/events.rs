@@ -3,6 +3,7 @@
 use egui::{Label, RichText, Sense, Ui};
 use reprise_formats::export::report::PercentG;
 use reprise_formats::snapshot::{BodyId, Event, EventKind};
+use reprise_sim::Machine;
 use reprise_sim::analysis::event_text::EventDescriber;
 use reprise_sim::analysis::timeline_summary::events_around;
 
@@ -14,11 +15,13 @@ use crate::worker::BackgroundValue;
 pub type NearbyEvents =
     BackgroundValue<(RecordingRevision, f64, Option<BodyId>), Vec<(Event, String)>>;
 
-pub fn nearby_events() -> NearbyEvents {
-    let mut describer = EventDescriber::default();
-    BackgroundValue::new(move |(recording, time, body): (RecordingRevision, _, _)| {
-        let events = events_around(recording.reader(), time, body).into_iter();
-        events.map(|event| (event, describer.describe(recording.reader(), &event))).collect()
+pub fn nearby_events(machine: &Machine) -> NearbyEvents {
+    BackgroundValue::isolated(machine, (), |(), _| {
+        let mut describer = EventDescriber::default();
+        move |(recording, time, body): (RecordingRevision, _, _)| {
+            let events = events_around(recording.reader(), time, body).into_iter();
+            events.map(|event| (event, describer.describe(recording.reader(), &event))).collect()
+        }
     })
 }
 

@@ -22,6 +22,8 @@ use crate::text::{ago, file_size};
 
 const SIDE_WIDTH: f32 = 204.0;
 const MIN_CARD_WIDTH: f32 = 172.0;
+/// A phone has two narrower cards in a row.
+const TWO_COLUMNS: f32 = 320.0;
 const GAP: f32 = 14.0;
 const PICTURE_ASPECT: f32 = 1.6;
 /// A narrower card has four lines of text, and not three.
@@ -69,19 +71,25 @@ impl Gallery {
             self.cards.push((card, texture));
         }
         let mut choice = None;
-        let width = SIDE_WIDTH.min(0.45 * context.screen_rect().width());
-        let side = egui::SidePanel::left("files").resizable(false).exact_width(width);
-        side.frame(panel_frame(16, 16)).show(context, |ui| {
-            ScrollArea::vertical()
-                .auto_shrink(false)
-                .show(ui, |ui| self.side(ui, scene, &mut choice))
-        });
+        let is_narrow =
+            context.screen_rect().width() < SIDE_WIDTH + 2.0 * (MIN_CARD_WIDTH + GAP) + 40.0;
+        if !is_narrow {
+            let side = egui::SidePanel::left("files").resizable(false).exact_width(SIDE_WIDTH);
+            side.frame(panel_frame(16, 16)).show(context, |ui| {
+                ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.side(ui, scene, &mut choice))
+            });
+        }
         egui::CentralPanel::default().frame(egui::Frame::new().fill(BACKGROUND)).show(
             context,
             |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    if is_narrow {
+                        panel_frame(16, 12).show(ui, |ui| self.side(ui, scene, &mut choice));
+                    }
                     egui::Frame::new()
-                        .inner_margin(20)
+                        .inner_margin(if is_narrow { 12 } else { 20 })
                         .show(ui, |ui| self.starters(ui, &mut choice))
                 })
             },
@@ -99,7 +107,7 @@ impl Gallery {
             *choice = Some(Choice::Browse);
         }
         ui.vertical_centered(|ui| {
-            ui.label(RichText::new("or drop one on this window").size(11.5).color(WEAK_TEXT))
+            ui.label(RichText::new("or drop one here, or paste a link").size(11.5).color(WEAK_TEXT))
         });
         if let Some(name) = scene {
             ui.add_space(6.0);
@@ -131,6 +139,9 @@ impl Gallery {
             });
             ui.add_space(4.0);
         }
+        if crate::IS_IN_BROWSER {
+            return;
+        }
         ui.add_space(14.0);
         ui.label(caption("Recent"));
         if self.files.recent.is_empty() {
@@ -153,8 +164,9 @@ impl Gallery {
 
     fn starters(&self, ui: &mut Ui, choice: &mut Option<Choice>) {
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
-        let columns =
-            ((ui.available_width() + GAP) / (MIN_CARD_WIDTH + GAP)).floor().clamp(1.0, 8.0);
+        let columns = ((ui.available_width() + GAP) / (MIN_CARD_WIDTH + GAP))
+            .floor()
+            .clamp(if ui.available_width() < TWO_COLUMNS { 1.0 } else { 2.0 }, 8.0);
         let width = ((ui.available_width() + GAP) / columns - GAP).floor();
         for group in self.cards.chunk_by(|a, b| a.0.group == b.0.group) {
             ui.label(RichText::new(group[0].0.group).heading().color(STRONG_TEXT));

@@ -2,6 +2,8 @@
 
 pub mod dialogs;
 mod events;
+#[cfg(not(target_family = "wasm"))]
+pub mod file_picker;
 pub mod film;
 pub mod gallery;
 mod help;
@@ -28,7 +30,7 @@ mod widgets;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use egui::{Context, Rect, ScrollArea, SidePanel, TopBottomPanel};
+use egui::{Context, Rect, ScrollArea, SidePanel, TopBottomPanel, Ui};
 use reprise_formats::scenario::view::Plot;
 use reprise_sim::Machine;
 use reprise_sim::analysis::plots::Chart;
@@ -37,6 +39,7 @@ use theme::panel_frame;
 
 use crate::comparison::{Comparison, Layout};
 use crate::export::obj::Style;
+use crate::link::Verdict;
 use crate::live::Live;
 use crate::messages::Messages;
 use crate::playback::Playback;
@@ -48,7 +51,8 @@ use crate::tools::Tools;
 use crate::worker::BackgroundValue;
 
 const SIDE_WIDTH: f32 = 294.0;
-/// A narrower window starts without the side panel. 1280 pixels at 200% are enough.
+/// A narrower window starts without the side panel, and has it below the scene. 1280 pixels at 200%
+/// are enough.
 const NARROW: f32 = 640.0;
 
 /// What a button or a key asks of the application.
@@ -66,11 +70,24 @@ pub enum Request {
     SaveHistory(Plot),
     Film(film::FilmOrder),
     CancelFilm,
+    Share(SharedAs),
+    /// What there is to say of the link that was copied, or None if it would be too long.
+    ReportLink(Option<String>),
     Keep,
     KeepAs,
     Gallery,
     Open,
     PlayAgain,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SharedAs {
+    Link,
+    /// One HTML file.
+    Page,
+    /// The recording itself.
+    #[cfg(target_family = "wasm")]
+    Download,
 }
 
 /// What the panels read and change.
@@ -89,6 +106,8 @@ pub struct UiContext<'a> {
     pub temporary_bytes: Option<u64>,
     /// The frames that are done and all of them, while a film is being made.
     pub film_progress: Option<[u64; 2]>,
+    /// If the run came from a link.
+    pub verdict: Option<Verdict>,
 }
 
 /// What the side panel holds.
@@ -158,7 +177,8 @@ impl Panels {
     }
 
     fn bars(&mut self, context: &Context, cx: &mut UiContext) {
-        let usual = (context.screen_rect().width() >= NARROW).then_some(Side::Settings);
+        let screen = context.screen_rect().size();
+        let usual = (screen.x >= NARROW).then_some(Side::Settings);
         let before = self.side.unwrap_or(usual);
         let mut side = before;
         let top = TopBottomPanel::top("top").exact_height(top_bar::HEIGHT).frame(panel_frame(6, 0));
@@ -185,19 +205,27 @@ impl Panels {
             track::show(ui, &mut cx.playback.timeline, marks);
             lanes::show(ui, cx);
         });
-        let tools = SidePanel::left("tools").resizable(false).exact_width(tool_bar::WIDTH);
-        tools.frame(panel_frame(5, 6)).show(context, |ui| self.tool_bar.show(ui, cx));
-        let Some(side) = side else { return };
-        let panel = SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
-        panel.frame(panel_frame(0, 0)).show(context, |ui| {
-            ui.push_id((self.id, side), |ui| {
+        let content = |panels: &mut Self, ui: &mut Ui, cx: &mut UiContext, side| {
+            ui.push_id((panels.id, side), |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     panel_frame(11, 8).show(ui, |ui| match side {
-                        Side::Settings => self.sections.show(ui, cx),
-                        Side::Film => self.film.show(ui, cx),
+                        Side::Settings => panels.sections.show(ui, cx),
+                        Side::Film => panels.film.show(ui, cx),
                     })
                 })
-            })
-        });
+            });
+        };
+        let is_upright = screen.x < NARROW.min(screen.y);
+        if let Some(side) = side.filter(|_| is_upright) {
+            let panel = TopBottomPanel::bottom("sheet")
+                .exact_height(0.45 * context.available_rect().height());
+            panel.frame(panel_frame(0, 0)).show(context, |ui| content(self, ui, cx, side));
+        }
+        let tools = SidePanel::left("tools").resizable(false).exact_width(tool_bar::WIDTH);
+        tools.frame(panel_frame(5, 6)).show(context, |ui| self.tool_bar.show(ui, cx));
+        if let Some(side) = side.filter(|_| !is_upright) {
+            let panel = SidePanel::right("side").resizable(false).exact_width(SIDE_WIDTH);
+            panel.frame(panel_frame(0, 0)).show(context, |ui| content(self, ui, cx, side));
+        }
     }
 }

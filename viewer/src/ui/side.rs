@@ -33,14 +33,14 @@ impl Sections {
             plots: plots::Plots::default(),
             matrices: matrix_tools::MatrixHistory::default(),
             sliders: widgets::PendingEdit::default(),
-            nearby_events: events::nearby_events(),
+            nearby_events: events::nearby_events(machine),
             path_length: PathLengthTracker::new(machine),
         }
     }
 
     pub fn reset_workers(&mut self, machine: &Machine) {
         (self.nearby_events, self.path_length) =
-            (events::nearby_events(), PathLengthTracker::new(machine));
+            (events::nearby_events(machine), PathLengthTracker::new(machine));
         self.plots.reset_workers();
     }
 

@@ -7,14 +7,15 @@ use reprise_formats::scenario::view::Tool;
 use reprise_formats::units::Dimension;
 
 use super::theme::{
-    ACCENT_TEXT, COMPARED_COLOR, PLAY_HEAD_COLOR, STRONG_TEXT, TEXT, WEAK_TEXT, panel_frame,
+    ACCENT_TEXT, COMPARED_COLOR, MATCH_COLOR, PLAY_HEAD_COLOR, STRONG_TEXT, TEXT, WARNING_COLOR,
+    WEAK_TEXT, panel_frame,
 };
 use super::widgets::{main_button, rest_of_line};
 use super::{Request, UiContext};
 use crate::annotations::legend;
 use crate::comparison::Layout;
 use crate::playback::Playback;
-use crate::text::short;
+use crate::text::{capitalised, short};
 use crate::tools::cue::Game;
 
 /// The rest of a longer one shows under the pointer.
@@ -24,6 +25,24 @@ const MAX_CAPTION_LINES: usize = 3;
 pub fn show(context: &Context, cx: &mut UiContext, has_panels: bool) {
     let above = |id: &'static str| TopBottomPanel::top(id).frame(panel_frame(12, 5));
     let below = |id: &'static str| TopBottomPanel::bottom(id).frame(panel_frame(12, 5));
+    if let Some(verdict) = cx.verdict.filter(|_| has_panels) {
+        let (icon, text, color) = match verdict.is_match() {
+            true => (
+                icons::SEAL_CHECK,
+                "The link's hash matched: its run was replayed bit for bit",
+                MATCH_COLOR,
+            ),
+            false => (
+                icons::WARNING,
+                "The link's hash did not match: this is another run",
+                WARNING_COLOR,
+            ),
+        };
+        above("verdict").show(context, |ui| {
+            ui.colored_label(color, format!("{icon} {text}"))
+                .on_hover_text(capitalised(&verdict.to_string()))
+        });
+    }
     if let Some(caption) = cx.scene.view.caption.as_ref().filter(|_| has_panels) {
         above("caption").show(context, |ui| {
             ui.horizontal_top(|ui| {

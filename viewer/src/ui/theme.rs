@@ -23,6 +23,7 @@ pub const PLAY_HEAD_COLOR: Color32 = Color32::from_rgb(255, 214, 90);
 /// Of all that is about the take that is compared.
 pub const COMPARED_COLOR: Color32 = Color32::from_rgb(120, 225, 235);
 pub const LIVE_COLOR: Color32 = Color32::from_rgb(255, 105, 105);
+pub const MATCH_COLOR: Color32 = Color32::from_rgb(110, 220, 150);
 pub const WARNING_COLOR: Color32 = Color32::from_rgb(255, 184, 112);
 pub const WARNING_FILL: Color32 = Color32::from_rgb(62, 40, 24);
 

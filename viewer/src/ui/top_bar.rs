@@ -5,7 +5,8 @@ use egui_phosphor::regular as icons;
 
 use super::theme::{STRONG_TEXT, WEAK_TEXT};
 use super::widgets::{caption, flat_button, main_button, rest_of_line};
-use super::{Request, Side, UiContext};
+use super::{Request, SharedAs, Side, UiContext};
+use crate::IS_IN_BROWSER;
 use crate::export::obj::Style;
 use crate::text::file_size;
 
@@ -30,7 +31,10 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, side: &mut Option<Side>, has_help: 
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let mut toggle = |ui: &mut Ui, text, hint, page| {
-                if flat_button(ui, text, *side == Some(page) && page == Side::Film).on_hover_text(hint).clicked() {
+                if flat_button(ui, text, *side == Some(page) && page == Side::Film)
+                    .on_hover_text(hint)
+                    .clicked()
+                {
                     *side = match *side {
                         Some(Side::Film) => Some(Side::Settings),
                         Some(shown) if shown == page => None,
@@ -38,9 +42,19 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, side: &mut Option<Side>, has_help: 
                     };
                 }
             };
-            toggle(ui, label(icons::SIDEBAR_SIMPLE, ""), "Show or hide the side panel", Side::Settings);
-            *has_help ^= flat_button(ui, label(icons::QUESTION, ""), *has_help).on_hover_text("Controls (?)").clicked();
-            toggle(ui, label(icons::FILM_STRIP, "Film"), "Make a video or a GIF", Side::Film);
+            toggle(
+                ui,
+                label(icons::SIDEBAR_SIMPLE, ""),
+                "Show or hide the side panel",
+                Side::Settings,
+            );
+            *has_help ^= flat_button(ui, label(icons::QUESTION, ""), *has_help)
+                .on_hover_text("Controls (?)")
+                .clicked();
+            // A film needs ffmpeg.
+            if !IS_IN_BROWSER {
+                toggle(ui, label(icons::FILM_STRIP, "Film"), "Make a video or a GIF", Side::Film);
+            }
             ui.scope(|ui| {
                 ui.spacing_mut().interact_size.y = 26.0;
                 ui.visuals_mut().widgets.inactive.weak_bg_fill = Default::default();
@@ -48,17 +62,29 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext, side: &mut Option<Side>, has_help: 
             });
             ui.spacing_mut().item_spacing.x = 8.0;
             ui.add_space(6.0);
-            if let Some(bytes) = cx.temporary_bytes {
-                let hint = "Move this session to the working folder (Ctrl+S). If not, it is deleted when you leave it.";
-                let keep = ui.add(main_button("Keep").min_size(vec2(54.0, 24.0))).on_hover_text(hint);
-                cx.requests.extend(keep.clicked().then_some(Request::Keep));
-                let size = file_size(bytes);
-                let text = if is_narrow { size } else { format!("Temporary, {size}") };
-                ui.colored_label(WEAK_TEXT, text).on_hover_text(hint);
+            if IS_IN_BROWSER {
+                share_button(ui, cx);
+            } else if let Some(bytes) = cx.temporary_bytes {
+                keep_button(ui, cx, bytes, is_narrow);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| title(ui, cx));
         });
     });
+}
+
+fn share_button(ui: &mut Ui, cx: &mut UiContext) {
+    let share = ui.add(main_button(format!("{}  Share", icons::LINK)).min_size(vec2(54.0, 24.0)));
+    let is_clicked = share.on_hover_text("Copy a link that replays this run exactly").clicked();
+    cx.requests.extend(is_clicked.then_some(Request::Share(SharedAs::Link)));
+}
+
+fn keep_button(ui: &mut Ui, cx: &mut UiContext, bytes: u64, is_narrow: bool) {
+    let hint = "Move this session to the working folder (Ctrl+S). If not, it is deleted when you leave it.";
+    let keep = ui.add(main_button("Keep").min_size(vec2(54.0, 24.0))).on_hover_text(hint);
+    cx.requests.extend(keep.clicked().then_some(Request::Keep));
+    let size = file_size(bytes);
+    let text = if is_narrow { size } else { format!("Temporary, {size}") };
+    ui.colored_label(WEAK_TEXT, text).on_hover_text(hint);
 }
 
 fn title(ui: &mut Ui, cx: &UiContext) {
@@ -78,9 +104,12 @@ fn title(ui: &mut Ui, cx: &UiContext) {
 
 fn save_menu(ui: &mut Ui, cx: &mut UiContext) {
     let scenario = |has_current_bodies| Request::SaveScenario { has_current_bodies };
-    let keep = cx.temporary_bytes.map(|_| ("Keep as…", Request::KeepAs));
+    let keep = cx.temporary_bytes.map(|bytes| match IS_IN_BROWSER {
+        true => (format!("Recording, {} (Ctrl+S)", file_size(bytes)), Request::Keep),
+        false => ("Keep as…".into(), Request::KeepAs),
+    });
     let groups = [
-        ("Session", Vec::from_iter(keep)),
+        ("Session", keep.iter().map(|(text, request)| (text.as_str(), request.clone())).collect()),
         ("Picture", vec![("Screenshot (F12)", Request::Screenshot)]),
         (
             "Scenario",
@@ -98,17 +127,29 @@ fn save_menu(ui: &mut Ui, cx: &mut UiContext) {
             ],
         ),
         ("View", vec![("Save view", Request::SaveView), ("Load view…", Request::LoadView)]),
+        (
+            "Share",
+            vec![
+                ("Copy a link", Request::Share(SharedAs::Link)),
+                ("One HTML file", Request::Share(SharedAs::Page)),
+            ],
+        ),
     ];
     ui.set_min_width(170.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for (heading, items) in groups.into_iter().filter(|(_, items)| !items.is_empty()) {
-        ui.label(caption(heading));
-        for (text, request) in items {
-            if ui.button(text).clicked() {
-                cx.requests.push(request);
-                ui.close_menu();
+    // A phone on its side has no room for all.
+    let list =
+        egui::ScrollArea::vertical().max_height(ui.ctx().screen_rect().height() - HEIGHT - 24.0);
+    list.show(ui, |ui| {
+        for (heading, items) in groups.into_iter().filter(|(_, items)| !items.is_empty()) {
+            ui.label(caption(heading));
+            for (text, request) in items {
+                if ui.button(text).clicked() {
+                    cx.requests.push(request);
+                    ui.close_menu();
+                }
             }
+            ui.add_space(5.0);
         }
-        ui.add_space(5.0);
-    }
+    });
 }

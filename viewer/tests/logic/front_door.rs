@@ -4,6 +4,7 @@ use reprise_formats::recording::Reader;
 use reprise_formats::scenario::Action;
 use reprise_formats::scenario::view::{Sky, Tool};
 use reprise_sim::{Recording, starters};
+use reprise_viewer::job::block_on;
 use reprise_viewer::state::ViewerState;
 use reprise_viewer::takes::Command;
 use reprise_viewer::tools::Tools;
@@ -67,7 +68,7 @@ fn a_scene_opens_with_its_own_tools_and_adds_its_commonest_species() {
         let added =
             &state.scene.frame().rules.species[Tools::new(&state.scene, &machine()).species];
         assert_eq!((&suitable(&state.scene)[..], &*added.name), (tools, species), "{name}");
-        state.finish().unwrap();
+        block_on(state.finish()).unwrap();
     }
 }
 
@@ -79,7 +80,7 @@ fn the_player_breaks_and_a_batch_run_breaks_by_itself() {
     play_on(&mut state);
     assert!(state.scene.frame().bodies.velocities.iter().all(|&it| it == 0.0));
     assert!(verified(&batch).events(0.0, 2.0).count() > 15);
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
 }
 
 #[test]
@@ -119,7 +120,7 @@ fn a_kept_session_goes_on_in_its_new_files_with_all_its_takes() {
     assert_eq!(state.comparison.as_ref().unwrap().path(), first);
     let kept_at = state.scene.frame().time();
     play_on(&mut state);
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
 
     assert!(
         verified(&first).scenario().unwrap().inputs.len() == 1
@@ -139,7 +140,7 @@ fn a_session_that_cannot_be_kept_goes_on_where_it_is() {
         assert!(state.messages.current().any(|it| it.is_warning && it.text.contains(name)));
         play_on(&mut state);
     }
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
     assert_eq!(std::fs::read(folder.path().join("notes.txt")).unwrap(), b"precious");
     assert!(verified(&folder.path().join("run.bin")).end_time() > 2.0);
 }

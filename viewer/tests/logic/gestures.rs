@@ -4,7 +4,9 @@ use reprise_sim::Scenario;
 use reprise_sim::replay::verify;
 use reprise_sim::session::Output;
 use reprise_viewer::export::settings::write_scenario;
+use reprise_viewer::job::block_on;
 use reprise_viewer::live::queue::{Gesture, GestureQueue};
+use reprise_viewer::load::ScenarioSource;
 use reprise_viewer::state::ViewerState;
 use reprise_viewer::tools::life::{set, toggle_border};
 use tempfile::TempDir;
@@ -48,7 +50,12 @@ fn a_drag_makes_one_input_a_step_and_keeps_its_place_in_the_order() {
 pub fn start(folder: &TempDir) -> ViewerState {
     let output = Output::new(folder.path().join("life.bin"));
     let scenario = Scenario::parse(LIFE).unwrap();
-    let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
+    let mut state = block_on(ViewerState::start_live(
+        ScenarioSource::Parsed(scenario.into()),
+        &output,
+        &machine(),
+    ))
+    .unwrap();
     play_until(&mut state, |state| state.scene.frame().time() > 0.5);
     state
 }
@@ -64,7 +71,7 @@ fn a_refused_value_is_a_message_and_the_session_goes_on() {
         toggle_border(&state.scene, &mut state.live.inputs(&mut state.playback));
         play_until(&mut state, |state| state.scene.frame().rules.periods()[0] == period);
     }
-    state.live.finish().unwrap();
+    block_on(state.live.finish()).unwrap();
     verify(&Reader::open(&folder.path().join("life.bin")).unwrap(), &machine(), &mut ()).unwrap();
 }
 
@@ -96,7 +103,7 @@ fn a_saved_scenario_has_the_present_settings() {
         );
         assert_eq!(bodies.positions == state.scene.frame().bodies.positions, has_current_bodies);
     }
-    state.live.finish().unwrap();
+    block_on(state.live.finish()).unwrap();
 }
 
 #[test]

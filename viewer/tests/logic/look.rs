@@ -7,6 +7,7 @@ use reprise_formats::snapshot::BodyId;
 use reprise_sim::starters;
 use reprise_viewer::annotations::labels::{Anchor, place};
 use reprise_viewer::annotations::legend::{Symbol, entries};
+use reprise_viewer::job::block_on;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::render::layers::Layers;
 use reprise_viewer::scene::camera::Viewport;
@@ -47,7 +48,7 @@ fn a_live_trail_is_smooth_however_few_frames_are_drawn() {
     // Only the last frame is drawn, and the file has none but its first.
     play_until(&mut state, |state| state.scene.frame().time() > 4.0);
     assert!((length_on_circle(&layers_of(&mut state)) - 3.0).abs() < 0.02);
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
 }
 
 #[test]
@@ -125,7 +126,7 @@ fn the_sun_is_the_largest_and_every_planet_is_in_view() {
     state.scene.view.tool = Tool::Ruler;
     state.update(0.0, false);
     assert!((state.scene.ball_of(BodyId(8)).unwrap().center.length() - 30.1).abs() < 0.1);
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
 }
 
 #[test]

@@ -18,6 +18,8 @@ use std::path::PathBuf;
 
 use reprise_sim::session::Output;
 use reprise_sim::{Machine, Recording, Scenario};
+use reprise_viewer::job::block_on;
+use reprise_viewer::load::ScenarioSource;
 use reprise_viewer::playback::source::Motion;
 use reprise_viewer::state::ViewerState;
 use tempfile::TempDir;
@@ -47,7 +49,12 @@ fn live(scenario: &str) -> (TempDir, ViewerState) {
     let folder = TempDir::new().unwrap();
     let (scenario, output) =
         (Scenario::parse(scenario).unwrap(), Output::new(folder.path().join("run.bin")));
-    let mut state = ViewerState::start_live(&scenario, &output, &machine()).unwrap();
+    let mut state = block_on(ViewerState::start_live(
+        ScenarioSource::Parsed(scenario.into()),
+        &output,
+        &machine(),
+    ))
+    .unwrap();
     state.playback.timeline.is_playing = false;
     play_until(&mut state, |state| state.playback.follows_engine());
     (folder, state)

@@ -3,6 +3,7 @@ use std::path::Path;
 
 use reprise_formats::recording::Reader;
 use reprise_sim::replay::verify;
+use reprise_viewer::job::block_on;
 use reprise_viewer::load::mark_window_thread;
 use reprise_viewer::state::ViewerState;
 use reprise_viewer::takes::Command;
@@ -31,7 +32,7 @@ fn names(state: &ViewerState) -> Vec<&str> {
 
 /// Returns the end of each.
 pub(super) fn finish_and_verify(state: &mut ViewerState) -> Vec<f64> {
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
     let end = |path: &Path| {
         let reader = Reader::open(path).unwrap();
         assert!(reader.is_complete());
@@ -119,7 +120,7 @@ fn a_take_goes_on_in_its_own_file_after_a_switch_and_is_found_again_until_delete
     [Command::CompareWithLast, Command::Delete(first.clone()), Command::Delete(fork.clone())]
         .into_iter()
         .for_each(|it| state.takes.push(it));
-    state.finish().unwrap();
+    block_on(state.finish()).unwrap();
     assert!(is_shown(&state, &first) && first.exists() && !fork.exists() && !list.exists());
 }
 

@@ -16,6 +16,7 @@ const MAX_BODY_TABLES: usize = 100_000;
 
 /// What the future of a run depends on, besides its scenario and a [`Scene`].
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct EngineState {
     /// Ascending. A snapshot does not tell them from fixed bodies.
     pub held: Vec<BodyId>,

@@ -42,12 +42,19 @@ struct Shared {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_until(path, u64::MAX)
+    }
+
+    /// The recording as it was when its file had this many bytes.
+    pub fn open_until(path: &Path, length: u64) -> Result<Self> {
         let open = || {
             // Opening a pipe would wait for its writer.
             if !platform::metadata(path)?.is_file() {
                 return Err(Problem::NotARecording);
             }
-            Self::new(path, Source::new(Box::new(File::open(path)?))?)
+            let mut source = Source::new(Box::new(File::open(path)?))?;
+            source.length = source.length.min(length);
+            Self::new(path, source)
         };
         open().map_err(|problem| RecordingError::new(path, problem))
     }
@@ -91,11 +98,16 @@ impl Reader {
 
     /// Takes in what a writer has added, and returns whether anything changed.
     pub fn refresh(&mut self) -> Result<bool> {
+        self.refresh_until(u64::MAX)
+    }
+
+    /// Like [`Self::refresh`], up to a length of the file.
+    pub fn refresh_until(&mut self, length: u64) -> Result<bool> {
         let metadata = platform::metadata(self.path()).map_err(|error| self.error(error.into()))?;
-        if metadata.len() == self.byte_count() {
+        if metadata.len().min(length) == self.byte_count() {
             return Ok(false);
         }
-        let fresh = Self::open(self.path())?;
+        let fresh = Self::open_until(self.path(), length)?;
         if fresh.0.start != self.0.start {
             return Err(self.error(Problem::Replaced));
         }

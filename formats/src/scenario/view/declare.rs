@@ -26,6 +26,7 @@ pub trait Choice: Copy + PartialEq + 'static {
 macro_rules! choices {
     ($($name:ident $key:literal { $($variant:ident = $word:literal),* })*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
         pub enum $name { $($variant),* }
 
         impl Choice for $name {

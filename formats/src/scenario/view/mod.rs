@@ -102,6 +102,7 @@ settings! {
 
 settings! {
     /// What the scenario's numbers are in. They label values, and convert nothing.
+    #[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
     Units, UNIT_KEYS {
         length: Option<String> = None, name;
         time: Option<String> = None, name;

@@ -9,6 +9,7 @@ use reprise_formats::units::Dimension;
 use crate::replay::Divergence;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize))]
 pub struct Axis {
     pub name: &'static str,
     pub dimension: Dimension,
@@ -18,7 +19,25 @@ impl Axis {
     pub const TIME: Self = Self { name: "time", dimension: Dimension::TIME };
 }
 
+#[cfg(target_family = "wasm")]
+impl<'de> serde::Deserialize<'de> for Axis {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        // There are few names, and each is kept for good.
+        thread_local!(static NAMES: std::cell::RefCell<Vec<&'static str>> = Default::default());
+        let (name, dimension) = <(String, Dimension)>::deserialize(from)?;
+        let name = NAMES.with_borrow_mut(|names| {
+            let known = names.iter().copied().find(|&known| known == name);
+            known.unwrap_or_else(|| {
+                names.push(name.leak());
+                names[names.len() - 1]
+            })
+        });
+        Ok(Self { name, dimension })
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Style {
     #[default]
     Line,
@@ -30,6 +49,7 @@ pub enum Style {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Series {
     pub name: String,
     /// That of its species, if it has one.
@@ -45,6 +65,7 @@ impl Series {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub struct Chart {
     pub x: Axis,
     pub y: Axis,

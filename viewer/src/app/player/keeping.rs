@@ -6,10 +6,10 @@ use reprise_formats::platform::Instant;
 use reprise_formats::take_list::family_name;
 
 use super::Player;
+use crate::app::file_jobs::Outcome;
 use crate::paths::unused_session_path;
 use crate::recent;
 use crate::state::ViewerState;
-use crate::takes::Command;
 use crate::temporary::{TemporaryFolder, bytes_in};
 use crate::worker::BackgroundValue;
 
@@ -41,6 +41,9 @@ impl Player {
 
     pub fn has_unkept_gestures(&self) -> bool {
         let ViewerState { live, playback, takes, .. } = &self.state;
+        if crate::IS_IN_BROWSER {
+            return self.sharing.has_new_gestures;
+        }
         self.is_temporary() && (live.can_undo(playback) || takes.tree().takes().len() > 1)
     }
 
@@ -50,9 +53,21 @@ impl Player {
         unused_session_path(name.as_ref())
     }
 
+    /// Whether it is still on its way to the user's files.
+    pub fn is_being_kept(&self) -> bool {
+        self.state.takes.is_busy() || !self.sharing.waiting.is_empty()
+    }
+
+    /// A browser decides for itself where a download goes.
+    #[cfg(target_family = "wasm")]
+    pub fn keep(&mut self, _: PathBuf) {
+        self.share(crate::ui::SharedAs::Download);
+    }
+
+    #[cfg(not(target_family = "wasm"))]
     pub fn keep(&mut self, path: PathBuf) {
         self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
-        self.state.takes.push(Command::Keep(path));
+        self.state.takes.push(crate::takes::Command::Keep(path));
     }
 
     /// Measures the temporary folder, and deletes it once the session has moved out.
@@ -65,9 +80,9 @@ impl Player {
         };
         if let Some(Temporary { folder, .. }) = self.temporary.take_if(is_kept) {
             let kept = takes.tree().takes()[0].path.clone();
-            self.file_jobs.run(move || {
+            self.file_jobs.start(async move || {
                 recent::add(&kept);
-                folder.delete()
+                folder.delete().map(|()| Outcome::Done)
             });
         }
     }

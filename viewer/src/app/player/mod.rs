@@ -3,12 +3,14 @@
 mod keeping;
 mod keys;
 mod saving;
+mod sharing;
 
 use egui::Context;
 use keeping::Temporary;
 use macroquad::math::DVec2;
 use reprise_formats::scenario::view::Tool;
 use reprise_formats::take_list::family_name;
+use sharing::Sharing;
 
 use super::file_jobs::FileJobs;
 use crate::error::Result;
@@ -35,6 +37,7 @@ pub struct Player {
     panels: Panels,
     file_jobs: FileJobs,
     temporary: Option<Temporary>,
+    sharing: Sharing,
     /// How many pictures were last drawn, and whether with a ghost.
     parts: (usize, bool),
     slow_frames: u32,
@@ -61,6 +64,7 @@ impl Player {
             coarse_seconds: None,
             state,
             temporary: None,
+            sharing: Sharing::default(),
         }
     }
 
@@ -91,6 +95,7 @@ impl Player {
                 .as_ref()
                 .map(|it| it.bytes.latest().copied().unwrap_or(0)),
             film_progress,
+            verdict: self.sharing.verdict,
         };
         let area = self.panels.show(context, &mut cx);
         let [corner, size] = [area.min.to_vec2(), area.size()]
@@ -132,6 +137,7 @@ impl Player {
         self.tools.mark(&mut self.state.scene);
         self.file_jobs.take_finished().into_iter().for_each(|outcome| self.report(outcome));
         self.watch_temporary();
+        self.update_sharing();
     }
 
     /// Brings all that is drawn up to date. Returns that, and whether it has changed.
@@ -163,10 +169,10 @@ impl Player {
     }
 
     /// Ends the recording, and waits for the files that are being written.
-    pub fn finish(mut self) -> Result<()> {
+    pub async fn finish(mut self) -> Result<()> {
         self.tools.end_gesture(&mut self.state.live.inputs(&mut self.state.playback));
-        self.file_jobs.wait_for_all().into_iter().for_each(|outcome| self.report(outcome));
-        let finished = self.state.finish();
+        self.file_jobs.wait_for_all().await.into_iter().for_each(|outcome| self.report(outcome));
+        let finished = self.state.finish().await;
         drop(self.state);
         finished.and(self.temporary.map_or(Ok(()), |temporary| temporary.folder.delete()))
     }

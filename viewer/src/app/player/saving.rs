@@ -8,7 +8,9 @@ use super::Player;
 use crate::app::file_jobs::Outcome;
 use crate::error::Result;
 use crate::export::{image, obj, plot, settings};
+use crate::isolate;
 use crate::render::Renderer;
+use crate::temporary::TemporaryFolder;
 use crate::tools::pointer_force;
 use crate::ui::Request;
 
@@ -23,13 +25,20 @@ impl Player {
         let Self { state, file_jobs, .. } = self;
         let (name, frame, view) =
             (state.playback.recording().path(), state.scene.frame().clone(), state.current_view());
+        let machine = state.playback.machine().clone();
         match request {
             Request::Obj(style) => {
                 let (projection, has_forces) =
                     (state.scene.projection(), view.mesh == MeshMode::Forces);
-                file_jobs.save(name, ["snapshot", "obj"], move |path| {
-                    obj::write(&path, &frame, &projection, style, has_forces)?;
-                    Ok(Outcome::Saved(path))
+                file_jobs.save(name, ["snapshot", "obj"], async move |path| {
+                    isolate::call(
+                        |(path, frame, projection, style, has_forces), _| {
+                            obj::write(&path, &frame, &projection, style, has_forces)
+                        },
+                        (path, frame, projection, style, has_forces),
+                        &machine,
+                    )
+                    .await
                 });
             }
             Request::Screenshot => {
@@ -37,44 +46,46 @@ impl Player {
                 let size = (renderer.size() * pixels_per_point).round().as_uvec2();
                 let size = size.to_array().map(|side| side.max(1));
                 let pixels = renderer.pixels(size)?;
-                file_jobs.save(name, ["screenshot", "png"], move |path| {
-                    image::write_png(&path, size, &pixels)?;
-                    Ok(Outcome::Saved(path))
+                file_jobs.save(name, ["screenshot", "png"], async move |path| {
+                    image::write_png(&path, size, &pixels)
                 });
             }
-            Request::SaveView => file_jobs.save(name, ["view", "toml"], move |path| {
-                settings::write_view(&path, &view)?;
-                Ok(Outcome::Saved(path))
-            }),
+            Request::SaveView => file_jobs
+                .save(name, ["view", "toml"], async move |path| settings::write_view(&path, &view)),
             Request::SaveScenario { has_current_bodies } => {
                 let recording = state.playback.recording().clone();
                 let frame = pointer_force::without_force(&state.scene, recording.scenario());
-                file_jobs.save(name, ["scenario", "toml"], move |path| {
-                    settings::write_scenario(&path, &recording, &frame, &view, has_current_bodies)?;
-                    Ok(Outcome::Saved(path))
+                file_jobs.save(name, ["scenario", "toml"], async move |path| {
+                    settings::write_scenario(&path, &recording, &frame, &view, has_current_bodies)
                 });
             }
-            Request::SaveChart(label, chart) => file_jobs.save(name, [label, "csv"], move |path| {
-                plot::write_chart(&path, &chart, &view.units)?;
-                Ok(Outcome::Saved(path))
-            }),
+            Request::SaveChart(label, chart) => {
+                file_jobs.save(name, [label, "csv"], async move |path| {
+                    plot::write_chart(&path, &chart, &view.units)
+                })
+            }
             Request::SaveHistory(kind) => {
-                let (playback, selected) = (&state.playback, state.scene.selected);
-                let (recording, machine) =
-                    (playback.recording().clone(), playback.machine().clone());
-                let choice = (selected, playback.timeline.zoomed());
-                file_jobs.save(name, [kind.word(), "csv"], move |path| {
-                    plot::write_history(&path, &recording, kind, choice, &view.units, &machine)?;
-                    Ok(Outcome::Saved(path))
+                let recording = state.playback.recording().clone();
+                let choice = (state.scene.selected, state.playback.timeline.zoomed());
+                file_jobs.save(name, [kind.word(), "csv"], async move |path| {
+                    isolate::call(
+                        |(path, recording, kind, choice, units), machine| {
+                            plot::write_history(&path, &recording, kind, choice, &units, machine)
+                        },
+                        (path, recording, kind, choice, view.units),
+                        &machine,
+                    )
+                    .await
                 });
             }
+            Request::Share(form) => self.share(form),
             _ => {}
         }
         Ok(())
     }
 
-    pub fn load_view(&mut self, path: PathBuf) {
-        self.file_jobs.load_view(path);
+    pub fn load_view(&mut self, path: PathBuf, folder: Option<TemporaryFolder>) {
+        self.file_jobs.load_view(path, folder);
     }
 
     pub(super) fn report(&mut self, outcome: Result<Outcome>) {
@@ -84,6 +95,7 @@ impl Player {
                 self.state.messages.info(format!("Saved {}", path.display()))
             }
             Ok(Outcome::LoadedView(changes)) => self.state.change_view(&changes),
+            Ok(Outcome::Linked(fragment)) => self.copy_link(fragment),
             Err(error) => self.state.messages.warn(error),
         }
     }

@@ -6,7 +6,8 @@ in vec4 from;
 in vec3 to;
 in vec4 color;
 out vec3 view;
-noperspective out float across;
+// Times the divisor, which undoes the correction for perspective: WebGL has no `noperspective`.
+out float scaled_across;
 flat out float half_width;
 flat out vec4 base_color;
 
@@ -22,17 +23,18 @@ void main() {
     along /= max(length(along), 1e-20);
     view = corner.x < 0.0 ? start : end;
     half_width = 0.5 * from.w * camera.w;
-    across = corner.y * (half_width + 0.5);
+    scaled_across = corner.y * (half_width + 0.5) * perspective_divisor(view);
     base_color = color / 255.0;
-    gl_Position = project(view + vec3(-along.y, along.x, 0.0) * across / camera.z * perspective_divisor(view));
+    gl_Position = project(view + vec3(-along.y, along.x, 0.0) * scaled_across / camera.z);
 }
 #else
 in vec3 view;
-noperspective in float across;
+in float scaled_across;
 flat in float half_width;
 flat in vec4 base_color;
 
 void main() {
+    float across = scaled_across / perspective_divisor(view);
     gl_FragDepth = depth_of(view);
     pixel = vec4(base_color.rgb, base_color.a * clamp(half_width + 0.5 - abs(across), 0.0, 1.0));
 }

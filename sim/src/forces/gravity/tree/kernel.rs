@@ -4,10 +4,12 @@
 //! ones) or too little range (remote ones) are computed here in f64.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 use super::Particle;
 use super::field::Field;
 use super::frame::LocalFrame;
+use super::fused::{Fused, Precise};
 use super::lanes::{Lanes, squared_distance};
 use super::moments::Multipole;
 use super::walk::InteractionLists;
@@ -17,8 +19,38 @@ use crate::math::Vector;
 const BATCH: usize = 2048;
 
 /// Fills `fields` with the potential or the acceleration at each body of `group`.
+pub(super) fn evaluate<const D: usize, const POTENTIAL: bool>(
+    level: Level,
+    frame: &LocalFrame<D>,
+    lists: &InteractionLists<D>,
+    group: &[Particle<D>],
+    fields: &mut Vec<Field<D>>,
+) {
+    #[cfg(all(feature = "relaxed-simd", target_feature = "simd128"))]
+    if let Some(simd) = level.as_wasm_simd128().filter(|_| super::fused::relaxed::is_fused()) {
+        return evaluate_relaxed::<D, POTENTIAL>(simd, frame, lists, group, fields);
+    }
+    dispatch!(level, simd => {
+        evaluate_in_lanes::<_, Precise, D, POTENTIAL>(simd, frame, lists, group, fields)
+    });
+}
+
+/// Only here is the feature on: elsewhere, fearless_simd would relax `min`, `max` and `select` too.
+#[cfg(all(feature = "relaxed-simd", target_feature = "simd128"))]
+#[target_feature(enable = "relaxed-simd")]
+fn evaluate_relaxed<const D: usize, const POTENTIAL: bool>(
+    simd: fearless_simd::WasmSimd128,
+    frame: &LocalFrame<D>,
+    lists: &InteractionLists<D>,
+    group: &[Particle<D>],
+    fields: &mut Vec<Field<D>>,
+) {
+    use super::fused::relaxed::Relaxed;
+    evaluate_in_lanes::<_, Relaxed, D, POTENTIAL>(simd, frame, lists, group, fields);
+}
+
 #[inline(always)]
-pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
+fn evaluate_in_lanes<S: Simd, F: Fused<S>, const D: usize, const POTENTIAL: bool>(
     simd: S,
     frame: &LocalFrame<D>,
     lists: &InteractionLists<D>,
@@ -32,7 +64,7 @@ pub(super) fn evaluate<S: Simd, const D: usize, const POTENTIAL: bool>(
     let (apart, maybe_close) = lists.bodies.split_at(if is_soft { lists.bodies.len() } else { 0 });
     let width = S::f32s::LEN;
     for (targets, fields) in group.chunks(width).zip(fields.chunks_mut(width)) {
-        let mut lanes = Lanes::<S, D, POTENTIAL>::new(simd, frame, targets);
+        let mut lanes = Lanes::<S, F, D, POTENTIAL>::new(simd, frame, targets);
         for batch in lists.quadrupoles.chunks(BATCH) {
             lanes.add_quadrupoles(batch, fields);
         }

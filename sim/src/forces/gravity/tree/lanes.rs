@@ -1,12 +1,13 @@
 //! The inner loops of the tree: one f32 lane is one target.
-//!
-//! `mul_add_precise` rounds once on every CPU; one without FMA emulates it, slowly.
+
+use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
 
 use super::Particle;
 use super::field::Field;
 use super::frame::{LocalFrame, Point, Quadrupole};
+use super::fused::Fused;
 
 /// The constant of a fast inverse square root. Minus half the bits of `x`, it gives a `y` with
 /// `t = x y^2` between 3/4 and 27/32. A cubic in `t` then turns `y` into `x^-0.5`, or `y^3` into
@@ -33,14 +34,17 @@ pub(super) fn squared_distance<const D: usize>(target: &Point<D>, source: &Point
 }
 
 /// One vector of targets, whose potential or acceleration is wanted.
-pub(super) struct Lanes<'a, S: Simd, const D: usize, const POTENTIAL: bool> {
+pub(super) struct Lanes<'a, S: Simd, F, const D: usize, const POTENTIAL: bool> {
     simd: S,
     frame: &'a LocalFrame<D>,
     position: [S::f32s; D],
     close_count: S::f32s,
+    fused: PhantomData<F>,
 }
 
-impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTIAL> {
+impl<'a, S: Simd, F: Fused<S>, const D: usize, const POTENTIAL: bool>
+    Lanes<'a, S, F, D, POTENTIAL>
+{
     #[inline(always)]
     pub fn new(simd: S, frame: &'a LocalFrame<D>, targets: &[Particle<D>]) -> Self {
         let zero = S::f32s::splat(simd, 0.0);
@@ -51,7 +55,7 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
                 position[axis][lane] = point.position[axis];
             }
         }
-        Self { simd, frame, position, close_count: zero }
+        Self { simd, frame, position, close_count: zero, fused: PhantomData }
     }
 
     /// How many sources were left out as close.
@@ -66,7 +70,7 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
         sources: &[Point<D>],
         fields: &mut [Field<D>],
     ) {
-        let zero = S::f32s::splat(self.simd, 0.0);
+        let zero = self.splat(0.0);
         let softening = self.frame.square(self.frame.softening);
         let close = self.frame.close_square();
         let fit = if POTENTIAL { INVERSE_ROOT } else { INVERSE_ROOT_CUBED };
@@ -89,7 +93,7 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
                 potential += weight;
             } else {
                 for axis in 0..D {
-                    acceleration[axis] = d[axis].mul_add_precise(weight, acceleration[axis]);
+                    acceleration[axis] = F::mul_add(d[axis], weight, acceleration[axis]);
                 }
             }
         }
@@ -101,7 +105,7 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
     /// `m/r (1 + (tr T/3 - d.Td/r^2) / 2r^2)`.
     #[inline(always)]
     pub fn add_quadrupoles(&self, sources: &[Quadrupole<D>], fields: &mut [Field<D>]) {
-        let zero = S::f32s::splat(self.simd, 0.0);
+        let zero = self.splat(0.0);
         let softening = self.frame.square(self.frame.softening);
         let (mut acceleration, mut potential) = ([zero; D], zero);
         for source in sources {
@@ -113,24 +117,36 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
             for i in 0..D {
                 contracted[i] = d[0] * source.tensor[i][0];
                 for j in 1..D {
-                    contracted[i] = d[j].mul_add_precise(source.tensor[i][j], contracted[i]);
+                    contracted[i] =
+                        F::mul_add(d[j], self.splat(source.tensor[i][j]), contracted[i]);
                 }
             }
             let along = Self::dot(contracted, d) * inverse_square;
             let weight = inverse * source.point.mass;
             if POTENTIAL {
-                let second = along.mul_add_precise(-0.5, source.half_trace * (1.0 / 3.0));
-                potential =
-                    weight.mul_add_precise(second.mul_add_precise(inverse_square, 1.0), potential);
+                let second = F::mul_add(
+                    along,
+                    self.splat(-0.5),
+                    self.splat(source.half_trace * (1.0 / 3.0)),
+                );
+                potential = F::mul_add(
+                    weight,
+                    F::mul_add(second, inverse_square, self.splat(1.0)),
+                    potential,
+                );
             } else {
                 let weight = weight * inverse_square;
                 let across = weight * inverse_square;
-                let radial =
-                    along.mul_add_precise(-2.5, source.half_trace).mul_add_precise(across, weight);
+                let radial = F::mul_add(
+                    F::mul_add(along, self.splat(-2.5), self.splat(source.half_trace)),
+                    across,
+                    weight,
+                );
                 for axis in 0..D {
-                    acceleration[axis] = d[axis].mul_add_precise(
+                    acceleration[axis] = F::mul_add(
+                        d[axis],
                         radial,
-                        contracted[axis].mul_add_precise(across, acceleration[axis]),
+                        F::mul_add(contracted[axis], across, acceleration[axis]),
                     );
                 }
             }
@@ -139,10 +155,15 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
     }
 
     #[inline(always)]
+    fn splat(&self, value: f32) -> S::f32s {
+        S::f32s::splat(self.simd, value)
+    }
+
+    #[inline(always)]
     fn offsets(&self, source: &Point<D>) -> [S::f32s; D] {
         let mut d = self.position;
         for axis in 0..D {
-            d[axis] = S::f32s::splat(self.simd, source.position[axis]) - d[axis];
+            d[axis] = self.splat(source.position[axis]) - d[axis];
         }
         d
     }
@@ -151,16 +172,16 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
     fn dot(a: [S::f32s; D], b: [S::f32s; D]) -> S::f32s {
         let mut sum = a[0] * b[0];
         for axis in 1..D {
-            sum = a[axis].mul_add_precise(b[axis], sum);
+            sum = F::mul_add(a[axis], b[axis], sum);
         }
         sum
     }
 
     #[inline(always)]
     fn softened(&self, d: [S::f32s; D], softening_square: f32) -> S::f32s {
-        let mut sum = S::f32s::splat(self.simd, softening_square);
+        let mut sum = self.splat(softening_square);
         for axis in 0..D {
-            sum = d[axis].mul_add_precise(d[axis], sum);
+            sum = F::mul_add(d[axis], d[axis], sum);
         }
         sum
     }
@@ -170,7 +191,8 @@ impl<'a, S: Simd, const D: usize, const POTENTIAL: bool> Lanes<'a, S, D, POTENTI
     fn inverse_root(&self, x: S::f32s, fit: &Cubic) -> (S::f32s, S::f32s) {
         let seed = S::f32s::from_bits(S::u32s::splat(self.simd, SEED) - (x.to_bits() >> 1));
         let t = x * (seed * seed);
-        (seed, (t + fit.terms[0]).mul_add_precise(t, fit.terms[1]).mul_add_precise(t, fit.terms[2]))
+        let quadratic = F::mul_add(t + fit.terms[0], t, self.splat(fit.terms[1]));
+        (seed, F::mul_add(quadratic, t, self.splat(fit.terms[2])))
     }
 
     #[inline(always)]

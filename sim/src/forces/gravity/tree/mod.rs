@@ -6,6 +6,7 @@ mod bounds;
 mod build;
 mod field;
 mod frame;
+mod fused;
 mod kernel;
 mod keys;
 mod lanes;
@@ -127,9 +128,7 @@ impl<const D: usize> Tree<D> {
                     group = coincident;
                 }
                 dispatch!(self.level, simd => lists.walk(simd, &self.sources, &frame));
-                dispatch!(self.level, simd => {
-                    evaluate::<_, D, POTENTIAL>(simd, &frame, lists, group, fields)
-                });
+                evaluate::<D, POTENTIAL>(self.level, &frame, lists, group, fields);
                 sum + consume(indices.clone(), fields)
             })
         });

@@ -5,25 +5,32 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use reprise_formats::platform;
+use reprise_formats::link::{Link, is_link};
+use reprise_formats::platform::{self, Instant, TempDir};
 use reprise_formats::recording::check_not_input;
 use reprise_formats::scenario::view::ViewChanges;
 use reprise_sim::Machine;
 use reprise_sim::session::Output;
 
 use super::arguments::Arguments;
-use super::opening::{Opening, is_scenario, new_session};
-use super::player::Player;
+use super::dropped_files::{self, DroppedFiles};
 use super::window;
-use super::{dropped_files, main_loop};
+use crate::app::main_loop;
+use crate::app::opening::{Opening, is_scenario, new_session};
+use crate::app::player::Player;
+use crate::channel::channel;
 use crate::error::{Error, Result};
-use crate::job::Job;
+use crate::job::{Job, block_on};
+use crate::load::ScenarioSource;
 use crate::state::ViewerState;
 use crate::worker::time_limit;
-use crate::{load, recent};
+use crate::{link, load, recent};
 
 /// How long the window waits for the file to be read, so that it does not flash up for a bad one.
 const WINDOW_DELAY: Duration = Duration::from_millis(150);
+
+/// Where the display does not limit the frame rate, this does.
+const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 
 /// The part of opening a scene that may write files, and so must not run unless there is a window.
 type Start = Box<dyn FnOnce() -> Result<Player> + Send>;
@@ -32,20 +39,12 @@ impl Arguments {
     pub fn execute(self) -> Result<()> {
         let machine = self.machine.build()?;
         let Some(path) = self.file.clone() else {
-            return window::open(
-                self.size,
-                dropped_files::first_title(),
-                main_loop::run(None, machine),
-            );
+            return open_window(self.size, || Ok(None), machine);
         };
-        let is_export = self.obj.is_some() || self.screenshot.is_some() || self.video.is_some();
-        let is_scenario = is_scenario(&path);
-        if is_scenario && (is_export || self.at.is_some()) {
-            return Err(Error::Message(format!(
-                "{} is a scenario; make a recording of it with `sim run` first",
-                path.display()
-            )));
+        if let Some(link) = path.to_str().filter(|text| is_link(text) && !platform::exists(&path)) {
+            return self.open_link(link.into(), machine);
         }
+        let (is_export, is_scenario) = (self.is_export(), is_scenario(&path));
         if !is_scenario && (self.output.is_some() || !self.set.is_empty()) {
             return Err(Error::Message("-o and --set are for a scenario, in a .toml file".into()));
         }
@@ -55,6 +54,9 @@ impl Arguments {
                 path.display()
             )));
         }
+        if is_scenario && (is_export || self.at.is_some()) {
+            return self.export_scenario(&path);
+        }
         if is_export {
             let state = self.open_recording(&path, &machine)?;
             return self.export(state);
@@ -62,6 +64,39 @@ impl Arguments {
         let read = if is_scenario { Self::read_scenario } else { Self::read_recording };
         let (size, file, workers) = (self.size, path.clone(), machine.clone());
         show(path, size, machine, Job::spawn(move || read(self, &file, workers)))
+    }
+
+    fn open_link(self, link: String, machine: Machine) -> Result<()> {
+        if !self.set.is_empty() || self.live {
+            return Err(Error::Message(
+                "--set and --live are not for a link; record it with -o first".into(),
+            ));
+        }
+        // Before there is a window.
+        Link::parse(&link).map_err(Error::Message)?;
+        let output = self.output.clone().map(|path| Output::new(path).force(self.force));
+        output.iter().try_for_each(Output::probe)?;
+        if !self.is_export() {
+            let (size, workers) = (self.size, machine.clone());
+            let open = move |path: &Path, machine: &Machine| {
+                let mut state = self.open_recording(path, machine)?;
+                state.playback.timeline.is_playing = self.at.is_none();
+                Ok(state)
+            };
+            return open_window(
+                size,
+                move || Ok(Some(Opening::of_link(link, output, &workers, open)?.required())),
+                machine,
+            );
+        }
+        let folder =
+            TempDir::new().map_err(|error| Error::writing("a temporary file".as_ref(), error))?;
+        let output = output.unwrap_or_else(|| Output::new(folder.path().join(Opening::LINK_FILE)));
+        let ((_progress, port), path) = (channel(), output.path.clone());
+        let verdict = block_on(link::replay(link, output, port, &machine))?;
+        let mut state = self.open_recording(&path, &machine)?;
+        verdict.report(&mut state.messages);
+        self.export(state)
     }
 
     fn read_scenario(self, path: &Path, machine: Machine) -> Result<Start> {
@@ -74,8 +109,12 @@ impl Arguments {
         output.probe()?;
         let path = path.to_owned();
         Ok(Box::new(move || {
-            let mut state = ViewerState::start_live(&scenario, &output, &machine)
-                .map_err(|error| error.in_scenario(&path))?;
+            let mut state = block_on(ViewerState::start_live(
+                ScenarioSource::Parsed(scenario.into()),
+                &output,
+                &machine,
+            ))
+            .map_err(|error| error.in_scenario(&path))?;
             view.iter().for_each(|changes| state.change_view(changes));
             self.adjust(&mut state)?;
             recent::add(&path);
@@ -106,7 +145,7 @@ impl Arguments {
         Ok(state)
     }
 
-    fn load_view(&self) -> Result<Option<ViewChanges>> {
+    pub(super) fn load_view(&self) -> Result<Option<ViewChanges>> {
         self.view.as_deref().map(load::view).transpose()
     }
 
@@ -143,11 +182,30 @@ fn show(
     };
     let unstarted = Rc::new(Cell::new(Some(read)));
     let read = Rc::clone(&unstarted);
-    let outcome = window::open(size, dropped_files::first_title(), async move {
-        let opening = read.take().map(|read| Opening::required(&path, || read()?()));
-        main_loop::run(opening, machine).await
-    });
+    let opening = move || {
+        Ok(read.take().map(|read| Opening::new(&path, None, async || read()?()).required()))
+    };
+    let outcome = open_window(size, opening, machine);
     // If there is no display and the file is bad too, the file is what to report.
     unstarted.take().map(|read| read()).transpose()?;
     outcome
+}
+
+/// `opening` is called only once there is a window.
+fn open_window(
+    size: Option<[u32; 2]>,
+    opening: impl FnOnce() -> Result<Option<Opening>> + 'static,
+    machine: Machine,
+) -> Result<()> {
+    window::open(size, dropped_files::first_title(), async move {
+        let (mut dropped, mut last) = (DroppedFiles::listen(), Instant::now());
+        main_loop::run(opening()?, machine, |navigator| {
+            platform::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
+            last = Instant::now();
+            if let Some(paths) = dropped.take().filter(|_| !navigator.is_blocked()) {
+                navigator.open_files(paths, None);
+            }
+        })
+        .await
+    })
 }

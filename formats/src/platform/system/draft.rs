@@ -1,7 +1,7 @@
 //! Replacing a file only once its successor is written.
 
 use std::fs::{File, metadata, rename};
-use std::io::{self, ErrorKind, Seek, Write};
+use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
@@ -123,13 +123,6 @@ impl Draft {
             (Err(error), _) => Err(error),
         }
     }
-}
-
-/// Writes a file so that no reader sees half of it.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let draft = Draft::create(path)?;
-    draft.file().write_all(content)?;
-    draft.commit().map(drop)
 }
 
 fn folder_of(path: &Path) -> &Path {

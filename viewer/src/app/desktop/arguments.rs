@@ -19,7 +19,7 @@ const MAX_PIXELS_A_SIDE: u32 = 8192;
 )]
 #[command(group = clap::ArgGroup::new("picture").args(["screenshot", "video"]).multiple(true))]
 pub struct Arguments {
-    /// A recording to play, or a scenario to run live [default: show the gallery]
+    /// A recording to play, a scenario to run live, or a link to replay [default: show the gallery]
     pub(super) file: Option<PathBuf>,
     /// A second recording, to compare with the first on one timeline
     pub(super) other: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(super) size: Option<[u32; 2]>,
 
-    /// Record the session here [default: a new file]
+    /// Record the session or the link here [default: a new file]
     #[arg(short, long, value_name = "FILE", help_heading = "Live", requires = "file")]
     pub(super) output: Option<PathBuf>,
     /// Change a setting of the scenario; may be repeated
@@ -49,9 +49,15 @@ pub struct Arguments {
     #[arg(long, help_heading = "Live", requires = "output")]
     pub(super) force: bool,
     /// Run a recording on from its end: in its own file if that is unfinished, else in a fork
-    #[arg(long, help_heading = "Live", requires = "file", conflicts_with_all = ["at", "obj", "screenshot", "video"])]
+    #[arg(long, help_heading = "Live", requires = "file", conflicts_with_all = ["at", "html", "obj", "screenshot", "video"])]
     pub(super) live: bool,
 
+    /// Write one file that plays it in a browser, and exit; needs no display
+    #[arg(long, value_name = "FILE", help_heading = "Export", requires = "file")]
+    pub(super) html: Option<PathBuf>,
+    /// The page to put it in, as viewer/web/build makes it [default: the one built in]
+    #[arg(long, value_name = "FILE", help_heading = "Export", requires = "html")]
+    pub(super) page: Option<PathBuf>,
     /// Write an OBJ snapshot and exit; needs no display
     #[arg(
         long,

@@ -1,0 +1,9 @@
+//! What only the web page has: its calls to and from JavaScript, and tasks in place of threads.
+
+// A module imports only those above it.
+pub mod script;
+
+pub mod downloads;
+pub mod tasks;
+
+pub mod messages;
