@@ -1,6 +1,7 @@
 //! Arithmetic that gives the same bits on every machine.
 
 mod lanes;
+pub(crate) mod narrow;
 mod random;
 pub(crate) mod roots;
 mod vector;

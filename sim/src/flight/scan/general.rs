@@ -10,6 +10,7 @@ use reprise_formats::scenario::CollisionMode;
 
 use super::{Earliest, PairRules, columns, dot, widened};
 use crate::flight::predict::{APPROACHING, ROUND_OFF, SLOW_CONTACT, TOUCHING};
+use crate::math::narrow::later;
 use crate::math::{LANES, lesser, set_bits};
 use crate::world::{Flags, ROUNDER, SLOW_DEPTH, Slot, World};
 
@@ -115,7 +116,7 @@ impl<const D: usize> Scan<'_, D> {
         let slides = world.bodies.has_slides()
             && (flags & u64::from(Flags::SLIDING.0)).simd_eq(0).any_false();
 
-        let since = other[2 * D].max(own.time);
+        let since = later(other[2 * D], own.time);
         let (own_lag, other_lag) = (since - own.time, since - other[2 * D]);
         let (mut position, mut velocity, mut acceleration) = ([zero; D], [zero; D], [zero; D]);
         let (mut sums, mut is_curved) = ([zero; 4], mask64x8::splat(simd, false));

@@ -6,6 +6,7 @@ use fearless_simd::{f64x8, mask64x8, u64x8};
 use super::{Earliest, columns};
 use crate::flight::predict::{ROUND_OFF, TOUCHING};
 use crate::math::LANES;
+use crate::math::narrow::later;
 use crate::world::{Motion, ROUNDER, Slot, World};
 
 /// A body's neighbours as it sees them, each at the later of their two last events.
@@ -24,7 +25,7 @@ impl<S: Simd, const D: usize> Pairs<S, D> {
     pub fn new(simd: S, world: &World<D>, own: &Motion<D>, slots: &[Slot; LANES]) -> Self {
         let (boundary, zero) = (&world.boundary, f64x8::splat(simd, 0.0));
         let other = columns(simd, &world.bodies.motion, slots);
-        let since = other[2 * D].max(own.time);
+        let since = later(other[2 * D], own.time);
         let (own_lag, other_lag, lag) =
             (since - own.time, since - other[2 * D], -since + world.time);
         let (mut d, mut v, mut coordinates) = ([zero; D], [zero; D], zero);

@@ -8,6 +8,7 @@ use super::law::{ATTRACTION, BETA, Law, RADIUS, REPULSION};
 use super::neighbors::{NO_ROW, NearTiles, NeighborSearch, TILE, TILES_IN_BATCH, Targets, Tiles};
 use super::output::Output;
 use crate::math::Vector;
+use crate::math::narrow::{max_with_positive, min_with_positive};
 
 /// A pair gives less than 2^22 quanta, so this many add up within an i32.
 const PAIRS_IN_SUM: usize = 512;
@@ -196,7 +197,7 @@ impl<'a, S: Simd, const D: usize> Accumulator<'a, S, D> {
         Pair {
             d,
             // At distance 0 any finite factor gives no force.
-            value: squared.max(1.0),
+            value: max_with_positive::<S>(squared, S::f32s::splat(simd, 1.0)),
             weight: &source[Tiles::<D>::WEIGHTS * TILE],
             coefficients: &self.by_species[usize::from(source[Tiles::<D>::SPECIES * TILE] as u8)],
         }
@@ -228,13 +229,14 @@ impl<S: Simd, const D: usize> Pair<'_, S, D> {
     fn add_to(self, simd: S, sums: &mut [S::i32s; D]) {
         let one = S::f32s::splat(simd, 1.0);
         // This is the cut-off: beyond the radius, `falling` is zero.
-        let inverse_distance = self.value.max(one);
+        let inverse_distance = max_with_positive::<S>(self.value, one);
         let (rising, falling) =
             (one - self.coefficient(simd, BETA) * inverse_distance, inverse_distance - one);
         let is_repelled = rising.simd_lt(0.0);
         let slope = is_repelled
             .select(self.coefficient(simd, REPULSION), self.coefficient(simd, ATTRACTION));
-        let factor = rising.min(falling) * (slope * f32::from_bits(*self.weight as u32));
+        let factor =
+            min_with_positive::<S>(rising, falling) * (slope * f32::from_bits(*self.weight as u32));
         for axis in 0..D {
             sums[axis] += (factor * self.d[axis] + ROUNDER).bitcast::<S::i32s>();
         }

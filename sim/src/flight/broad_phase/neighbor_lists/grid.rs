@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
 
 use crate::flight::broad_phase::lattice::{COORDINATE_RANGE, Lattice, Site};
+use crate::math::narrow::compact_eight;
 use crate::prefetch::prefetch;
 use crate::world::Slot;
 
@@ -97,8 +98,7 @@ impl Collector {
         if self.slots.len() < self.len + LANES {
             self.slots.resize(2 * (self.len + LANES), 0);
         }
-        slots.compress(chosen).store_slice(&mut self.slots[self.len..][..LANES]);
-        self.len += chosen.to_bitmask().count_ones() as usize;
+        self.len += compact_eight(slots, chosen, &mut self.slots[self.len..]);
     }
 }
 

@@ -10,6 +10,7 @@ use fearless_simd::{f32x8, i32x8};
 use super::NeighborSearch;
 use super::partition::TILE;
 use super::tiles::{Corners, Tiles};
+use crate::math::narrow::{compact, compact_eight};
 
 /// Few enough tiles to stay in the cache between the last pass and the kernel.
 pub(crate) const TILES_IN_BATCH: usize = 64;
@@ -74,7 +75,11 @@ impl<const D: usize> NearTiles<D> {
                 }
                 let tiles = i32x8::load_array(simd, boxes.tiles);
                 let is_near = squared.simd_lt(search.cutoff_squared) & tiles.simd_ge(0);
-                count += compact(tiles, is_near, &mut kept[count..]);
+                count += compact_eight(
+                    tiles.bitcast(),
+                    is_near,
+                    bytemuck::cast_slice_mut(&mut kept[count..]),
+                );
             }
             let first = self.boxes.len();
             self.boxes.resize(first + count.div_ceil(TILE), Boxes::EMPTY);
@@ -198,15 +203,4 @@ fn at_least(words: &mut Vec<i32>, length: usize) -> &mut [i32] {
         words.resize(length, 0);
     }
     words
-}
-
-/// Writes the chosen lanes to the start of `kept`, and returns how many they are.
-#[inline(always)]
-fn compact<S: Simd, V: SimdBase<S, Element = i32>>(
-    values: V,
-    chosen: V::Mask,
-    kept: &mut [i32],
-) -> usize {
-    values.compress(chosen).store_slice(&mut kept[..V::LEN]);
-    chosen.to_bitmask().count_ones() as usize
 }
