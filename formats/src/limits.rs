@@ -69,11 +69,11 @@ pub const MAX_TAKE_LIST_BYTES: u64 = 1 << 20;
 /// A matrix that is pasted into the viewer (docs/live.md).
 pub const MAX_PASTED_BYTES: usize = 4 << 20;
 
-/// The files of one scene in a browser's tab (docs/browser.md).
-pub const MAX_BROWSER_BYTES: u64 = 500_000_000;
+/// The files of one scene in a browser's tab (docs/browser.md). Chromium may have only 500 MiB for Blobs.
+pub const MAX_BROWSER_BYTES: u64 = 400_000_000;
 
-/// The recordings in one HTML file. As base 64, they must fit in a JavaScript string.
-pub const MAX_EMBEDDED_BYTES: u64 = 200_000_000;
+/// The recordings in one HTML file. A browser holds them several times over as it opens that.
+pub const MAX_EMBEDDED_BYTES: u64 = 100_000_000;
 
 /// A link that is made. Safari takes about 80,000 characters, and Linux 131,072 in one argument.
 pub const MAX_LINK_CHARACTERS: usize = 60_000;

@@ -12,7 +12,7 @@ from . import _native
 from ._arguments import Bodies, Floats, Options, PathLike, Settings, Table, body_words, whole
 from ._errors import ScenarioError
 from ._frame import Frame, counted
-from ._programs import run_viewer
+from ._show import show
 
 Frames: TypeAlias = slice | SupportsIndex | Iterable[SupportsIndex] | None
 Fingerprint: TypeAlias = tuple[int, int] | None
@@ -308,10 +308,14 @@ class Recording:
         _native.fork(self._path, at, path, changes, force, self._options)
         return Recording(path, **self._options._asdict())
 
-    def show(self, at: float | None = None) -> None:
-        """Plays it in the viewer's window, or opens it paused `at` a time, until that is closed."""
+    def show(self, at: float | None = None, *, height: int = 560) -> None:
+        """Plays it in the viewer, or opens it paused `at` a time.
+
+        In a notebook the viewer is inline and `height` pixels high, and the notebook stores the
+        run. Elsewhere it is a window, and the call returns when that is closed.
+        """
         self.refresh()
-        run_viewer([str(self._path), *([] if at is None else [f"--at={float(at)}"])])
+        show([str(self._path), *([] if at is None else [f"--at={float(at)}"])], int(height))
 
 
 def _words(bodies: Bodies | None) -> list[str] | None:

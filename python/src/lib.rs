@@ -26,7 +26,7 @@ static ALLOCATOR: ExitingAllocator = ExitingAllocator(reprise_sim::cli::exit_out
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::programs::{run_sim, run_viewer};
+    use crate::programs::{has_page, run_sim, run_viewer};
     #[pymodule_export]
     use crate::recording::Recording;
     #[pymodule_export]

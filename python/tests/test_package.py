@@ -1,5 +1,6 @@
 """The wheel: its programs, its stubs, its manual page and the examples."""
 
+import base64
 import importlib.metadata
 import inspect
 import re
@@ -8,10 +9,13 @@ import signal
 import subprocess
 import sys
 import time
+from html.parser import HTMLParser
 from pathlib import Path
 
 import matplotlib.image
 import matplotlib.pyplot
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 import reprise_sim as rp
@@ -83,6 +87,22 @@ def test_show_opens_a_window_or_says_why_not(monkeypatch):
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     with pytest.raises(rp.SimulationError, match="no display"):
         run.show()
+
+
+def test_show_is_inline_in_a_notebook():
+    run = rp.run(ball(), "<b>&.bin")
+    cell = 'import reprise_sim as rp\nrp.open("<b>&.bin").show(at=1, height=300)'
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
+    (shown,) = nbclient.execute(notebook, timeout=120).cells[0].outputs
+    tags = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, keys: tags.append((tag, dict(keys)))
+    parser.feed(shown.data["text/html"])
+    ((tag, keys),) = tags
+    assert tag == "iframe" and "300px" in keys["style"] and "WebAssembly" in keys["srcdoc"]
+    lines = re.search('<script id="files"[^>]*>([^<]*)', keys["srcdoc"])[1].split()
+    name, content, _, view = map(base64.b64decode, lines)
+    assert name == b"<b>&.bin" and content == Path(run).read_bytes() and b"at = 1.0" in view
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

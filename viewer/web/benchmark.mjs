@@ -27,7 +27,9 @@ const browser = await launch(...process.argv.slice(2));
 // The gallery goes on drawing, in software, so it is kept small.
 const tab = await Tab.started(browser, FILE_URL, { viewport: { width: 32, height: 32 } });
 console.log(`Chromium ${browser.version()}`);
-for (const [name, text] of Object.entries(SCENES).filter(([name]) => name.includes(process.env.ONLY ?? ""))) {
+for (const [name, text] of Object.entries(SCENES).filter(([name]) =>
+  name.includes(process.env.ONLY ?? ""),
+)) {
   const path = write("scene.toml", text);
   let [native, page] = [Infinity, Infinity];
   for (let round = 0; round < 3; round++) {
@@ -41,6 +43,8 @@ for (const [name, text] of Object.entries(SCENES).filter(([name]) => name.includ
   const [, duration] = text.match(/duration = ([\d.]+)/);
   const [, speed] = text.match(/^speed = ([\d.]+)/m) ?? [];
   const pace = speed ? `, ${(duration / speed / page).toFixed(1)} times real time` : "";
-  console.log(`${name}: native ${native.toFixed(2)} s, page ${page.toFixed(2)} s, ${(page / native).toFixed(2)} times as long${pace}`);
+  console.log(
+    `${name}: native ${native.toFixed(2)} s, page ${page.toFixed(2)} s, ${(page / native).toFixed(2)} times as long${pace}`,
+  );
 }
 await browser.close();

@@ -47,7 +47,10 @@ function upload(files, finish) {
       module.reprise_add_file();
       // A folder has the size 0 on some systems, and fails only when it is read.
       for (let start = 0; start === 0 || start < file.size; start += 16 * CHUNK_BYTES) {
-        const piece = await file.slice(start, start + 16 * CHUNK_BYTES).arrayBuffer().catch(String);
+        const piece = await file
+          .slice(start, start + 16 * CHUNK_BYTES)
+          .arrayBuffer()
+          .catch(String);
         if (typeof piece === "string") return warn(`cannot read ${file.name}: ${piece}`);
         give(new Uint8Array(piece));
         module.reprise_extend_file();
@@ -99,14 +102,17 @@ const fileImports = {
   /** @param {boolean} isView */
   pick_files(isView) {
     // It takes any file: a phone would grey out the endings that it does not know.
-    const picker = Object.assign(document.createElement("input"), { type: "file", multiple: !isView });
+    const picker = Object.assign(document.createElement("input"), {
+      type: "file",
+      multiple: !isView,
+    });
     picker.onchange = () => openFiles(picker.files ?? [], isView);
     picker.click();
   },
-  /** @param {number} parts */
-  download(parts) {
+  /** @type {(version: number, length: number) => void} */
+  download(version, length) {
     const name = popText();
-    const content = new Blob(pushed.splice(pushed.length - parts), { type: "application/octet-stream" });
+    const content = new Blob(stored.get(version)).slice(0, length, "application/octet-stream");
     const href = URL.createObjectURL(content);
     Object.assign(document.createElement("a"), { href, download: name }).click();
     // The browser may first ask where to save it.

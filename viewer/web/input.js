@@ -29,13 +29,13 @@ const density = Math.min(devicePixelRatio, 2);
 /** @typedef {{x: number, y: number}} Place */
 
 /** @param {Place} place */
-function moveTo({ x, y }) {
+function movePointer({ x, y }) {
   module.mouse_move(x * density, y * density);
 }
 
 /** @type {(button: number, isDown: boolean, place: Place) => void} */
 function setButton(button, isDown, place) {
-  moveTo(place);
+  movePointer(place);
   (isDown ? module.mouse_down : module.mouse_up)(place.x * density, place.y * density, button);
 }
 
@@ -57,14 +57,19 @@ function listenToMouse() {
     place = document.pointerLockElement
       ? { x: place.x + event.movementX, y: place.y + event.movementY }
       : { x: event.clientX, y: event.clientY };
-    moveTo(place);
+    movePointer(place);
     // A second button makes no event of its own, but a move.
     for (const [button, bit] of BUTTON_BITS) {
       if ((event.buttons ^ buttons) & bit) setButton(button, (event.buttons & bit) !== 0, place);
     }
     buttons = event.buttons;
   }
-  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+  for (const type of /** @type {const} */ ([
+    "pointerdown",
+    "pointermove",
+    "pointerup",
+    "pointercancel",
+  ])) {
     canvas.addEventListener(type, update);
   }
   canvas.addEventListener("pointerdown", ({ pointerId }) => {
@@ -114,7 +119,7 @@ function listenToFingers() {
     fingers.delete(pointerId);
     gesture = fingers.size ? "over" : "none";
     // A finger that has gone hovers over nothing.
-    afterFrames(3, () => gesture === "none" && moveTo({ x: -1e4, y: -1e4 }));
+    afterFrames(3, () => gesture === "none" && movePointer({ x: -1e4, y: -1e4 }));
   }
 
   canvas.addEventListener("pointerdown", ({ pointerType, pointerId, clientX: x, clientY: y }) => {
@@ -123,7 +128,7 @@ function listenToFingers() {
     clearTimeout(timer);
     if (gesture === "none") {
       [gesture, start, timer] = ["undecided", { x, y }, setTimeout(beginDrag, TAP_MILLISECONDS)];
-      moveTo(start);
+      movePointer(start);
     } else {
       [gesture, spread] = ["pinch", pinch().apart];
       setControl(true);
@@ -134,12 +139,14 @@ function listenToFingers() {
     if (!fingers.has(pointerId)) return;
     fingers.set(pointerId, { x, y });
     if (Math.hypot(x - start.x, y - start.y) > TAP_PIXELS) beginDrag();
-    if (gesture === "drag") moveTo({ x, y });
+    if (gesture === "drag") movePointer({ x, y });
     if (gesture === "pinch") {
       const { middle, apart } = pinch();
-      const wheel = Math.round((WHEEL_PER_NOTCH * Math.log(apart / spread)) / Math.log(ZOOM_PER_NOTCH));
+      const wheel = Math.round(
+        (WHEEL_PER_NOTCH * Math.log(apart / spread)) / Math.log(ZOOM_PER_NOTCH),
+      );
       spread *= ZOOM_PER_NOTCH ** (wheel / WHEEL_PER_NOTCH);
-      moveTo(middle);
+      movePointer(middle);
       module.mouse_wheel(0, wheel);
     }
   });
@@ -166,7 +173,9 @@ function listenToKeys() {
     const isCommand = modifiers & SAPP_MODIFIER_CTRL && !event.altKey;
     if (isCommand && event.key === "v") return;
     // The other function keys reload, fill the screen and open the browser's tools.
-    const isBrowsers = isCommand ? !SHORTCUTS.has(event.key) : event.altKey || /^F(?!1$)\d/.test(event.key);
+    const isBrowsers = isCommand
+      ? !SHORTCUTS.has(event.key)
+      : event.altKey || /^F(?!1$)\d/.test(event.key);
     if (!isBrowsers) event.preventDefault();
     if (event.key === "F12") return;
     held.add(key);

@@ -26,7 +26,10 @@ async function bytesIn(id) {
 }
 
 async function unpackModule() {
-  const [{ instance }, packed] = [await WebAssembly.instantiate(await bytesIn("unpacker")), await bytesIn("module")];
+  const [{ instance }, packed] = [
+    await WebAssembly.instantiate(await bytesIn("unpacker")),
+    await bytesIn("module"),
+  ];
   const { memory, resize, unpack } = /** @type {Unpacker} */ (instance.exports);
   /** @param {number} length */
   const held = (length) => {
@@ -40,7 +43,9 @@ async function unpackModule() {
 /** The engine finds by a test that the stand-in is no fused multiply-add, and emulates one. */
 async function compile() {
   if (!globalThis.WebAssembly?.validate(new Uint8Array(SIMD_PROBE))) {
-    throw new Failure("Reprise needs WebAssembly with SIMD, which this browser lacks or has switched off.");
+    throw new Failure(
+      "Reprise needs WebAssembly with SIMD, which this browser lacks or has switched off.",
+    );
   }
   const bytes = await unpackModule().catch(() => null);
   if (!bytes?.length) throw new Failure("This page is damaged: its program cannot be unpacked.");
@@ -58,7 +63,9 @@ async function compile() {
 }
 
 function fitCanvas() {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * density)));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+    Math.max(1, Math.round(side * density)),
+  );
   const isChanged = width !== canvas.width || height !== canvas.height;
   if (isChanged) Object.assign(canvas, { width, height });
   return isChanged;
@@ -118,34 +125,46 @@ function ownSource() {
   const page = /** @type {HTMLElement} */ (document.documentElement.cloneNode(true));
   page.querySelector("#notice")?.removeAttribute("hidden");
   page.querySelector("#copy")?.removeAttribute("open");
-  page.querySelector("canvas")?.removeAttribute("style");
+  for (const name of ["style", "tabindex"]) page.querySelector("canvas")?.removeAttribute(name);
   return `<!doctype html>\n${page.outerHTML}\n`;
 }
 
 async function start() {
   const context = canvas.getContext("webgl2", { alpha: false, antialias: false });
   if (!context) {
-    throw new Failure("Reprise needs WebGL 2, which this browser lacks or has switched off. Try another browser, or switch on its hardware acceleration.");
+    throw new Failure(
+      "Reprise needs WebGL 2, which this browser lacks or has switched off. Try another browser, or switch on its hardware acceleration.",
+    );
   }
   canvas.addEventListener("webglcontextlost", () =>
-    showFailure(new Failure("The browser has taken the graphics away from this page, perhaps for lack of memory. Reload it to start again.")),
+    showFailure(
+      new Failure(
+        "The browser has taken the graphics away from this page, perhaps for lack of memory. Reload it to start again.",
+      ),
+    ),
   );
   const compiled = await compile();
   const reprise = {
     ...commonImports,
     ...fileImports,
     ...importsForWorkers(compiled, element("worker", HTMLScriptElement).text),
-    give_address: () => give(/^(https?|file):$/.test(location.protocol) ? location.href.split("#")[0] : ""),
+    give_address: () =>
+      give(/^(https?|file):$/.test(location.protocol) ? location.href.split("#")[0] : ""),
     give_page: () => give(ownSource()),
     /** @param {number} is */
     set_unsaved: (is) => void (isUnsaved = is !== 0),
   };
-  await instantiate(compiled, { env: miniquadImports(context), reprise }, (name) => UNUSED_IMPORTS.test(name));
+  await instantiate(compiled, { env: miniquadImports(context), reprise }, (name) =>
+    UNUSED_IMPORTS.test(name),
+  );
   [wasm_memory, wasm_exports] = [module.memory, module];
   module.main();
   drawFrame();
   if (hasFailed) return;
   element("notice", HTMLDivElement).hidden = true;
+  // Only now, or gl.js would take the keys from the notebook that this page may be in.
+  canvas.tabIndex = 0;
+  if (window === top) canvas.focus();
   for (const listen of [listenToMouse, listenToFingers, listenToKeys, listenToDrops]) listen();
   addEventListener("beforeunload", (event) => isUnsaved && !hasFailed && event.preventDefault());
   addEventListener("hashchange", openLink);

@@ -1,40 +1,31 @@
 // A Web Worker, which does one piece of work for the page: see viewer/src/isolate.
 
-/** Files are read from the page in blocks, of which the latest are kept. */
-const BLOCK_BYTES = 1 << 16;
-const MAX_BLOCKS = 128;
+/** This many of the chunks that were read last are kept. */
+const MAX_CACHED = 48;
 
 /**
  * The chunks of each version of a file.
  * @type {Map<number, Blob[]>}
  */
 const files = new Map();
-/** @type {Map<string, Uint8Array>} */
-const blocks = new Map();
+/** @type {Map<Blob, Uint8Array>} */
+const cached = new Map();
 
 /**
- * @param {number} version
- * @param {number} number
- * @param {number} length How much of it is needed. The last block of a file may have grown.
+ * It is read whole. In Chromium a slice is a copy, which counts against the room for Blobs.
+ * @param {Blob} chunk
  */
-function block(version, number, length) {
-  const key = `${version} ${number}`;
-  let bytes = blocks.get(key);
-  blocks.delete(key);
-  if (!bytes || bytes.length < length) {
-    const start = (number * BLOCK_BYTES) % CHUNK_BYTES;
-    const chunk = files.get(version)?.[Math.floor((number * BLOCK_BYTES) / CHUNK_BYTES)];
-    try {
-      bytes = new Uint8Array(
-        new FileReaderSync().readAsArrayBuffer((chunk ?? new Blob()).slice(start, start + BLOCK_BYTES)),
-      );
-    } catch (error) {
-      // That is how a browser says that it had no room for a Blob.
-      throw new RangeError("it has dropped a part of the recording", { cause: error });
-    }
+function bytesOf(chunk) {
+  let bytes = cached.get(chunk);
+  cached.delete(chunk);
+  try {
+    bytes ??= new Uint8Array(new FileReaderSync().readAsArrayBuffer(chunk));
+  } catch (error) {
+    // That is how a browser says that it had no room for a Blob.
+    throw new RangeError("it has dropped a part of the recording", { cause: error });
   }
-  blocks.set(key, bytes);
-  if (blocks.size > MAX_BLOCKS) blocks.delete(blocks.keys().next().value ?? key);
+  cached.set(chunk, bytes);
+  if (cached.size > MAX_CACHED) cached.delete(cached.keys().next().value ?? chunk);
   return bytes;
 }
 
@@ -46,13 +37,11 @@ const workerImports = {
   },
   /** @type {(version: number, offset: number, into: number, length: number) => void} */
   read_from_page(version, offset, into, length) {
-    for (let done = 0; done < length; ) {
-      const start = (offset + done) % BLOCK_BYTES;
-      const end = Math.min(BLOCK_BYTES, start + length - done);
-      const bytes = block(version, Math.floor((offset + done) / BLOCK_BYTES), end);
-      memoryAt(into + done, end - start).set(bytes.subarray(start, end));
-      done += end - start;
-    }
+    // The module never reads across the end of a chunk.
+    const chunk = files.get(version)?.[Math.floor(offset / CHUNK_BYTES)];
+    if (!chunk) throw new Error("a chunk of a file has not been shared");
+    const start = offset % CHUNK_BYTES;
+    memoryAt(into, length).set(bytesOf(chunk).subarray(start, start + length));
   },
 };
 

@@ -43,7 +43,9 @@ function importsForWorkers(compiled, source) {
     const started = { worker: new Worker(address), inbox: [], lengths: new Map(), files: [] };
     started.worker.onmessage = ({ data }) => started.inbox.push(data);
     started.worker.onerror = ({ message }) =>
-      started.inbox.push(`the browser cannot run a Web Worker here${message ? `: ${message}` : ""}`);
+      started.inbox.push(
+        `the browser cannot run a Web Worker here${message ? `: ${message}` : ""}`,
+      );
     started.worker.postMessage(compiled);
     return started;
   }
@@ -84,7 +86,10 @@ function importsForWorkers(compiled, source) {
       const { lengths, files } = workerOf(id);
       const [had, length] = [lengths.get(version) ?? 0, storedLength(version)];
       const first = Math.floor(had / CHUNK_BYTES);
-      files.push({ version, first, chunks: stored.get(version)?.slice(first) ?? [] });
+      const chunks = stored.get(version)?.slice(first) ?? [];
+      files.push(
+        had < length ? { version, first, chunks } : { version, first: Infinity, chunks: [] },
+      );
       lengths.set(version, length);
     },
     /** @param {number} id The worker that has just been given every file. */

@@ -3,6 +3,7 @@
 mod arrays;
 mod columns;
 mod import;
+mod link;
 mod other_programs;
 mod overrides;
 mod scenario;

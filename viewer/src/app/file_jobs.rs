@@ -41,12 +41,14 @@ impl FileJobs {
             until(|| !is_saving.swap(true, Ordering::Acquire)).await;
             let path = unused_path(&name, label, extension);
             let written = write(path.clone()).await;
-            is_saving.store(false, Ordering::Release);
-            written?;
             #[cfg(target_family = "wasm")]
-            crate::browser::downloads::download_saved_files()
-                .map_err(|it| crate::error::Error::writing(&path, it))?;
-            Ok(Outcome::Saved(path))
+            let written = written.and(
+                crate::browser::blobs::download_saved_files()
+                    .await
+                    .map_err(|it| crate::error::Error::writing(&path, it)),
+            );
+            is_saving.store(false, Ordering::Release);
+            written.map(|()| Outcome::Saved(path))
         });
     }
 

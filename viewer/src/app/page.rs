@@ -18,7 +18,7 @@ use super::main_loop;
 use super::navigation::{Destination, Navigator};
 use super::opening::Source;
 use super::player::Player;
-use crate::browser::downloads::download;
+use crate::browser::blobs::download;
 use crate::browser::{script, tasks};
 use crate::error::{Error, Result};
 use crate::temporary::TemporaryFolder;
@@ -162,7 +162,7 @@ extern "C" fn reprise_record_files() {
         )
         .await?;
         messages::log(&format!("Recorded in {seconds} s"));
-        download(&output, u64::MAX).map_err(|error| Error::writing(&output, error))
+        download(&output, u64::MAX).await.map_err(|error| Error::writing(&output, error))
     };
     tasks::spawn(async { record().await.unwrap_or_else(|error| arrive(Arrival::Failure(error))) });
 }

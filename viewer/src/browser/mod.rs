@@ -3,7 +3,7 @@
 // A module imports only those above it.
 pub mod script;
 
-pub mod downloads;
 pub mod tasks;
 
+pub mod blobs;
 pub mod messages;

@@ -27,7 +27,7 @@ mod imported {
         pub fn read_from_page(version: u32, offset: usize, into: *mut u8, length: usize);
 
         pub safe fn pick_files(is_view: bool);
-        pub safe fn download(parts: usize);
+        pub safe fn download(version: u32, length: usize);
         pub safe fn copy_text();
         pub safe fn give_address();
         pub safe fn give_page();
@@ -124,10 +124,10 @@ pub fn read_from_page(version: u32, offset: usize, into: &mut [u8]) {
     unsafe { imported::read_from_page(version, offset, into.as_mut_ptr(), into.len()) }
 }
 
-/// The file's content is the last `parts` that were pushed.
-pub fn download(name: &str, parts: usize) {
+/// The first bytes of a file whose chunks are stored.
+pub fn download(name: &str, version: u32, length: usize) {
     push(name);
-    imported::download(parts);
+    imported::download(version, length);
 }
 
 pub fn copy_text(text: &str) {

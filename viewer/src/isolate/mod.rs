@@ -8,7 +8,7 @@ use reprise_sim::Machine;
 #[cfg(target_family = "wasm")]
 pub use web_worker::run;
 
-use crate::channel::channel;
+use crate::channel::{Port, channel};
 use crate::error::Result;
 
 #[cfg(not(target_family = "wasm"))]
@@ -21,15 +21,18 @@ pub trait Message: serde::Serialize + serde::de::DeserializeOwned + Send + 'stat
 #[cfg(target_family = "wasm")]
 impl<T: serde::Serialize + serde::de::DeserializeOwned + Send + 'static> Message for T {}
 
+/// Begins work that takes commands from a port, and posts its updates there.
+pub type Start<Setup, Command, Update, Work> = fn((Setup, Port<Command, Update>), &Machine) -> Work;
+
 /// A function that can be part of a message.
 pub struct Function<Argument, Output>(pub fn(Argument, &Machine) -> Output);
 
-/// Runs work that takes commands from a port, and posts its updates there.
+/// Runs it to its end.
 #[cfg(not(target_family = "wasm"))]
 pub async fn run<Setup: Message, Command: Message, Update: Message, Outcome: Message, Work>(
-    work: fn((Setup, crate::channel::Port<Command, Update>), &Machine) -> Work,
+    work: Start<Setup, Command, Update, Work>,
     setup: Setup,
-    port: crate::channel::Port<Command, Update>,
+    port: Port<Command, Update>,
     machine: &Machine,
 ) -> Result<Outcome>
 where

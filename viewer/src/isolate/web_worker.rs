@@ -5,17 +5,16 @@
 
 use std::cell::RefCell;
 use std::future::poll_fn;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::pin::pin;
 use std::task::Poll;
 
-use reprise_formats::platform::{self, CHUNK_BYTES, File, FileChange, ListedFile};
+use reprise_formats::platform::{self, FileChange, ListedFile};
 use reprise_sim::Machine;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Function, Message};
+use super::{Function, Message, Start};
 use crate::browser::messages::Connection;
-use crate::browser::{script, tasks};
+use crate::browser::{blobs, script, tasks};
 use crate::channel::{Closing, Port, channel};
 use crate::error::{Error, Result};
 
@@ -59,11 +58,10 @@ impl Drop for WebWorker {
 }
 
 impl WebWorker {
-    fn post(&mut self, mut header: Header, body: Vec<u8>) -> Result<()> {
+    async fn post(&mut self, mut header: Header, body: Vec<u8>) -> Result<()> {
         if std::mem::take(&mut self.connection.needs_files) {
-            header.files = platform::list_files();
+            header.files = blobs::store_files().await.map_err(of_files)?;
             for file in &header.files {
-                store(file).map_err(|error| Error::writing(&file.path, error))?;
                 script::share_file(self.id, file.version);
             }
             script::forget_unshared_files(self.id);
@@ -77,27 +75,13 @@ impl WebWorker {
         let message = script::take_from_worker(self.id).transpose().map_err(Error::Message)?;
         let Some(message) = message else { return Ok(None) };
         let (changes, body) = split::<Vec<FileChange>>(&message);
-        changes
-            .into_iter()
-            .try_for_each(FileChange::apply)
-            .map_err(|it| Error::Message(it.to_string()))?;
+        changes.into_iter().try_for_each(FileChange::apply).map_err(of_files)?;
         Ok(Some(body))
     }
 }
 
-/// Brings the copy that workers read up to date.
-fn store(listed: &ListedFile) -> io::Result<()> {
-    let stored = script::stored_length(listed.version);
-    if stored < listed.length {
-        let (mut file, mut chunk) = (File::open(&listed.path)?, vec![0; CHUNK_BYTES]);
-        for number in stored / CHUNK_BYTES..listed.length.div_ceil(CHUNK_BYTES) {
-            let chunk = &mut chunk[..CHUNK_BYTES.min(listed.length - number * CHUNK_BYTES)];
-            file.seek(SeekFrom::Start((number * CHUNK_BYTES) as u64))?;
-            file.read_exact(chunk)?;
-            script::store_chunk(listed.version, number, chunk);
-        }
-    }
-    Ok(())
+fn of_files(error: std::io::Error) -> Error {
+    Error::Message(format!("cannot share a file with a worker: {error}"))
 }
 
 /// A body may name files that its header brings, so it is decoded later.
@@ -106,9 +90,9 @@ fn split<Head: Message>(message: &[u8]) -> (Head, Vec<u8>) {
     (head, body.into())
 }
 
-/// Runs work that takes commands from a port, and posts its updates there.
+/// Runs it to its end.
 pub async fn run<Setup: Message, Command: Message, Update: Message, Outcome: Message, Work>(
-    work: fn((Setup, Port<Command, Update>), &Machine) -> Work,
+    work: Start<Setup, Command, Update, Work>,
     setup: Setup,
     port: Port<Command, Update>,
     _: &Machine,
@@ -122,7 +106,7 @@ where
         tasks::spawn(serve::<Setup, Command, Update, Outcome, Work>(body, machine.clone()))
     });
     worker.connection.needs_files = true;
-    worker.post(Header { start: Some(start), ..Header::default() }, body)?;
+    worker.post(Header { start: Some(start), ..Header::default() }, body).await?;
     let (mut has_given_update, mut has_closed) = (false, false);
     while port.closed() != Some(Closing::Abandoned) {
         let (commands, is_closed) =
@@ -134,7 +118,7 @@ where
             | (std::mem::replace(&mut has_closed, is_closed) != is_closed)
         {
             let body = worker.connection.encode(&commands);
-            worker.post(Header { has_taken_update, is_closed, ..Header::default() }, body)?;
+            worker.post(Header { has_taken_update, is_closed, ..Header::default() }, body).await?;
         }
         if has_room && let Some(body) = worker.receive()? {
             let (update, outcome): (Option<Update>, Option<Result<Outcome>>) =
@@ -163,7 +147,8 @@ async fn serve<Setup: Message, Command: Message, Update: Message, Outcome: Messa
 {
     let (mut connection, (handle, port)) = (Connection::default(), channel::<Command, Update>());
     let (Function(work), setup): (Function<_, Work>, Setup) = connection.decode(&first);
-    let (mut work, mut page_has_room) = (pin!(work((setup, port), &machine)), true);
+    let mut work = pin!(work((setup, port), &machine));
+    let (mut page_has_room, mut has_posted) = (true, false);
     poll_fn(|context| {
         for (header, body) in INBOX.take() {
             connection.decode::<Vec<Command>>(&body).into_iter().for_each(|it| handle.send(it));
@@ -173,8 +158,16 @@ async fn serve<Setup: Message, Command: Message, Update: Message, Outcome: Messa
             }
         }
         let mut post = |outcome: Option<Result<Outcome>>| {
+            // Half a fork would only take the room of the session that goes on.
+            let is_false_start = !std::mem::replace(&mut has_posted, true)
+                && matches!(outcome, Some(Err(_)))
+                && !handle.has_update();
+            let changes = if is_false_start {
+                Vec::new()
+            } else {
+                platform::take_file_changes().expect("a file in memory can be read")
+            };
             let body = connection.encode(&(handle.take_update(), outcome));
-            let changes = platform::take_file_changes().expect("a file in memory can be read");
             script::post_to_page(&[connection.encode(&changes), body].concat());
         };
         let mut post_update = || {

@@ -5,6 +5,8 @@ mod cache;
 mod decoder;
 mod event_search;
 mod exact;
+#[cfg(target_family = "wasm")]
+mod messages;
 pub mod revision;
 pub mod source;
 pub mod timeline;

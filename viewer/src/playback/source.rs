@@ -260,22 +260,6 @@ impl FrameSource {
     }
 }
 
-/// The page opens the file that a worker has opened.
-#[cfg(target_family = "wasm")]
-impl serde::Serialize for FrameSource {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        self.recording.path().serialize(out)
-    }
-}
-
-#[cfg(target_family = "wasm")]
-impl<'de> serde::Deserialize<'de> for FrameSource {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
-        let path = std::path::PathBuf::deserialize(from)?;
-        Self::open(&path, &Machine::on_demand(None)).map_err(serde::de::Error::custom)
-    }
-}
-
 /// A file that cannot be opened just now is being replaced, or is gone: what is open plays on.
 fn change_of(recording: &RecordingRevision) -> Option<FileChange> {
     let mut reader = recording.reader().clone();

@@ -72,7 +72,10 @@ pub fn show(
             copy_matrix(scene, messages);
         }
         if ui.button("Paste").on_hover_text("From a scenario or a spreadsheet (Ctrl+V)").clicked() {
-            paste_matrix(scene, inputs, messages);
+            match crate::IS_IN_BROWSER {
+                true => messages.info("A browser gives its clipboard only to Ctrl+V"),
+                false => paste_matrix(scene, inputs, messages),
+            }
         }
     });
     let fitting: Vec<_> = history.matrices.iter().filter(|it| it.len() == rows.len()).collect();

@@ -21,17 +21,19 @@ use crate::tools::cue::Game;
 /// The rest of a longer one shows under the pointer.
 const MAX_CAPTION_LINES: usize = 3;
 
+/// A lower window, such as a phone on its side, needs its room for the scene.
+const LOW: f32 = 400.0;
+
 /// Without panels, a game still has its score, and two takes their names.
 pub fn show(context: &Context, cx: &mut UiContext, has_panels: bool) {
     let above = |id: &'static str| TopBottomPanel::top(id).frame(panel_frame(12, 5));
     let below = |id: &'static str| TopBottomPanel::bottom(id).frame(panel_frame(12, 5));
-    if let Some(verdict) = cx.verdict.filter(|_| has_panels) {
+    let has_room = has_panels && context.screen_rect().height() >= LOW;
+    if let Some(verdict) = cx.verdict.filter(|it| has_room || !it.is_match()) {
         let (icon, text, color) = match verdict.is_match() {
-            true => (
-                icons::SEAL_CHECK,
-                "The link's hash matched: its run was replayed bit for bit",
-                MATCH_COLOR,
-            ),
+            true => {
+                (icons::SEAL_CHECK, "Replayed bit for bit: the link's hash matched", MATCH_COLOR)
+            }
             false => (
                 icons::WARNING,
                 "The link's hash did not match: this is another run",
@@ -43,7 +45,7 @@ pub fn show(context: &Context, cx: &mut UiContext, has_panels: bool) {
                 .on_hover_text(capitalised(&verdict.to_string()))
         });
     }
-    if let Some(caption) = cx.scene.view.caption.as_ref().filter(|_| has_panels) {
+    if let Some(caption) = cx.scene.view.caption.as_ref().filter(|_| has_room) {
         above("caption").show(context, |ui| {
             ui.horizontal_top(|ui| {
                 ui.colored_label(ACCENT_TEXT, format!("{} Try this", icons::LIGHTBULB));
@@ -59,7 +61,7 @@ pub fn show(context: &Context, cx: &mut UiContext, has_panels: bool) {
         above("take names").show(context, |ui| take_names(ui, cx));
     }
     let entries = legend::entries(cx.scene, cx.layers);
-    if has_panels && !entries.is_empty() {
+    if has_room && !entries.is_empty() {
         below("legend").show(context, |ui| {
             let (mut shape, size) =
                 legend::lay_out(ui.painter(), &entries, ui.available_width(), TEXT);

@@ -110,7 +110,13 @@ fn save_menu(ui: &mut Ui, cx: &mut UiContext) {
     });
     let groups = [
         ("Session", keep.iter().map(|(text, request)| (text.as_str(), request.clone())).collect()),
-        ("Picture", vec![("Screenshot (F12)", Request::Screenshot)]),
+        (
+            "Picture",
+            vec![(
+                if IS_IN_BROWSER { "Screenshot" } else { "Screenshot (F12)" },
+                Request::Screenshot,
+            )],
+        ),
         (
             "Scenario",
             vec![

@@ -43,7 +43,12 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
                 live.continue_from_end(playback);
             }
             let hint = "Run on without the later gestures, in a new take (Ctrl+Enter)";
-            if ui.button("Continue from here").on_hover_text(hint).clicked() {
+            let is_narrow = ui.ctx().screen_rect().width() < 800.0;
+            if ui
+                .button(if is_narrow { "From here" } else { "Continue from here" })
+                .on_hover_text(hint)
+                .clicked()
+            {
                 takes.push(Command::ContinueFromHere);
             }
         }

@@ -10,6 +10,7 @@ mod keys;
 mod look;
 mod playback;
 mod pointer_force;
+mod sharing;
 mod takes;
 mod threads;
 mod timeline;

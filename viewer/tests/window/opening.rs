@@ -1,4 +1,6 @@
-//! The scenario is a named pipe, so it is being read for as long as the test likes.
+//! A scenario that is a named pipe is being read for as long as the test likes.
+
+use reprise_sim::session::link::link_to;
 
 use crate::ROLL;
 use crate::desktop::Desktop;
@@ -35,4 +37,17 @@ fn a_file_that_turns_out_bad_ends_the_program() {
     desktop.write("slow.toml", "dimensions = 7");
     assert_eq!(desktop.wait_for_exit().code(), Some(1));
     desktop.wait_for_message("viewer: slow.toml");
+}
+
+#[test]
+fn a_link_is_replayed_and_plays() {
+    let mut desktop = Desktop::new();
+    desktop.record("roll.bin", ROLL);
+    let link = link_to(&desktop.verified("roll.bin")).unwrap();
+    desktop.open(&format!("reprise.html{} --size 1000x700", link.to_fragment().unwrap()));
+    desktop.wait_for_message(&format!("hash matches: {:016x}", link.hash));
+    let [start, _] = desktop.ball(|_| true);
+    desktop.ball(|[x, _]| x > start + 30.0);
+    desktop.quit();
+    assert_eq!(desktop.names_in(".", ".bin"), ["roll.bin"]);
 }

@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         return Err("run viewer/web/build".into());
     };
     let joined = |names: &[&str]| -> io::Result<String> {
-        names.iter().map(|name| fs::read_to_string(folder.join(name))).collect()
+        names.iter().map(|name| Ok(fs::read_to_string(folder.join(name))? + "\n")).collect()
     };
     let module = fs::read(built.join("viewer.wasm"))?;
     let mut packer = XzWriter::new(Vec::new(), XzOptions::with_preset(6))?;

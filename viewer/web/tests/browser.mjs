@@ -20,7 +20,12 @@ process.on("exit", () => rmSync(FOLDER, { recursive: true }));
 
 /** Runs `sim` or `viewer` from the PATH in the scratch folder, and returns what it printed. */
 export function run(program, ...words) {
-  return execFileSync(program, words, { cwd: FOLDER, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+  return execFileSync(program, words, {
+    cwd: FOLDER,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1 << 28,
+  });
 }
 
 export function write(name, content) {
@@ -48,7 +53,10 @@ export function linkTo(scenario, end) {
 
 export function launch(...flags) {
   const executablePath = process.env.CHROMIUM ?? run("which", "chromium").trim();
-  return chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags] });
+  return chromium.launch({
+    executablePath,
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags],
+  });
 }
 
 /** The page on loopback, as any static host would serve it. */
@@ -81,7 +89,11 @@ export class Tab {
   static async open(browser, url, { script, ...options } = {}) {
     const tab = new Tab();
     const permissions = ["clipboard-read", "clipboard-write"];
-    tab.context = await browser.newContext({ viewport: { width: 900, height: 600 }, permissions, ...options });
+    tab.context = await browser.newContext({
+      viewport: { width: 900, height: 600 },
+      permissions,
+      ...options,
+    });
     const page = (tab.page = await tab.context.newPage());
     page.setDefaultTimeout(120_000);
     page.on("console", (line) => {
@@ -89,7 +101,10 @@ export class Tab {
       (isFault ? tab.faults : tab.lines).push(line.text());
     });
     page.on("pageerror", (error) => tab.faults.push(String(error)));
-    page.on("request", (request) => request.url().startsWith("blob:") || tab.requests.push(request.url()));
+    page.on(
+      "request",
+      (request) => request.url().startsWith("blob:") || tab.requests.push(request.url()),
+    );
     page.on("download", (download) => tab.downloads.push(download));
     if (script) await page.addInitScript(script);
     await page.goto(url);
@@ -105,12 +120,20 @@ export class Tab {
 
   waitFor(what, poll, seconds) {
     const pollUnlessFaulty = () => (assert.deepEqual(this.faults, []), poll());
-    return eventually(() => `${what} (after ${JSON.stringify(this.lines)})`, pollUnlessFaulty, seconds);
+    return eventually(
+      () => `${what} (after ${JSON.stringify(this.lines)})`,
+      pollUnlessFaulty,
+      seconds,
+    );
   }
 
   /** Takes the first line that matches. */
   async message(pattern, seconds) {
-    const line = await this.waitFor(pattern, () => this.lines.find((it) => pattern.test(it)), seconds);
+    const line = await this.waitFor(
+      pattern,
+      () => this.lines.find((it) => pattern.test(it)),
+      seconds,
+    );
     this.lines.splice(this.lines.indexOf(line), 1);
     return line.match(pattern);
   }
@@ -151,7 +174,10 @@ export class Tab {
   files(paths) {
     const contents = paths.map((path) => [basename(path), readFileSync(path).toString("base64")]);
     return this.page.evaluateHandle(
-      (contents) => contents.map(([name, text]) => new File([Uint8Array.from(atob(text), (it) => it.charCodeAt(0))], name)),
+      (contents) =>
+        contents.map(
+          ([name, text]) => new File([Uint8Array.from(atob(text), (it) => it.charCodeAt(0))], name),
+        ),
       contents,
     );
   }
@@ -176,7 +202,9 @@ export class Tab {
   async magenta(png) {
     png ??= await this.page.screenshot({ scale: "css" });
     return this.page.evaluate(async (bytes) => {
-      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(bytes), (it) => it.charCodeAt(0))]));
+      const image = await createImageBitmap(
+        new Blob([Uint8Array.from(atob(bytes), (it) => it.charCodeAt(0))]),
+      );
       const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
       pen.drawImage(image, 0, 0);
       // The legend, near the foot of the window, has that colour too.
@@ -201,7 +229,9 @@ export class Tab {
     const { width } = this.page.viewportSize();
     await this.page.evaluate(() => navigator.clipboard.writeText(""));
     await this.click(width - (width < 600 ? 130 : 170), 20);
-    const link = await this.waitFor("a link", () => this.page.evaluate(() => navigator.clipboard.readText()));
+    const link = await this.waitFor("a link", () =>
+      this.page.evaluate(() => navigator.clipboard.readText()),
+    );
     await this.frames(3);
     await this.press("Escape");
     return link;

@@ -15,7 +15,9 @@ const BALL = "run.duration = 1\nbody = [{ velocity = [1, 0, 0] }]";
 
 async function notice(browser, url, pattern) {
   const tab = await Tab.open(browser, url);
-  await eventually(pattern, async () => pattern.test(await tab.page.locator("#notice").innerText()));
+  await eventually(pattern, async () =>
+    pattern.test(await tab.page.locator("#notice").innerText()),
+  );
   await tab.context.close();
 }
 
@@ -41,7 +43,17 @@ test("links that are damaged, too large or of another run", async () => {
     [sound.replace("physics=2", "physics=9"), /needs physics version 9/],
     [linkTo(" ".repeat(4_000_001), 1), /unpacks to more than 4 MB/],
     [linkTo(`"${markup}" = 1`, 1), /scenario is refused.*<img/s],
-    [linkTo("run.duration = 1\ngroup = [{ count = 90000000 }]", 1), /not enough memory|too large/],
+    [
+      linkTo("run.duration = 1\nboundary.size = 1\ngroup = [{ count = 90000000 }]", 1),
+      /not enough memory/,
+    ],
+    [
+      linkTo(
+        "run = { duration = 1, dt = 1 }\nboundary.size = 1\ngravity = {}\ngroup = [{ count = 12000000 }]",
+        1,
+      ),
+      /too large for the memory/,
+    ],
     [sound, /^warning: the link's hash does not match/],
   ]) {
     await tab.page.evaluate((link) => (location.hash = link), link);
@@ -52,7 +64,8 @@ test("links that are damaged, too large or of another run", async () => {
 });
 
 test("an endless link leaves the page drawing, and can be called off", async () => {
-  const gas = "run.duration = 1e9\nrecord = { interval = 1e3, events = [] }\nboundary.size = 30\ncollisions = {}\ngroup = [{ count = 3000, radius = 0.5, temperature = 1 }]";
+  const gas =
+    "run.duration = 1e9\nrecord = { interval = 1e3, events = [] }\nboundary.size = 30\ncollisions = {}\ngroup = [{ count = 3000, radius = 0.5, temperature = 1 }]";
   const tab = await Tab.started(browser, FILE_URL + linkTo(gas, 1e9), SMALL);
   await tab.frames(60);
   const busy = tab.page.workers().length;
@@ -66,12 +79,15 @@ test("files that are damaged, incomplete or too large", async () => {
   const tab = await Tab.started(browser, FILE_URL, SMALL);
   const recording = readFileSync(join(ROOT, "fixtures/recordings/v1/session.bin"));
   const huge = write("huge.bin", recording);
-  truncateSync(huge, 501e6);
+  truncateSync(huge, 401e6);
   for (const [path, message] of [
     [write("noise.bin", "<b>noise</b>".repeat(99)), /^warning: noise.bin.* not a /],
     [write("typo.toml", "dimension = 2"), /^warning: typo.toml.*dimensions/s],
-    [write("needs.toml", 'group = [{ layout = "file", path = "a.csv" }]'), /a.csv.*open them all at once/s],
-    [huge, /cannot open 501.0 MB: a tab holds 500 MB/],
+    [
+      write("needs.toml", 'group = [{ layout = "file", path = "a.csv" }]'),
+      /a.csv.*open them all at once/s,
+    ],
+    [huge, /cannot open 401.0 MB: a tab holds 400 MB/],
     [write("cut.bin", recording.subarray(0, recording.length / 2)), /cut.bin is unfinished/],
   ]) {
     await tab.pick(path);
@@ -83,10 +99,19 @@ test("files that are damaged, incomplete or too large", async () => {
 test("a session that fills the tab stops, and what it has recorded downloads", async () => {
   const tab = await Tab.started(browser, FILE_URL, SMALL);
   const ballast = write("ballast.txt", "");
-  truncateSync(ballast, 499.9e6);
-  await tab.pick(ballast, write("cloud.toml", "boundary.size = 9\nrecord.interval = 0.01\nview.speed = 1\ngroup = [{ count = 300, temperature = 1 }]"));
-  await tab.message(/^warning: .*cloud.bin.*a tab holds 500 MB/);
+  truncateSync(ballast, 399.9e6);
+  await tab.pick(
+    ballast,
+    write(
+      "cloud.toml",
+      "boundary.size = 9\nrecord.interval = 0.01\nview.speed = 1\ngroup = [{ count = 300, temperature = 1 }]",
+    ),
+  );
+  await tab.message(/^warning: .*cloud.bin.*a tab holds 400 MB/);
   await tab.frames(9);
+  // A worker can still read the recording, with that much else stored.
+  await tab.press("Home", "Control+Enter");
+  await tab.message(/^warning: .*cloud-fork.bin.*a tab holds 400 MB/);
   await tab.press("Control+s");
   run("sim", "verify", await tab.download());
   await tab.close();

@@ -2,13 +2,17 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { FILE_URL, FOLDER, launch, ROOT, run, serve, Tab } from "./browser.mjs";
 
-const FIXTURES = join(ROOT, "fixtures/scenarios");
-const SCENARIOS = readdirSync(FIXTURES).filter((name) => name.endsWith(".toml"));
-for (const name of SCENARIOS) run("sim", "run", join(FIXTURES, name), "-o", `${name}.bin`);
+const SCENARIOS = ["scenarios", "orbits"].flatMap((name) => {
+  const folder = join(ROOT, "fixtures", name);
+  return readdirSync(folder)
+    .filter((it) => it.endsWith(".toml"))
+    .map((it) => join(folder, it));
+});
+for (const path of SCENARIOS) run("sim", "run", path, "-o", `${basename(path)}.bin`);
 
 /** Chromium has no switch for this, so its compiler is made to refuse, as an older one does. */
 function refuseRelaxedSimd() {
@@ -29,13 +33,14 @@ for (const [title, url, flags, script] of [
     const browser = await launch(...flags);
     t.after(() => browser.close());
     const tab = await Tab.started(browser, url, { script, viewport: { width: 160, height: 120 } });
-    assert.equal(tab.lines.some((line) => line.includes("no relaxed SIMD")), Boolean(script));
-    assert.ok(SCENARIOS.includes("tree-2.toml"));
-    for (const name of SCENARIOS) {
-      const path = join(FIXTURES, name);
-      const named = [...readFileSync(path, "utf8").matchAll(/path = "(.*?)"/g)].map((it) => it[1]);
-      const { bytes } = await tab.record([path, ...new Set(named.map((it) => join(dirname(path), it)))]);
-      assert.ok(bytes.equals(readFileSync(join(FOLDER, `${name}.bin`))), name);
+    assert.equal(
+      tab.lines.some((line) => line.includes("no relaxed SIMD")),
+      Boolean(script),
+    );
+    assert.ok(SCENARIOS.some((path) => path.endsWith("tree-2.toml")));
+    for (const path of SCENARIOS) {
+      const { bytes } = await tab.record([path]);
+      assert.ok(bytes.equals(readFileSync(join(FOLDER, `${basename(path)}.bin`))), path);
     }
     await tab.close();
   });

@@ -6,7 +6,20 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { billiards, FILE_URL, FOLDER, hashOf, launch, PAGE, ROOT, run, scenarioIn, serve, Tab, write } from "./browser.mjs";
+import {
+  billiards,
+  FILE_URL,
+  FOLDER,
+  hashOf,
+  launch,
+  PAGE,
+  ROOT,
+  run,
+  scenarioIn,
+  serve,
+  Tab,
+  write,
+} from "./browser.mjs";
 
 const browser = await launch();
 after(() => browser.close());
@@ -47,7 +60,10 @@ test("a starter plays from the gallery, and the page makes no request", async ()
   await tab.close();
 });
 
-for (const [place, url] of [["on loopback", (await serve()).url], ["from a file", FILE_URL]]) {
+for (const [place, url] of [
+  ["on loopback", (await serve()).url],
+  ["from a file", FILE_URL],
+]) {
   test(`a shot verifies, and its link gives the same hash in a fresh page, ${place}`, async () => {
     const tab = await Tab.started(browser, url);
     await shoot(tab);
@@ -76,15 +92,27 @@ for (const [place, url] of [["on loopback", (await serve()).url], ["from a file"
     assert.doesNotMatch(run("sim", "events", "undone.bin"), /collision/);
     await fresh.close();
 
-    const desktop = spawnSync("viewer", [link, "--obj", "shot.obj"], { cwd: FOLDER, encoding: "utf8" });
+    const desktop = spawnSync("viewer", [link, "--obj", "shot.obj"], {
+      cwd: FOLDER,
+      encoding: "utf8",
+    });
     assert.match(desktop.stderr, new RegExp(`hash matches: ${hash}`));
   });
 }
 
 test("takes, instruments and each export work on a dropped recording", async () => {
-  run("sim", "run", write("gas.toml", `${BALL.replace("panels = [], ", "trails = true, plots = ['energy', 'speeds'], ")}
+  run(
+    "sim",
+    "run",
+    write(
+      "gas.toml",
+      `${BALL.replace("panels = [], ", "trails = true, plots = ['energy', 'speeds'], ")}
 collisions = {}
-group = [{ count = 30, radius = 0.05, temperature = 1 }]`), "-o", "gas.bin");
+group = [{ count = 30, radius = 0.05, temperature = 1 }]`,
+    ),
+    "-o",
+    "gas.bin",
+  );
   const tab = await Tab.started(browser, FILE_URL);
   await tab.drop(await tab.files([join(FOLDER, "gas.bin")]));
   await tab.ball();
@@ -93,7 +121,10 @@ group = [{ count = 30, radius = 0.05, temperature = 1 }]`), "-o", "gas.bin");
   await tab.press("o");
   const saved = [await tab.download(), await tab.download()].sort();
   run("viewer", "gas.bin", "--at", "end", "--obj", "native.obj");
-  const lines = (path) => readFileSync(path, "utf8").split("\n").filter((it) => !it.startsWith("mtllib"));
+  const lines = (path) =>
+    readFileSync(path, "utf8")
+      .split("\n")
+      .filter((it) => !it.startsWith("mtllib"));
   assert.deepEqual(lines(saved[1]), lines(join(FOLDER, "native.obj")));
   assert.match(readFileSync(saved[0], "utf8"), /newmtl ball/);
 
@@ -108,7 +139,10 @@ group = [{ count = 30, radius = 0.05, temperature = 1 }]`), "-o", "gas.bin");
   await tab.message(/Showing Take 2/);
   await tab.press("Control+s");
   run("sim", "verify", await tab.download("take.bin"));
-  assert.deepEqual(tab.lines.filter((line) => line.startsWith("warning")), []);
+  assert.deepEqual(
+    tab.lines.filter((line) => line.startsWith("warning")),
+    [],
+  );
   await tab.close();
 });
 
@@ -132,9 +166,17 @@ test("viewer --html plays where it was told to, also in a notebook's frame", asy
   const places = [];
   for (const at of ["0", "1.5"]) {
     run("viewer", name, "--html", "out.html", "--page", PAGE, "--at", at);
-    const source = readFileSync(join(FOLDER, "out.html"), "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
-    write("notebook.html", `<body style="margin: 0"><iframe style="border: 0" width=890 height=590 srcdoc="${source}"></iframe>`);
-    const tab = await Tab.open(browser, pathToFileURL(join(FOLDER, at === "0" ? "out.html" : "notebook.html")).href);
+    const source = readFileSync(join(FOLDER, "out.html"), "utf8")
+      .replaceAll("&", "&amp;")
+      .replaceAll('"', "&quot;");
+    write(
+      "notebook.html",
+      `<body style="margin: 0"><iframe style="border: 0" width=890 height=590 srcdoc="${source}"></iframe>`,
+    );
+    const tab = await Tab.open(
+      browser,
+      pathToFileURL(join(FOLDER, at === "0" ? "out.html" : "notebook.html")).href,
+    );
     places.push((await tab.ball())[0]);
     await tab.close();
   }

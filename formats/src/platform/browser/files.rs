@@ -41,7 +41,6 @@ fn not_found() -> io::Error {
 
 pub struct Metadata(Option<u64>);
 
-#[expect(clippy::len_without_is_empty, reason = "as in std")]
 impl Metadata {
     pub fn is_file(&self) -> bool {
         self.0.is_some()

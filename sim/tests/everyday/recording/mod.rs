@@ -3,6 +3,7 @@
 mod chaos;
 mod damage;
 mod frames;
+mod links;
 mod released;
 mod rules;
 mod stop;

@@ -75,7 +75,10 @@ impl Arguments {
         // Before there is a window.
         Link::parse(&link).map_err(Error::Message)?;
         let output = self.output.clone().map(|path| Output::new(path).force(self.force));
-        output.iter().try_for_each(Output::probe)?;
+        if let Some(output) = &output {
+            check_not_input(&output.path, self.other.iter().chain(&self.view))?;
+            output.probe()?;
+        }
         if !self.is_export() {
             let (size, workers) = (self.size, machine.clone());
             let open = move |path: &Path, machine: &Machine| {

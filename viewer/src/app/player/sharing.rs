@@ -44,6 +44,8 @@ impl Player {
 
     fn start_sharing(&mut self, form: SharedAs, recording: RecordingRevision) {
         let path = recording.path().to_owned();
+        // A link may yet turn out too long.
+        self.sharing.has_new_gestures &= matches!(form, SharedAs::Link);
         match form {
             SharedAs::Link => {
                 let (view, machine) =
@@ -61,13 +63,12 @@ impl Player {
                 });
             }
             #[cfg(target_family = "wasm")]
-            SharedAs::Download => {
-                self.sharing.has_new_gestures = false;
-                let downloaded = crate::browser::downloads::download(&path, recording.byte_count());
-                let downloaded =
-                    downloaded.map_err(|error| crate::error::Error::writing(&path, error));
-                self.report(downloaded.map(|()| Outcome::Saved(path)));
-            }
+            SharedAs::Download => self.file_jobs.start(async move || {
+                match crate::browser::blobs::download(&path, recording.byte_count()).await {
+                    Ok(()) => Ok(Outcome::Saved(path)),
+                    Err(error) => Err(crate::error::Error::writing(&path, error)),
+                }
+            }),
         }
     }
 
@@ -89,5 +90,6 @@ impl Player {
         let size = file_size((link.len() as u64).max(1000));
         self.requests.push(Request::ReportLink(Some(format!("It has {size}. {reach}"))));
         clipboard::copy(link);
+        self.sharing.has_new_gestures = false;
     }
 }
