@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Button, Context, Modal, ProgressBar, RichText, vec2};
+use egui::{Button, Context, Modal, ModalResponse, ProgressBar, RichText, Ui, vec2};
 use reprise_formats::limits::MAX_LINK_CHARACTERS;
 
 use super::theme::{ACCENT, STRONG_TEXT};
@@ -31,11 +31,7 @@ fn ask(
     answers: &[&str],
     on_escape: usize,
 ) -> Option<usize> {
-    let modal =
-        Modal::new("question".into()).frame(egui::Frame::window(&context.style()).inner_margin(18));
-    let shown = modal.show(context, |ui| {
-        ui.set_width(width(context));
-        ui.label(RichText::new(title).heading().color(STRONG_TEXT));
+    let shown = titled(context, "question", title, |ui| {
         ui.add_space(4.0);
         ui.label(text);
         ui.add_space(12.0);
@@ -54,11 +50,7 @@ fn ask(
 
 /// Like [`waiting`], with the share that is done. Returns whether the user calls it off.
 pub fn progress(context: &Context, text: &str, share: f64) -> bool {
-    let modal =
-        Modal::new("progress".into()).frame(egui::Frame::window(&context.style()).inner_margin(18));
-    let shown = modal.show(context, |ui| {
-        ui.set_width(width(context));
-        ui.label(RichText::new(text).heading().color(STRONG_TEXT));
+    let shown = titled(context, "progress", text, |ui| {
         ui.add_space(6.0);
         ui.add(ProgressBar::new(share as f32).fill(ACCENT).show_percentage());
         ui.add_space(10.0);
@@ -97,6 +89,16 @@ pub fn keep(context: &Context, scene: &str, path: &Path) -> Option<usize> {
     question(context, "Keep this session?", &text, &[verb, "Discard", "Cancel"])
 }
 
-fn width(context: &Context) -> f32 {
-    (context.screen_rect().width() - 64.0).min(320.0)
+fn titled<T>(
+    context: &Context,
+    id: &'static str,
+    title: &str,
+    body: impl FnOnce(&mut Ui) -> T,
+) -> ModalResponse<T> {
+    let frame = egui::Frame::window(&context.style()).inner_margin(18);
+    Modal::new(id.into()).frame(frame).show(context, |ui| {
+        ui.set_width((context.screen_rect().width() - 64.0).min(320.0));
+        ui.label(RichText::new(title).heading().color(STRONG_TEXT));
+        body(ui)
+    })
 }
