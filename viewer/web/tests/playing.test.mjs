@@ -100,6 +100,24 @@ for (const [place, url] of [
   });
 }
 
+test("after a gesture, the page asks before it is left until the recording is downloaded", async () => {
+  const tab = await Tab.started(browser, FILE_URL);
+  const asks = () =>
+    tab.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  assert.equal(await asks(), false);
+  await shoot(tab);
+  await tab.click(805, 20);
+  await tab.click(780, 389);
+  assert.match(await tab.download(), /\.html$/);
+  await tab.frames(3);
+  assert.equal(await asks(), true);
+  await tab.press("Control+s");
+  await tab.download();
+  await tab.frames(3);
+  assert.equal(await asks(), false);
+  await tab.close();
+});
+
 test("takes, instruments and each export work on a dropped recording", async () => {
   run(
     "sim",

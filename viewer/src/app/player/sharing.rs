@@ -13,7 +13,7 @@ use crate::ui::{Request, SharedAs};
 pub(super) struct Sharing {
     /// These wait for the engine to complete its recording.
     pub waiting: Vec<SharedAs>,
-    /// Whether the user has acted since the run was last shared.
+    /// Whether the user has acted since the run was last downloaded or copied as a link.
     pub has_new_gestures: bool,
     /// If the run came from a link.
     pub verdict: Option<Verdict>,
@@ -44,8 +44,8 @@ impl Player {
 
     fn start_sharing(&mut self, form: SharedAs, recording: RecordingRevision) {
         let path = recording.path().to_owned();
-        // A link may yet turn out too long.
-        self.sharing.has_new_gestures &= matches!(form, SharedAs::Link);
+        // A link may yet turn out too long, and a page too large.
+        self.sharing.has_new_gestures &= matches!(form, SharedAs::Link | SharedAs::Page);
         match form {
             SharedAs::Link => {
                 let (view, machine) =
