@@ -98,6 +98,22 @@ function listenToDrops() {
   });
 }
 
+/** Chromium drops a download in silence if ten others began within a second. */
+const DOWNLOAD_GAP_MS = 120;
+let downloads = Promise.resolve();
+
+/** @type {(content: Blob, name: string) => void} */
+function queueDownload(content, name) {
+  const begin = async () => {
+    const href = URL.createObjectURL(content);
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    // The browser may first ask where to save it.
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    await new Promise((resolve) => setTimeout(resolve, DOWNLOAD_GAP_MS));
+  };
+  downloads = downloads.then(begin).catch(showFailure);
+}
+
 const fileImports = {
   /** @param {boolean} isView */
   pick_files(isView) {
@@ -111,12 +127,8 @@ const fileImports = {
   },
   /** @type {(version: number, length: number) => void} */
   download(version, length) {
-    const name = popText();
     const content = new Blob(stored.get(version)).slice(0, length, "application/octet-stream");
-    const href = URL.createObjectURL(content);
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    // The browser may first ask where to save it.
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    queueDownload(content, popText());
   },
   async copy_text() {
     const text = popText();

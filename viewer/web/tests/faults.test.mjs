@@ -96,6 +96,18 @@ test("files that are damaged, incomplete or too large", async () => {
   await tab.close();
 });
 
+test("no download of a quick series is lost", async () => {
+  const tab = await Tab.started(browser, FILE_URL, SMALL);
+  const names = Array.from({ length: 25 }, (_, index) => `${index}.txt`);
+  await tab.page.evaluate(
+    (names) => names.forEach((name) => globalThis.queueDownload(new Blob([name]), name)),
+    names,
+  );
+  await tab.waitFor("every download", () => tab.downloads.length === names.length);
+  assert.deepEqual(tab.downloads.map((it) => it.suggestedFilename()).sort(), names.sort());
+  await tab.close();
+});
+
 test("a session that fills the tab stops, and what it has recorded downloads", async () => {
   const tab = await Tab.started(browser, FILE_URL, SMALL);
   const ballast = write("ballast.txt", "");
