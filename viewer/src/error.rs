@@ -29,6 +29,17 @@ impl Error {
         }
     }
 
+    /// For a recording that could not be written, and is discarded.
+    #[cfg(target_family = "wasm")]
+    pub fn without_remains(self) -> Self {
+        match self {
+            Self::Engine(reprise_sim::Error::Recording(error)) | Self::Recording(error) => {
+                error.without_remains().into()
+            }
+            other => other,
+        }
+    }
+
     pub fn writing(path: &Path, cause: impl Display) -> Self {
         Self::Message(format!("cannot write {}: {cause}", path.display()))
     }

@@ -20,6 +20,15 @@ impl RecordingError {
     pub fn problem(&self) -> &Problem {
         &self.problem
     }
+
+    /// For a caller that discards what a failed write has left: the message no longer speaks of it.
+    #[must_use]
+    pub fn without_remains(mut self) -> Self {
+        if let Problem::Write(_, remains) = &mut self.problem {
+            *remains = Remains::Unknown;
+        }
+        self
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +67,7 @@ pub enum Remains {
     EarlierFile,
     Recording,
     EventLog,
-    /// It is a pipe or a device.
+    /// It is a pipe or a device, or has been discarded.
     Unknown,
 }
 

@@ -162,10 +162,10 @@ async fn serve<Setup: Message, Command: Message, Update: Message, Outcome: Messa
             let is_false_start = !std::mem::replace(&mut has_posted, true)
                 && matches!(outcome, Some(Err(_)))
                 && !handle.has_update();
-            let changes = if is_false_start {
-                Vec::new()
+            let (changes, outcome) = if is_false_start {
+                (Vec::new(), outcome.map(|outcome| outcome.map_err(Error::without_remains)))
             } else {
-                platform::take_file_changes().expect("a file in memory can be read")
+                (platform::take_file_changes().expect("a file in memory can be read"), outcome)
             };
             let body = connection.encode(&(handle.take_update(), outcome));
             script::post_to_page(&[connection.encode(&changes), body].concat());

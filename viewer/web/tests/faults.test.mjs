@@ -123,7 +123,8 @@ test("a session that fills the tab stops, and what it has recorded downloads", a
   await tab.frames(9);
   // A worker can still read the recording, with that much else stored.
   await tab.press("Home", "Control+Enter");
-  await tab.message(/^warning: .*cloud-fork.bin.*a tab holds 400 MB/);
+  const { input: refusal } = await tab.message(/^warning: .*cloud-fork.bin.*a tab holds 400 MB/);
+  assert.doesNotMatch(refusal, /what was written|sim resume/);
   await tab.press("Control+s");
   run("sim", "verify", await tab.download());
   await tab.close();
