@@ -109,18 +109,17 @@ impl Comparison {
         paired
     }
 
-    /// Returns whether it has the best frame that there will be for `time`.
-    pub fn poll_frame(
+    /// Brings its frame as near to `time` as is possible without waiting.
+    pub fn seek(
         &mut self,
         time: f64,
         motion: Motion,
         derivatives: Derivatives,
         messages: &mut Messages,
-    ) -> bool {
+    ) {
         self.playback.seek_within(time);
         self.playback.fetch(motion, derivatives, messages);
         self.keep_frame(time);
-        self.playback.is_settled()
     }
 
     /// Takes the look of `first`. Returns whether it must be drawn again.

@@ -182,15 +182,30 @@ impl ViewerState {
 
     /// Shows the best frame that there will be at the play head, or returns false until it has come.
     pub fn poll_frame(&mut self, motion: Motion) -> bool {
+        self.show_if(Playback::is_settled, motion)
+    }
+
+    /// A recording opens with its first frame, which is not to be seen if the play head is
+    /// elsewhere. This waits for stored frames only, as an exact replay can take long.
+    pub async fn reach_play_head(&mut self) {
+        if self.scene.frame().time() != self.playback.timeline.time() {
+            until(|| self.show_if(Playback::is_current, Motion::Paused)).await;
+        }
+    }
+
+    /// Fetches the frames at the play head, and shows them if each take is ready.
+    fn show_if(&mut self, is_ready: fn(&Playback) -> bool, motion: Motion) -> bool {
         let (derivatives, time) = (self.derivatives(), self.playback.timeline.time());
         self.playback.fetch(motion, derivatives, &mut self.messages);
-        let is_paired = (self.comparison.as_mut())
-            .is_none_or(|other| other.poll_frame(time, motion, derivatives, &mut self.messages));
-        let is_settled = is_paired && self.playback.is_settled();
-        if is_settled {
+        let is_paired = self.comparison.as_mut().is_none_or(|other| {
+            other.seek(time, motion, derivatives, &mut self.messages);
+            is_ready(&other.playback)
+        });
+        let is_shown = is_paired && is_ready(&self.playback);
+        if is_shown {
             self.scene.show(self.playback.frame().clone());
         }
-        is_settled
+        is_shown
     }
 
     /// The time that an argument such as `--at` stands for, if each recording has it.

@@ -7,7 +7,7 @@ mod file_jobs;
 mod filming;
 mod main_loop;
 mod navigation;
-mod opening;
+pub mod opening;
 #[cfg(target_family = "wasm")]
 pub mod page;
 pub mod player;

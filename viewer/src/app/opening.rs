@@ -181,8 +181,12 @@ impl Opening {
         folder: Option<TemporaryFolder>,
         open: impl AsyncFnOnce() -> Result<Player> + Send + 'static,
     ) -> Self {
-        let (name, job) =
-            (name.file_name().unwrap_or_default().display().to_string(), Job::spawn_async(open));
+        let name = name.file_name().unwrap_or_default().display().to_string();
+        let job = Job::spawn_async(async move || {
+            let mut player = open().await?;
+            player.state.reach_play_head().await;
+            Ok(player)
+        });
         Self { name, is_required: false, job, folder, is_recovered: false, progress: None }
     }
 

@@ -5,8 +5,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use reprise_formats::recording::Reader;
 use reprise_formats::scenario::Action;
+use reprise_viewer::app::opening::Opening;
+use reprise_viewer::app::player::Player;
+use reprise_viewer::export::page::Presentation;
 use reprise_viewer::job::block_on;
 use reprise_viewer::link;
+use reprise_viewer::state::ViewerState;
 
 use super::{eventually, live, machine, record};
 
@@ -53,6 +57,22 @@ fn a_page_holds_its_recordings_and_their_view_as_data() {
     );
     let files = files_in(&folder.join("live.html"));
     assert!(files.len() == 2 && String::from_utf8_lossy(&files[1]).contains("seed = 4"));
+}
+
+#[test]
+fn the_first_picture_of_a_page_is_at_the_time_that_it_was_given() {
+    let ((_folder, path), (_other_folder, other)) = (record(BALL), record(BALL));
+    for is_compared in [false, true] {
+        let mut state = ViewerState::open(&path, None, &machine()).unwrap();
+        if is_compared {
+            state.compare_with(&other).unwrap();
+        }
+        Presentation::of(&state, Some(1.5)).apply(&mut state);
+        let opening = Opening::new(&path, None, async || Ok(Player::new(state)));
+        let state = opening.finish().unwrap().state;
+        assert_eq!(state.scene.frame().time(), 1.5);
+        assert_eq!(state.comparison.map(|it| it.frame().time()), is_compared.then_some(1.5));
+    }
 }
 
 #[test]
