@@ -38,6 +38,7 @@ pub struct Player {
     file_jobs: FileJobs,
     temporary: Option<Temporary>,
     sharing: Sharing,
+    is_laid_out: bool,
     /// How many pictures were last drawn, and whether with a ghost.
     parts: (usize, bool),
     slow_frames: u32,
@@ -65,6 +66,7 @@ impl Player {
             state,
             temporary: None,
             sharing: Sharing::default(),
+            is_laid_out: false,
         }
     }
 
@@ -76,6 +78,12 @@ impl Player {
     }
 
     pub fn show_panels(&mut self, context: &Context, film_progress: Option<[u64; 2]>) {
+        if !std::mem::replace(&mut self.is_laid_out, true) {
+            // The legend comes from the layers, and egui places a panel by its height in the last
+            // pass. Without both, the scene would jump after its first frames.
+            self.state.update_layers(&mut self.layers);
+            context.request_discard("the panels of a new scene");
+        }
         let Self { state, tools, layers, requests, .. } = self;
         let ViewerState { scene, playback, live, messages, takes, comparison, layout, .. } = state;
         let comparison = comparison.as_mut();
