@@ -114,15 +114,22 @@ function queueDownload(content, name) {
   downloads = downloads.then(begin).catch(showFailure);
 }
 
+/**
+ * It is in no document, so the browser may collect it before the files come unless it is kept.
+ * @type {HTMLInputElement}
+ */
+let picker;
+
 const fileImports = {
   /** @param {boolean} isView */
   pick_files(isView) {
     // It takes any file: a phone would grey out the endings that it does not know.
-    const picker = Object.assign(document.createElement("input"), {
+    const input = Object.assign(document.createElement("input"), {
       type: "file",
       multiple: !isView,
     });
-    picker.onchange = () => openFiles(picker.files ?? [], isView);
+    input.onchange = () => openFiles(input.files ?? [], isView);
+    picker = input;
     picker.click();
   },
   /** @type {(version: number, length: number) => void} */

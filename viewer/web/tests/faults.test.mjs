@@ -96,6 +96,19 @@ test("files that are damaged, incomplete or too large", async () => {
   await tab.close();
 });
 
+test("the file picker outlives a garbage collection", async () => {
+  const script = () => {
+    globalThis.HTMLInputElement.prototype.click = function () {
+      globalThis.clicked = new WeakRef(this);
+    };
+  };
+  const tab = await Tab.started(browser, FILE_URL, { ...SMALL, script });
+  await tab.press("Control+o");
+  await tab.page.requestGC();
+  assert.equal(await tab.page.evaluate(() => globalThis.clicked.deref()?.type), "file");
+  await tab.close();
+});
+
 test("no download of a quick series is lost", async () => {
   const tab = await Tab.started(browser, FILE_URL, SMALL);
   const names = Array.from({ length: 25 }, (_, index) => `${index}.txt`);
