@@ -167,6 +167,8 @@ group = [{ count = 30, radius = 0.05, temperature = 1 }]`,
 test("a recording of the first release plays and forks", async () => {
   const tab = await Tab.started(browser, FILE_URL);
   await tab.pick(join(ROOT, "fixtures/recordings/v1/session.bin"));
+  // Opening gives no message, and no key works until it is done.
+  await tab.waitFor("the recording", () => tab.press("Control+s").then(() => tab.downloads[0]));
   await tab.frames(10);
   await tab.press("Control+Enter");
   await tab.message(/Forked at/);
